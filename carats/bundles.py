@@ -1,0 +1,61 @@
+"""Sets of bundles, for listing legal lots and bids quickly.
+
+A bundle is 1 to 5 items, and there are 791 of them. A set of bundles is one integer with a byte
+for each, so that sets intersect with `&` and `itertools.compress` lists their members.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import combinations_with_replacement, compress
+from typing import TypeVar
+
+from carats.items import COLOURS, MAX_ITEMS, Items
+
+T = TypeVar("T")
+
+
+@cache
+def every_bundle() -> tuple[Items, ...]:
+    return tuple(
+        Items.of(colours)
+        for size in range(1, MAX_ITEMS + 1)
+        for colours in combinations_with_replacement(COLOURS, size)
+    )
+
+
+def pack(per_bundle: Iterable[int]) -> int:
+    """One small number for each bundle, in the order of `every_bundle`, as one integer."""
+    return int.from_bytes(bytes(per_bundle), "little")
+
+
+def unpack(packed: int) -> bytes:
+    return packed.to_bytes(len(every_bundle()), "little")
+
+
+def members(bundles: int, per_bundle: Sequence[T]) -> tuple[T, ...]:
+    """The elements of `per_bundle` whose bundles are in the set."""
+    return tuple(compress(per_bundle, unpack(bundles)))
+
+
+@cache
+def _at_most(colour: int, count: int) -> int:
+    return pack(bundle[colour] <= count for bundle in every_bundle())
+
+
+@cache
+def _every() -> int:
+    return pack(1 for _ in every_bundle())
+
+
+def within(holdings: Items) -> int:
+    """The bundles that can be made from `holdings`."""
+    bundles = _every()
+    for colour, count in enumerate(holdings):
+        if count < MAX_ITEMS:
+            bundles &= _at_most(colour, count)
+    return bundles
+
+
+@cache
+def only(bundle: Items) -> int:
+    return 1 << 8 * every_bundle().index(bundle)

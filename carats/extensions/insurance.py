@@ -1,0 +1,74 @@
+"""Diamond insurance: a card that sheds, once, some of the gems received in a sale."""
+
+from carats import bundles
+from carats.errors import IllegalMove
+from carats.events import ClaimDecided, Insured
+from carats.items import NOTHING, Items
+from carats.moves import Claim, Insure
+from carats.state import State, replaced
+
+SIZES = (1, 2, 3)
+
+
+def purchases(state: State) -> list[Insure]:
+    if "insurance" not in state.rules.extensions:
+        return []
+    return [Insure(size) for size in SIZES if _why_not_buy(state, size) is None]
+
+
+def buy(state: State, size: int) -> State:
+    if reason := _why_not_buy(state, size):
+        raise IllegalMove(reason)
+    seller = state.turn.seller
+    state = _holding(state, seller, size).banking(seller, gives=Items(gold=size))
+    return state._replace(turn=state.turn._replace(insured=True)).noting(Insured(seller, size))
+
+
+def _why_not_buy(state: State, size: int) -> str | None:
+    seller = state.turn.seller
+    if "insurance" not in state.rules.extensions:
+        return "this table plays without insurance"
+    if size not in SIZES:
+        return "insurance cards have size 1, 2 or 3"
+    if state.insurance[seller]:
+        return "you already hold an insurance card"
+    if size in state.insurance:
+        return f"{state.names[state.insurance.index(size)]} holds the size {size} card"
+    if (gold := state.holdings[seller].gold) < size:
+        return f"that card costs {size} gold; you hold {gold}"
+    return None
+
+
+def may_claim(state: State, seat: int, received: Items) -> bool:
+    bought_this_turn = seat == state.turn.seller and state.turn.insured
+    return bool(state.insurance[seat]) and not bought_this_turn and received.gems != NOTHING
+
+
+def claims(state: State) -> list[Claim]:
+    seat, received = state.turn.claims[0]
+    parts = bundles.members(bundles.within(received.gems), bundles.every_bundle())
+    return [Claim(gems) for gems in parts if gems.size <= state.insurance[seat]]
+
+
+def claim(state: State, gems: Items) -> State:
+    seat, received = state.turn.claims[0]
+    if gems.gold:
+        raise IllegalMove("insurance never sheds gold")
+    if not 1 <= gems.size <= state.insurance[seat]:
+        raise IllegalMove(f"your card sheds 1 to {state.insurance[seat]} gems, not {gems.size}")
+    if not received.covers(gems) or min(gems) < 0:
+        raise IllegalMove(f"insurance sheds only gems just received: {received.gems}")
+    state = give_back(state, seat).banking(seat, gives=gems)
+    return state.noting(ClaimDecided(seat, received, gems))
+
+
+def decline(state: State) -> State:
+    return state.noting(ClaimDecided(*state.turn.claims[0], NOTHING))
+
+
+def give_back(state: State, seat: int) -> State:
+    return _holding(state, seat, 0)
+
+
+def _holding(state: State, seat: int, size: int) -> State:
+    return state._replace(insurance=replaced(state.insurance, seat, size))

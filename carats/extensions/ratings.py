@@ -1,0 +1,34 @@
+"""Rating agencies: each player ranks the colours, and earns a bonus for each true place."""
+
+from itertools import permutations
+
+from carats.errors import IllegalMove
+from carats.events import Rated
+from carats.items import Colour
+from carats.moves import Rate
+from carats.state import State, replaced
+
+GRADES = ("Triple Ah", "Double Ah", "Simple Ah", "Simple Bouh", "Double Bouh", "Triple Bouh")
+BONUS = 20
+
+
+def grids(state: State) -> list[Rate]:
+    return [Rate(grid) for grid in permutations(state.colours)]
+
+
+def fill(state: State, seat: int, grid: tuple[Colour, ...]) -> State:
+    if sorted(grid) != sorted(state.colours):
+        colours = ", ".join(map(str, state.colours))
+        raise IllegalMove(f"a grid ranks each of these once, best first: {colours}")
+    return state._replace(grids=replaced(state.grids, seat, grid)).noting(Rated(seat, grid))
+
+
+def official_grid(state: State) -> tuple[Colour, ...]:
+    """The true ranking, once every valuation is face up."""
+    ranked = sorted(zip(state.valuations, state.colours, strict=True), reverse=True)
+    return tuple(colour for _, colour in ranked)
+
+
+def bonus(state: State, seat: int) -> int:
+    places = zip(state.grids[seat], official_grid(state), strict=False)
+    return BONUS * sum(guess == truth for guess, truth in places)

@@ -1,0 +1,52 @@
+"""Sharks: a zero-sum game for play tokens, counted in hundredths so that it stays exact."""
+
+from collections.abc import Collection, Sequence
+from fractions import Fraction
+from math import floor
+from typing import NamedTuple
+
+
+class Payment(NamedTuple):
+    payer: int
+    payee: int
+    hundredths: int
+
+
+def balances(
+    scores: Sequence[int],
+    stake: Fraction,
+    ante: Fraction = Fraction(0),
+    winners: Collection[int] = (),
+    leavers: Collection[int] = (),
+) -> list[int]:
+    """What each seat collects or, if negative, pays. The sum is zero."""
+    counted = [min(scores) if seat in leavers else score for seat, score in enumerate(scores)]
+    mean = Fraction(sum(counted), len(counted))
+    exact = [100 * stake * (score - mean) for score in counted]
+    if winners:
+        share = ante * len(scores) / len(winners)
+        exact = [
+            amount + 100 * (share * (seat in winners) - ante) for seat, amount in enumerate(exact)
+        ]
+    rounded = [floor(amount) for amount in exact]
+    by_remainder = sorted(range(len(exact)), key=lambda seat: rounded[seat] - exact[seat])
+    for seat in by_remainder[: -sum(rounded)]:
+        rounded[seat] += 1
+    return rounded
+
+
+def settle(owed: Sequence[int]) -> list[Payment]:
+    """Payments that clear these balances. Each clears at least one, so there are under n."""
+    remaining, payments = list(owed), []
+    while any(remaining):
+        payer, payee = remaining.index(min(remaining)), remaining.index(max(remaining))
+        amount = min(-remaining[payer], remaining[payee])
+        remaining[payer] += amount
+        remaining[payee] -= amount
+        payments.append(Payment(payer, payee, amount))
+    return payments
+
+
+def tokens(hundredths: int) -> str:
+    whole, part = divmod(abs(hundredths), 100)
+    return f"{'-' if hundredths < 0 else ''}{whole}.{part:02}"

@@ -1,0 +1,85 @@
+"""Gems and gold, and handfuls of them."""
+
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from operator import add, ge, mul, sub
+from typing import NamedTuple
+
+GOLD_VALUE = 10
+VALUATIONS = tuple(range(-30, 31, 5))
+MAX_ITEMS = 5
+
+
+class Colour(IntEnum):
+    """A kind of item, and its index in `Items`."""
+
+    RED = 0
+    BLUE = 1
+    GREEN = 2
+    BLACK = 3
+    WHITE = 4
+    PURPLE = 5
+    GOLD = 6
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+    def __format__(self, spec: str) -> str:
+        return format(str(self), spec)
+
+
+COLOURS = tuple(Colour)
+GEMS = COLOURS[:-1]
+GOLD = Colour.GOLD
+
+
+class Items(NamedTuple):
+    """A count of each kind of item: a lot, a bid, a seat's holdings or the bag."""
+
+    red: int = 0
+    blue: int = 0
+    green: int = 0
+    black: int = 0
+    white: int = 0
+    purple: int = 0
+    gold: int = 0
+
+    @staticmethod
+    def of(colours: Iterable[Colour]) -> "Items":
+        """One item for each time that a colour appears."""
+        counts = [0] * len(COLOURS)
+        for colour in colours:
+            counts[colour] += 1
+        return Items._make(counts)
+
+    @property
+    def size(self) -> int:
+        return sum(self)
+
+    @property
+    def gems(self) -> "Items":
+        return self._replace(gold=0)
+
+    def each(self) -> list[Colour]:
+        """The items one by one; the inverse of `of`."""
+        return [colour for colour in COLOURS for _ in range(self[colour])]
+
+    def plus(self, other: "Items") -> "Items":
+        return Items._make(map(add, self, other))
+
+    def minus(self, other: "Items") -> "Items":
+        return Items._make(map(sub, self, other))
+
+    def covers(self, other: "Items") -> bool:
+        return all(map(ge, self, other))
+
+    def worth(self, prices: Sequence[float]) -> float:
+        """The total at `prices`, which is indexed by colour."""
+        total: float = sum(map(mul, self, prices))
+        return total
+
+    def __str__(self) -> str:
+        return " + ".join(f"{self[c]} {c}" for c in COLOURS if self[c]) or "nothing"
+
+
+NOTHING = Items()

@@ -1,0 +1,180 @@
+"""A table's rules, and their one strict reading, for files and the network alike."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from carats.cards import STANDARD_DECK, WHOSE, Card, Clause, condition
+from carats.errors import RulesError, unknown
+from carats.items import GEMS, MAX_ITEMS
+
+ROUNDS = ("morning", "midday", "night")
+EXTENSIONS = ("ratings", "options", "insurance", "sharks")
+SEAT_COUNTS = range(3, 7)
+HAND_SIZE = len(ROUNDS)
+MIN_SEATS_TO_PEEK = 4
+MAX_FEE = 30
+MAX_DECK = 200
+MAX_TOKENS = 10_000
+
+_AMOUNT = re.compile(r"[0-9]{1,9}(\.[0-9]{1,6}|/[1-9][0-9]{0,6})?")
+_CLAUSE = re.compile(r"([0-9]{1,3}|no) +([a-z]{1,20})")
+_BIDS = {"sealed": True, "simultaneous": True, "open": False, "successive": False}
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    extensions: tuple[str, ...] = ()
+    peek_fee: tuple[int, ...] = (4, 3, 2)
+    bank_fee: tuple[int, ...] = (4, 3, 2)
+    spare_cards: bool = False
+    open_screens: bool = False
+    stake: Fraction = Fraction(1)
+    ante: Fraction = Fraction(0)
+    deck: tuple[Card, ...] = STANDARD_DECK
+
+    @staticmethod
+    def from_data(data: Mapping[Any, object]) -> "Rules":
+        """Check plain data, as `to_data` gives it. A missing key keeps its default."""
+        for key in data:
+            if key not in _READERS:
+                raise RulesError(unknown("key", key, _READERS))
+        rules = Rules(**{key: _READERS[key](key, value) for key, value in data.items()})
+        if not rules.seat_counts:
+            # The largest table that the deck can deal to gives the most telling reason.
+            rules.check_for(max(SEAT_COUNTS[0], min(SEAT_COUNTS[-1], len(rules.deck) // HAND_SIZE)))
+        return rules
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "extensions": list(self.extensions),
+            "peek_fee": list(self.peek_fee),
+            "bank_fee": list(self.bank_fee),
+            "spare_cards": self.spare_cards,
+            "open_screens": self.open_screens,
+            "stake": str(self.stake),
+            "ante": str(self.ante),
+            "deck": [
+                {"needs": card.needs, "bids": "sealed" if card.sealed else "open"}
+                for card in self.deck
+            ],
+        }
+
+    @property
+    def seat_counts(self) -> list[int]:
+        """The table sizes that this deck can serve."""
+        return [seats for seats in SEAT_COUNTS if self._unfit_for(seats) is None]
+
+    def check_for(self, seats: int) -> None:
+        if reason := self._unfit_for(seats):
+            raise RulesError(reason)
+
+    def _unfit_for(self, seats: int) -> str | None:
+        if seats not in SEAT_COUNTS:
+            return f"a table has {SEAT_COUNTS[0]} to {SEAT_COUNTS[-1]} players, not {seats}"
+        if len(self.deck) < seats * HAND_SIZE:
+            return (
+                f"deck: {len(self.deck)} cards are too few for {seats} players, "
+                f"who need {seats * HAND_SIZE}"
+            )
+        for number, card in enumerate(self.deck, 1):
+            if not condition(card.clauses, GEMS[:seats], 0).ways:
+                return (
+                    f"deck card {number} ({card.needs}): no lot can meet it with {seats} players; "
+                    "each clause needs a colour of its own that the card does not forbid"
+                )
+        return None
+
+
+def read_extensions(key: str, value: object) -> tuple[str, ...]:
+    """From a list of names, or a text such as "ratings,sharks", "all" or "none"."""
+    names = value.replace(",", " ").split() if isinstance(value, str) else value
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        raise RulesError(f'{key}: give a list of names, such as ["ratings", "sharks"]')
+    chosen = [name.strip().lower() for name in names]
+    for name in chosen:
+        if name not in (*EXTENSIONS, "all", "none"):
+            raise RulesError(unknown("extension", name, (*EXTENSIONS, "all", "none")))
+    return tuple(name for name in EXTENSIONS if name in chosen or "all" in chosen)
+
+
+def _read_fees(key: str, value: object) -> tuple[int, ...]:
+    fees: list[Any] = list(value) if isinstance(value, list | tuple) else [value] * len(ROUNDS)
+    if len(fees) != len(ROUNDS) or not all(type(f) is int and 0 <= f <= MAX_FEE for f in fees):
+        raise RulesError(
+            f"{key}: give one whole number from 0 to {MAX_FEE}, or three for morning, "
+            "midday and night, such as [4, 3, 2]"
+        )
+    return tuple(fees)
+
+
+def _read_switch(key: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise RulesError(f"{key}: give true or false, without quotes")
+    return value
+
+
+def _read_tokens(key: str, value: object) -> Fraction:
+    text = str(value).strip().replace(",", ".") if isinstance(value, str | int) else ""
+    if not _AMOUNT.fullmatch(text) or Fraction(text) > MAX_TOKENS:
+        raise RulesError(
+            f"{key}: give a number of tokens from 0 to {MAX_TOKENS}, with at most six decimals, "
+            'such as 2, 0.5 or "1/3"'
+        )
+    amount = Fraction(text)
+    if not _AMOUNT.fullmatch(str(amount)):
+        raise RulesError(f"{key}: {text} is too fine a fraction; round it to two decimals")
+    return amount
+
+
+def _read_deck(key: str, value: object) -> tuple[Card, ...]:
+    if not isinstance(value, list | tuple) or len(value) > MAX_DECK:
+        raise RulesError(f"{key}: give a list of at most {MAX_DECK} cards")
+    return tuple(_read_card(f"{key} card {n}", card) for n, card in enumerate(value, 1))
+
+
+def _read_card(where: str, card: object) -> Card:
+    shape = f'{where}: write a card as {{ needs = "2 own + 1 left", bids = "sealed" }}'
+    if not isinstance(card, dict):
+        raise RulesError(shape)
+    for key in card:
+        if key not in ("needs", "bids"):
+            raise RulesError(f"{where}: {unknown('key', key, ('needs', 'bids'))}")
+    needs, bids = card.get("needs"), card.get("bids")
+    if not isinstance(needs, str) or not isinstance(bids, str):
+        raise RulesError(shape)
+    if (sealed := _BIDS.get(bids.strip().lower())) is None:
+        raise RulesError(f"{where}: {unknown('kind of bids', bids.lower(), _BIDS)}")
+    clauses = tuple(_read_clause(where, part) for part in needs.lower().split("+"))
+    if not 1 <= sum(clause.gems for clause in clauses) <= MAX_ITEMS or len(clauses) > 8:
+        raise RulesError(
+            f"{where} ({needs[:60]!r}): no lot can meet it; "
+            f"a card asks for 1 to {MAX_ITEMS} gems in all, in at most 8 clauses"
+        )
+    return Card(clauses, sealed)
+
+
+def _read_clause(where: str, text: str) -> Clause:
+    match = _CLAUSE.fullmatch(text.strip())
+    if not match or not match[1].strip("0"):
+        raise RulesError(
+            f'{where}: cannot read {text.strip()[:40]!r}; write a clause as "2 own" or "no own"'
+        )
+    whose = "neighbour" if match[2] == "neighbor" else match[2]
+    if whose not in WHOSE:
+        raise RulesError(f"{where}: {unknown('colour word', whose, WHOSE)}")
+    return Clause(0 if match[1] == "no" else int(match[1]), whose)
+
+
+_READERS: dict[str, Callable[[str, object], Any]] = {
+    "extensions": read_extensions,
+    "peek_fee": _read_fees,
+    "bank_fee": _read_fees,
+    "spare_cards": _read_switch,
+    "open_screens": _read_switch,
+    "stake": _read_tokens,
+    "ante": _read_tokens,
+    "deck": _read_deck,
+}

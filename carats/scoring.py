@@ -1,0 +1,54 @@
+"""Scores, ranks and balances, once every valuation is face up."""
+
+from dataclasses import dataclass
+
+from carats.extensions import ratings, sharks
+from carats.items import COLOURS, GOLD, GOLD_VALUE, Colour
+from carats.state import Phase, State
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """One element for each seat, except in `winners`, `payments` and `official_grid`."""
+
+    bonuses: tuple[int, ...]
+    scores: tuple[int, ...]
+    ranks: tuple[int, ...]
+    winners: tuple[int, ...]
+    official_grid: tuple[Colour, ...] | None
+    balances: tuple[int, ...] | None  # In hundredths of a token.
+    payments: tuple[sharks.Payment, ...]
+
+
+def prices(state: State) -> list[int]:
+    """The value of each kind of item, indexed by colour; 0 for a colour that is not face up."""
+    known = dict(zip(state.colours, state.valuations, strict=True)) | {GOLD: GOLD_VALUE}
+    return [known.get(colour) or 0 for colour in COLOURS]
+
+
+def result(state: State) -> Result:
+    if state.phase is not Phase.OVER:
+        raise ValueError("the game is not over")
+    rules, values = state.rules, prices(state)
+    bonuses = tuple(ratings.bonus(state, seat) for seat in state.seats)
+    scores = tuple(
+        int(held.worth(values)) + bonus for held, bonus in zip(state.holdings, bonuses, strict=True)
+    )
+    merit = {seat: (scores[seat], state.holdings[seat].gold) for seat in state.in_play}
+    ranks = tuple(
+        1 + sum(seat not in merit or other > merit[seat] for other in merit.values())
+        for seat in state.seats
+    )
+    winners = tuple(seat for seat in merit if ranks[seat] == 1)
+    balances = None
+    if "sharks" in rules.extensions:
+        balances = tuple(sharks.balances(scores, rules.stake, rules.ante, winners, state.left))
+    return Result(
+        bonuses,
+        scores,
+        ranks,
+        winners,
+        official_grid=ratings.official_grid(state) if "ratings" in rules.extensions else None,
+        balances=balances,
+        payments=tuple(sharks.settle(balances or ())),
+    )

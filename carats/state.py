@@ -1,0 +1,147 @@
+"""The public state of a game: all that the whole table has seen, and nothing else.
+
+A state never changes. A move gives a new one, so a refused move cannot leave a trace, and a bot
+or a replay may keep any state for as long as it likes.
+"""
+
+from collections.abc import Callable, Sequence
+from enum import Enum
+from typing import NamedTuple, TypeVar
+
+from carats import cards
+from carats.errors import IllegalMove
+from carats.events import Event, Option
+from carats.items import COLOURS, GOLD, NOTHING, Colour, Items
+from carats.rules import Rules
+
+STARTING_ITEMS = 5
+
+# Chance: given n, a uniform whole number below n.
+Chance = Callable[[int], int]
+T = TypeVar("T")
+
+
+class Phase(Enum):
+    """What the game waits for."""
+
+    # A decision by `State.actors`.
+    OPTION = "option"
+    LOT = "lot"
+    SEALED_BIDS = "sealed_bids"
+    OPEN_BID = "open_bid"
+    CLOSE = "close"
+    CLAIM = "claim"
+    GRIDS = "grids"
+    # A toss.
+    FIRST_SELLER = "first_seller"
+    DICE = "dice"
+    DRAW = "draw"
+    REDRAW = "redraw"
+    # A secret card.
+    SPARE = "spare"
+    PEEK = "peek"
+    SHOW = "show"
+    # Nothing.
+    OVER = "over"
+
+
+TOSSES = (Phase.FIRST_SELLER, Phase.DICE, Phase.DRAW, Phase.REDRAW)
+
+
+class Turn(NamedTuple):
+    """The seller's turn so far. Lot and bids stay in their owners' holdings until a swap."""
+
+    seller: int = 0
+    option: Option | None = None
+    insured: bool = False
+    peeked: int | None = None
+    card: int | None = None
+    lot: Items = NOTHING
+    bids: tuple[tuple[int, Items], ...] = ()
+    # Who may still claim, in order, and what each has just received.
+    claims: tuple[tuple[int, Items], ...] = ()
+
+
+class State(NamedTuple):
+    """Tuples with one element for each seat are in seat order."""
+
+    rules: Rules
+    names: tuple[str, ...]
+    colours: tuple[Colour, ...]
+    holdings: tuple[Items, ...]
+    bank: Items
+    valuations: tuple[int | None, ...]  # Those that lie face up.
+    insurance: tuple[int, ...]  # The size of each seat's card, or 0.
+    grids: tuple[tuple[Colour, ...], ...]
+    phase: Phase = Phase.FIRST_SELLER
+    actors: tuple[int, ...] = ()
+    first_seller: int = 0
+    round: int = 0
+    turn: Turn = Turn()
+    spent: frozenset[int] = frozenset()
+    spares: tuple[int, ...] = ()
+    peeks: tuple[tuple[int, int], ...] = ()  # Who looked at whose card.
+    left: frozenset[int] = frozenset()
+    redrawn: frozenset[int] = frozenset()
+    history: tuple[Event, ...] = ()
+
+    @staticmethod
+    def new(rules: Rules, names: Sequence[str], colours: Sequence[Colour]) -> "State":
+        seats = len(names)
+        rules.check_for(seats)
+        share = Items.of([*colours, GOLD] * STARTING_ITEMS)
+        return State(
+            rules,
+            tuple(names),
+            tuple(colours),
+            holdings=(share,) * seats,
+            bank=share,
+            valuations=(None,) * seats,
+            insurance=(0,) * seats,
+            grids=((),) * seats,
+        )
+
+    @property
+    def seats(self) -> range:
+        return range(len(self.names))
+
+    @property
+    def in_play(self) -> tuple[int, ...]:
+        return tuple(seat for seat in self.seats if seat not in self.left)
+
+    @property
+    def peek_fee(self) -> int:
+        return self.rules.peek_fee[self.round]
+
+    @property
+    def bank_fee(self) -> int:
+        return self.rules.bank_fee[self.round]
+
+    def after(self, seat: int) -> list[int]:
+        """The other seats, clockwise from the left neighbour."""
+        return [*range(seat + 1, len(self.names)), *range(seat)]
+
+    def condition(self, card: int, seller: int) -> cards.Condition:
+        return cards.condition(self.rules.deck[card].clauses, self.colours, seller)
+
+    def noting(self, *events: Event) -> "State":
+        return self._replace(history=self.history + events)
+
+    def awaiting(self, phase: Phase, *actors: int) -> "State":
+        return self._replace(phase=phase, actors=actors)
+
+    def banking(self, seat: int, *, gives: Items = NOTHING, gets: Items = NOTHING) -> "State":
+        """The state after a seat's exchange with the bag."""
+        change = gets.minus(gives)
+        holdings = replaced(self.holdings, seat, self.holdings[seat].plus(change))
+        return self._replace(holdings=holdings, bank=self.bank.minus(change))
+
+    def check_holds(self, seat: int, items: Items) -> None:
+        held = self.holdings[seat]
+        if not held.covers(items):
+            colour = next(colour for colour in COLOURS if items[colour] > held[colour])
+            raise IllegalMove(f"that takes {items[colour]} {colour}; you hold {held[colour]}")
+
+
+def replaced(values: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:
+    return (*values[:index], value, *values[index + 1 :])

@@ -1,0 +1,294 @@
+"""The flow of the game: rounds, the six steps of a seller's turn, the end, and leavers.
+
+Each public function takes a state and what its phase waits for, and returns the next state that
+waits for something. Secrets and chance are arguments, so the same code serves a seeded local
+dealer and the network protocol.
+"""
+
+from collections.abc import Mapping
+
+from carats import events, legal
+from carats.errors import IllegalMove
+from carats.extensions import insurance, options, ratings
+from carats.items import NOTHING, VALUATIONS, Items
+from carats.moves import (
+    Accept,
+    Bid,
+    Claim,
+    Decline,
+    Insure,
+    Move,
+    Offer,
+    Peek,
+    Rate,
+    SellToBank,
+    TakeOption,
+)
+from carats.rules import ROUNDS
+from carats.state import Chance, Phase, State, Turn, replaced
+
+_EXPECTED = {
+    Phase.OPTION: "take the option or decline it",
+    Phase.LOT: "put up a lot",
+    Phase.SEALED_BIDS: "bid",
+    Phase.OPEN_BID: "bid",
+    Phase.CLOSE: "accept a bid or sell to the bank",
+    Phase.CLAIM: "claim on your insurance or decline",
+    Phase.GRIDS: "rank the colours",
+}
+
+
+def play(state: State, seat: int, move: Move, shown: tuple[int, ...] = ()) -> State:
+    """Apply one actor's move. `shown` is the hand of a seller who can meet none of its cards.
+
+    The new state shows the move, so collect all sealed bids or grids before playing any.
+    """
+    if seat not in state.actors:
+        raise IllegalMove("it is not your move")
+    match state.phase, move:
+        case Phase.SEALED_BIDS | Phase.OPEN_BID, Bid(items):
+            return _bid(state, seat, items)
+        case Phase.OPTION, TakeOption() | Decline():
+            return options.decide(state, take=move == TakeOption()).awaiting(Phase.LOT, seat)
+        case Phase.LOT, Insure(size):
+            return insurance.buy(state, size)
+        case Phase.LOT, Peek(target):
+            return _ask_to_peek(state, target)
+        case Phase.LOT, Offer():
+            return _put_up(state, move, shown)
+        case Phase.CLOSE, Accept(buyer):
+            return _swap(state, buyer)
+        case Phase.CLOSE, SellToBank():
+            legal.check_bank_sale(state)
+            return state.awaiting(Phase.DRAW)
+        case Phase.CLAIM, Claim(gems):
+            return _call_claims(insurance.claim(state, gems), *state.turn.claims[1:])
+        case Phase.CLAIM, Decline():
+            return _call_claims(insurance.decline(state), *state.turn.claims[1:])
+        case Phase.GRIDS, Rate(grid):
+            return _call_grids(ratings.fill(state, seat, grid))
+    raise IllegalMove(f"not now: you must {_EXPECTED[state.phase]}")
+
+
+def toss(state: State, chance: Chance) -> State:
+    match state.phase:
+        case Phase.FIRST_SELLER:
+            return _begin_round(state._replace(first_seller=chance(len(state.seats))), 0)
+        case Phase.DICE:
+            return options.roll(state, chance).awaiting(Phase.OPTION, state.turn.seller)
+        case Phase.DRAW:
+            return _draw(state, chance)
+        case _:
+            return _redraw(state, chance)
+
+
+# Rounds
+
+
+def _begin_round(state: State, number: int) -> State:
+    state = state._replace(round=number).noting(events.RoundBegan(number))
+    # Turning a spare takes every seat's key, and a dropped seat took its keys away.
+    nobody_dropped = all(state.valuations[seat] is not None for seat in state.left)
+    if state.rules.spare_cards and nobody_dropped:
+        return state.awaiting(Phase.SPARE)
+    return _begin_turn(state, state.first_seller)
+
+
+def turn_spare(state: State, valuation: int) -> State:
+    state = state._replace(spares=(*state.spares, valuation))
+    return _begin_turn(state.noting(events.SpareTurned(valuation)), state.first_seller)
+
+
+def _end_turn(state: State) -> State:
+    following = (state.turn.seller + 1) % len(state.names)
+    if following != state.first_seller:
+        return _begin_turn(state, following)
+    if state.round + 1 < len(ROUNDS):
+        return _begin_round(state, state.round + 1)
+    return _stop_trading(state)
+
+
+# 1. Option
+
+
+def _begin_turn(state: State, seller: int) -> State:
+    state = state._replace(turn=Turn(seller))
+    if seller in state.left:
+        return _end_turn(state)
+    state = state.noting(events.TurnBegan(seller))
+    if options.can_roll(state):
+        return state.awaiting(Phase.DICE)
+    return state.awaiting(Phase.LOT, seller)
+
+
+# 2. Prepare
+
+
+def _ask_to_peek(state: State, target: int) -> State:
+    if reason := legal.why_not_peek(state, target):
+        raise IllegalMove(reason)
+    return state._replace(turn=state.turn._replace(peeked=target)).awaiting(Phase.PEEK)
+
+
+def answer_peek(state: State) -> State:
+    """The seller has seen the card. The fee is paid only now, so no refund is ever due."""
+    seller, target = state.turn.seller, state.turn.peeked
+    assert target is not None
+    state = state.banking(seller, gives=Items(gold=state.peek_fee))
+    state = state._replace(peeks=(*state.peeks, (seller, target)))
+    return state.noting(events.Peeked(seller, target, state.peek_fee)).awaiting(Phase.LOT, seller)
+
+
+# 3. Lot
+
+
+def _put_up(state: State, offer: Offer, shown: tuple[int, ...]) -> State:
+    legal.check_offer(state, offer, shown)
+    seller = state.turn.seller
+    if shown:
+        state = state.noting(events.HandShown(seller, shown))
+    state = state._replace(
+        turn=state.turn._replace(card=offer.card, lot=offer.lot),
+        spent=state.spent | {offer.card},
+        history=(*state.history, events.LotOffered(seller, offer.card, offer.lot)),
+    )
+    if offer.lot == NOTHING:
+        return _end_turn(state)
+    return _call_bids(state)
+
+
+# 4. Bids
+
+
+def _call_bids(state: State) -> State:
+    turn = state.turn
+    assert turn.card is not None
+    done = state.left.union(dict(turn.bids))
+    due = [s for s in state.after(turn.seller) if s not in done and legal.can_bid(state, s)]
+    if not due:
+        return _call_close(state)
+    if state.rules.deck[turn.card].sealed:
+        return state.awaiting(Phase.SEALED_BIDS, *due)
+    return state.awaiting(Phase.OPEN_BID, due[0])
+
+
+def _bid(state: State, seat: int, items: Items) -> State:
+    legal.check_bid(state, seat, items)
+    turn = state.turn._replace(bids=(*state.turn.bids, (seat, items)))
+    history = (*state.history, events.BidMade(seat, items))
+    return _call_bids(state._replace(turn=turn, history=history))
+
+
+# 5. Close
+
+
+def _call_close(state: State) -> State:
+    turn = state.turn
+    if turn.bids or legal.can_pay_bank(state):
+        return state.awaiting(Phase.CLOSE, turn.seller)
+    return _end_turn(state.noting(events.LotWentHome(turn.seller, turn.lot)))
+
+
+def _swap(state: State, buyer: int) -> State:
+    seller, lot = state.turn.seller, state.turn.lot
+    bid = dict(state.turn.bids).get(buyer)
+    if bid is None:
+        raise IllegalMove("that player has made no bid")
+    change = bid.minus(lot)
+    holdings = replaced(state.holdings, seller, state.holdings[seller].plus(change))
+    holdings = replaced(holdings, buyer, holdings[buyer].minus(change))
+    state = state._replace(holdings=holdings).noting(events.Swapped(seller, buyer, lot, bid))
+    return _call_claims(state, (seller, bid), (buyer, lot))
+
+
+def _draw(state: State, chance: Chance) -> State:
+    seller, lot, fee = state.turn.seller, state.turn.lot, state.bank_fee
+    paid = lot.plus(Items(gold=fee))
+    bag = state.bank.plus(paid).each()
+    drawn = Items.of(bag.pop(chance(len(bag))) for _ in range(lot.size))
+    state = state.banking(seller, gives=paid, gets=drawn)
+    return _call_claims(state.noting(events.SoldToBank(seller, lot, fee, drawn)), (seller, drawn))
+
+
+# 6. Insurance claims
+
+
+def _call_claims(state: State, *receipts: tuple[int, Items]) -> State:
+    claims = tuple(receipt for receipt in receipts if insurance.may_claim(state, *receipt))
+    if not claims:
+        return _end_turn(state)
+    state = state._replace(turn=state.turn._replace(claims=claims))
+    return state.awaiting(Phase.CLAIM, claims[0][0])
+
+
+# The end
+
+
+def _stop_trading(state: State) -> State:
+    return _call_grids(state._replace(turn=Turn(state.turn.seller)))
+
+
+def _call_grids(state: State) -> State:
+    due = [seat for seat in state.in_play if not state.grids[seat]]
+    if due and "ratings" in state.rules.extensions:
+        return state.awaiting(Phase.GRIDS, *due)
+    return state.awaiting(Phase.SHOW)
+
+
+def show(state: State, valuations: Mapping[int, int]) -> State:
+    """Turn up every valuation that anyone still at the table can show."""
+    for seat in sorted(valuations):
+        if state.valuations[seat] is None:
+            state = _face_up(state, events.ValuationShown(seat, valuations[seat]))
+    return state.awaiting(Phase.REDRAW if None in state.valuations else Phase.OVER)
+
+
+def _redraw(state: State, chance: Chance) -> State:
+    unseen = [value for value in VALUATIONS if value not in state.valuations + state.spares]
+    unknown = [seat for seat in state.seats if state.valuations[seat] is None]
+    for seat in unknown:
+        drawn = unseen.pop(chance(len(unseen)))
+        state = _face_up(state, events.ValuationShown(seat, drawn, redrawn=True))
+    return state._replace(redrawn=frozenset(unknown)).awaiting(Phase.OVER)
+
+
+def _face_up(state: State, shown: events.ValuationShown) -> State:
+    valuations = replaced(state.valuations, shown.seat, shown.valuation)
+    return state._replace(valuations=valuations).noting(shown)
+
+
+# A player who leaves
+
+
+def leave(state: State, leavers: Mapping[int, int | None]) -> State:
+    """Take seats out of play: each with its valuation if it resigned, or None if it was dropped."""
+    for seat, valuation in sorted(leavers.items()):
+        state = insurance.give_back(state, seat)._replace(left=state.left | {seat})
+        if valuation is not None and state.valuations[seat] is None:
+            state = state._replace(valuations=replaced(state.valuations, seat, valuation))
+        state = state.noting(events.Left(seat, valuation))
+    if state.phase in (Phase.SHOW, Phase.REDRAW, Phase.OVER):
+        return state
+    if state.phase is Phase.GRIDS or len(state.in_play) < 2:
+        return _stop_trading(state)
+    if state.phase is Phase.SPARE and None in leavers.values():
+        return _begin_turn(state, state.first_seller)
+    if state.phase in (Phase.FIRST_SELLER, Phase.SPARE):
+        return state
+    return _go_on_without_leavers(state)
+
+
+def _go_on_without_leavers(state: State) -> State:
+    turn = state.turn
+    if state.phase is Phase.CLAIM:
+        return _call_claims(state, *turn.claims)
+    if turn.seller in state.left:
+        if turn.lot != NOTHING:
+            state = state.noting(events.LotWentHome(turn.seller, turn.lot))
+        return _end_turn(state)
+    if state.phase is Phase.PEEK and turn.peeked in state.left:
+        return state._replace(turn=turn._replace(peeked=None)).awaiting(Phase.LOT, turn.seller)
+    if state.phase in (Phase.SEALED_BIDS, Phase.OPEN_BID, Phase.CLOSE):
+        bids = tuple(bid for bid in turn.bids if bid[0] not in state.left)
+        return _call_bids(state._replace(turn=turn._replace(bids=bids)))
+    return state

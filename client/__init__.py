@@ -1,0 +1,1 @@
+"""Sessions, storage, the terminal client, bots and the command line."""

@@ -1,0 +1,82 @@
+"""The command line. Only the chosen command is imported, so that `--help` answers at once."""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from carats import __version__
+from carats.errors import CaratsError, unknown
+
+EXIT_USAGE = 2
+EXIT_INTERRUPTED = 130
+EXIT_BROKEN_PIPE = 141
+
+COMMANDS = {
+    "play": "play against bots, at once",
+    "host": "host a table for friends on your network",
+    "join": "take a seat at a table, or take it back",
+    "watch": "watch a table",
+    "rules": "how to play; write or check a rules file",
+    "demo": "have bots play a narrated game, then audit it",
+    "audit": "check from its log that a game was fair",
+    "replay": "go through a game with all cards face up",
+    "ledger": "an evening's standings and shark balances",
+    "bot": "seat headless bots at a table",
+    "arena": "run a tournament between strategies",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(EXIT_USAGE, f"{self.prog}: {message}\nTry `{self.prog} --help`.\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A name in a script that the terminal lacks must not end a game.
+            stream.reconfigure(errors="replace", line_buffering=True)
+    try:
+        return _run(list(sys.argv[1:] if argv is None else argv))
+    except CaratsError as error:
+        print(f"carats: {error}", file=sys.stderr)
+        return EXIT_USAGE
+    except KeyboardInterrupt:
+        return EXIT_INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes standard output again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return EXIT_BROKEN_PIPE
+
+
+def _run(words: list[str]) -> int:
+    if not words or words[0] not in COMMANDS:
+        return _without_command(words)
+    name = words[0]
+    command = importlib.import_module(f"carats.client.commands.{name}")
+    parser = _Parser(prog=f"carats {name}", description=command.__doc__, allow_abbrev=False)
+    command.configure(parser)
+    status: int = command.run(parser.parse_intermixed_args(words[1:]))
+    return status
+
+
+def _without_command(words: list[str]) -> int:
+    parser = _Parser(
+        prog="carats",
+        usage="carats COMMAND [options]",
+        description="30 Carats: trade gems when you know the value of just one colour.",
+        epilog="commands:\n"
+        + "".join(f"  {name:8}{summary}\n" for name, summary in COMMANDS.items())
+        + "\nNew here? Run `carats play`. `carats COMMAND --help` tells more.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"carats {__version__}")
+    if words and not words[0].startswith("-"):
+        parser.error(unknown("command", words[0], COMMANDS))
+    parser.parse_args(words)
+    parser.print_help()
+    return 0

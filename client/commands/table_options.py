@@ -1,0 +1,46 @@
+"""The options of every command that can open a table."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from carats import rules_file
+from carats.errors import RulesError
+from carats.rules import EXTENSIONS, Rules, read_extensions
+
+DEFAULT_PLAYERS = 4
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("table options, for whoever opens the table")
+    group.add_argument("--players", type=int, metavar="N", help="seats, bots included: 3 to 6")
+    group.add_argument(
+        "--extensions",
+        metavar="A,B",
+        help=f"any of {', '.join(EXTENSIONS)}; or all, or none. Overrides the rules file's",
+    )
+    group.add_argument("--rules", type=Path, metavar="FILE", help="house rules, in TOML")
+
+
+def given(args: argparse.Namespace) -> bool:
+    return (args.players, args.extensions, args.rules) != (None, None, None)
+
+
+def chosen_rules(args: argparse.Namespace, seats: int | None) -> Rules:
+    """The rules that the options ask for, checked for a table of `seats` if that is known."""
+    rules = Rules() if args.rules is None else read_rules(args.rules)
+    if args.extensions is not None:
+        rules = replace(rules, extensions=read_extensions("--extensions", args.extensions))
+    if seats is not None:
+        rules.check_for(seats)
+    return rules
+
+
+def read_rules(path: Path) -> Rules:
+    try:
+        with path.open("rb") as file:
+            return rules_file.parse(file.read(rules_file.MAX_BYTES + 1))
+    except OSError as error:
+        raise RulesError(f"cannot read the rules file {path}: {error.strerror}") from None
+    except RulesError as error:
+        raise RulesError(f"{path}: {error}") from None

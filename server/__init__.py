@@ -1,0 +1,1 @@
+"""The relay and its discovery replies. It knows envelopes, never the rules."""
