@@ -1,0 +1,70 @@
+"""From what follows `--strategy` to something that can take a seat."""
+
+import shlex
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+from carats.client.kit.guard import GuardedBot, printable
+from carats.client.kit.process import Breakdown
+from carats.client.kit.program import Program
+from carats.errors import CaratsError, unknown
+from carats.strategies import BUILT_IN
+
+MOVE_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class Strategy:
+    name: str  # As it was typed.
+    command: tuple[str, ...] = ()  # Empty for a built-in, which runs in this process.
+    move_seconds: float = MOVE_SECONDS
+
+    def start(self, random: Random, report: Callable[[str], None]) -> GuardedBot:
+        """A bot for one seat of one game. `report` gets the reason for each fault."""
+        if self.command:
+            return GuardedBot(Program(self.command, random, self.move_seconds), random, report)
+        return GuardedBot(BUILT_IN[self.name](random), random, report)
+
+
+def load(spec: str, move_seconds: float = MOVE_SECONDS) -> Strategy:
+    """Read a built-in name, `FILE.py:Class` or `exec:COMMAND`, and see that the bot starts."""
+    if spec in BUILT_IN:
+        return Strategy(spec)
+    if not spec.startswith("exec:") and ".py" not in spec.lower():
+        raise CaratsError(f"{unknown('strategy', spec, BUILT_IN)}, FILE.py:Class or exec:COMMAND")
+    try:
+        command = _exec_command(spec) if spec.startswith("exec:") else _python_command(spec)
+        trial = Program(command, Random(0), move_seconds)
+        try:
+            trial.greet()
+        finally:
+            trial.close()
+    except (Breakdown, ValueError, OSError) as error:
+        raise CaratsError(f"cannot load {printable(spec)}: {printable(str(error))}") from None
+    return Strategy(spec, command, move_seconds)
+
+
+def _exec_command(spec: str) -> tuple[str, ...]:
+    text = spec.removeprefix("exec:")
+    if sys.platform == "win32":
+        # A backslash is part of a path there.
+        words = [word.strip('"') for word in shlex.split(text, posix=False)]
+    else:
+        words = shlex.split(text)
+    if not words:
+        raise ValueError('give a command, as in "exec:node bot.js"')
+    return tuple(words)
+
+
+def _python_command(spec: str) -> tuple[str, ...]:
+    file, _, name = spec.rpartition(":")
+    if not file.lower().endswith(".py") or not name.isidentifier():
+        raise ValueError("name the file and then the class, as in my_bot.py:MyBot")
+    path = Path(file).expanduser().absolute()
+    if not path.is_file():
+        raise ValueError(f"there is no file {path}")
+    # -P keeps the working folder, where an author may have a random.py, off the import path.
+    return (sys.executable, "-P", "-m", "carats.client.kit.python_bot", str(path), name)

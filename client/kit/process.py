@@ -1,0 +1,116 @@
+"""A child process that speaks in lines, can never block its parent, and never outlives it."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import IO
+
+MAX_LINE = 64 * 1024
+_EXIT_SECONDS = 0.5
+
+
+class Breakdown(Exception):
+    """The process cannot be talked to any more. The message says what it did."""
+
+
+class LineProcess:
+    """Pipes are served by threads, which unlike `select` work on Windows too."""
+
+    def __init__(self, command: Sequence[str]) -> None:
+        self._keeper = _start_keeper()
+        try:
+            self._child = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=_environment(),
+                process_group=self._keeper.pid if self._keeper else None,
+            )
+        except (OSError, ValueError) as error:
+            if self._keeper:
+                self._keeper.communicate()
+            reason = getattr(error, "strerror", error)
+            raise Breakdown(f"cannot run {command[0]!r}: {reason}") from None
+        self._outgoing: SimpleQueue[bytes] = SimpleQueue()
+        self._wanted: SimpleQueue[bool] = SimpleQueue()
+        self._incoming: SimpleQueue[bytes] = SimpleQueue()
+        Thread(target=self._write, args=(self._child.stdin,), daemon=True).start()
+        Thread(target=self._read, args=(self._child.stdout,), daemon=True).start()
+
+    def send(self, line: bytes) -> None:
+        self._outgoing.put(line)
+
+    def receive(self, seconds: float) -> bytes:
+        self._wanted.put(True)
+        try:
+            line = self._incoming.get(timeout=seconds)
+        except Empty:
+            raise Breakdown(f"gave no answer within {seconds:g} s") from None
+        if len(line) > MAX_LINE:
+            raise Breakdown(f"printed a line of more than {MAX_LINE // 1024} KiB")
+        if not line:
+            status = self._exit_status()
+            raise Breakdown(
+                "closed its output" if status is None else f"exited with status {status}"
+            )
+        return line
+
+    def stop(self, *, gently: bool) -> None:
+        """End the process and all that it started; `gently` lets it finish by itself first."""
+        self._outgoing.put(b"")
+        try:
+            if gently:
+                self._exit_status()
+        finally:
+            self._kill()
+            self._wanted.put(False)
+            self._incoming.put(b"")
+
+    def _kill(self) -> None:
+        if sys.platform == "win32":
+            tree = ["taskkill", "/F", "/T", "/PID", str(self._child.pid)]
+            if self._child.poll() is None:
+                subprocess.run(tree, capture_output=True, check=False)
+        elif self._keeper:
+            # The keeper is not reaped yet, so its number cannot have passed to another group.
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._keeper.pid, signal.SIGKILL)
+            self._keeper.communicate()
+        self._child.kill()
+        self._child.wait()
+
+    def _exit_status(self) -> int | None:
+        with suppress(subprocess.TimeoutExpired):
+            return self._child.wait(_EXIT_SECONDS)
+        return None
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        with suppress(OSError), pipe:
+            while line := self._outgoing.get():
+                pipe.write(line)
+                pipe.flush()
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        # Only on demand, so that a flood of output fills the pipe and not our memory.
+        with pipe:
+            while self._wanted.get():
+                self._incoming.put(pipe.readline(MAX_LINE + 1))
+
+
+def _start_keeper() -> subprocess.Popen[bytes] | None:
+    """Lead a new process group, and kill it when our end of a pipe closes, however we die."""
+    if sys.platform == "win32":
+        return None
+    script = "read -r line; kill -s KILL 0"
+    return subprocess.Popen(["/bin/sh", "-c", script], stdin=subprocess.PIPE, process_group=0)
+
+
+def _environment() -> dict[str, str]:
+    inherited = {key: value for key, value in os.environ.items() if key != "CARATS_PASSWORD"}
+    # A fixed order for sets of strings, so that a seed repeats a Python bot's games.
+    return {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1"} | inherited
