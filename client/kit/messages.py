@@ -25,12 +25,12 @@ class Malformed(CaratsError):
 
 
 @cache
-def _type_name(kind: type) -> str:
-    return re.sub(r"(?<=.)([A-Z])", r"_\1", kind.__name__).lower()
+def _type_name(class_name: str) -> str:
+    return re.sub(r"(?<=.)([A-Z])", r"_\1", class_name).lower()
 
 
-_MOVES = {_type_name(kind): kind for kind in get_args(Move)}
-_EVENTS = {_type_name(kind): kind for kind in get_args(Event)}
+_MOVES = {_type_name(kind.__name__): kind for kind in get_args(Move)}
+_EVENTS = {_type_name(kind.__name__): kind for kind in get_args(Event)}
 
 
 def line(message: dict[str, Any]) -> bytes:
@@ -38,8 +38,8 @@ def line(message: dict[str, Any]) -> bytes:
 
 
 def to_data(record: Move | Event) -> dict[str, Any]:
-    data = {name: _plain(getattr(record, name)) for name in record.__match_args__}
-    return {"type": _type_name(type(record)), **data}
+    data = {field.name: _plain(getattr(record, field.name)) for field in fields(record)}
+    return {"type": _type_name(type(record).__name__), **data}
 
 
 def view_to_data(view: View) -> dict[str, Any]:

@@ -1,0 +1,63 @@
+"""Exact odds for cards dealt from one deck with no repeats.
+
+Each card has a weight for each valuation, and a deal weighs the product of its cards' weights.
+Walking up the valuations with the *set* of cards placed so far sums all deals in 13 x 2^n steps.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from carats.items import VALUATIONS
+from carats.strategies.signals import Row
+
+
+def by_valuation(weights: Sequence[Row]) -> list[list[float]]:
+    """For each card, the probability of each valuation."""
+    odds = [[0.0] * len(VALUATIONS) for _ in weights]
+    for card, index, _, weight in _placings(weights):
+        odds[card][index] += weight
+    return _normalised(odds)
+
+
+def by_place(weights: Sequence[Row]) -> list[list[float]]:
+    """For each card, the probability of each place in the ranking, best first."""
+    odds = [[0.0] * len(weights) for _ in weights]
+    for card, _, lower, weight in _placings(weights):
+        odds[card][-1 - lower.bit_count()] += weight
+    return _normalised(odds)
+
+
+def _placings(weights: Sequence[Row]) -> Iterator[tuple[int, int, int, float]]:
+    """A card, its valuation's index, the set of lower cards, and the weight of all such deals."""
+    columns = list(zip(*weights, strict=True))
+    below, above = _sweep(columns, len(weights)), _sweep(columns[::-1], len(weights))[::-1]
+    everyone = (1 << len(weights)) - 1
+    for index, column in enumerate(columns):
+        lower, higher = below[index], above[index + 1]
+        for card, weight in enumerate(column):
+            if weight:
+                for before, after in _steps(len(weights), card):
+                    yield card, index, before, lower[before] * weight * higher[everyone ^ after]
+
+
+def _sweep(columns: Sequence[Row], cards: int) -> list[list[float]]:
+    """After each number of valuations, the weight of each set of cards having taken them."""
+    layers = [[1.0] + [0.0] * ((1 << cards) - 1)]
+    for column in columns:
+        last, layer = layers[-1], layers[-1][:]
+        for card, weight in enumerate(column):
+            if weight:
+                for before, after in _steps(cards, card):
+                    layer[after] += last[before] * weight
+        layers.append(layer)
+    return layers
+
+
+@cache
+def _steps(cards: int, card: int) -> list[tuple[int, int]]:
+    """Each set without the card, and the same set with it."""
+    return [(rest, rest | 1 << card) for rest in range(1 << cards) if not rest >> card & 1]
+
+
+def _normalised(rows: list[list[float]]) -> list[list[float]]:
+    return [[p / total for p in row] for row, total in zip(rows, map(sum, rows), strict=True)]
