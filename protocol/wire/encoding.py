@@ -1,0 +1,86 @@
+"""Canonical msgpack, labelled hashes, and the checks that turn loose data into typed fields."""
+
+import hashlib
+from typing import Any
+
+import msgpack
+
+from carats.protocol.wire import limits
+from carats.protocol.wire.errors import Malformed
+
+VERSION = 1
+HASH_BYTES = 32
+
+_SCALARS = frozenset({int, bytes, str, bool, type(None)})
+
+
+def pack(value: object) -> bytes:
+    packed: bytes = msgpack.packb(value)
+    return packed
+
+
+def unpack(data: bytes) -> Any:
+    """Decode one value, and only if `data` is the one encoding that `pack` gives it."""
+    try:
+        value = msgpack.unpackb(data)
+    except (ValueError, TypeError, OverflowError, msgpack.UnpackException):
+        raise Malformed("not valid msgpack") from None
+    _check_types([value], limits.NESTING)
+    if pack(value) != data:
+        raise Malformed("not in canonical form")
+    return value
+
+
+def _check_types(values: Any, depth: int) -> None:
+    for value in values:
+        kind = type(value)
+        if kind in _SCALARS:
+            continue
+        if kind is not list and kind is not dict:
+            raise Malformed("floats and extension types are not allowed")
+        if depth == 0:
+            raise Malformed(f"nested more than {limits.NESTING} deep")
+        _check_types(value if kind is list else value.values(), depth - 1)
+
+
+def labelled(label: str, *parts: object) -> bytes:
+    """What gets hashed or signed. The label keeps one use from ever standing in for another."""
+    return pack([f"carats/{VERSION}/{label}", *parts])
+
+
+def digest(label: str, *parts: object) -> bytes:
+    return hashlib.sha256(labelled(label, *parts)).digest()
+
+
+def fields(value: Any, *names: str) -> list[Any]:
+    """The values of a map that has exactly these keys."""
+    if type(value) is not dict or value.keys() != set(names):
+        raise Malformed(f"expected a map of {', '.join(names) or 'nothing'}")
+    return [value[name] for name in names]
+
+
+def blob(value: object, size: int = HASH_BYTES) -> bytes:
+    if type(value) is not bytes or len(value) != size:
+        raise Malformed(f"expected {size} bytes")
+    return value
+
+
+def number(value: object, highest: int) -> int:
+    if type(value) is not int or not 0 <= value <= highest:
+        raise Malformed(f"expected a whole number from 0 to {highest}")
+    return value
+
+
+def flag(value: object) -> bool:
+    if type(value) is not bool:
+        raise Malformed("expected true or false")
+    return value
+
+
+def array(value: object, shortest: int, longest: int | None = None) -> list[Any]:
+    """A list of `shortest` elements, or of up to `longest`."""
+    longest = shortest if longest is None else longest
+    if type(value) is not list or not shortest <= len(value) <= longest:
+        size = shortest if shortest == longest else f"{shortest} to {longest}"
+        raise Malformed(f"expected a list of {size}")
+    return value

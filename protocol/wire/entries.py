@@ -1,0 +1,90 @@
+"""Signed entries, the only thing that a table is made of."""
+
+import re
+from typing import Any, NamedTuple
+
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+
+from carats.protocol.wire import limits
+from carats.protocol.wire.encoding import (
+    VERSION,
+    array,
+    blob,
+    digest,
+    labelled,
+    number,
+    pack,
+    unpack,
+)
+from carats.protocol.wire.errors import Malformed
+
+SIGNATURE_BYTES = 64
+
+_KIND = re.compile("[a-z]{1,16}")
+_FIELD_PRIME = 2**255 - 19
+_ORDER_EIGHT = 0x7A03AC9277FDC74EC6CC392CFA53202A0F67100D760B3CBA4FD84D3D706A17C7
+# The y coordinates of the eight small-order points. Anyone can sign for such a key.
+_SMALL_ORDER = frozenset({0, 1, _FIELD_PRIME - 1, _ORDER_EIGHT, _FIELD_PRIME - _ORDER_EIGHT})
+
+
+class Entry(NamedTuple):
+    raw: bytes  # The body, then its signature.
+    id: bytes
+    table: bytes  # For `open`, whose body cannot hold its own hash, this is `id`.
+    author: bytes
+    step: int  # 0, with an empty `prev`, outside the steps.
+    prev: bytes
+    kind: str
+    payload: Any
+
+
+def parse(raw: object) -> Entry:
+    """Check an entry's envelope and signature. Its payload is for the referee to judge."""
+    if type(raw) is not bytes or not SIGNATURE_BYTES < len(raw) <= limits.ENTRY_BYTES:
+        raise Malformed(f"an entry is a signed body of at most {limits.ENTRY_BYTES} bytes")
+    body = raw[:-SIGNATURE_BYTES]
+    version, table, author, step, prev, kind, payload = array(unpack(body), 7)
+    if type(version) is not int or version != VERSION:
+        raise Malformed(f"an entry of another protocol version than {VERSION}")
+    if type(kind) is not str or not _KIND.fullmatch(kind):
+        raise Malformed("an entry's kind is a short lower-case word")
+    blob(table, 0 if kind == "open" else 32)
+    blob(prev, 32 if number(step, limits.LAST_STEP) else 0)
+    verify(author, raw[-SIGNATURE_BYTES:], "entry", body)
+    entry_id = id_of(raw)
+    return Entry(raw, entry_id, table or entry_id, author, step, prev, kind, payload)
+
+
+def id_of(raw: bytes) -> bytes:
+    return digest("id", raw[:-SIGNATURE_BYTES])
+
+
+def verify(key: object, signature: object, label: str, message: bytes) -> None:
+    key = blob(key)
+    y = int.from_bytes(key, "little") % 2**255
+    if y in _SMALL_ORDER or y >= _FIELD_PRIME:
+        raise Malformed("a weak signing key")
+    try:
+        public = Ed25519PublicKey.from_public_bytes(key)
+        public.verify(blob(signature, SIGNATURE_BYTES), labelled(label, message))
+    except (InvalidSignature, ValueError):
+        raise Malformed("a signature does not match") from None
+
+
+class Signer:
+    def __init__(self, secret: bytes) -> None:
+        self._private = Ed25519PrivateKey.from_private_bytes(secret)
+        self.key = self._private.public_key().public_bytes_raw()
+
+    def signature(self, label: str, message: bytes) -> bytes:
+        return self._private.sign(labelled(label, message))
+
+    def sign(
+        self, table: bytes, kind: str, payload: object, step: int = 0, prev: bytes = b""
+    ) -> Entry:
+        body = pack([VERSION, table, self.key, step, prev, kind, payload])
+        raw = body + self.signature("entry", body)
+        entry_id = id_of(raw)
+        # Decoded afresh, so that the author judges exactly what the others will.
+        return Entry(raw, entry_id, table or entry_id, self.key, step, prev, kind, unpack(body)[6])

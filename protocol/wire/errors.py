@@ -1,0 +1,23 @@
+"""Errors of the protocol.
+
+CaratsError
+    Malformed       bytes or fields that break the protocol; whoever sent them is at fault
+    Refused         a sound request that a relay or a table turns down, with a code that says why
+    NotALog         a file that is not in the format that was asked for
+"""
+
+from carats.errors import CaratsError
+
+
+class Malformed(CaratsError):
+    pass
+
+
+class Refused(CaratsError):
+    def __init__(self, code: str, reason: str) -> None:
+        super().__init__(reason)
+        self.code = code
+
+
+class NotALog(CaratsError):
+    pass

@@ -1,0 +1,42 @@
+"""Frames: a four-byte length, then the msgpack of `[type, fields]`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from carats.protocol.wire import limits
+from carats.protocol.wire.encoding import pack, unpack
+from carats.protocol.wire.errors import Malformed
+
+DEFAULT_PORT = 3030
+DEFAULT_TABLE = "main"
+PING_SECONDS = 5.0
+SILENCE_SECONDS = 15.0  # Checked at every ping, so a dead peer is noticed within 20 s.
+
+Frame = tuple[str, dict[str, Any]]
+
+
+def encode(kind: str, /, **fields: object) -> bytes:
+    body = pack([kind, fields])
+    return len(body).to_bytes(4) + body
+
+
+class Decoder:
+    """Bytes in, in pieces of any size; frames out."""
+
+    def __init__(self) -> None:
+        self._buffer = bytearray()
+
+    def feed(self, data: bytes) -> Iterator[Frame]:
+        buffer = self._buffer
+        buffer += data
+        while len(buffer) >= 4:
+            size = int.from_bytes(buffer[:4])
+            if size > limits.FRAME_BYTES:
+                raise Malformed(f"a frame has at most {limits.FRAME_BYTES} bytes")
+            if len(buffer) < 4 + size:
+                return
+            frame = unpack(bytes(buffer[4 : 4 + size]))
+            del buffer[: 4 + size]
+            if type(frame) is not list or list(map(type, frame)) != [str, dict]:
+                raise Malformed("a frame is a type and a map of fields")
+            yield frame[0], frame[1]

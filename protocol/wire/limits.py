@@ -1,0 +1,22 @@
+"""Every bound on what a peer or a file may ask of us. docs/limits.md explains them."""
+
+KIB = 1024
+MIB = 1024 * KIB
+
+FRAME_BYTES = 32 * KIB
+ENTRY_BYTES = 24 * KIB
+NESTING = 8
+NAME_LENGTH = 24
+CHAT_LENGTH = 300
+LAST_STEP = 2000
+VOTE_ROUNDS = 100
+
+# For each author at a table: entries, and their bytes. No class can use up another's share.
+QUOTAS = {
+    "game": (2000, 512 * KIB),
+    "ballot": (1000, 256 * KIB),
+    "lobby": (400, 128 * KIB),
+    "chat": (1000, 256 * KIB),
+}
+AUTHORS = 64
+LOG_BYTES = 128 * MIB
