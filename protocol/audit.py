@@ -1,0 +1,172 @@
+"""The verdict on a table, from its referee or from the bytes of its logs."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Any
+
+from carats import scoring
+from carats.extensions.sharks import tokens
+from carats.items import GOLD, Items
+from carats.protocol.referee import Referee, Status
+from carats.protocol.wire import entries, records
+from carats.protocol.wire.entries import Entry
+from carats.protocol.wire.errors import Malformed, NotALog
+from carats.state import State
+
+
+class Verdict(Enum):
+    """Worst first."""
+
+    CHEATED = "cheated"
+    DAMAGED = "damaged"
+    UNFINISHED = "unfinished"
+    PARTIAL = "partial"
+    FAIR = "fair"
+
+    @property
+    def exit_status(self) -> int:
+        return {"cheated": 1, "damaged": 1, "unfinished": 3, "partial": 3, "fair": 0}[self.value]
+
+
+@dataclass(frozen=True)
+class Copy:
+    """One log file, as far as it can be read."""
+
+    name: str
+    table: bytes | None  # None if no entry survives.
+    entries: list[Entry]
+    damage: list[str]
+    torn: str | None
+
+
+def read_copy(name: str, data: bytes) -> Copy:
+    """Raises `NotALog` if the bytes are not a log at all."""
+    contents = records.decode(data, records.LOG)
+    damage = dict.fromkeys(contents.damage, "unreadable bytes")
+    found: dict[int, Entry] = {}
+    for offset, raw in contents.records:
+        try:
+            found[offset] = entries.parse(raw)
+        except Malformed as error:
+            damage[offset] = str(error)
+    if not found and not damage and contents.torn is None:
+        raise NotALog("the log is cut off after its header, and holds no entry")
+    tables = Counter(entry.table for entry in found.values())
+    table = tables.most_common(1)[0][0] if tables else None
+    damage |= {at: "an entry of another table" for at, e in found.items() if e.table != table}
+    return Copy(
+        name,
+        table,
+        [entry for entry in found.values() if entry.table == table],
+        [f"{name}, at byte {offset}: {damage[offset]}" for offset in sorted(damage)],
+        None
+        if contents.torn is None
+        else f"{name}, at byte {contents.torn}: the last record is torn",
+    )
+
+
+def by_table(copies: Iterable[Copy]) -> list[list[Copy]]:
+    """Copies of one table together. One with no entry left goes with the only table, if any."""
+    groups: dict[bytes | None, list[Copy]] = {}
+    for copy in copies:
+        groups.setdefault(copy.table, []).append(copy)
+    nameless = groups.pop(None, [])
+    if len(groups) == 1:
+        return [[*next(iter(groups.values())), *nameless]]
+    return [*groups.values(), *([copy] for copy in nameless)]
+
+
+@dataclass(frozen=True)
+class Report:
+    verdict: Verdict
+    referee: Referee
+    state: State | None  # As far as the game is sound.
+    result: scoring.Result | None
+    absent: tuple[str, ...]
+    damage: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        referee, state, result = self.referee, self.state, self.result
+        culprits = [
+            {"name": referee.name_of(f.entry.author), "entry": f.entry.id.hex(), "reason": f.reason}
+            for f in referee.fouls
+        ]
+        return {
+            "verdict": self.verdict.value,
+            "table": referee.table.hex() or None,
+            "entries": len(referee.entries),
+            "winners": [state.names[seat] for seat in result.winners] if state and result else [],
+            "culprits": culprits,
+            "absent": list(self.absent),
+            "players": [_player(state, result, seat) for seat in state.seats] if state else [],
+            "bank": _counts(state, state.bank) if state else None,
+        }
+
+
+def _player(state: State, result: scoring.Result | None, seat: int) -> dict[str, Any]:
+    return {
+        "name": state.names[seat],
+        "colour": str(state.colours[seat]),
+        "valuation": state.valuations[seat],
+        "bonus": result.bonuses[seat] if result else None,
+        "score": result.scores[seat] if result else None,
+        "rank": result.ranks[seat] if result else None,
+        "holdings": _counts(state, state.holdings[seat]),
+        "balance": tokens(result.balances[seat]) if result and result.balances else None,
+    }
+
+
+def _counts(state: State, items: Items) -> dict[str, int]:
+    return {str(colour): items[colour] for colour in (*sorted(state.colours), GOLD)}
+
+
+def audit(copies: Sequence[Copy]) -> Report:
+    """Judge the copies of one table as one set of entries."""
+    referee = Referee(copies[0].table or b"")
+    for copy in copies:
+        for entry in copy.entries:
+            referee.take(entry)
+    damage = [line for copy in copies for line in (*copy.damage, copy.torn) if line]
+    hole = _hole(referee)
+    found = report(referee)
+    altered = all(copy.damage for copy in copies)
+    torn = all(copy.damage or copy.torn for copy in copies)
+    if found.verdict is not Verdict.CHEATED and (
+        altered or hole or (torn and found.verdict is Verdict.FAIR)
+    ):
+        found = replace(found, verdict=Verdict.DAMAGED, absent=())
+    return replace(found, damage=(*damage, *hole))
+
+
+def _hole(referee: Referee) -> list[str]:
+    if referee.lobby.opening is None and referee.lobby.unplayable is None and referee.entries:
+        return ["the entry that opened the table is missing"]
+    step = referee.position.step if referee.position else 0
+    # A seat signs `done` only after every earlier step, so all of them were in its log.
+    ends = [entry.step for entry in referee.entries.values() if entry.kind == "done"]
+    if referee.wants_seeds or max(ends, default=0) <= step:
+        return []
+    return [f"an entry of {f'step {step}' if step else 'the lobby'} is missing"]
+
+
+def report(referee: Referee) -> Report:
+    """The verdict on the entries that a referee holds."""
+    # A foul that comes to light after a fully checked end leaves the scores standing.
+    position = (referee.checked if referee.fouls else None) or referee.position
+    if position is None:
+        verdict = Verdict.CHEATED if referee.fouls else Verdict.UNFINISHED
+        return Report(verdict, referee, None, None, (), ())
+    played_out = position.call == "over"
+    if referee.fouls:
+        verdict, played_out = Verdict.CHEATED, position is referee.checked
+    elif not played_out:
+        verdict = Verdict.UNFINISHED
+    else:
+        whole = referee.status is Status.FINISHED and not position.dropped
+        verdict = Verdict.FAIR if whole else Verdict.PARTIAL
+    missing = position.dropped.union(() if referee.fouls else referee.awaited)
+    absent = tuple(position.state.names[seat] for seat in sorted(missing))
+    result = scoring.result(position.state) if played_out else None
+    return Report(verdict, referee, position.state, result, absent, ())

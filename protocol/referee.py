@@ -1,0 +1,186 @@
+"""The referee: entries in, in any order; out, the game that they make and whom it awaits.
+
+Players, bots, spectators, the audit and the replay all run this one object. It holds no secret.
+"""
+
+from enum import Enum
+
+from carats.protocol.chain import Chain
+from carats.protocol.faults import Foul, Fouled
+from carats.protocol.lobby import Lobby, Opening, Seating
+from carats.protocol.position import Position
+from carats.protocol.signatures import Signatures
+from carats.protocol.votes import Poll
+from carats.protocol.wire.entries import Entry
+from carats.protocol.wire.errors import Refused
+from carats.protocol.wire.quota import Quota
+from carats.state import State
+
+
+class Status(Enum):
+    LOBBY = "lobby"
+    DEALING = "dealing"
+    PLAYING = "playing"
+    DISCLOSING = "disclosing"  # Played out, or spoiled; seeds are still to come.
+    FINISHED = "finished"  # Played out, with the seed of every seat that was not dropped.
+    ABANDONED = "abandoned"
+    VOID = "void"  # A foul is proved.
+
+    @property
+    def is_final(self) -> bool:
+        return self in (Status.FINISHED, Status.ABANDONED, Status.VOID)
+
+
+class Referee:
+    def __init__(self, table: bytes) -> None:
+        self.table = table
+        self.entries: dict[bytes, Entry] = {}  # By id, in the order taken.
+        self.lobby = Lobby()
+        self.seating: Seating | None = None
+        self.signatures: Signatures | None = None
+        self.chain: Chain | None = None
+        self.checked: Position | None = None  # The end, once every seed has borne it out.
+        self._fouls: dict[bytes, Foul] = {}  # The first for each author.
+        self._quota = Quota()
+
+    def take(self, entry: Entry) -> bool:
+        """Add an entry whose signature has been checked. False for a repeat or a stray."""
+        if entry.table != self.table or entry.id in self.entries or not self._may_write(entry):
+            return False
+        try:
+            self._quota.spend(entry)
+        except Refused:
+            return False
+        self.entries[entry.id] = entry
+        if not entry.step:
+            self.lobby.take(entry)
+        if self.seating:
+            self._file(entry)
+        elif entry.kind in ("open", "join", "start"):
+            self._try_to_start()
+        return True
+
+    def _may_write(self, entry: Entry) -> bool:
+        return (
+            self.seating is None
+            or entry.author == self.lobby.opener
+            or self.seating.seat_of(entry.author) is not None
+        )
+
+    def _try_to_start(self) -> None:
+        try:
+            self.seating = self.lobby.seating()
+        except Fouled as fouled:
+            self._blame(fouled.foul)
+        if self.seating:
+            self.signatures = Signatures(self.seating)
+            self.chain = Chain(self.seating, self.signatures)
+            for entry in self.entries.values():
+                self._file(entry)
+
+    def _file(self, entry: Entry) -> None:
+        assert self.seating and self.signatures and self.chain
+        seat = self.seating.seat_of(entry.author)
+        if seat is None:
+            if entry.kind == "start" and entry.author == self.lobby.opener:
+                self._check_only_start(entry, self.seating.start)
+            return
+        try:
+            self.signatures.add(seat, entry)
+        except Fouled as fouled:
+            self._blame(fouled.foul)
+        if entry.step or entry.kind == "resign":
+            self.chain.walk(entry.step or 1)
+        if self.signatures.seeds:
+            self._audit_seeds(self.chain, self.signatures)
+
+    def _check_only_start(self, entry: Entry, start: Entry) -> None:
+        """An opener without a seat answers for nothing else."""
+        if entry.id != start.id:
+            self._blame(Foul(entry, "signed two different entries for `start`", (start,)))
+
+    def _audit_seeds(self, chain: Chain, signatures: Signatures) -> None:
+        for seat, (seed, proof) in signatures.seeds.items():
+            try:
+                if proof.author not in self._fouls:
+                    chain.audit_seed(seat, seed, proof)
+            except Fouled as fouled:
+                self._blame(fouled.foul)
+        if self.status is Status.FINISHED:
+            self.checked = chain.tip
+
+    def _blame(self, foul: Foul) -> None:
+        self._fouls.setdefault(foul.entry.author, foul)
+
+    @property
+    def position(self) -> Position | None:
+        return self.chain.tip if self.chain else None
+
+    @property
+    def state(self) -> State | None:
+        return self.chain.tip.state if self.chain else None
+
+    @property
+    def fouls(self) -> list[Foul]:
+        """One for each culprit, earliest in the game first."""
+        in_chain = {foul.entry.author: foul for foul in (self.chain.fouls if self.chain else ())}
+        found = (self._fouls | in_chain).values()
+        return sorted(found, key=lambda foul: (foul.entry.step, foul.entry.id))
+
+    @property
+    def wants_seeds(self) -> bool:
+        return self.chain is not None and (
+            self.chain.tip.call == "over" or bool(self.chain.spoiled)
+        )
+
+    @property
+    def status(self) -> Status:
+        chain = self.chain
+        if self._fouls or (chain and chain.fouls):
+            return Status.VOID
+        if chain is None:
+            closed = self.lobby.opener in self.lobby.gone or self.lobby.unplayable or self.successor
+            return Status.ABANDONED if closed else Status.LOBBY
+        if self.wants_seeds:
+            if self.awaited:
+                return Status.DISCLOSING
+            # Only a dropped seat's seed can be missing from a spoiled deal with no culprit.
+            return Status.ABANDONED if chain.spoiled else Status.FINISHED
+        if chain.tip.dealt:
+            return Status.PLAYING
+        walked_out = any(guest.key in self.lobby.gone for guest in chain.tip.seating.guests)
+        return Status.ABANDONED if walked_out or chain.resigned_at(chain.tip) else Status.DEALING
+
+    @property
+    def awaited(self) -> list[int]:
+        """The seats that owe an entry in the current step, or their seed after the last."""
+        if self.chain is None or self.signatures is None:
+            return []
+        tip = self.chain.tip
+        if self.wants_seeds:
+            settled = tip.dropped.union(self.signatures.seeds)
+            return [seat for seat in tip.state.seats if seat not in settled]
+        signed = {*self.chain.entries_at(tip), *(self.chain.resigned_at(tip) if tip.dealt else ())}
+        return [seat for seat in tip.owing if seat not in signed]
+
+    @property
+    def polls(self) -> list[Poll]:
+        """The votes on steps of the chain, earliest first."""
+        if self.chain is None or self.signatures is None:
+            return []
+        positions = self.chain.positions
+        steps = sorted(step for step in self.signatures.ballots if step <= len(positions))
+        return [self.chain.poll(positions[step - 1]) for step in steps]
+
+    @property
+    def successor(self) -> Opening | None:
+        """The table to move to: the opener's new options, or any player's rematch."""
+        if self.seating:
+            return self.lobby.successor([guest.key for guest in self.seating.guests])
+        return self.lobby.successor([self.lobby.opener or b""])
+
+    def name_of(self, key: bytes) -> str:
+        seat = self.seating.seat_of(key) if self.seating else None
+        guest = self.seating.guests[seat] if self.seating and seat is not None else None
+        guest = guest or self.lobby.guest(key)
+        return guest.name if guest else "the opener" if key == self.lobby.opener else "a stranger"

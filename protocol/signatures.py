@@ -1,0 +1,79 @@
+"""Who has signed what at a started table, and the contradictions that need no game to see."""
+
+from collections import defaultdict
+
+from carats.protocol import disclosure, votes
+from carats.protocol.faults import Fouled
+from carats.protocol.lobby import Seating
+from carats.protocol.seed import Seed
+from carats.protocol.votes import Motion, Resignation
+from carats.protocol.wire.encoding import fields
+from carats.protocol.wire.entries import Entry
+from carats.protocol.wire.errors import Malformed
+
+_ONCE = ("join", "start", "resign", "disclose")
+
+
+class Signatures:
+    def __init__(self, seating: Seating) -> None:
+        self._guests = seating.guests
+        self.steps: dict[int, dict[int, Entry]] = defaultdict(dict)  # By step, then by seat.
+        self.ballots: dict[int, list[tuple[int, int, Motion, Entry]]] = defaultdict(list)
+        self.resignations: dict[int, Resignation] = {}
+        self.seeds: dict[int, tuple[Seed, Entry]] = {}
+        self.last: dict[int, Entry] = {}  # Each seat's entry with the highest step.
+        self._cast: dict[int, dict[tuple[int, int], Entry]] = defaultdict(dict)
+        self._once: dict[tuple[int, str], Entry] = {}
+
+    def add(self, seat: int, entry: Entry) -> None:
+        """File an entry. Raises `Fouled` if it is malformed, or at odds with another."""
+        try:
+            if entry.step and entry.kind == "ballot":
+                self._add_ballot(seat, entry)
+            elif entry.step:
+                _only(self.steps[entry.step].setdefault(seat, entry), entry, f"step {entry.step}")
+                if entry.step > self.last_step(seat):
+                    self.last[seat] = entry
+            elif entry.kind in _ONCE:
+                _only(self._once.setdefault((seat, entry.kind), entry), entry, f"`{entry.kind}`")
+                self._add_seed(seat, entry)
+        except Malformed as error:
+            raise Fouled(entry, f"a bad `{entry.kind}`: {error}") from None
+        if seat in self.resignations:
+            self._check_resignation(seat, self.resignations[seat])
+
+    def last_step(self, seat: int) -> int:
+        return self.last[seat].step if seat in self.last else 0
+
+    def cast_by(self, seat: int) -> list[tuple[int, int]]:
+        """The step and round of each of a seat's ballots."""
+        return sorted(self._cast[seat])
+
+    def _add_ballot(self, seat: int, entry: Entry) -> None:
+        round_number, motion = votes.read_ballot(entry)
+        first = self._cast[seat].setdefault((entry.step, round_number), entry)
+        _only(first, entry, f"round {round_number} of the vote on step {entry.step}")
+        self.ballots[entry.step].append((seat, round_number, motion, entry))
+
+    def _add_seed(self, seat: int, entry: Entry) -> None:
+        if entry.kind == "resign":
+            self.resignations[seat] = resignation = Resignation.read(self._guests[seat], entry)
+            self.seeds[seat] = (resignation.seed, entry)
+        elif entry.kind == "disclose":
+            [secret] = fields(entry.payload, "seed")
+            self.seeds[seat] = (disclosure.read_seed(self._guests[seat], entry, secret), entry)
+
+    def _check_resignation(self, seat: int, resignation: Resignation) -> None:
+        if self.last_step(seat) > resignation.last_step:
+            reason = f"resigned as of step {resignation.last_step}, yet signed a later step"
+            raise Fouled(resignation.entry, reason, self.last[seat])
+        for when, ballot in self._cast[seat].items():
+            if when not in resignation.ballots:
+                raise Fouled(resignation.entry, "cast a ballot that its resignation omits", ballot)
+
+
+def _only(first: Entry, entry: Entry, what: str) -> None:
+    if first.id != entry.id:
+        # In the order of their ids, so that the proof is the same whichever came first.
+        one, other = sorted((first, entry), key=lambda signed: signed.id)
+        raise Fouled(one, f"signed two different entries for {what}", other)

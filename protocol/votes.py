@@ -1,0 +1,123 @@
+"""Resignations, and the votes that drop an absent seat.
+
+A seat casts one final ballot in each round of a step. A motion passes when every seat that it
+neither drops nor excuses casts it in one round. Those seats are a majority of the ones that can
+still vote, so two motions share a voter; and a voter is bound to its step until its motion passes
+or provably cannot. Honest seats therefore never part ways.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from carats.protocol import disclosure
+from carats.protocol.lobby import Guest
+from carats.protocol.position import Position
+from carats.protocol.seed import Seed
+from carats.protocol.wire import limits
+from carats.protocol.wire.encoding import array, fields, number
+from carats.protocol.wire.entries import Entry
+from carats.protocol.wire.errors import Malformed
+
+
+class Resignation(NamedTuple):
+    entry: Entry
+    seed: Seed
+    last_step: int
+    ballots: frozenset[tuple[int, int]]  # The step and round of each ballot that it ever cast.
+
+    @staticmethod
+    def read(guest: Guest, entry: Entry) -> "Resignation":
+        secret, last, ballots = fields(entry.payload, "seed", "last", "ballots")
+        pairs = [array(pair, 2) for pair in array(ballots, 0, limits.QUOTAS["ballot"][0])]
+        cast = frozenset((number(s, limits.LAST_STEP), read_round(r)) for s, r in pairs)
+        seed = disclosure.read_seed(guest, entry, secret)
+        return Resignation(entry, seed, number(last, limits.LAST_STEP), cast)
+
+
+class Motion(NamedTuple):
+    """With nobody to drop, this is `keep`. Excused seats have resigned, and so cannot vote."""
+
+    drop: tuple[int, ...] = ()
+    excused: tuple[int, ...] = ()
+
+    def voters(self, position: Position) -> list[int]:
+        return [seat for seat in position.state.in_play if seat not in self.drop + self.excused]
+
+    def has_majority(self, position: Position) -> bool:
+        return len(self.drop) < len(self.voters(position))
+
+
+KEEP = Motion()
+
+
+def read_round(value: object) -> int:
+    return number(value, limits.VOTE_ROUNDS - 1)
+
+
+def read_ballot(entry: Entry) -> tuple[int, Motion]:
+    round_number, *lists = fields(entry.payload, "round", "drop", "excused")
+    drop, excused = (tuple(number(seat, 5) for seat in array(seats, 0, 5)) for seats in lists)
+    if any(list(seats) != sorted(set(seats)) for seats in (drop, excused)):
+        raise Malformed("seats are listed once each, in order")
+    if set(drop) & set(excused) or (excused and not drop):
+        raise Malformed("only a motion to drop excuses seats, and only other seats")
+    return read_round(round_number), Motion(drop, excused)
+
+
+def check_ballot(position: Position, seat: int, motion: Motion) -> None:
+    if not position.dealt or position.call == "over":
+        raise Malformed("nobody is dropped during the deal or after the end")
+    if not set(motion.drop + motion.excused) <= set(position.state.in_play):
+        raise Malformed("it names a seat that is not in play")
+    if seat not in motion.voters(position) or not motion.has_majority(position):
+        raise Malformed("a motion needs a majority, and its author among it")
+
+
+class Poll(NamedTuple):
+    """The ballots of one step."""
+
+    position: Position
+    rounds: Mapping[int, Mapping[int, Motion]]  # By round, then by seat.
+    resignations: Mapping[int, Resignation]
+
+    def passed(self) -> Motion | None:
+        return next(
+            (
+                motion
+                for round_number, motion in self._motions()
+                if all(
+                    self.rounds[round_number].get(s) == motion for s in motion.voters(self.position)
+                )
+                and all(self._never_votes(seat, round_number) for seat in motion.excused)
+            ),
+            None,
+        )
+
+    def standing(self) -> list[tuple[int, Motion]]:
+        """Each motion that has not failed, with its round."""
+        return [(r, motion) for r, motion in self._motions() if not self._failed(r, motion)]
+
+    def binds(self, seat: int) -> bool:
+        return any(self.rounds[r].get(seat) == motion for r, motion in self.standing())
+
+    def awaits(self, seat: int) -> list[tuple[int, Motion]]:
+        """The motions that need this seat's ballot."""
+        return [
+            (r, motion)
+            for r, motion in self.standing()
+            if seat in motion.voters(self.position) and seat not in self.rounds[r]
+        ]
+
+    def _motions(self) -> list[tuple[int, Motion]]:
+        return sorted({(r, m) for r, cast in self.rounds.items() for m in cast.values() if m.drop})
+
+    def _failed(self, round_number: int, motion: Motion) -> bool:
+        return any(
+            self.rounds[round_number].get(seat, motion) != motion
+            or self._never_votes(seat, round_number)
+            for seat in motion.voters(self.position)
+        )
+
+    def _never_votes(self, seat: int, round_number: int) -> bool:
+        resignation = self.resignations.get(seat)
+        return bool(resignation and (self.position.step, round_number) not in resignation.ballots)
