@@ -1,0 +1,210 @@
+"""One client's connection to a relay.
+
+Nothing is queued for a client. It has a cursor into its table's entries, which moves while the
+socket takes data and rests while it does not, so a slow reader costs no memory and delays nobody.
+"""
+
+import asyncio
+import secrets
+import time
+from typing import Any, Protocol, cast
+
+from carats.protocol.wire import entries, frames, text
+from carats.protocol.wire.encoding import VERSION, blob
+from carats.protocol.wire.errors import Malformed, Refused
+from carats.server.bounds import Bounds
+from carats.server.directory import Directory
+from carats.server.gate import Gate
+from carats.server.room import Room
+
+_PING = frames.encode("ping")
+_SYNCED = frames.encode("synced")
+_FRAMES_PER_WRITE = 16
+
+
+class Host(Protocol):
+    id: bytes
+    bounds: Bounds
+    directory: Directory
+    gate: Gate | None
+    read_buffer: bytearray
+
+    def arrived(self, connection: "Connection") -> None: ...
+
+    def entered(self, connection: "Connection") -> None: ...
+
+    def left(self, connection: "Connection") -> None: ...
+
+
+class Connection(asyncio.BufferedProtocol):
+    def __init__(self, host: Host) -> None:
+        self.key: bytes | None = None
+        self.room: Room | None = None
+        self._host = host
+        self._decoder = frames.Decoder()
+        self._nonce = b""
+        self._asked_to_enter = self._synced = self._closed = False
+        self._cursor = self._refusals = self._repeats = 0
+        self._presence = b""
+        self._born = self._heard = time.monotonic()
+        self._stalled_since: float | None = None
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        # asyncio sets TCP_NODELAY on every TCP transport.
+        self._transport = cast(asyncio.Transport, transport)
+        self._address = str((transport.get_extra_info("peername") or "?")[0])
+        self._schedule_tick()
+        self._host.arrived(self)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        self._timer.cancel()
+        # Closing politely would wait for a peer that may never read.
+        if self._transport.get_write_buffer_size():
+            self._transport.abort()
+        else:
+            self._transport.close()
+        self._host.left(self)
+        if self.room:
+            self.room.release(self)
+
+    def refuse(self, code: str, reason: str) -> None:
+        self._send(frames.encode("error", code=code, reason=reason))
+        self.close()
+
+    # Reading
+
+    def get_buffer(self, sizehint: int) -> bytearray:
+        return self._host.read_buffer
+
+    def buffer_updated(self, nbytes: int) -> None:
+        try:
+            for kind, fields in self._decoder.feed(bytes(self._host.read_buffer[:nbytes])):
+                if self._closed:
+                    return
+                self._heard = time.monotonic()
+                self._receive(kind, fields)
+        except Malformed as error:
+            self.refuse("malformed", str(error))
+        except Refused as error:
+            self.refuse(error.code, str(error))
+        if self.room:
+            self.room.forward()
+
+    def _receive(self, kind: str, fields: dict[str, Any]) -> None:
+        if kind == "entry" and self.room:
+            self._post(self.room, entries.parse(fields.get("entry")))
+        elif kind == "hello" and not self._nonce:
+            self._welcome(fields.get("version"))
+        elif kind == "enter" and self._nonce and not self._asked_to_enter:
+            self._asked_to_enter = True
+            self._enter(fields)
+        elif kind != "ping":
+            raise Malformed(f"a '{text.printable(kind, 20)}' frame has no place here")
+
+    def _welcome(self, version: object) -> None:
+        if type(version) is not int or version != VERSION:
+            raise Refused(
+                "version",
+                f"this host speaks protocol {VERSION}, not {text.printable(version, 20)}; "
+                "both sides need a Carats that speaks the same",
+            )
+        self._nonce = secrets.token_bytes(32)
+        salt = self._host.gate.salt if self._host.gate else None
+        welcome = {"version": VERSION, "relay": self._host.id, "nonce": self._nonce, "salt": salt}
+        self._send(frames.encode("welcome", **welcome))
+
+    def _enter(self, fields: dict[str, Any]) -> None:
+        gate, proof = self._host.gate, None
+        if self._closed:
+            return
+        if gate and (wait := gate.wait_for(self._address)):
+            asyncio.get_running_loop().call_later(wait, self._enter, fields)
+            return
+        try:
+            if gate:
+                nonces = (self._nonce, blob(fields.get("nonce")))
+                if (proof := gate.check(self._address, fields.get("password"), nonces)) is None:
+                    raise Refused("password", "wrong password")
+            self._take_place(fields, proof)
+        except Malformed as error:
+            self.refuse("malformed", str(error))
+        except Refused as error:
+            self.refuse(error.code, str(error))
+
+    def _take_place(self, fields: dict[str, Any], proof: bytes | None) -> None:
+        key, table, name, raw = (fields.get(field) for field in ("key", "table", "name", "open"))
+        if key is not None:
+            entries.verify(key, fields.get("signature"), "presence", self._nonce)
+            self.key = key
+        opening = None if raw is None else entries.parse(raw)
+        if table is not None:
+            room = self._host.directory.by_id(blob(table), opening)
+        else:
+            room = self._host.directory.by_name(None if name is None else text.name(name), opening)
+        room.admit(self)
+        self.room = room
+        self._host.entered(self)
+        self._send(frames.encode("table", table=room.table.id, password=proof))
+        self.catch_up()
+
+    def _post(self, room: Room, entry: entries.Entry) -> None:
+        bounds = self._host.bounds
+        try:
+            self._repeats += not room.post(entry)
+        except Refused as error:
+            self._refusals += 1
+            self._send(frames.encode("refused", id=entry.id, code=error.code, reason=str(error)))
+        if self._refusals > bounds.refusals or self._repeats > bounds.repeats:
+            raise Refused("flood", "too many entries that this table cannot use")
+
+    # Writing
+
+    def catch_up(self) -> None:
+        if self.room is None:
+            return
+        pending = self.room.table.frames
+        while self._cursor < len(pending) and self._stalled_since is None:
+            batch = pending[self._cursor : self._cursor + _FRAMES_PER_WRITE]
+            self._cursor += len(batch)
+            self._send(b"".join(batch))
+        if self._stalled_since is None:
+            if self._presence != self.room.presence:
+                self._presence = self.room.presence
+                self._send(self._presence)
+            if not self._synced:
+                self._synced = True
+                self._send(_SYNCED)
+
+    def _send(self, data: bytes) -> None:
+        if not self._transport.is_closing():
+            self._transport.write(data)
+
+    def pause_writing(self) -> None:
+        self._stalled_since = time.monotonic()
+
+    def resume_writing(self) -> None:
+        self._stalled_since = None
+        self.catch_up()
+
+    # Time
+
+    def _schedule_tick(self) -> None:
+        self._timer = asyncio.get_running_loop().call_later(
+            self._host.bounds.ping_seconds, self._tick
+        )
+
+    def _tick(self) -> None:
+        now, bounds = time.monotonic(), self._host.bounds
+        self._schedule_tick()
+        if self.room is None and now - self._born >= bounds.hello_seconds:
+            self.refuse("timeout", "this connection entered no table in time")
+        elif now - min(self._heard, self._stalled_since or now) >= bounds.silence_seconds:
+            self.close()
+        elif self.room and self._stalled_since is None:
+            self._send(_PING)

@@ -1,0 +1,89 @@
+"""A table's log on disk. Hosts and clients write the same format."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from carats.errors import CaratsError
+from carats.protocol.wire import entries, limits, records
+from carats.protocol.wire.entries import Entry
+from carats.protocol.wire.errors import Malformed, NotALog
+
+SUFFIX = ".carats"
+
+
+class DiskError(CaratsError):
+    """A file could not be read or saved."""
+
+
+@contextmanager
+def disk(doing: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise DiskError(f"cannot {doing} {path}: {error.strerror or error}") from None
+
+
+def write_all(file: BinaryIO, data: bytes) -> None:
+    """An unbuffered file may take part of a write, and only say why on the next."""
+    while data:
+        data = data[file.write(data) :]
+
+
+class LogFile:
+    """Appends to the log of `table`, going on from whatever an earlier run left there."""
+
+    def __init__(self, path: Path, table: bytes) -> None:
+        self.path = path
+        with disk("write the log", path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._file = path.open("a+b", buffering=0)
+            try:
+                self.earlier = self._recover(table)
+            except BaseException:
+                self._file.close()
+                raise
+
+    def _recover(self, table: bytes) -> list[Entry]:
+        header = records.header(records.LOG)
+        size = os.fstat(self._file.fileno()).st_size
+        data = b""
+        if size:
+            self._file.seek(0)
+            data = self._file.read(min(size, limits.LOG_BYTES + 1))
+        if header.startswith(data):
+            write_all(self._file, header[len(data) :])
+            return []
+        taken = DiskError(f"{self.path} holds something else, and is never overwritten")
+        try:
+            contents = records.decode(data, records.LOG)
+        except NotALog:
+            raise taken from None
+        found = list(_sound_entries(raw for _, raw in contents.records))
+        if any(entry.table != table for entry in found):
+            raise taken
+        if contents.torn is not None:
+            self._file.truncate(contents.torn)
+        return found
+
+    def append(self, added: Iterable[Entry]) -> None:
+        with disk("write the log", self.path):
+            write_all(self._file, b"".join([records.encode(entry.raw) for entry in added]))
+
+    def sync(self) -> None:
+        with disk("write the log", self.path):
+            if self.path.is_file():
+                os.fsync(self._file.fileno())
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def _sound_entries(raws: Iterable[bytes]) -> Iterator[Entry]:
+    for raw in raws:
+        try:
+            yield entries.parse(raw)
+        except Malformed:
+            continue  # It stays in the file, for the audit to report.

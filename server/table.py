@@ -1,0 +1,75 @@
+"""A table as a relay sees it: a grow-only set of entries, and who may add to it."""
+
+from carats.protocol.wire import frames, text
+from carats.protocol.wire.entries import Entry
+from carats.protocol.wire.errors import Malformed, Refused
+from carats.protocol.wire.quota import Quota, share_of
+
+
+def name_in(opening: Entry) -> str:
+    if opening.kind != "open" or type(opening.payload) is not dict:
+        raise Malformed("a table begins with an `open` entry")
+    return text.name(opening.payload.get("name"))
+
+
+class Table:
+    def __init__(self, opening: Entry, most_bytes: int) -> None:
+        self.id, self.name = opening.id, name_in(opening)
+        self.frames: list[bytes] = []  # Each entry, ready to send, in the order that it came.
+        self.size = 0
+        self.ended = False
+        self._opener, self._most_bytes = opening.author, most_bytes
+        self._ids: set[bytes] = set()
+        self._joins: dict[bytes, bytes] = {}  # The author of each join.
+        self._listed: list[object] | None = None  # The joins that `start` seats.
+        self._roster = {opening.author}
+        self._quota = Quota()
+
+    @property
+    def started(self) -> bool:
+        return self._listed is not None
+
+    def is_player(self, key: bytes | None) -> bool:
+        return key in self._roster
+
+    def add(self, entry: Entry) -> bool:
+        """False for a repeat. Raises `Refused` for an entry that has no place here."""
+        if entry.id in self._ids:
+            return False
+        self._check_roster(entry)
+        # Players' game entries are bounded by their quotas, so chatter cannot crowd them out.
+        if self.size > self._most_bytes and share_of(entry) in ("chat", "lobby"):
+            raise Refused("quota", "this table has no room for more chat")
+        self._quota.spend(entry)
+        self._ids.add(entry.id)
+        self.frames.append(frames.encode("entry", entry=entry.raw))
+        self.size += len(entry.raw)
+        if not entry.step or entry.kind == "challenge":
+            self._note(entry)
+        return True
+
+    def _check_roster(self, entry: Entry) -> None:
+        if entry.table != self.id:
+            raise Refused("roster", "that entry belongs to another table")
+        if entry.kind == "join" and not entry.step:
+            if self._listed is not None and entry.id not in self._listed:
+                raise Refused("started", "the game at this table has started")
+        elif entry.author not in self._roster:
+            raise Refused("roster", "that entry's author has no seat at this table")
+        elif self._listed is None and share_of(entry) in ("game", "ballot"):
+            raise Refused("roster", "the game at this table has not started")
+
+    def _note(self, entry: Entry) -> None:
+        by_opener = entry.author == self._opener
+        if entry.kind == "join":
+            self._joins[entry.id] = entry.author
+            self._roster.add(entry.author)
+        elif entry.kind == "start" and by_opener and self._listed is None:
+            listed = entry.payload.get("joins") if type(entry.payload) is dict else None
+            self._listed = listed if type(listed) is list else []
+            seated = {author for id_, author in self._joins.items() if id_ in self._listed}
+            self._roster = seated | {self._opener}
+        elif entry.kind in ("disclose", "challenge") or (
+            entry.kind in ("leave", "next") and (by_opener or self.started)
+        ):
+            self.ended = True
