@@ -119,7 +119,7 @@ class Lobby:
                 if successor.kind == "open":
                     self._successors.setdefault(author, read_opening(successor))
             case "chat":
-                [line] = fields(payload, "text")
+                line, _ = fields(payload, "text", "count")
                 self.chat.append((author, text.printable(line)))
 
     @property

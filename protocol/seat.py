@@ -268,11 +268,12 @@ class Seat:
     def open_motions(self) -> list[tuple[int, Motion]]:
         """The motions on the current step that wait for this seat's ballot, with their rounds."""
         chain, seat = self.referee.chain, self.number
-        if chain is None or seat is None or not self._may_vote():
+        if chain is None or seat is None or not self.may_vote:
             return []
         return chain.poll(chain.tip).awaits(seat)
 
-    def _may_vote(self) -> bool:
+    @property
+    def may_vote(self) -> bool:
         referee, seat = self.referee, self.number
         if referee.status is not Status.PLAYING or self.has_resigned or self.bound_by:
             return False
@@ -283,7 +284,7 @@ class Seat:
     def vote(self, motion: Motion) -> None:
         """Second or propose a motion. `KEEP` declines every motion that waits for this seat."""
         chain, waiting = self.referee.chain, self.open_motions()
-        if chain is None or not self._may_vote():
+        if chain is None or not self.may_vote:
             raise CaratsError("you cannot vote now")
         if not motion.has_majority(chain.tip) or self.number not in motion.voters(chain.tip):
             raise CaratsError("only a majority can drop seats, and nobody can drop their own")

@@ -1,0 +1,44 @@
+"""Addresses as people type them."""
+
+import ipaddress
+from typing import NamedTuple
+
+from carats.errors import CaratsError
+from carats.protocol.wire.frames import DEFAULT_PORT
+from carats.protocol.wire.text import printable
+
+
+class Address(NamedTuple):
+    host: str
+    port: int = DEFAULT_PORT
+
+    @staticmethod
+    def parse(typed: str) -> "Address":
+        """`host`, `host:port`, `::1` or `[::1]:port`, with any `scheme://` in front."""
+        host = typed.strip().rpartition("://")[2].rstrip("/")
+        port = str(DEFAULT_PORT)
+        if host.startswith("[") and "]" in host:
+            host, _, rest = host[1:].partition("]")
+            port = rest.removeprefix(":") if rest else port
+        elif host.count(":") == 1:
+            host, _, port = host.partition(":")
+        is_port = port.isascii() and port.isdigit() and len(port) <= 5 and 0 < int(port) < 65536
+        if not is_port or not host or " " in host or not host.isprintable():
+            raise CaratsError(
+                f"cannot read the address '{printable(typed, 80)}': "
+                "write it as HOST, HOST:PORT or [IPv6]:PORT, with a port from 1 to 65535"
+            )
+        return Address(host, int(port))
+
+    @property
+    def is_loopback(self) -> bool:
+        """Whether this reaches only the machine that we are on."""
+        try:
+            address = ipaddress.ip_address(self.host)
+        except ValueError:
+            return self.host.lower().rstrip(".").rpartition(".")[2] == "localhost"
+        address = getattr(address, "ipv4_mapped", None) or address
+        return address.is_loopback or address.is_unspecified
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"

@@ -1,0 +1,166 @@
+"""A bot in a seat: its decisions, its lobby manners, and its patience with absent players."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from carats.client import door, seats
+from carats.client.kit.guard import GuardedBot
+from carats.client.kit.loader import Strategy
+from carats.client.link import Endpoint, LinkDown
+from carats.client.seatfile import SeatFile
+from carats.client.session import Session
+from carats.protocol.referee import Status
+from carats.protocol.seat import Seat
+from carats.protocol.votes import KEEP, Motion
+
+DEFAULT_PATIENCE = 120.0
+
+
+@dataclass(frozen=True)
+class Manner:
+    delay: float = 0.0  # A pause before each decision.
+    patience: float = DEFAULT_PATIENCE
+    report: Callable[[str], None] = lambda notice: None
+    on_session: Callable[[Session], None] = lambda session: None  # Called before each connects.
+
+
+async def play(
+    endpoint: Endpoint,
+    seat_file: SeatFile,
+    strategy: Strategy,
+    manner: Manner,
+    log: Path | None = None,
+) -> Session:
+    """Play one game to its end, following the opener to any table with changed options."""
+    while True:
+        session = Session(endpoint, seat_file, log=log)
+        session.on_notice.append(manner.report)
+        manner.on_session(session)
+        async with session:
+            await _Sitter(session, strategy, manner).sit()
+            successor = None if session.referee.seating else session.referee.successor
+            if successor is None:
+                return session
+            endpoint, seat_file = session.uplink.endpoint, seats.following(session, successor)
+
+
+class _Sitter:
+    def __init__(self, session: Session, strategy: Strategy, manner: Manner) -> None:
+        self._session, self._strategy, self._manner = session, strategy, manner
+        self._prev, self._step_began = b"", time.monotonic()
+        self._complaint = ""
+
+    async def sit(self) -> None:
+        session, patience = self._session, self._manner.patience
+        if not await session.until(lambda: session.online, patience if session.resumed else None):
+            raise LinkDown(
+                f"no host at {session.uplink.endpoint.address}. "
+                "The seat is kept for the same command; add --new to take a new one"
+            )
+        bot = self._strategy.start(secrets.SystemRandom(), self._manner.report)
+        try:
+            while not session.over and await self._attend(bot):
+                pass
+        finally:
+            bot.close()
+
+    async def _attend(self, bot: GuardedBot) -> bool:
+        """Do the next thing, or wait for one. False when there is no point in waiting more."""
+        session, seat = self._session, self._session.seat
+        assert seat is not None
+        position = session.referee.position
+        if position and position.prev != self._prev:
+            self._prev, self._step_began = position.prev, time.monotonic()
+        before, due = session.changes, None
+        if session.online and seat.must_decide:
+            await self._decide(bot, seat)
+            return True
+        if session.online and session.referee.status is Status.DISCLOSING:
+            due = self._out_of_patience_at()
+            if due <= time.monotonic() and session.delivered:
+                session.abandon()
+                return False
+        elif session.online:
+            due = self._mind_lobby(seat) if position is None else self._mind_absences(seat)
+        wait = None if due is None or due <= time.monotonic() else due - time.monotonic()
+        await session.until(lambda: session.changes != before, wait)
+        return True
+
+    async def _decide(self, bot: GuardedBot, seat: Seat) -> None:
+        session, position, view = self._session, seat.referee.position, seat.view()
+        assert view is not None
+        if self._manner.delay:
+            await asyncio.sleep(self._manner.delay)
+        move = await asyncio.to_thread(bot.choose, view)
+        await session.until(lambda: session.online)
+        if seat.referee.position is position and seat.must_decide:
+            session.do(lambda seat: seat.play(move))
+
+    def _out_of_patience_at(self) -> float:
+        return max(self._step_began, self._session.online_changed) + self._manner.patience
+
+    def _mind_lobby(self, seat: Seat) -> float | None:
+        """Returns when to look again, if nothing happens before."""
+        session, lobby = self._session, seat.referee.lobby
+        if seat.referee.status is not Status.LOBBY:
+            return None
+        if not lobby.is_ready(seat.key):
+            session.do(lambda seat: seat.set_ready(True))
+        if lobby.opener != seat.key:
+            return None
+        if door.why_not_start(seat, session.present) is None:
+            session.do(lambda seat: door.start(seat, session.present))
+            return None
+        missing = [guest.key for guest in lobby.guests if guest.key not in session.present]
+        if not missing:
+            return None
+        longest = min(missing, key=session.missed_since)
+        due = session.missed_since(longest) + self._manner.patience
+        if due <= time.monotonic():
+            session.do(lambda seat: door.remove(seat, longest, "absent"))
+        return due
+
+    def _mind_absences(self, seat: Seat) -> float | None:
+        """Vote when patience runs out. Returns when that is."""
+        session, position = self._session, seat.referee.position
+        assert position is not None
+        away, awaited = session.away(), set(seat.referee.awaited)
+        motions = [motion for _, motion in seat.open_motions()]
+        worthy = [m for m in motions if self._would_second(seat, m, set(away), awaited)]
+        if motions and not worthy:
+            session.do(lambda seat: seat.vote(KEEP))
+            return None
+        if not worthy and awaited.isdisjoint(away):
+            return None
+        due = self._out_of_patience_at()
+        if not worthy or set(worthy[0].drop) <= set(away):
+            due = max(away.values()) + self._manner.patience
+        if due > time.monotonic():
+            return due
+        motion = worthy[0] if worthy else seat.motion_to_drop(away)
+        if seat.may_vote and motion.has_majority(position):
+            session.do(lambda seat: seat.vote(motion))
+        else:
+            self._complain(", ".join(position.state.names[absent] for absent in away))
+        return None
+
+    def _would_second(self, seat: Seat, motion: Motion, away: set[int], awaited: set[int]) -> bool:
+        """Only a person can have a connected seat dropped, and only one that holds the table up."""
+        chain, dropping = seat.referee.chain, set(motion.drop)
+        assert chain is not None
+        if dropping.isdisjoint(awaited) or not dropping <= away | awaited:
+            return False
+        ballots = (
+            ballot for cast in chain.poll(chain.tip).rounds.values() for ballot in cast.items()
+        )
+        movers = [chain.tip.seating.guests[voter] for voter, cast in ballots if cast == motion]
+        return dropping <= away or not all(mover.bot for mover in movers)
+
+    def _complain(self, names: str) -> None:
+        if names != self._complaint:
+            self._complaint = names
+            self._manner.report(f"The game cannot go on until {names} is back.")

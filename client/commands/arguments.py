@@ -1,0 +1,82 @@
+"""Argument types and options that several commands share."""
+
+import argparse
+import getpass
+import json
+import math
+import os
+import sys
+from pathlib import Path
+
+from carats.client import outcome
+from carats.client.address import Address
+from carats.client.link import Endpoint, Link, LinkDown
+from carats.errors import CaratsError
+from carats.protocol.audit import Report
+from carats.protocol.wire import text
+from carats.protocol.wire.errors import Malformed
+from carats.server.logfile import disk
+
+
+def name(typed: str) -> str:
+    try:
+        return text.typed_name(typed)
+    except Malformed as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def seconds(typed: str) -> float:
+    try:
+        value = float(typed.replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not 0 <= value <= 10**7:
+        raise argparse.ArgumentTypeError(f"give seconds, such as 0.5 or 30, not {typed!r}")
+    return value
+
+
+def notice(line: str) -> None:
+    """Standard output is for the result alone."""
+    print(line, file=sys.stderr)
+
+
+def password(prompt: str = "Password: ") -> str:
+    if secret := os.environ.get("CARATS_PASSWORD"):
+        return secret
+    if not sys.stdin or not sys.stdin.isatty():
+        raise CaratsError("a password is needed, and there is no terminal: set CARATS_PASSWORD")
+    try:
+        secret = getpass.getpass(prompt)
+    except EOFError:
+        secret = ""
+    if not secret:
+        raise CaratsError("no password was given")
+    return secret
+
+
+async def endpoint(address: Address) -> Endpoint:
+    """How to get into the host at `address`, asking for its password if it has one."""
+    secret = os.environ.get("CARATS_PASSWORD") or None
+    try:
+        link = await Link.greet(address)
+    except LinkDown:
+        # A seat that is taken back may outwait its host; any other gets this error soon enough.
+        return Endpoint(address, secret, roams=not address.is_loopback)
+    link.close()
+    return Endpoint(address, password() if link.salt else secret, roams=not link.is_loopback)
+
+
+def check_log_is_free(path: Path) -> None:
+    """Before a seat is taken, so that a wrong --log costs the table nothing."""
+    with disk("write the log", path):
+        if path.is_dir() or (path.exists() and path.stat().st_size):
+            raise CaratsError(f"{path} exists, and a log never overwrites it. Choose another --log")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.exists():
+            path.touch()
+            path.unlink()
+
+
+def conclude(report: Report, *, as_json: bool) -> int:
+    print(json.dumps(report.to_json()) if as_json else "\n".join(outcome.lines(report)))
+    return report.verdict.exit_status

@@ -1,0 +1,148 @@
+"""Seat headless bots at a table. The same command takes their seats back after a crash."""
+
+import argparse
+import asyncio
+import secrets
+from dataclasses import replace
+from pathlib import Path
+
+from carats.client import botseat, home, seats
+from carats.client.address import Address
+from carats.client.commands import arguments, table_options
+from carats.client.door import TurnedAway
+from carats.client.kit import loader
+from carats.client.link import Endpoint
+from carats.client.seatfile import SeatFile, Ticket
+from carats.client.session import Session
+from carats.errors import CaratsError
+from carats.protocol import audit
+from carats.protocol.wire import text
+from carats.rules import SEAT_COUNTS
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("address", metavar="ADDRESS", help="the host, as HOST or HOST:PORT")
+    add("--name", type=arguments.name, metavar="N", help="the seat's name; made up if not given")
+    add("--table", type=arguments.name, metavar="T", help="the table to join, or else to open")
+    add(
+        "--strategy",
+        default="steady",
+        metavar="S",
+        help="a built-in name, FILE.py:Class or exec:COMMAND (default: steady)",
+    )
+    add("--count", type=int, metavar="K", help="take K seats, named N-1 to N-K")
+    add(
+        "--delay",
+        type=arguments.seconds,
+        default=0.0,
+        metavar="SECONDS",
+        help="a pause before each decision",
+    )
+    add(
+        "--patience",
+        type=arguments.seconds,
+        default=botseat.DEFAULT_PATIENCE,
+        metavar="SECONDS",
+        help="how long to wait before voting out an absent seat (default: 120)",
+    )
+    add("--log", type=Path, metavar="FILE", help="where to write the game's log")
+    add("--json", action="store_true", help="print the result as one JSON object")
+    add("--new", action="store_true", help="take a new seat, even if an old one is unfinished")
+    table_options.configure(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    address = Address.parse(args.address)
+    if args.count is not None and not 1 <= args.count <= SEAT_COUNTS[-1]:
+        raise CaratsError(f"--count is from 1 to {SEAT_COUNTS[-1]}, the most that a table seats")
+    if args.players is not None and (args.count or 1) > args.players:
+        raise CaratsError(f"--count {args.count} is more than --players {args.players}")
+    table_options.chosen_rules(args, _players(args))
+    strategy = loader.load(args.strategy)
+    session = asyncio.run(_play(args, address, strategy))
+    if session.log_path and session.referee.seating:
+        arguments.notice(f"The log is {session.log_path}")
+    return arguments.conclude(audit.report(session.referee), as_json=args.json)
+
+
+def _players(args: argparse.Namespace) -> int:
+    default = max(table_options.DEFAULT_PLAYERS, args.count or 1)
+    return default if args.players is None else int(args.players)
+
+
+async def _play(args: argparse.Namespace, address: Address, strategy: loader.Strategy) -> Session:
+    tickets = _tickets(args, address)
+    endpoint = await arguments.endpoint(address)
+    seat_files = _seat_files(args, tickets)
+    tasks = [
+        asyncio.create_task(_sit(args, endpoint, seat_file, strategy, leads=number == 0))
+        for number, seat_file in enumerate(seat_files)
+    ]
+    done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
+    errors = [error for task in done if (error := task.exception())]
+    sitting = [task for task in tasks if not task.done()]
+    if errors and not (sitting and all(isinstance(error, TurnedAway) for error in errors)):
+        raise errors[0]
+    if errors:
+        # The other seats may be in a game by now, and leaving would spoil it for everyone.
+        arguments.notice(f"One seat is left out: {errors[0]}")
+    results = await asyncio.gather(*tasks, return_exceptions=True)
+    if sessions := [result for result in results if isinstance(result, Session)]:
+        return sessions[0]
+    return tasks[0].result()
+
+
+def _tickets(args: argparse.Namespace, address: Address) -> list[Ticket]:
+    base = args.name or f"bot-{secrets.token_hex(2)}"
+    endings = [""] if args.count is None else [f"-{n}" for n in range(1, args.count + 1)]
+    ticket = Ticket("bot", base, args.table, strategy=args.strategy, address=str(address))
+    return [
+        replace(
+            ticket, name=text.name(base + ending), asked_name=(args.name or "") + ending or None
+        )
+        for ending in endings
+    ]
+
+
+def _seat_files(args: argparse.Namespace, tickets: list[Ticket]) -> list[SeatFile]:
+    old = [None if args.new else seats.taken_back(ticket) for ticket in tickets]
+    if any(seat_file and seats.has_started(seat_file) for seat_file in old):
+        # A seat with no file finished that game, or never got into it.
+        return [seat_file for seat_file in old if seat_file]
+    if args.log:
+        arguments.check_log_is_free(args.log)
+    log = str(args.log.absolute() if args.log else home.new_log())
+    rules = table_options.chosen_rules(args, _players(args))
+    return [
+        seat_file or seats.new(replace(ticket, log=None if number else log), rules, _players(args))
+        for number, (seat_file, ticket) in enumerate(zip(old, tickets, strict=True))
+    ]
+
+
+async def _sit(
+    args: argparse.Namespace,
+    endpoint: Endpoint,
+    seat_file: SeatFile,
+    strategy: loader.Strategy,
+    *,
+    leads: bool,
+) -> Session:
+    name = seat_file.saved.ticket.name
+
+    def report(line: str) -> None:
+        arguments.notice(f"{name}: {line}")
+
+    def greet(session: Session) -> None:
+        def once_seated() -> None:
+            if session.online and (opening := session.referee.lobby.opening):
+                session.on_change.remove(once_seated)
+                report(f"{'back' if session.resumed else 'seated'} at table '{opening.name}'")
+                wished = (table_options.chosen_rules(args, None), _players(args))
+                if leads and table_options.given(args) and wished != (opening.rules, opening.seats):
+                    report("the table was already open, so your table options are ignored")
+
+        session.on_change.append(once_seated)
+
+    manner = botseat.Manner(args.delay, args.patience, report, greet)
+    return await botseat.play(endpoint, seat_file, strategy, manner, args.log if leads else None)

@@ -1,0 +1,94 @@
+"""Have bots play a narrated game through a relay on this machine, then audit its log."""
+
+import argparse
+import asyncio
+from contextlib import ExitStack
+from pathlib import Path
+
+from carats import events, narration
+from carats.client import botseat, home, seats
+from carats.client.address import Address
+from carats.client.commands import arguments, table_options
+from carats.client.kit import loader
+from carats.client.link import Endpoint
+from carats.client.seatfile import Ticket
+from carats.client.session import Session
+from carats.protocol import audit
+from carats.rules import Rules
+from carats.server.logfile import disk
+from carats.server.relay import Relay
+
+_CAST = (
+    ("Ada", "expert"),
+    ("Bo", "reader"),
+    ("Cy", "bluffer"),
+    ("Di", "steady"),
+    ("Eve", "reader"),
+    ("Flo", "steady"),
+)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--log", type=Path, metavar="FILE", help="where to write the game's log")
+    parser.add_argument("--json", action="store_true", help="print only the result, as JSON")
+    table_options.configure(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    players = table_options.DEFAULT_PLAYERS if args.players is None else args.players
+    rules = table_options.chosen_rules(args, players)
+    log = args.log or home.new_log()
+    arguments.check_log_is_free(log)
+    asyncio.run(_play(rules, players, log, narrate=not args.json))
+    # The verdict comes from the file alone, as it would for anyone who was not there.
+    with disk("read the log", log):
+        report = audit.audit([audit.read_copy(str(log), log.read_bytes())])
+    if not args.json:
+        print()
+    status = arguments.conclude(report, as_json=args.json)
+    if not args.json:
+        print(f"Check it yourself: carats audit {log}")
+    return status
+
+
+async def _play(rules: Rules, players: int, log: Path, *, narrate: bool) -> None:
+    relay = Relay()
+    await relay.listen("127.0.0.1", 0)
+    endpoint = Endpoint(Address(relay.host, relay.port))
+    with ExitStack() as cleanup:
+        cleanup.callback(relay.close)
+        games = []
+        for number, (name, strategy) in enumerate(_CAST[:players]):
+            first = number == 0
+            seat_file = seats.new(Ticket("demo", name, strategy=strategy), rules, players)
+            cleanup.callback(seat_file.discard)  # Nobody comes back to a demo.
+            manner = botseat.Manner(on_session=_narrate) if first and narrate else botseat.Manner()
+            games.append(
+                botseat.play(
+                    endpoint, seat_file, loader.load(strategy), manner, log if first else None
+                )
+            )
+        await asyncio.gather(*games)
+
+
+def _narrate(session: Session) -> None:
+    told = 0
+
+    def tell() -> None:
+        nonlocal told
+        position = session.referee.position
+        if position is None or not position.dealt:
+            return
+        state = position.state
+        if not told:
+            seated = ", ".join(f"{state.names[s]} ({state.colours[s]})" for s in state.seats)
+            print(
+                f"{seated} have dealt each other their secret cards. Table code: {position.code}."
+            )
+        for event in state.history[told:]:
+            begins = isinstance(event, events.TurnBegan | events.RoundBegan)
+            ending = isinstance(event, events.ValuationShown | events.Rated)
+            print(("\n" if begins else "" if ending else "  ") + narration.tell(state, event))
+        told = len(state.history)
+
+    session.on_change.append(tell)

@@ -1,0 +1,172 @@
+"""One connection to a relay, from the handshake until it breaks."""
+
+import asyncio
+import os
+import secrets
+import socket
+from collections import deque
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from carats.client.address import Address
+from carats.errors import CaratsError
+from carats.protocol.wire import frames, limits, password, text
+from carats.protocol.wire.encoding import VERSION, blob
+from carats.protocol.wire.entries import Entry, Signer
+from carats.protocol.wire.errors import Malformed, Refused
+from carats.protocol.wire.frames import Frame
+
+CONNECT_SECONDS = 5.0
+_MOST_UNSENT = 32 * limits.MIB
+
+
+class LinkDown(CaratsError):
+    """The host cannot be reached, or has stopped making sense. Trying again may help."""
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """Where a host is, and how to get in."""
+
+    address: Address
+    password: str | None = field(default=None, repr=False)
+    # Whether to search the LAN for the table when its host or its players go missing.
+    roams: bool = False
+
+
+class Wanted(NamedTuple):
+    """A table by id, or else by name. `opening` opens it, or refills it, if the host lacks it."""
+
+    table: bytes | None = None
+    name: str | None = None
+    opening: Entry | None = None
+
+
+class Link:
+    def __init__(
+        self, address: Address, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
+        self.address = address
+        # A name may stand for loopback too, so this goes by where the socket really leads.
+        self.is_loopback = Address((writer.get_extra_info("peername") or address)[0]).is_loopback
+        self.relay = b""
+        self.salt: bytes | None = None  # Set if the host has a password.
+        self._reader, self._writer = reader, writer
+        self._nonce = b""
+        self._decoder = frames.Decoder()
+        self._frames: deque[Frame] = deque()
+        self._pinger: asyncio.TimerHandle | None = None
+
+    @staticmethod
+    async def greet(address: Address) -> "Link":
+        """Connect, and agree on the protocol."""
+        link = Link(address, *await _connect(address))
+        try:
+            link.send(frames.encode("hello", version=VERSION))
+            async with asyncio.timeout(CONNECT_SECONDS):
+                link._read_welcome(await link._expect("welcome"))
+        except BaseException as error:
+            link.close()
+            if isinstance(error, Malformed | LinkDown | TimeoutError):
+                raise LinkDown(
+                    f"what answers at {address} is not a Carats host. Check the address and port"
+                ) from None
+            raise
+        return link
+
+    def _read_welcome(self, welcome: dict[str, Any]) -> None:
+        if welcome.get("version") != VERSION:
+            theirs = text.printable(welcome.get("version"), 20)
+            raise Refused(
+                "version",
+                f"the host speaks protocol {theirs} and this Carats speaks {VERSION}; "
+                "upgrade the older of the two",
+            )
+        self.relay, self._nonce = blob(welcome.get("relay"), 16), blob(welcome.get("nonce"))
+        if welcome.get("salt") is not None:
+            self.salt = blob(welcome["salt"], password.SALT_BYTES)
+
+    async def enter(self, wanted: Wanted, signer: Signer | None, secret: str | None) -> bytes:
+        """Enter a table, and return its id. Its entries follow."""
+        request: dict[str, object] = {"table": wanted.table, "name": wanted.name}
+        if wanted.opening:
+            request["open"] = wanted.opening.raw
+        if signer:
+            request |= {"key": signer.key, "signature": signer.signature("presence", self._nonce)}
+        expected = None
+        if self.salt:
+            if secret is None:
+                raise Refused("password", "this host asks for a password; set CARATS_PASSWORD")
+            key = await asyncio.to_thread(password.stretch, secret, self.salt)
+            nonces = (self._nonce, secrets.token_bytes(32))
+            request |= {"nonce": nonces[1], "password": password.response(key, "guest", *nonces)}
+            expected = password.response(key, "host", *nonces)
+        self.send(frames.encode("enter", **request))
+        answer = await self._expect("table")
+        if expected and not password.matches(answer.get("password"), expected):
+            raise LinkDown(f"the host at {self.address} does not know the password")
+        table = blob(answer.get("table"))
+        if wanted.table not in (None, table):
+            raise Malformed("the host answered with another table")
+        self._ping()
+        return table
+
+    async def _expect(self, kind: str) -> dict[str, Any]:
+        found, fields = await self._next()
+        if found != kind:
+            raise Malformed(f"expected a '{kind}' frame")
+        return fields
+
+    async def receive(self) -> list[Frame]:
+        """At least one frame, and all that have come with it up to any `error`."""
+        received = [await self._next()]
+        while self._frames and self._frames[0][0] != "error":
+            received.append(self._frames.popleft())
+        return received
+
+    async def _next(self) -> Frame:
+        try:
+            async with asyncio.timeout(frames.SILENCE_SECONDS):
+                while not self._frames:
+                    if not (data := await self._reader.read(64 * limits.KIB)):
+                        raise LinkDown("the host closed the connection")
+                    self._frames.extend(self._decoder.feed(data))
+        except TimeoutError:
+            raise LinkDown("the host has gone silent") from None
+        except OSError:
+            raise LinkDown("the connection to the host broke") from None
+        kind, fields = self._frames.popleft()
+        if kind == "error":
+            raise Refused(text.printable(fields.get("code")), text.printable(fields.get("reason")))
+        return kind, fields
+
+    def send(self, data: bytes) -> None:
+        if self._writer.transport.get_write_buffer_size() > _MOST_UNSENT:
+            self._writer.transport.abort()
+        if not self._writer.is_closing():
+            self._writer.write(data)
+
+    def _ping(self) -> None:
+        self.send(frames.encode("ping"))
+        self._pinger = asyncio.get_running_loop().call_later(frames.PING_SECONDS, self._ping)
+
+    def close(self) -> None:
+        if self._pinger:
+            self._pinger.cancel()
+        self._writer.transport.abort()
+
+
+async def _connect(address: Address) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    try:
+        async with asyncio.timeout(CONNECT_SECONDS):
+            # asyncio sets TCP_NODELAY on every TCP transport.
+            return await asyncio.open_connection(address.host, address.port)
+    except (socket.gaierror, UnicodeError):
+        raise LinkDown(
+            f"no machine is called '{address.host}'. Check the name, or use its IP address"
+        ) from None
+    except OSError as error:
+        reason = os.strerror(error.errno).lower() if error.errno else "no answer"
+        raise LinkDown(
+            f"no host at {address} ({reason}). Check the address, and that `carats host` runs there"
+        ) from None

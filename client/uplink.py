@@ -1,0 +1,114 @@
+"""A connection that heals: it reconnects, and follows its table from host to host."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import replace
+from typing import Protocol
+
+from carats.client import discovery
+from carats.client.address import Address
+from carats.client.link import Endpoint, Link, LinkDown, Wanted
+from carats.protocol.wire.entries import Signer
+from carats.protocol.wire.errors import Malformed, Refused
+from carats.protocol.wire.frames import Frame
+
+_FIRST_RETRY_SECONDS = 0.05
+_LONGEST_RETRY_SECONDS = 2.0
+_SEARCH_SECONDS = 5.0
+# Refusals that trying again will not change.
+_FINAL = ("version", "password", "replaced")
+
+
+class Rider(Protocol):
+    """What an uplink serves."""
+
+    signer: Signer | None
+
+    def wanted(self) -> Wanted: ...
+
+    def entered(self, table: bytes) -> None: ...
+
+    def received(self, frames: list[Frame]) -> None: ...
+
+    def lost(self, reason: str) -> None: ...
+
+    def company(self) -> int | None:
+        """How many seats are connected, if any seat in play is not."""
+
+
+class Uplink:
+    def __init__(self, endpoint: Endpoint, rider: Rider) -> None:
+        self.endpoint = endpoint
+        self.link: Link | None = None
+        self._rider = rider
+        self._guarded = False  # Whether a host of this table has asked for the password.
+        self._moved = asyncio.Event()
+
+    async def run(self, persist: bool) -> None:
+        """Serve until cancelled. Unless `persist`, failing to get in at first is an error."""
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._roam())
+            pause = _FIRST_RETRY_SECONDS
+            while True:
+                began = time.monotonic()
+                try:
+                    await self._ride()
+                except (LinkDown, Malformed, Refused) as error:
+                    persist = persist or self.link is not None
+                    if not persist or (isinstance(error, Refused) and error.code in _FINAL):
+                        raise
+                    self.link = None
+                    self._rider.lost(str(error))
+                lasted = time.monotonic() - began > _LONGEST_RETRY_SECONDS
+                pause = _FIRST_RETRY_SECONDS if lasted else min(2 * pause, _LONGEST_RETRY_SECONDS)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._moved.wait(), pause)
+
+    def move_to(self, address: Address) -> None:
+        self.endpoint = replace(self.endpoint, address=address)
+        self._moved.set()
+        if self.link:
+            self.link.close()
+
+    async def _ride(self) -> None:
+        self._moved.clear()
+        link = await Link.greet(self.endpoint.address)
+        try:
+            if self._guarded and not link.salt:
+                raise LinkDown(
+                    f"the host at {link.address} has no password, and this table has one"
+                )
+            table = await link.enter(
+                self._rider.wanted(), self._rider.signer, self.endpoint.password
+            )
+            self.link, self._guarded = link, bool(link.salt)
+            self._rider.entered(table)
+            while not self._moved.is_set():
+                self._rider.received(await link.receive())
+            raise LinkDown("the table has moved to another host")
+        finally:
+            link.close()
+
+    async def _roam(self) -> None:
+        """All prefer the relay with the most seats, then the highest id, and so settle on one."""
+        while self.endpoint.roams:
+            await asyncio.sleep(_SEARCH_SECONDS)
+            table = self._rider.wanted().table
+            if table is None or (self.link and self._rider.company() is None):
+                continue
+            offers = {
+                (listing.connected, found.reply.relay): found.address
+                for found in await discovery.search(table)
+                for listing in found.reply.tables
+                if listing.table == table and found.reply.password == self._guarded
+            }
+            if not offers:
+                continue
+            best, company = max(offers), self._rider.company()
+            if self.link is None or (
+                company is not None
+                and best[1] != self.link.relay
+                and best > (company, self.link.relay)
+            ):
+                self.move_to(offers[best])
