@@ -1,0 +1,67 @@
+"""Check from its logs that a game was fair. Copies of one table are merged.
+
+Exit status: 0 fair; 1 cheated or damaged; 2 a file that is missing or no log; 3 unfinished or
+partial.
+"""
+
+import argparse
+import json
+import sys
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+from carats.client.cli import EXIT_USAGE
+from carats.client.reports import decoding, findings
+from carats.client.reports.logs import Game, Shelf
+from carats.client.reports.words import counted
+from carats.errors import CaratsError
+from carats.protocol.audit import Verdict
+
+_WORST_FIRST = (Verdict.CHEATED.exit_status, EXIT_USAGE, Verdict.UNFINISHED.exit_status)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "logs", nargs="*", type=Path, metavar="LOG", help="logs or folders (default: latest game)"
+    )
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print one table's result as JSON")
+    form.add_argument("--jsonl", action="store_true", help="print a line of JSON for each table")
+    form.add_argument("--entries", action="store_true", help="print a line of JSON for each entry")
+
+
+def run(args: argparse.Namespace) -> int:
+    shelf = Shelf(args.logs)
+    readable = not (args.json or args.jsonl or args.entries)
+    verdicts = Counter[Verdict]()
+    for game in _at_most_one(shelf) if args.json else shelf.games():
+        if readable:
+            lines = findings.full(game) if len(shelf) == 1 else [*findings.brief(game), ""]
+            print("\n".join(lines))
+        else:
+            _print_json(game, entries=args.entries)
+        verdicts[game.report.verdict] += 1
+    if readable and len(shelf) > 1:
+        tally = ", ".join(f"{verdicts[v]} {v.value}" for v in Verdict if verdicts[v])
+        print(f"{counted(verdicts.total(), 'table')}: {tally}.")
+    shelf.complain()
+    statuses = {verdict.exit_status for verdict in verdicts}
+    if shelf.unreadable:
+        statuses.add(EXIT_USAGE)
+    return next((status for status in _WORST_FIRST if status in statuses), 0)
+
+
+def _at_most_one(shelf: Shelf) -> list[Game]:
+    games = list(islice(shelf.games(), 2))
+    if len(games) > 1:
+        raise CaratsError("these logs are of several tables, and --json prints one: use --jsonl")
+    return games
+
+
+def _print_json(game: Game, *, entries: bool) -> None:
+    report = game.report
+    for line in decoding.entry_objects(report.referee) if entries else [report.to_json()]:
+        print(json.dumps(line))
+    for line in findings.damage(report):
+        print(f"carats: damage: {line}", file=sys.stderr)
