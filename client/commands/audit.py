@@ -63,5 +63,5 @@ def _print_json(game: Game, *, entries: bool) -> None:
     report = game.report
     for line in decoding.entry_objects(report.referee) if entries else [report.to_json()]:
         print(json.dumps(line))
-    for line in findings.damage(report):
-        print(f"carats: damage: {line}", file=sys.stderr)
+    for place in findings.damage(report):
+        print(f"carats: damage: {place}", file=sys.stderr)

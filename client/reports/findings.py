@@ -48,6 +48,11 @@ def full(game: Game) -> list[str]:
     return lines
 
 
+def reason(report: Report) -> str:
+    """The verdict's line without the verdict itself."""
+    return outcome.verdict_line(report).removeprefix(f"Verdict: {report.verdict.value}. ")
+
+
 def damage(report: Report) -> list[str]:
     more = len(report.damage) - _MOST_DAMAGE_SHOWN
     rest = [f"and {counted(more, 'more place')}"] if more > 0 else []

@@ -1,0 +1,78 @@
+"""Go through a game with all cards face up, or write it as a page to share.
+
+In a terminal, step with the arrow keys; anywhere else the whole game is printed.
+"""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from carats.client import outcome
+from carats.client.cli import EXIT_USAGE
+from carats.client.reports import scenes
+from carats.client.reports.logs import Shelf, shown
+from carats.client.reports.story import story_of
+from carats.errors import CaratsError, unknown
+from carats.protocol.audit import Report
+from carats.protocol.wire import text
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "logs", nargs="*", type=Path, metavar="LOG", help="one table's logs (default: latest game)"
+    )
+    parser.add_argument("--plain", action="store_true", help="print the game, even in a terminal")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--html", type=Path, metavar="FILE", help="write a self-contained page")
+    form.add_argument("--seat", metavar="NAME", help="show only what this player saw")
+
+
+def run(args: argparse.Namespace) -> int:
+    shelf = Shelf(args.logs)
+    if len(shelf) > 1:
+        raise CaratsError(f"these logs are of {len(shelf)} tables: replay one at a time")
+    games = list(shelf.games())
+    shelf.complain()
+    if games:
+        _replay(games[0].report, args)
+    return EXIT_USAGE if shelf.unreadable else 0
+
+
+def _replay(report: Report, args: argparse.Namespace) -> None:
+    if args.html:
+        from carats.client.reports.page import write_page
+
+        write_page(report, args.html)
+        print(outcome.verdict_line(report), f"Wrote {shown(args.html)}", sep="\n")
+        return
+    viewer = None if args.seat is None else _seat_named(report, args.seat)
+    if _has_screen() and not args.plain:
+        import asyncio
+
+        from carats.client.reports.stepper import browse
+
+        asyncio.run(browse(report, viewer))
+    elif story := story_of(report):
+        print("\n".join(scenes.Telling(story, viewer).transcript()))
+    else:
+        print("\n".join(scenes.ending(report)))
+
+
+def _has_screen() -> bool:
+    terminals = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+    return terminals and os.environ.get("TERM") not in ("dumb", "unknown")
+
+
+def _seat_named(report: Report, typed: str) -> int:
+    """By name, in any letter case, or else by colour."""
+    if report.state is None:
+        raise CaratsError("no game starts in this log, so it has no seats")
+    names = report.state.names
+    if typed in names:
+        return names.index(typed)
+    for words in (names, map(str, report.state.colours)):
+        folded = [text.folded(word) for word in words]
+        if text.folded(typed.strip()) in folded:
+            return folded.index(text.folded(typed.strip()))
+    raise CaratsError(unknown("player", typed, names))

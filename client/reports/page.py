@@ -1,0 +1,216 @@
+"""A game as one page to share. It runs no script, and loads nothing."""
+
+import os
+from contextlib import suppress
+from importlib import resources
+from pathlib import Path
+
+from carats.client.reports import analysis, findings, gems, logs, page_players, page_sales
+from carats.client.reports.chart import wealth_chart
+from carats.client.reports.checks import UNPROVED, checks
+from carats.client.reports.markup import Content, Html, joined, tag
+from carats.client.reports.proof import proofs
+from carats.client.reports.story import Story, story_of
+from carats.client.reports.words import counted, listed
+from carats.errors import CaratsError
+from carats.protocol.audit import Report, Verdict
+from carats.protocol.wire import limits, records
+from carats.protocol.wire.errors import NotALog
+from carats.server.logfile import SUFFIX, disk
+
+_PREAMBLE = Html(
+    '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
+    '<meta name="generator" content="Carats">\n'
+)
+_HEAD = Html(
+    '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+    '<meta name="color-scheme" content="light dark">\n'
+    '<meta http-equiv="Content-Security-Policy" '
+    "content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n"
+    '<link rel="icon" href="data:,">\n'
+)
+_PAGE_SUFFIXES = (".html", ".htm")
+
+
+def write_page(report: Report, path: Path) -> None:
+    """Raises `CaratsError` if the page cannot be saved, or would replace anything but a page."""
+    page = render(report).encode()
+    with disk("write the page", path):
+        target = Path(os.path.realpath(path))
+        _check_replaceable(target, logs.shown(path))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        # Written beside it and moved into place, so that a full disk leaves no half of a page.
+        draft = target.with_name(f".carats-page-{os.getpid()}")
+        try:
+            with draft.open("xb") as file:
+                file.write(page)
+            draft.replace(target)
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+
+
+def _check_replaceable(path: Path, name: str) -> None:
+    advice = "Choose another name, such as game.html"
+    if path.suffix.lower() == SUFFIX:
+        raise CaratsError(f"{name} is a log's name, and a page never overwrites a log. {advice}")
+    if not path.exists():
+        return
+    if not path.is_file():
+        raise CaratsError(f"{name} is a folder or a device, not a file for a page. {advice}")
+    start = logs.read_start(path, limits.FRAME_BYTES)
+    if _holds_records(start):
+        raise CaratsError(f"{name} is a log or a seat file, and is never overwritten. {advice}")
+    if start and path.suffix.lower() not in _PAGE_SUFFIXES and _PREAMBLE.encode() not in start:
+        raise CaratsError(f"{name} exists, and is not a page, so it is left alone. {advice}")
+
+
+def _holds_records(start: bytes) -> bool:
+    """Of any format version, and even if the header is damaged."""
+    for kind in (records.LOG, records.SEAT):
+        with suppress(NotALog):
+            records.decode(start, kind)
+            return True
+    return start.startswith((b"carats log ", b"carats seat "))
+
+
+def render(report: Report) -> str:
+    story = story_of(report)
+    style = resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8")
+    body = tag(
+        "body",
+        gems.shapes(),
+        _header(report),
+        tag("main", _wrongs(report), _game(story) if story else None, _checked(report)),
+        tag(
+            "footer",
+            "Made from the game's signed log, which ",
+            tag("code", "carats audit"),
+            " checks.",
+        ),
+    )
+    title = tag("title", f"{_headline(report)} \N{MIDDLE DOT} 30 Carats")
+    return joined(_PREAMBLE, _HEAD, title, tag("style", Html(style)), body, Html("\n</html>\n"))
+
+
+def _headline(report: Report) -> str:
+    state, result = report.state, report.result
+    if state and result and result.winners:
+        names = listed(state.names[seat] for seat in result.winners)
+        verb = "wins" if len(result.winners) == 1 else "share the win"
+        return f"{names} {verb} with {gems.figure(result.scores[result.winners[0]])}"
+    if report.verdict is Verdict.CHEATED:
+        return "A void game"
+    return "A game with no winner" if state else "No game to replay"
+
+
+def _header(report: Report) -> Html:
+    state, position = report.state, report.referee.position
+    facts = [counted(len(state.seats), "player"), *state.rules.extensions] if state else []
+    if position and position.code:
+        facts.append(f"table code {position.code}")
+    verdict, why = report.verdict.value, findings.reason(report)
+    return tag(
+        "header",
+        tag("p.brand", map(gems.icon, state.colours if state else ()), tag("span", "30 Carats")),
+        tag("h1", _headline(report)),
+        tag("p.facts", " \N{MIDDLE DOT} ".join(facts)),
+        tag(f"p.verdict.{verdict}", tag("a", verdict, href="#checked"), " ", tag("span", why)),
+    )
+
+
+def _section(key: str, title: str, note: str | None, *contents: Content) -> Html:
+    return tag("section", tag("h2", title), tag("p.note", note) if note else None, contents, id=key)
+
+
+def _wrongs(report: Report) -> Content:
+    if report.verdict is Verdict.FAIR:
+        return None
+    cards = [
+        tag(
+            "article.card.proof",
+            tag("h3", f"{proof.name} cheated {proof.when}"),
+            tag(
+                "dl",
+                (tag("dt", "Signed"), tag("dd", proof.signed)),
+                (tag("dt", "Owed"), tag("dd", proof.owed)),
+                (tag("dt", "Proof"), (tag("dd", tag("code", entry)) for entry in proof.entries)),
+            ),
+        )
+        for proof in proofs(report.referee)
+    ]
+    # The lines of damage name files, and a page that is shared must not give their paths away.
+    damage = f"The log is damaged in {counted(len(report.damage), 'place')}. " * bool(report.damage)
+    holds = f"{damage}What still holds: {findings.what_holds(report)}"
+    return tag("section", cards, tag("p.card", holds), id="wrongs")
+
+
+def _game(story: Story) -> list[Content]:
+    result, sales = story.report.result, analysis.sales(story)
+    standings = _section(
+        "result", "Result" if result else "Players", None, page_players.standings(story)
+    )
+    sections: list[Content] = [tag("div.overview", standings, _wealth(story))]
+    if tiles := page_players.highlights(story):
+        sections.append(tag("section.cards", tiles, id="highlights", aria_label="Highlights"))
+    if sales:
+        note = "What each way of changing one's holdings came to, at the true values."
+        sections.append(
+            _section("players", "Where the points came from", note, page_players.accounts(story))
+        )
+    if result and result.official_grid:
+        note = "Each colour ranked in its true place earns 20."
+        sections.append(
+            _section("ratings", "Ratings", note, page_players.rating_grids(story, result))
+        )
+    if result and result.balances:
+        note = f"In play tokens, at {story.state.rules.stake} a point."
+        sections.append(
+            _section("balances", "Balances", note, page_players.balances(story, result))
+        )
+    if sales:
+        note = "Each lot and bid, with what it was really worth."
+        note += " A ? depends on a valuation that is still secret." * (None in story.valuations)
+        sections.append(_section("sales", "Every sale", note, page_sales.rounds(story)))
+    if story.chat:
+        said = (
+            tag("li", tag("b", tag("bdi", r.name)), " ", tag("bdi", r.words)) for r in story.chat
+        )
+        sections.append(_section("chat", "Table talk", None, tag("ul.card.chat", said)))
+    return sections
+
+
+def _wealth(story: Story) -> Html:
+    state, result = story.state, story.report.result
+    sales, lines = analysis.sales(story), analysis.wealth_lines(story)
+    title = "True wealth, sale by sale"
+    if not sales:
+        return _section("wealth", title, None, tag("p.card", "No sale took place."))
+    if lines is None:
+        secret = listed(str(c) for c in state.colours if c not in story.prices)
+        why = f"Nobody's wealth is known, since the log never shows the value of {secret}."
+        return _section("wealth", title, None, tag("p.card", why))
+    bonus = " The rating bonus comes on top." if result and result.official_grid else ""
+    caption = tag(
+        "figcaption", f"What each player held, at values that none of them knew in full.{bonus}"
+    )
+    return _section(
+        "wealth",
+        title,
+        None,
+        tag("figure.card", tag("div.plot", wealth_chart(state, sales, lines)), caption),
+    )
+
+
+def _checked(report: Report) -> Html:
+    rows = (
+        tag("tr", tag("th", subject, scope="row"), tag("td", tag("b", str(number)), " ", detail))
+        for subject, number, detail in checks(report)
+    )
+    limits_of_proof = None
+    if report.verdict is Verdict.FAIR:
+        unproved = tag("ul", (tag("li", line) for line in UNPROVED))
+        limits_of_proof = tag("article.card", tag("h3", "A fair verdict does not prove"), unproved)
+    table = tag("p.note", "Table ", tag("code", report.referee.table.hex() or "unknown"))
+    cards = tag("div.cards", tag("article.card", tag("table.checks", rows)), limits_of_proof)
+    return _section("checked", "What the audit checked", None, cards, table)
