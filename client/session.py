@@ -150,14 +150,14 @@ class Session:
 
     def away(self) -> dict[int, float]:
         """Each seat in play that is not connected, and since when we have known."""
-        position, signatures = self.referee.position, self.referee.signatures
-        if position is None or signatures is None or not self.online:
+        position, excusable = self.referee.position, self.referee.excusable
+        if position is None or not self.online:
             return {}
         keys = {seat: position.seating.guests[seat].key for seat in position.state.in_play}
         return {
             seat: self.missed_since(key)
             for seat, key in keys.items()
-            if key not in self.present and seat not in signatures.resignations
+            if key not in self.present and seat not in excusable
         }
 
     def missed_since(self, key: bytes) -> float:

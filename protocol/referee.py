@@ -164,6 +164,14 @@ class Referee:
         return [seat for seat in tip.owing if seat not in signed]
 
     @property
+    def excusable(self) -> tuple[int, ...]:
+        """The seats that have resigned and owe nothing, but are in play until their next step."""
+        if self.chain is None or self.signatures is None:
+            return ()
+        resigned = self.signatures.resignations.keys() - self.awaited
+        return tuple(seat for seat in self.chain.tip.state.in_play if seat in resigned)
+
+    @property
     def polls(self) -> list[Poll]:
         """The votes on steps of the chain, earliest first."""
         if self.chain is None or self.signatures is None:

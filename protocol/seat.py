@@ -81,7 +81,7 @@ class Seat:
     def bound_by(self) -> Poll | None:
         """The vote that holds this seat in its step: it has cast a drop that is still undecided."""
         chain, seat = self.referee.chain, self.number
-        if chain is None or seat is None:
+        if chain is None or seat is None or seat in chain.tip.dropped:
             return None
         for poll in self.referee.polls:
             # The step after a drop is a regroup, so that position shows that the motion passed.
@@ -259,10 +259,8 @@ class Seat:
         self.sign("resign", {"seed": self.seed.secret, "last": last, "ballots": ballots})
 
     def motion_to_drop(self, seats: Collection[int]) -> Motion:
-        position, signatures = self.referee.position, self.referee.signatures
-        assert position and signatures
-        in_play = position.state.in_play
-        excused = tuple(seat for seat in in_play if seat in signatures.resignations)
+        assert self.referee.position is not None
+        in_play, excused = self.referee.position.state.in_play, self.referee.excusable
         return Motion(tuple(s for s in in_play if s in seats and s not in excused), excused)
 
     def open_motions(self) -> list[tuple[int, Motion]]:
