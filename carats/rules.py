@@ -117,7 +117,8 @@ def _read_switch(key: str, value: object) -> bool:
 
 
 def _read_tokens(key: str, value: object) -> Fraction:
-    text = str(value).strip().replace(",", ".") if isinstance(value, str | int) else ""
+    value = str(value) if type(value) is int and abs(value) <= MAX_TOKENS else value
+    text = value.strip().replace(",", ".") if isinstance(value, str) else ""
     if not _AMOUNT.fullmatch(text) or Fraction(text) > MAX_TOKENS:
         raise RulesError(
             f"{key}: give a number of tokens from 0 to {MAX_TOKENS}, with at most six decimals, "

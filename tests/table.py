@@ -22,6 +22,17 @@ def audit_bytes(*logs):
     return audit.audit([audit.read_copy(f"copy {n}", data) for n, data in enumerate(logs, 1)])
 
 
+class Curious:
+    """Picks evenly among the kinds of move, so that peeks and insurance come up in every game."""
+
+    def __init__(self, random):
+        self._random = random
+
+    def choose(self, view):
+        kind = self._random.choice(sorted({type(move) for move in view.legal_moves}, key=str))
+        return self._random.choice([move for move in view.legal_moves if type(move) is kind])
+
+
 class Table:
     """Seeded throughout. `seat_types` swaps in a modified `Seat` class for some seats."""
 
@@ -36,7 +47,7 @@ class Table:
             (seat_types or {}).get(number, Seat)(own, Referee(self.opening.id))
             for number, own in enumerate(self.secrets)
         ]
-        self.bots = [BUILT_IN[strategy](self.random) for _ in self.seats]
+        self.bots = [(BUILT_IN | {"curious": Curious})[strategy](self.random) for _ in self.seats]
         self.away = set()  # Seats that hear everything and sign nothing.
         self.wire = []  # All that a relay would have seen, in order.
         self.watcher = Referee(self.opening.id)

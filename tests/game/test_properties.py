@@ -1,0 +1,151 @@
+from itertools import permutations, product
+from random import Random
+
+import pytest
+
+from carats import (
+    Accept,
+    Bid,
+    Claim,
+    Decline,
+    IllegalMove,
+    Insure,
+    Items,
+    Offer,
+    Peek,
+    Phase,
+    Rate,
+    Rules,
+    SellToBank,
+    TakeOption,
+    narration,
+    scoring,
+)
+from carats.bundles import every_bundle
+from carats.dealer import LocalGame
+from carats.items import GEMS, NOTHING, VALUATIONS
+from tests.game.setups import COMBINATIONS, house_rules, selling, total
+from tests.table import Curious
+
+ODD_BUNDLES = [NOTHING, Items(red=6), Items(red=3, gold=3), Items(red=2, blue=-1), Items(gold=-1)]
+
+
+def candidates(view, random, sample):
+    """Moves of every kind, legal or not, with `sample` of the bundles."""
+    bundles = [*random.sample(every_bundle(), sample), *ODD_BUNDLES, view.state.turn.lot]
+    cards = {*view.hand, *view.state.spent, random.randrange(len(view.state.rules.deck))}
+    colours = view.state.colours
+    return [
+        *(TakeOption(), Decline(), SellToBank()),
+        *(kind(number) for kind in (Insure, Peek, Accept) for number in range(-1, 7)),
+        *(kind(bundle) for kind in (Bid, Claim) for bundle in bundles),
+        *(
+            Offer(card, lot)
+            for card in cards
+            for lot in bundles
+            if card in view.hand or lot.red > 3
+        ),
+        *(Rate(grid) for grid in (colours, colours[1:], colours[:1] * len(colours), GEMS[::-1])),
+    ]
+
+
+def accepts(view, move):
+    try:
+        view.check(move)
+    except IllegalMove:
+        return False
+    return True
+
+
+def play_checking(rules, seats, seed, *, leavers=False):
+    random, game = Random(seed), LocalGame(rules, seats, seed)
+    items = total(game.state)
+    for _ in range(400):
+        state = game.state
+        assert total(state) == items
+        assert min(map(min, (state.bank, *state.holdings))) >= 0
+        assert state.left.isdisjoint(state.actors)
+        if state.phase is Phase.OVER:
+            break
+        if leavers and random.random() < 0.04:
+            game.leave(random.choice(state.in_play), resigned=random.random() < 0.5)
+            continue
+        views = {seat: game.view(seat) for seat in state.actors}
+        view = views[state.actors[0]]
+        listed = set(view.legal_moves)
+        assert len(listed) == len(view.legal_moves) > 0
+        for move in (
+            *random.sample(view.legal_moves, min(8, len(listed))),
+            *candidates(view, random, 6),
+        ):
+            assert accepts(view, move) == (move in listed), move
+        game.play({seat: Curious(random).choose(view) for seat, view in views.items()})
+    else:
+        pytest.fail("the game did not end")
+    assert len({*state.valuations, *state.spares}) == seats + len(state.spares)
+    assert set(state.valuations) <= set(VALUATIONS)
+    assert all(narration.tell(state, event) for event in state.history)
+    result = scoring.result(state)
+    if "sharks" in rules.extensions:
+        assert sum(result.balances) == 0
+        assert len(result.payments) < seats
+    return state
+
+
+@pytest.mark.parametrize("extensions", COMBINATIONS, ids="+".join)
+def test_games_end_conserve_items_and_accept_only_listed_moves(extensions):
+    for seats in range(3, 7):
+        state = play_checking(Rules(extensions), seats, f"{extensions}{seats}")
+        assert len(state.spent) == 3 * seats
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_same_holds_under_house_rules(seed):
+    seats = 3 + seed % 4
+    state = play_checking(house_rules(Random(seed), seats), seats, seed)
+    assert len(state.spent) == 3 * seats
+
+
+def test_the_same_holds_when_players_leave():
+    rules = Rules(COMBINATIONS[-1], spare_cards=True)
+    ends = [play_checking(rules, 3 + seed % 4, seed, leavers=True) for seed in range(40)]
+    assert any(state.redrawn for state in ends)
+    assert any(len(state.in_play) < 2 for state in ends)
+
+
+@pytest.mark.parametrize("seats", [3, 6])
+def test_every_bundle_is_listed_exactly_when_it_is_accepted(seats):
+    random, game = Random(seats), LocalGame(Rules(("insurance",)), seats, 5)
+    while game.state.actors:
+        views = {seat: game.view(seat) for seat in game.state.actors}
+        view = views[game.state.actors[0]]
+        if game.state.round == 2 and view.seat < 2:
+            moves = candidates(view, random, len(every_bundle()))
+            listed = set(view.legal_moves)
+            assert {move for move in moves if accepts(view, move)} == listed
+        game.play({seat: Curious(random).choose(view) for seat, view in views.items()})
+
+
+def meets(number, lot, seats):
+    """The nine conditions of docs/rules.md for seat 0, written out one by one."""
+    own, left, right, others = lot[0], lot[1], lot[seats - 1], lot[1:seats]
+    return {
+        1: own >= 2,
+        2: own >= 1 and max(left, right) >= 2,
+        3: own >= 2 and right >= 1,
+        4: any(a >= 2 and b >= 2 for a, b in permutations(lot[:seats], 2)),
+        5: max(others) >= 3,
+        6: own >= 2 and left >= 1,
+        7: own >= 3,
+        8: max(others) >= 2 and own == 0,
+        9: sum(count >= 1 for count in lot[:seats]) >= 3,
+    }[number]
+
+
+@pytest.mark.parametrize("seats", [3, 4, 6])
+def test_the_deck_is_the_nine_conditions_each_sealed_and_open(seats):
+    state = selling(seats)
+    lots = [lot for lot in every_bundle() if state.holdings[0].covers(lot)]
+    for card, lot in product(range(18), lots):
+        assert (state.condition(card, 0).shortfall(lot) == 0) == meets(card // 2 + 1, lot, seats)
+    assert [card.sealed for card in state.rules.deck] == [True, False] * 9
