@@ -1,0 +1,86 @@
+"""The gallery of docs/security.md: each cheat ends with its verdict, and its culprit alone."""
+
+from random import Random
+
+import pytest
+
+from carats import Rules
+from carats.protocol.referee import Status
+from carats.rules import EXTENSIONS
+from tests import cheats
+from tests.table import NAMES, Table, audit_bytes, log_bytes
+
+# Cheap peeks, so that every game has some.
+RULES = Rules(EXTENSIONS, peek_fee=(0, 0, 0), spare_cards=True)
+
+
+def play(cheat, cheater):
+    """The first seeded game in which the cheat gets its chance."""
+    for seed in range(20):
+        table = Table(4, RULES, seed, "curious", {cheater: cheat}).run()
+        if getattr(table.seats[cheater], "cheated", True):
+            return table
+    pytest.fail("the cheat never had its chance")
+
+
+def culprits(report):
+    return [culprit["name"] for culprit in report.to_json()["culprits"]]
+
+
+@pytest.mark.parametrize("cheater", [0, 3], ids=["first seat", "last seat"])
+@pytest.mark.parametrize("name", cheats.GALLERY)
+def test_a_cheat_is_named(name, cheater):
+    cheat, reason = cheats.GALLERY[name]
+    table = play(cheat, cheater)
+    report = table.report().to_json()
+    assert (report["verdict"], report["winners"]) == ("cheated", [])
+    assert [culprit["name"] for culprit in report["culprits"]] == [NAMES[cheater]]
+    assert reason in report["culprits"][0]["reason"]
+    assert all(seat.referee.status is Status.VOID for seat in table.seats)
+    shuffled = Random(0).sample(table.wire, len(table.wire))
+    assert culprits(audit_bytes(log_bytes(shuffled))) == [NAMES[cheater]]
+
+
+def test_a_false_challenge_costs_nobody_else_a_secret():
+    table = play(cheats.GALLERY["false challenge"][0], 1)
+    assert not any(entry.kind == "disclose" for entry in table.wire)
+
+
+def test_a_true_challenge_makes_everyone_disclose():
+    table = play(cheats.withholding("disclose", cheats.GALLERY["false key"][0]), 3)
+    report = table.report()
+    assert [entry.kind for entry in table.wire].count("challenge") == 1
+    assert sorted(table.watcher.signatures.seeds) == [0, 1, 2]
+    assert (report.verdict.value, report.absent, culprits(report)) == ("unfinished", ("Di",), [])
+
+
+def test_a_stacked_deck_with_its_seed_withheld_is_never_fair():
+    report = play(cheats.withholding("disclose", cheats.GALLERY["stacked deck"][0]), 3).report()
+    assert (report.verdict.value, report.absent, culprits(report)) == ("partial", ("Di",), [])
+
+
+def test_a_withheld_reveal_stalls_the_game_until_the_seat_is_dropped():
+    table = play(cheats.withholding("reveal"), 2)
+    assert (table.report().verdict.value, table.report().absent) == ("unfinished", ("Cy",))
+    for seat in (table.seats[number] for number in (0, 1, 3)):
+        seat.vote(seat.motion_to_drop([2]))
+    report = table.run().report()
+    assert (report.verdict.value, report.absent, culprits(report)) == ("partial", ("Cy",), [])
+
+
+def test_a_foul_after_a_checked_end_leaves_the_scores_standing():
+    table = Table().run()
+    fair, bo = table.report().to_json(), table.seats[1]
+    signed = next(entry for entry in table.wire if (entry.kind, entry.author) == ("toss", bo.key))
+    table.post(bo.signer.sign(signed.table, "toss", {"link": bytes(32)}, signed.step, signed.prev))
+    report = table.run().report()
+    assert (report.verdict.value, culprits(report)) == ("cheated", ["Bo"])
+    assert report.to_json()["players"] == fair["players"]
+
+
+@pytest.mark.parametrize(
+    "change", [lambda ids: ids[:2], lambda ids: [ids[0], *ids[:2]], lambda ids: 7]
+)
+def test_an_opener_who_starts_a_table_that_cannot_be_played_is_named(change):
+    opener = cheats.on("start", lambda seat, payload, _: {"joins": change(payload["joins"])})
+    assert culprits(Table(seat_types={0: opener}).run().report()) == ["Ada"]

@@ -1,0 +1,131 @@
+"""What can be learnt from the bytes that cross the wire."""
+
+from collections import Counter
+from itertools import product
+from random import Random
+
+import pytest
+
+from carats import Rules
+from carats.bundles import every_bundle
+from carats.items import VALUATIONS
+from carats.protocol import curve, deal, sealing, toss
+from carats.protocol.seed import Seed, derive
+from carats.rules import EXTENSIONS
+from tests.table import Table
+
+
+@pytest.fixture(scope="module")
+def game():
+    """A game with peeks, stopped just before the valuations are shown."""
+    table = Table(4, Rules(EXTENSIONS, peek_fee=(0, 0, 0)), 3, "curious")
+    return table.run(lambda t: t.watcher.position and t.watcher.position.call == "show")
+
+
+def blobs(value):
+    """Every 32-byte string in a payload: each might be a key, a salt or a seed."""
+    if isinstance(value, bytes):
+        return {value} if len(value) == 32 else set()
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return set().union(*map(blobs, inner))
+
+
+def opened_by(position, seen, places):
+    keys = [key for key in map(int.from_bytes, seen) if 0 < key < curve.ORDER]
+    return {
+        place for place in places for key in (1, *keys) if position.peep(place, key) is not None
+    }
+
+
+def test_no_valuation_opens_before_the_ending(game):
+    position, seen = game.watcher.position, blobs([entry.payload for entry in game.wire])
+    places = [deal.valuation_of(seat) for seat in range(4)]
+    assert position.peeks
+    assert opened_by(position, seen, places) == set()
+    # The same search does find a card once its key is out.
+    assert opened_by(position, {deal.key_to(game.seats[2].seed, places[2])}, places) == {places[2]}
+
+
+def test_only_played_and_shown_cards_open(game):
+    position = next(p for p in game.watcher.chain.positions if p.state.round == 1)
+    seen = blobs([entry.payload for entry in game.wire if entry.step < position.step])
+    places = [deal.card_of(seat, slot) for seat, slot in product(range(4), range(3))]
+    assert opened_by(position, seen, places) == set(position.faces)
+    assert 4 <= len(position.faces) < 12
+
+
+def test_no_secret_appears_anywhere_in_the_bytes(game):
+    wire = b"".join(entry.raw for entry in game.wire)
+    for number, (seat, own) in enumerate(zip(game.seats, game.secrets, strict=True)):
+        locks = [curve.write_scalar(seat.seed.lock(deck)) for deck in (0, 1)]
+        unused_link = seat.seed.links[game.watcher.position.tosses + 1]
+        valuation_key = deal.key_to(seat.seed, deal.valuation_of(number))
+        assert not any(secret in wire for secret in (*own, *locks, unused_link, valuation_key))
+    assert not any(face.x in wire for deck in game.watcher.position.layout.faces for face in deck)
+
+
+def test_a_resigners_seed_does_not_open_what_it_peeked_at(game):
+    peek = game.watcher.position.peeks[0]
+    asker, own = game.seats[peek.asker], game.secrets[peek.asker]
+    keys = [
+        derive(secret, "peek-key", peek.request.table, asker.key, peek.request.step)
+        for secret in own
+    ]
+    assert [sealing.peek_key(key) == peek.key for key in keys] == [True, False]
+    assert own._fields == ("signing", "seed")
+
+
+def test_no_bid_can_be_read_before_the_last_commitment(game):
+    step = next(entry.step for entry in game.wire if entry.kind == "commit")
+    commits = [entry for entry in game.wire if entry.step == step]
+    before = game.wire[: game.wire.index(commits[-1]) + 1]
+    assert not any(entry.kind == "reveal" for entry in before)
+
+    def guesses(commit, salts):
+        return [
+            bid
+            for salt, bid in product(
+                salts, [bid for bid in every_bundle() if not bid.white + bid.purple]
+            )
+            if sealing.commitment(commit.table, step, commit.author, salt, bid)
+            == commit.payload["hash"]
+        ]
+
+    assert guesses(commits[0], {b"", bytes(32), *blobs([entry.payload for entry in before])}) == []
+    seat = game.seats[game.watcher.seating.seat_of(commits[0].author)]
+    assert len(guesses(commits[0], [seat.seed.salt(step)])) == 1
+
+
+def chi_squared(counts, outcomes):
+    expected = sum(counts.values()) / len(outcomes)
+    return sum((counts[outcome] - expected) ** 2 / expected for outcome in outcomes)
+
+
+def test_the_deal_is_uniform_even_if_only_one_seat_has_a_fresh_seed():
+    table, random, deals = bytes(32), Random(1), 400
+    layout = deal.Layout(table, Rules(), 3)
+    fixed = deal.read_decks(
+        deal.shuffle(Seed(bytes(32), table, b""), layout.faces), layout.sizes, shuffled=True
+    )
+    valuations, cards = Counter(), Counter()
+    for _ in range(deals):
+        seed = Seed(random.randbytes(32), table, b"")
+        decks = deal.read_decks(deal.shuffle(seed, fixed), layout.sizes, shuffled=True)
+        for place, counts in ((deal.valuation_of(0), valuations), (deal.card_of(2, 2), cards)):
+            locks = [s.lock(place.deck) for s in (seed, Seed(bytes(32), table, b""))]
+            counts[layout.open(decks, place, locks)] += 1
+    # The limits are the 99.9th percentiles for 12 and 17 degrees of freedom.
+    assert set(valuations) == set(VALUATIONS)
+    assert chi_squared(valuations, VALUATIONS) < 32.9
+    assert chi_squared(cards, range(18)) < 40.8
+
+
+def test_tosses_are_uniform_even_if_only_one_link_is_fresh():
+    random = Random(2)
+    chances = [
+        toss.chance(toss.outcome(bytes(32), [bytes(32), random.randbytes(32)])) for _ in range(6000)
+    ]
+    dice = Counter((chance(6), chance(6)) for chance in chances)
+    assert chi_squared(dice, list(product(range(6), repeat=2))) < 66.6
+    # Plain reduction would put half of these in the lowest third.
+    assert 1850 < sum(chance(3 * 2**62) < 2**62 for chance in chances) < 2150

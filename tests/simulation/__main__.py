@@ -1,0 +1,38 @@
+"""A long run: `python -m tests.simulation --schedules 5000`. It prints any seed that fails."""
+
+import argparse
+import sys
+import traceback
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+
+from tests.simulation import schedule
+
+
+def attempt(seed):
+    counts = Counter()
+    try:
+        schedule.run(seed, counts)
+    except Exception:
+        print(f"seed {seed} fails:\n{traceback.format_exc(limit=-3)}", flush=True)
+        counts["FAILED"] += 1
+    return counts
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--schedules", type=int, default=5000)
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--jobs", type=int, help="processes; one for each core by default")
+    args = parser.parse_args()
+    seeds = range(args.first, args.first + args.schedules)
+    with ProcessPoolExecutor(args.jobs) as pool:
+        counts = sum(pool.map(attempt, seeds, chunksize=5), Counter())
+    print(f"{len(seeds)} schedules, {counts['FAILED']} failed")
+    for name, count in sorted(counts.items()):
+        print(f"{count:8}  {name}")
+    return bool(counts["FAILED"])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,35 @@
+"""One seeded schedule of faults, and what must hold at its end. Odd seeds have one cheat."""
+
+from carats.protocol import audit
+from carats.protocol.audit import Verdict
+from carats.protocol.referee import Referee
+from tests.simulation.world import World
+
+
+def run(seed, counts):
+    world = World(seed, counts)
+    world.storm(world.random.choice((300, 1000, 3000)))
+    world.heal()
+
+    everything = world.relays[0].entries
+    auditor = Referee(world.opening.id)
+    for entry in world.random.sample(everything, len(everything)):
+        auditor.take(entry)
+    honest = [node.seat.referee for node in world.nodes if node.honest]
+    for referee in (auditor, *honest):
+        world.check_referee(referee)
+        assert referee.status.is_final, f"stuck with all connected: {world.describe()}"
+
+    verdict = audit.report(auditor).verdict
+    assert {audit.report(referee).verdict for referee in honest} == {verdict}, "verdicts differ"
+    if verdict is not Verdict.CHEATED:
+        assert {referee.position.prev for referee in honest} == {auditor.position.prev}
+    if len(world.endings) > 1:
+        # No majority rule survives a voter who signs two ballots across a partition. It is named
+        # as soon as the halves meet, and neither half ever calls its game fair.
+        assert verdict is Verdict.CHEATED, "honest seats finished different games"
+        assert all(dropped for _, dropped in world.endings), "a split game looked fair"
+        counts["split by a double vote"] += 1
+    if world.dishonest & auditor.entries.keys():
+        assert verdict is not Verdict.FAIR, "a game with a cheat in its log is fair"
+    counts[verdict.value] += 1

@@ -1,0 +1,12 @@
+from collections import Counter
+
+from tests.simulation import schedule
+from tests.simulation.world import World
+
+
+def test_forty_schedules_keep_the_promises_and_meet_every_fault():
+    counts = Counter()
+    for seed in range(40):
+        print("seed", seed)
+        schedule.run(seed, counts)
+    assert counts.keys() >= {*World.FAULTS, "fair", "partial", "cheated"}
