@@ -3,10 +3,16 @@
 import argparse
 import asyncio
 
-from carats.client import hosting
+from carats.client import hosting, seats
 from carats.client.address import Address
-from carats.client.commands import arguments
+from carats.client.commands import arguments, table_options
+from carats.client.session import Session
+from carats.client.ui import launch, options
+from carats.client.ui.venue import bot_names
+from carats.client.ui.visit import Visit
+from carats.errors import CaratsError
 from carats.protocol.wire.frames import DEFAULT_PORT
+from carats.server.relay import Relay
 
 
 def _port(typed: str) -> int:
@@ -20,21 +26,53 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--bind", default=hosting.EVERY_INTERFACE, metavar="A", help="the address to listen on")
     add("--port", type=_port, default=DEFAULT_PORT, metavar="P", help="0 picks a free one")
     add("--password", action="store_true", help="ask for a password, or use CARATS_PASSWORD")
-    add("--headless", action="store_true", required=True, help="run the relay alone")
+    add("--headless", action="store_true", help="run the relay alone, with no seat of yours")
+    add("--bots", type=int, default=0, metavar="N", help="seat this many bots")
+    add("--table", type=arguments.name, metavar="T", help="the table's name")
+    options.configure_seat(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.headless and (args.bots or args.table or table_options.given(args)):
+        raise CaratsError(
+            "--headless opens no table: give table options to `carats bot` or `carats join`"
+        )
+    most = args.players or max(table_options.chosen_rules(args, None).seat_counts)
+    table_options.chosen_rules(args, args.players)
+    if not 0 <= args.bots < most:
+        raise CaratsError(f"--bots is from 0 to {most - 1}: one of the {most} seats is yours")
     password = arguments.password("Password for this host: ") if args.password else None
-    asyncio.run(_serve(args, password))
-    return 0
+    return asyncio.run((_serve if args.headless else _host)(args, password))
 
 
-async def _serve(args: argparse.Namespace, password: str | None) -> None:
+def _announce(relay: Relay, table: str | None) -> None:
+    print(f"listening on {Address(relay.host, relay.port)}")
+    for command in hosting.join_commands(relay, table):
+        print(f"To join: {command}")
+
+
+async def _serve(args: argparse.Namespace, password: str | None) -> int:
     relay = await hosting.start(args.bind, args.port, password, arguments.notice)
     try:
-        print(f"listening on {Address(relay.host, relay.port)}")
-        for command in hosting.join_commands(relay):
-            print(f"To join: {command}")
+        _announce(relay, None)
         await asyncio.Event().wait()
     finally:
         relay.close()
+    return 0
+
+
+async def _host(args: argparse.Namespace, password: str | None) -> int:
+    venue = options.venue(args)
+    endpoint = await venue.host(args.bind, args.port, password)
+    assert venue.relay is not None
+    _announce(venue.relay, args.table)
+    ticket = options.ticket("host", args, args.table, endpoint.address)
+    rules = table_options.chosen_rules(args, args.players)
+    seat_file = None if args.new else seats.taken_back(ticket)
+    session = Session(endpoint, seat_file or seats.new(ticket, rules, args.players))
+    visit = Visit(session, venue, options.habits(args))
+    if session.resumed:
+        venue.resume_bots(endpoint, session.referee.table)
+    else:
+        visit.newcomers = bot_names(args.bots, [ticket.name])
+    return await launch.attend(visit, plain=args.plain)

@@ -1,0 +1,201 @@
+"""The table in play, as one grid: a column for each kind of item, and a row for each seat."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from carats import events
+from carats.client.ui import lines
+from carats.client.ui.journal import sealed_seats
+from carats.client.ui.knowledge import Knowledge
+from carats.client.ui.lines import Line
+from carats.client.ui.notation import card_label
+from carats.client.ui.visit import Visit
+from carats.extensions import insurance
+from carats.items import Colour, Items
+from carats.narration import card_words, signed
+from carats.rules import MIN_SEATS_TO_PEEK, ROUNDS
+from carats.state import Phase, State
+
+_SIDE, _INSURANCE, _ROLE, _WORTH = 6, 5, 4, 6
+_LEAST_LABEL = 34
+
+
+class Sale(NamedTuple):
+    """The latest sale. It stays on show until the next lot, so that nobody misses how it went."""
+
+    offer: events.LotOffered
+    bids: dict[int, Items]
+    end: events.Swapped | events.SoldToBank | events.LotWentHome | None
+
+
+def latest_sale(state: State) -> Sale | None:
+    bids: dict[int, Items] = {}
+    end = None
+    for event in reversed(state.history):
+        if isinstance(event, events.LotOffered):
+            return Sale(event, bids, end)
+        if isinstance(event, events.BidMade):
+            bids[event.seat] = event.items
+        elif isinstance(event, events.Swapped | events.SoldToBank | events.LotWentHome):
+            end = event
+    return None
+
+
+def progress(state: State) -> str:
+    """The round and the seller."""
+    if state.phase is Phase.GRIDS:
+        return "After the night: the ratings"
+    seats, seller = len(state.names), state.turn.seller
+    sale = state.round * seats + (seller - state.first_seller) % seats + 1
+    when = f"{ROUNDS[state.round].title()}, sale {sale} of {len(ROUNDS) * seats}"
+    return f"{when}: {state.names[seller]} sells"
+
+
+def side(state: State, seat: int, own: int | None) -> str:
+    if own is None:
+        return ""
+    return {0: "you", 1: "left", len(state.names) - 1: "right"}.get(
+        (seat - own) % len(state.names), ""
+    )
+
+
+def bank_terms(state: State) -> str:
+    terms = [f"fee {state.bank_fee}"]
+    if len(state.names) >= MIN_SEATS_TO_PEEK:
+        terms.append(f"peek {state.peek_fee}")
+    if "insurance" in state.rules.extensions:
+        free = [str(size) for size in insurance.SIZES if size not in state.insurance]
+        terms.append(f"insure {'/'.join(free) or '-'}")
+    return f"Bank: {', '.join(terms)}"
+
+
+class Board:
+    def __init__(self, visit: Visit, knowledge: Knowledge, width: int) -> None:
+        self._visit, self._knowledge, self._width = visit, knowledge, width
+        self._state = state = knowledge.state
+        self._sale = latest_sale(state)
+        least = {kind: max(5, len(str(kind)) + 1) for kind in knowledge.kinds}
+        padding = min(2, (width - _LEAST_LABEL - _WORTH - sum(least.values())) // (len(least) + 2))
+        self._columns = {kind: cells + padding for kind, cells in least.items()}
+        self._label = width - _WORTH - sum(self._columns.values())
+
+    def lines(self, *, roomy: bool) -> list[Line]:
+        state, knowledge = self._state, self._knowledge
+        option = state.turn.option
+        dice = lines.tinted(f" Dice: {option}") if option else []
+        prices = lines.right([("faint", "each is worth")], self._label)
+        return [
+            self._row(dice, lambda kind: [(str(kind), str(kind))], [("faint", "worth")]),
+            self._row(prices, lambda kind: [("strong", knowledge.price(kind))]),
+            *map(self._seat, state.seats),
+            lines.rule(lines.tinted(self._about_sale()), self._width),
+            self._bank(),
+            *self._own(roomy),
+        ]
+
+    def _row(self, label: Line, cell: Callable[[Colour], Line], worth: Line | None = None) -> Line:
+        row = lines.fit(label, self._label)
+        for kind, width in self._columns.items():
+            row += lines.right(cell(kind), width)
+        return row + lines.right(worth or [], _WORTH)
+
+    def _counts(self, label: Line, items: Items | None, held: Items | None = None) -> Line:
+        def cell(kind: Colour) -> Line:
+            count = (
+                [(f"{kind} strong", f" {items[kind]}")]
+                if items and items[kind]
+                else [("faint", "·")]
+            )
+            return count + ([("faint", f"/{held[kind]}")] if held else [])
+
+        return self._row(label, cell, [("", self._knowledge.worth(items, "~"))] if items else None)
+
+    def _seat(self, seat: int) -> Line:
+        state = self._state
+        role, items = self._part_in_sale(seat)
+        status = self._status(seat)
+        if state.rules.open_screens:
+            label = self._seat_label(seat, role or status[:_ROLE])
+            return self._counts(label, items, state.holdings[seat])
+        if items is not None:
+            return self._counts(self._seat_label(seat, role), items)
+        style = {"sealed ■": "good", "away": "warning"}.get(status, "faint")
+        return [*self._seat_label(seat, ""), (style, f"  {status}")]
+
+    def _seat_label(self, seat: int, role: str) -> Line:
+        state, own = self._state, self._knowledge.seat
+        colour, size = str(state.colours[seat]), state.insurance[seat]
+        details = [
+            *lines.fit([("", " "), (colour, colour)], 8),
+            ("faint", side(state, seat, own).ljust(_SIDE)),
+        ]
+        if "insurance" in state.rules.extensions:
+            details.append(("", (f"ins{size}" if size else "").ljust(_INSURANCE)))
+        details.append(("good" if role == "won" else "", role.ljust(_ROLE)))
+        sells = seat == state.turn.seller and state.phase is not Phase.GRIDS
+        name = [
+            ("call", "▸" if sells else " "),
+            ("strong" if seat == own else "", state.names[seat]),
+        ]
+        return lines.spread(name, details, self._label)
+
+    def _part_in_sale(self, seat: int) -> tuple[str, Items | None]:
+        sale = self._sale
+        if sale is None or self._state.phase is Phase.GRIDS or seat in self._state.left:
+            return "", None
+        if seat == sale.offer.seat:
+            return "lot", sale.offer.lot
+        if seat not in sale.bids:
+            return "", None
+        if isinstance(sale.end, events.Swapped) and sale.end.buyer == seat:
+            return "won", sale.bids[seat]
+        return "bid✓" if self._state.rules.deck[sale.offer.card].sealed else "bid", sale.bids[seat]
+
+    def _status(self, seat: int) -> str:
+        session, state = self._visit.session, self._state
+        if seat in state.left:
+            return "gone"
+        if seat in sealed_seats(session):
+            return "sealed ■"
+        if seat in session.away():
+            return "away"
+        return "…" if seat in state.actors else ""
+
+    def _about_sale(self) -> str:
+        state, sale = self._state, self._sale
+        if sale is None or state.phase is Phase.GRIDS:
+            return "No lot is up"
+        seller = state.names[sale.offer.seat]
+        match sale.end:
+            case events.Swapped(buyer=buyer):
+                return f"Last sale: {seller} swapped with {state.names[buyer]}"
+            case events.SoldToBank(drawn=drawn):
+                return f"Last sale: {seller} sold to the bank, and drew {drawn}"
+            case events.LotWentHome():
+                return f"Last sale: {seller} kept the lot"
+        return f"Card: {card_words(state, sale.offer.card, sale.offer.seat)}"
+
+    def _bank(self) -> Line:
+        state = self._state
+        label = [("", f" {bank_terms(state)}")]
+        if "options" not in state.rules.extensions:
+            return label
+        return self._row(label, lambda kind: [("", str(state.bank[kind]))])
+
+    def _own(self, roomy: bool) -> list[Line]:
+        view = self._knowledge.view
+        if view is None:
+            return []
+        secret = lines.tinted(f" Your {view.colour} is worth {signed(view.valuation)}", "strong")
+        label = lines.spread(secret, [("", "you hold")], self._label)
+        cards = [
+            [
+                ("typed", f" {card_label(view, c)} "),
+                *lines.tinted(card_words(view.state, c, view.seat)),
+            ]
+            for c in view.hand
+        ]
+        return [
+            self._counts(label, view.holdings),
+            *(cards if roomy else lines.flow(cards, self._width)),
+        ]

@@ -1,0 +1,100 @@
+"""The rows around the input line: what is asked, the picker, and what Enter would do."""
+
+import math
+import time
+
+from carats.client.ui import lines, pickers, standing
+from carats.client.ui.desk import Desk, sentence
+from carats.client.ui.lines import Line
+from carats.client.ui.orders import Page
+from carats.client.ui.pickers import Menu, Picker
+from carats.errors import CaratsError
+
+_FEEDBACK_ROWS = 2
+_NOT_ON_MENU = ("say", "rules", "guess", "table", "auto", "hint")
+
+
+class Composer:
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._visit = desk, desk.visit
+        self._picker: tuple[object, Picker | None] = (None, None)
+        self._remark: tuple[object, str, Line] = (None, "", [])
+
+    def remark(self, text: str, style: str, typed: str) -> None:
+        """Say this in place of the preview, until the input line or the step changes."""
+        self._remark = (self._visit.referee.position, typed, lines.tinted(f" {text}", style))
+
+    def picker(self, typed: str) -> Picker:
+        view, knowledge = self._visit.deciding, self._visit.knowledge
+        if self._desk.question:
+            return Menu({"no": "no", "yes": "yes"})
+        if view is None or knowledge is None:
+            return self._menu(typed)
+        if self._picker[0] is not view or self._picker[1] is None:
+            picker = pickers.for_move(view, knowledge)
+            self._picker = (view, picker)
+            return picker
+        return self._picker[1]
+
+    def _menu(self, typed: str) -> Menu:
+        """The orders that apply; or, after an order and a space, what may follow it."""
+        order, _ = self._desk.order_in(typed)
+        if order and " " in typed and order.applies(self._visit):
+            choices = {f"{order.word} {choice}": choice for choice in order.choices(self._visit)}
+            if choices:
+                return Menu(choices)
+        words = [order.word for order in self._desk.orders if order.word not in _NOT_ON_MENU]
+        return Menu({word: word for word in words})
+
+    def above(self, typed: str, width: int, *, picking: bool) -> list[Line]:
+        visit, desk = self._visit, self._desk
+        style = "warning" if desk.question else "call" if visit.deciding or visit.in_lobby else ""
+        clock = (
+            "" if visit.deadline is None else f"{math.ceil(visit.deadline - time.monotonic())} s"
+        )
+        rows = [lines.rule(lines.tinted(desk.headline, style), width, clock)]
+        if trouble := standing.trouble(visit):
+            rows += lines.paragraph(trouble, width, "warning")
+        if picking or visit.deciding or visit.in_lobby or visit.journal.concluded:
+            rows.append(self.picker(typed).line(typed, width))
+        return rows
+
+    def below(self, typed: str, width: int, page: Page) -> list[Line]:
+        feedback = lines.wrap(self._feedback(typed), width, 3)[:_FEEDBACK_ROWS]
+        return [*feedback, self._toolbar(typed, width, page)]
+
+    def _feedback(self, typed: str) -> Line:
+        position, about, remark = self._remark
+        if remark and about == typed and position is self._visit.referee.position:
+            return remark
+        if self._desk.question:
+            return []
+        if not typed.strip():
+            return lines.tinted(f" {standing.tip(self._visit)}", "faint")
+        try:
+            return [("good", " ✓ "), *lines.tinted(self._desk.preview(typed))]
+        except CaratsError as error:
+            ends = self._desk.completions(typed)
+            if ends and typed[-1].isalpha() and typed.lower() not in ends:
+                return [("faint", f" Tab: {', '.join(end.split()[-1] for end in ends)}")]
+            return [("warning", " ✗ "), *lines.tinted(sentence(error))]
+
+    def _toolbar(self, typed: str, width: int, page: Page) -> Line:
+        """The keys that work now, the most useful first, for as far as the row goes."""
+        applies = {order.word for order in self._desk.orders}
+        keys = [
+            ("Esc", "table", page is not Page.TABLE),
+            ("^R", "rematch", "rematch" in applies),
+            ("←→↑↓", self.picker(typed).legend, True),
+            ("^T", "hint", "hint" in applies),
+            ("^N", "notebook", "notebook" in applies),
+            ("?", "help", True),
+            ("^C", "leave", True),
+            ("PgUp", "history", page is Page.TABLE),
+            ("Tab", "complete", True),
+            ("say", "chat", "say" in applies),
+        ]
+        parts = [[("key", f" {key}"), ("bar", f" {what} ")] for key, what, works in keys if works]
+        while sum(map(lines.length, parts)) > width:
+            parts.pop()
+        return lines.fit([span for part in parts for span in part], width, ("bar", " "))

@@ -1,0 +1,145 @@
+"""From a typed line to a move or an order, the same for both fronts."""
+
+from typing import NamedTuple
+
+from carats.client.ui import (
+    completion,
+    lessons,
+    lobby_board,
+    lobby_orders,
+    notation,
+    standing,
+    table_orders,
+)
+from carats.client.ui.orders import Order, Reply
+from carats.client.ui.visit import Visit
+from carats.errors import CaratsError, unknown
+from carats.protocol.wire.text import folded, printable
+
+LONGEST_LINE = 400
+
+_ORDERS = {order.word: order for order in (*lobby_orders.ORDERS, *table_orders.ORDERS)}
+_ALIASES = {"?": "help", "exit": "quit", "chat": "say", "notes": "notebook", "html": "page"}
+_BY_ENTER = ("start", "ready")
+
+
+class Question(NamedTuple):
+    text: str
+    order: Order
+    rest: str
+
+
+def sentence(error: CaratsError) -> str:
+    text = printable(error)
+    return f"{text[:1].upper()}{text[1:]}."
+
+
+class Desk:
+    def __init__(self, visit: Visit) -> None:
+        self.visit = visit
+        self.question: Question | None = None  # An order that waits for a yes.
+
+    @property
+    def orders(self) -> list[Order]:
+        return [order for order in _ORDERS.values() if order.applies(self.visit)]
+
+    @property
+    def headline(self) -> str:
+        return (
+            f"{self.question.text} `yes` or `no`"
+            if self.question
+            else standing.headline(self.visit)
+        )
+
+    def order_in(self, line: str) -> tuple[Order | None, str]:
+        """The order that a line names, whether or not it applies now, and the rest of the line."""
+        word, _, rest = line.strip().removeprefix("/").partition(" ")
+        if not word:
+            return next((order for order in self.orders if order.word in _BY_ENTER), None), ""
+        return _ORDERS.get(
+            _ALIASES.get(word, _ALIASES.get(folded(word), folded(word)))
+        ), rest.strip()
+
+    def enter(self, line: str) -> Reply:
+        """Do what the line says. Raises `CaratsError`, with the reason, if nothing was done."""
+        try:
+            if len(line) > LONGEST_LINE:
+                raise CaratsError(f"a line has at most {LONGEST_LINE} characters")
+            return self._answer(self.question, line) if self.question else self._obey(line)
+        finally:
+            self.visit.stir()
+
+    def interrupt(self) -> None:
+        """Ctrl-C. If leaving needs a yes, a second one gives it."""
+        asked, self.question = self.question, None
+        if asked and asked.order.word == "quit":
+            self.visit.leave()
+        else:
+            self.enter("quit")
+
+    def preview(self, line: str) -> str:
+        """What Enter would do. Raises `CaratsError` as `enter` would for a move."""
+        order, _ = self.order_in(line)
+        view, knowledge = self.visit.deciding, self.visit.knowledge
+        if order:
+            self._check(order)
+            return f"`{order.usage}`: {order.summary}."
+        if view is None or knowledge is None or len(line) > LONGEST_LINE:
+            raise self._not_understood(line)
+        return knowledge.appraise(notation.read_move(line, view))
+
+    def completions(self, line: str) -> list[str]:
+        """Whole lines that begin with this one, and lead to something that can be done now."""
+        if self.question:
+            return [word for word in ("yes", "no") if word.startswith(line.lower())]
+        view = self.visit.deciding
+        found = completion.for_move(line, view) if view and len(line) < LONGEST_LINE else []
+        for order in self.orders:
+            ends = [f" {choice}" for choice in order.choices(self.visit)] if " " in line else [""]
+            found += [
+                order.word + e for e in ends if folded(order.word + e).startswith(folded(line))
+            ]
+        return found
+
+    def rules_now(self) -> list[str]:
+        """Paragraphs for the help page."""
+        state, opening = self.visit.referee.state, self.visit.opening
+        step = lessons.of_step(state) if state else None
+        house = lobby_board.house_rules(opening) if opening else []
+        house_rules = f"House rules: {'; '.join(house)}" if house else None
+        return [text for text in (step, lessons.GOAL, lessons.TYPING, house_rules) if text]
+
+    def _obey(self, line: str) -> Reply:
+        order, rest = self.order_in(line)
+        if order:
+            self._check(order)
+            if text := order.question(self.visit, rest):
+                self.question = Question(text, order, rest)
+                return None
+            return order.run(self.visit, rest)
+        if line.strip():
+            if (view := self.visit.deciding) is None:
+                raise self._not_understood(line)
+            self.visit.play(notation.read_move(line, view))
+        return None
+
+    def _answer(self, question: Question, line: str) -> Reply:
+        self.question = None
+        if folded(line.strip()) not in notation.YES:
+            return "Nothing was done."
+        self._check(question.order)
+        if question.order.question(self.visit, question.rest) not in (question.text, None):
+            raise CaratsError("the table has changed since you were asked, so nothing was done")
+        return question.order.run(self.visit, question.rest)
+
+    def _check(self, order: Order) -> None:
+        if not order.applies(self.visit):
+            raise CaratsError(f"you cannot use `{order.word}` now; `help` lists what you can")
+
+    def _not_understood(self, line: str) -> CaratsError:
+        visit = self.visit
+        if visit.view and not visit.journal.is_ending:
+            why = "it is not your move" if visit.session.online else "the host is out of reach"
+            return CaratsError(f"{why}. To chat, begin with `say`")
+        words = (order.word for order in self.orders)
+        return CaratsError(unknown("word", "".join(line.split()[:1]), words))

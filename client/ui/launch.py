@@ -1,0 +1,119 @@
+"""Running a visit from the command line: the front, Ctrl-C, and what is said on leaving."""
+
+import asyncio
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from carats.client import hosting, outcome
+from carats.client.ui import keyboard, theme
+from carats.client.ui.desk import Desk
+from carats.client.ui.lines import listed
+from carats.client.ui.plain import Plain
+from carats.client.ui.visit import Visit, watching
+from carats.protocol import audit
+from carats.server.relay import Relay
+
+_LOOK_SECONDS = 1.0
+
+
+def has_screen() -> bool:
+    dumb = os.environ.get("TERM", "").lower() in ("dumb", "unknown")
+    return keyboard.is_terminal() and sys.stdout.isatty() and not dumb
+
+
+async def attend(visit: Visit, *, plain: bool) -> int:
+    """Stay until the person leaves, and return the exit status."""
+    full_screen = has_screen() and not plain
+    try:
+        await _stay(visit, full_screen)
+        status = _sum_up(visit, again=full_screen)
+        if (relay := visit.venue.relay) and not visit.habits.solo:
+            await _host_on(visit, relay)
+        return status
+    finally:
+        await visit.venue.close(keep_bots=visit.session.has_seat_file)
+        if visit.session.has_seat_file and visit.arrived.is_set():
+            _say("Your seat is kept: the same command takes it back.")
+
+
+async def _stay(visit: Visit, full_screen: bool) -> None:
+    desk = Desk(visit)
+    staying = asyncio.create_task(visit.run())
+    fronting = asyncio.create_task(_open_front(desk, full_screen))
+    try:
+        with _on_interrupt(desk.interrupt):
+            await asyncio.wait([staying, fronting], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        visit.leave()
+        fronting.cancel()
+        await asyncio.wait([staying, fronting])
+    with suppress(asyncio.CancelledError):
+        fronting.result()
+    staying.result()
+
+
+async def _open_front(desk: Desk, full_screen: bool) -> None:
+    """Only once there is a table, so that a refusal is one line on an untouched terminal."""
+    await desk.visit.arrived.wait()
+    if full_screen:
+        from carats.client.ui.screen import Screen  # Only this front pays for prompt_toolkit.
+
+        await Screen(desk).run()
+    else:
+        await Plain(desk).run()
+
+
+@contextmanager
+def _on_interrupt(handle: Callable[[], None]) -> Iterator[None]:
+    """`loop.add_signal_handler` is for Unix alone."""
+    loop = asyncio.get_running_loop()
+    before = signal.signal(signal.SIGINT, lambda number, frame: loop.call_soon_threadsafe(handle))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def _sum_up(visit: Visit, *, again: bool) -> int:
+    """With `again`, repeat the result, which has gone with the full screen."""
+    referee, log = visit.referee, visit.session.log_path
+    if not referee.seating:
+        if visit.key and not visit.habits.solo:
+            _say("You have left the lobby. The same command takes a seat again.")
+        return 0
+    if not (referee.status.is_final or visit.abandoned):
+        return 0
+    report = audit.report(referee)
+    if again or not visit.journal.concluded:
+        _say("\n".join([*outcome.lines(report), f"The log is {log}"]))
+    return report.verdict.exit_status
+
+
+async def _host_on(visit: Visit, relay: Relay) -> None:
+    """Others depend on this relay and its bots, so leaving the seat stops neither."""
+    referee, session = visit.referee, visit.session
+    stop = "Ctrl-C stops hosting, and stalls them until somebody else hosts."
+    if referee.seating and visit.company and not referee.status.is_final and not visit.abandoned:
+        _say(f"Still hosting for {listed(visit.company)}, until their game ends. {stop}")
+        if session.has_seat_file and session.saved:
+            ticket = session.saved.ticket
+            command = hosting.join_command(session.uplink.endpoint.address, name=ticket.asked_name)
+            _say(f"To take your seat back meanwhile, in another terminal: {command}")
+        endpoint = hosting.own_endpoint(relay, session.uplink.endpoint.password)
+        async with watching(endpoint, referee.seating.opening, logged=False) as watcher:
+            await watcher.until(lambda: watcher.over)
+    if _has_other_tables(relay, referee.table):
+        _say(f"Still hosting other tables. {stop}")
+        while _has_other_tables(relay, referee.table):
+            await asyncio.sleep(_LOOK_SECONDS)
+
+
+def _has_other_tables(relay: Relay, own: bytes) -> bool:
+    return any(room.connected for room in relay.directory.listed if room.table.id != own)
+
+
+def _say(text: str) -> None:
+    print(theme.legible(text, theme.terminal_encoding()))

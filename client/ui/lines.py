@@ -1,0 +1,119 @@
+"""Styled lines, measured in terminal cells. No text is ever read as markup."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from carats.client import outcome
+from carats.items import COLOURS
+
+Span = tuple[str, str]  # A style class, and text.
+Line = list[Span]
+
+_MARKED = re.compile(rf"(`[^`]+`)|((?:\b[0-9]+ )?\b({'|'.join(map(str, COLOURS))})\b)", re.I | re.A)
+_WORDS = re.compile(r" +|[^ ]+")
+
+
+@lru_cache(maxsize=4096)
+def cells(text: str) -> int:
+    return len(text) if text.isascii() else outcome.width(text)
+
+
+def length(line: Line) -> int:
+    return sum(cells(text) for _, text in line)
+
+
+def bare(line: Line) -> str:
+    return "".join(text for _, text in line).rstrip()
+
+
+def listed(words: Iterable[str], last: str = "and") -> str:
+    """Words as a sentence lists them: "Ada, Bo and Cy"."""
+    *others, final = [*words] or ["nobody"]
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def tinted(text: str, style: str = "") -> Line:
+    """A sentence with each colour's name in that colour, and what can be typed in bold."""
+    line, done = [], 0
+    for match in _MARKED.finditer(text):
+        kind = "typed" if match[1] else match[3].lower()
+        line += [(style, text[done : match.start()]), (kind, match[0])]
+        done = match.end()
+    return [*line, (style, text[done:])]
+
+
+def _head(text: str, width: int) -> str:
+    """The longest beginning that fits."""
+    used = 0
+    for index, char in enumerate(text):
+        used += cells(char)
+        if used > width:
+            return text[:index]
+    return text
+
+
+def clip(text: str, width: int) -> str:
+    return text if cells(text) <= width else _head(text, width - 1) + "…"
+
+
+def fit(line: Line, width: int, fill: Span = ("", " ")) -> Line:
+    """Exactly `width` cells: cut off, or filled up."""
+    fitted = []
+    for style, text in line:
+        shown = clip(text, width) if width else ""
+        fitted.append((style, shown))
+        width -= cells(shown)
+        if shown != text:
+            break
+    return [*fitted, (fill[0], fill[1] * width)]
+
+
+def right(line: Line, width: int) -> Line:
+    return [("", " " * (width - length(line))), *line]
+
+
+def spread(start: Line, end: Line, width: int, fill: Span = ("", " ")) -> Line:
+    return [*fit(start, width - length(end), fill), *end]
+
+
+def rule(title: Line, width: int, end: str = "") -> Line:
+    start = [("faint", "─ "), *title, ("", " ")] if title else []
+    return spread(start, [("faint", f" {end} ─")] if end else [], width, ("faint", "─"))
+
+
+def wrap(line: Line, width: int, indent: int = 0) -> list[Line]:
+    """Break between words, or inside one that is too long for any row."""
+    if length(line) <= width:
+        return [line]
+    rows: list[Line] = [[]]
+    used = 0
+    for style, text in line:
+        for word in _WORDS.findall(text):
+            while used + cells(word) > width:
+                if word.isspace():
+                    word = ""
+                elif cells(word) > width - indent:
+                    part = _head(word, width - used)
+                    rows[-1].append((style, part))
+                    word = word[len(part) :]
+                rows.append([("", " " * indent)])
+                used = indent
+            rows[-1].append((style, word))
+            used += cells(word)
+    return [row for row in rows if bare(row)]
+
+
+def paragraph(text: str, width: int, style: str = "") -> list[Line]:
+    return wrap(tinted(f" {text}", style), width, 1)
+
+
+def flow(parts: Sequence[Line], width: int) -> list[Line]:
+    """As many whole parts on each row as fit."""
+    rows: list[Line] = []
+    for part in parts:
+        if rows and length(rows[-1]) + 2 + length(part) <= width:
+            rows[-1] += [("", "  "), *part]
+        else:
+            rows.append([*part])
+    return rows

@@ -1,0 +1,157 @@
+"""The orders of the lobby: getting ready, and the opener's say over seats and rules."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from carats.client import door
+from carats.client.commands import table_options
+from carats.client.ui import notation, standing
+from carats.client.ui.orders import Order
+from carats.client.ui.venue import bot_names
+from carats.client.ui.visit import Visit
+from carats.errors import CaratsError, unknown
+from carats.protocol.lobby import Guest, Opening
+from carats.rules import EXTENSIONS, SEAT_COUNTS, Rules, read_extensions
+from carats.strategies import LEVELS
+
+
+def _opening(visit: Visit) -> Opening:
+    assert visit.opening is not None
+    return visit.opening
+
+
+def _others(visit: Visit) -> list[Guest]:
+    return [guest for guest in visit.referee.lobby.guests if guest.key != visit.key]
+
+
+def _expected(visit: Visit) -> set[str]:
+    """Who is here, or about to be."""
+    here = (guest.name for guest in visit.referee.lobby.guests)
+    return {*here, *visit.venue.lineup, *visit.newcomers}
+
+
+def _has_room(visit: Visit) -> bool:
+    return visit.is_opener and len(_expected(visit)) < max(_opening(visit).seat_counts)
+
+
+def _start(visit: Visit, rest: str) -> None:
+    if visit.habits.solo and len(_expected(visit)) in _opening(visit).seat_counts:
+        visit.starts_itself = True  # The bots may still be sitting down.
+    else:
+        visit.session.do(lambda seat: door.start(seat, visit.session.present))
+
+
+def _add_bot(visit: Visit, rest: str) -> None:
+    visit.newcomers += bot_names(1, _expected(visit))
+
+
+def _dismiss(visit: Visit, guest: Guest) -> None:
+    visit.session.do(lambda seat: door.remove(seat, guest.key))
+    visit.venue.lineup.discard(guest.name)
+
+
+def _named(visit: Visit, rest: str) -> Guest:
+    others = _others(visit)
+    return others[notation.read_name(rest, [guest.name for guest in others])]
+
+
+def _confirm_removal(visit: Visit, rest: str) -> str | None:
+    guest = _named(visit, rest)
+    return None if guest.bot else f"Send {guest.name} away from the table?"
+
+
+def _house_bots(visit: Visit) -> list[Guest]:
+    return [guest for guest in _others(visit) if guest.key in visit.venue.bot_keys]
+
+
+def _set_level(visit: Visit, rest: str) -> None:
+    if rest.lower() not in LEVELS:
+        raise CaratsError(unknown("level", rest, LEVELS))
+    visit.venue.level = rest.lower()
+    leaving = _house_bots(visit)
+    visit.newcomers += bot_names(len(leaving), _expected(visit))
+    for guest in leaving:
+        _dismiss(visit, guest)
+
+
+def _set_players(visit: Visit, rest: str) -> None:
+    counts = {str(count): count for count in SEAT_COUNTS}
+    if rest.lower() not in (*counts, "any"):
+        raise CaratsError(f"give {SEAT_COUNTS[0]} to {SEAT_COUNTS[-1]} players, or `any`")
+    count, rules = counts.get(rest), _opening(visit).rules
+    if count:
+        rules.check_for(count)
+        missing, bots = count - len(_expected(visit)), _house_bots(visit)
+        if -missing > len(bots):
+            raise CaratsError(f"more than {count} are here: `remove` someone first")
+        if missing < 0:
+            for guest in bots[missing:]:
+                _dismiss(visit, guest)
+        elif visit.habits.solo:
+            visit.newcomers += bot_names(missing, _expected(visit))
+    visit.reopen(rules, count)
+
+
+def _change_rules(visit: Visit, rules: Rules) -> None:
+    opening = _opening(visit)
+    if opening.seats:
+        rules.check_for(opening.seats)
+    if rules != opening.rules:
+        visit.reopen(rules, opening.seats)
+
+
+def _set_extensions(visit: Visit, rest: str) -> None:
+    chosen = read_extensions("extensions", rest or "?")
+    _change_rules(visit, replace(_opening(visit).rules, extensions=chosen))
+
+
+def _load_rules(visit: Visit, rest: str) -> None:
+    if not rest:
+        raise CaratsError("name a rules file; `carats rules --template` prints one")
+    _change_rules(visit, table_options.read_rules(Path(rest).expanduser()))
+
+
+def _opener(visit: Visit) -> bool:
+    return visit.is_opener and visit.session.online
+
+
+ORDERS = (
+    Order("start", "start the game", _opener, _start),
+    Order(
+        "ready",
+        "say that you are ready",
+        lambda visit: standing.must_get_ready(visit) and not visit.is_opener,
+        lambda visit, rest: visit.session.do(lambda seat: seat.set_ready(True)),
+    ),
+    Order(
+        "wait",
+        "take your ready mark back",
+        lambda v: v.in_lobby and v.key and not v.is_opener and not standing.must_get_ready(v),
+        lambda visit, rest: visit.session.do(lambda seat: seat.set_ready(False)),
+    ),
+    Order("bot", "add a bot", _has_room, _add_bot),
+    Order(
+        "remove NAME",
+        "remove a bot or a player",
+        lambda visit: _opener(visit) and _others(visit),
+        lambda visit, rest: _dismiss(visit, _named(visit, rest)),
+        lambda visit: [guest.name for guest in _others(visit)],
+        _confirm_removal,
+    ),
+    Order("level LEVEL", "easy, normal or hard bots", _opener, _set_level, lambda _: list(LEVELS)),
+    Order(
+        "players N",
+        "the number of seats, or any",
+        _opener,
+        _set_players,
+        lambda visit: [*map(str, _opening(visit).rules.seat_counts), "any"],
+    ),
+    Order(
+        "extensions A,B",
+        "some, all or none",
+        _opener,
+        _set_extensions,
+        lambda visit: ["all", "none", *EXTENSIONS],
+    ),
+    Order("rules FILE", "play by a rules file", _opener, _load_rules),
+)

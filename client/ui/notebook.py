@@ -1,0 +1,107 @@
+"""The notebook: what each colour can still be worth, and who has offered and taken it."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from carats import events
+from carats.client.ui import lines
+from carats.client.ui.knowledge import Knowledge
+from carats.client.ui.lines import Line
+from carats.items import VALUATIONS, Colour
+from carats.narration import signed
+from carats.state import State
+from carats.strategies import advice
+
+_LABEL = 12
+_LIKELY = 1.5  # Times an even share.
+
+Tally = Counter[tuple[int, Colour]]
+
+
+def tallies(state: State) -> tuple[Tally, Tally]:
+    """By seat and colour: the gems put into lots and bids, and the gems got in swaps."""
+    offered: Tally = Counter()
+    taken: Tally = Counter()
+    for event in state.history:
+        match event:
+            case events.LotOffered(seat, _, items) | events.BidMade(seat, items):
+                offered.update((seat, colour) for colour in items.each())
+            case events.Swapped(seat, buyer, lot, bid):
+                taken.update((seat, colour) for colour in bid.each())
+                taken.update((buyer, colour) for colour in lot.each())
+    return offered, taken
+
+
+def _odds(knowledge: Knowledge) -> Mapping[Colour, Mapping[int, float]]:
+    if knowledge.view:
+        return advice.beliefs(knowledge.view)
+    even = dict.fromkeys(knowledge.unseen, 1 / len(knowledge.unseen))
+    return dict.fromkeys(knowledge.state.colours, even)
+
+
+def _mean(odds: Mapping[int, float]) -> str:
+    return signed(sum(value * chance for value, chance in odds.items()))
+
+
+def grid(knowledge: Knowledge, width: int) -> list[Line]:
+    state, odds = knowledge.state, _odds(knowledge)
+    heading = "".join(f"{signed(value):>4}" for value in VALUATIONS)
+    offered, taken = tallies(state)
+    rows = [
+        lines.rule(
+            [("strong", "Notebook")], width, "each value's chance in %, from the bids so far"
+        ),
+        [("faint", f"{'':{_LABEL}}{heading}{'mean':>7}{'guess':>7}")],
+        *(_chances(knowledge, colour, odds[colour]) for colour in state.colours),
+        lines.rule([("strong", "Gems offered / taken")], width, "`guess blue -10` notes a guess"),
+        [
+            ("", " " * _LABEL),
+            *(s for c in state.colours for s in lines.right([(str(c), str(c))], 9)),
+        ],
+    ]
+    for seat in state.seats:
+        row = lines.fit([("", f" {state.names[seat]}")], _LABEL)
+        for colour in state.colours:
+            style = f"{colour} strong" if colour == state.colours[seat] else ""
+            row += lines.right([(style, f"{offered[seat, colour]}/{taken[seat, colour]}")], 9)
+        rows.append(row)
+    return rows
+
+
+def _chances(knowledge: Knowledge, colour: Colour, odds: Mapping[int, float]) -> Line:
+    row = lines.fit([("", " "), (str(colour), str(colour))], _LABEL)
+    known = knowledge.known.get(colour)
+    for value in VALUATIONS:
+        if value == known:
+            row.append(("good", "   ■"))
+        elif known is not None or value not in knowledge.unseen:
+            row.append(("faint", "   ·"))
+        else:
+            likely = odds[value] * len(knowledge.unseen) > _LIKELY
+            row.append(("call" if likely else "", f"{odds[value] * 100:4.0f}"))
+    if known is not None:
+        return [*row, ("strong", f"{signed(known):>7}"), ("faint", f"{'seen':>7}")]
+    guess = signed(knowledge.guesses[colour]) if colour in knowledge.guesses else ""
+    return [*row, ("", f"{_mean(odds):>7}"), ("strong", f"{guess:>7}")]
+
+
+def sentences(knowledge: Knowledge) -> list[str]:
+    """The same notebook for a screen reader, to which a grid is noise."""
+    state, odds = knowledge.state, _odds(knowledge)
+    offered, taken = tallies(state)
+    told = [f"An unseen colour can be {lines.listed(map(signed, knowledge.unseen), 'or')}."]
+    for colour in state.colours:
+        if colour in knowledge.known:
+            worth = f"is worth {signed(knowledge.known[colour])}"
+        else:
+            worth = f"looks like {_mean(odds[colour])}"
+            if colour in knowledge.guesses:
+                worth += f", and you guess {signed(knowledge.guesses[colour])}"
+        by = [
+            lines.listed(
+                f"{state.names[s]} {tally[s, colour]}" for s in state.seats if tally[s, colour]
+            )
+            for tally in (offered, taken)
+        ]
+        told.append(f"{str(colour).title()} {worth}. Offered by {by[0]}. Taken by {by[1]}.")
+    return told

@@ -1,0 +1,195 @@
+"""The line-by-line front, for screen readers, pipes and dumb terminals."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+
+from carats.client import door
+from carats.client.ui import board, keyboard, lines, lobby_board, notebook, standing, theme
+from carats.client.ui.desk import Desk, sentence
+from carats.client.ui.knowledge import Knowledge
+from carats.client.ui.notation import card_label, write_move
+from carats.client.ui.orders import Page, Reply, Suggestion
+from carats.errors import CaratsError
+from carats.moves import Insure, Peek
+from carats.narration import card_words, signed
+from carats.state import Phase
+from carats.view import View
+
+_UNWRAPPED = 10_000
+
+
+class Plain:
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._visit = desk, desk.visit
+        self._encoding = theme.terminal_encoding()
+        self._changed = asyncio.Event()
+        self._told = 0
+        self._said: dict[str, object] = {}  # The last news of each kind, which is not repeated.
+
+    async def run(self) -> None:
+        """Until cancelled, or until the input ends."""
+        self._visit.on_change.append(self.catch_up)
+        self.catch_up()
+        piped = not keyboard.is_terminal()
+        while (line := await keyboard.next_line()) is not None:
+            if piped:
+                await self._wait_for_the_turn_of(line)
+                if self._visit.journal.concluded and not self._applies(line):
+                    return
+            self._enter(line)
+        if piped:
+            await self._until(self._needs_no_more_input)
+
+    def _needs_no_more_input(self) -> bool:
+        """A script's last move is not the end of its game, and a spectator needs no input."""
+        return self._visit.journal.concluded if self._visit.key is None else self._is_asking()
+
+    async def _wait_for_the_turn_of(self, line: str) -> None:
+        """A script types ahead, so its line waits until it can be carried out, or is asked for."""
+        await self._until(lambda: self._applies(line) or self._is_asking())
+
+    async def _until(self, condition: Callable[[], bool]) -> None:
+        await asyncio.sleep(0)  # Let the visit see to the last line first.
+        while not condition():
+            self._changed.clear()
+            await self._changed.wait()
+
+    def _applies(self, line: str) -> bool:
+        order, _ = self._desk.order_in(line)
+        if order and order.word == "start":
+            return self._may_start()
+        return order in self._desk.orders
+
+    def _may_start(self) -> bool:
+        seat, present = self._visit.session.seat, self._visit.session.present
+        return bool(
+            seat and not self._visit.starts_itself and not door.why_not_start(seat, present)
+        )
+
+    def _is_asking(self) -> bool:
+        visit = self._visit
+        unready = standing.must_get_ready(visit) and not visit.is_opener
+        asking = visit.deciding or self._desk.question or visit.journal.concluded
+        return bool(asking or unready or self._may_start())
+
+    def _enter(self, line: str) -> None:
+        try:
+            self._show(self._desk.enter(line))
+        except CaratsError as error:
+            self._say([f"Not done. {sentence(error)}"])
+            self._said.pop("asked", None)
+
+    def _show(self, reply: Reply) -> None:
+        visit, knowledge = self._visit, self._visit.knowledge
+        match reply:
+            case Page.HELP:
+                self._say(self._desk.rules_now())
+                self._say(f"`{order.usage}`: {order.summary}." for order in self._desk.orders)
+            case Page.NOTEBOOK if knowledge:
+                self._say(notebook.sentences(knowledge))
+            case Page.TABLE:
+                self._say(_table(knowledge) if knowledge else self._lobby())
+                self._said.pop("asked", None)
+            case Page.REPLAY:
+                self._say([f"To go through the game: carats replay {visit.session.log_path}"])
+            case Suggestion(line, reason):
+                self._say([f"Hint: `{line}`. {reason}"])
+            case str():
+                self._say([reply])
+
+    def catch_up(self) -> None:
+        visit, desk = self._visit, self._desk
+        if visit.in_lobby and self._is_news("lobby", visit.referee.table):
+            self._say([*self._lobby(), "`help` lists what you can type."])
+        self._say(note.text for note in visit.notes[self._told :])
+        self._told = len(visit.notes)
+        if self._is_news("trouble", trouble := standing.trouble(visit)) and trouble:
+            self._say([trouble])
+        view, knowledge = visit.deciding, visit.knowledge
+        if self._is_news("view", view) and view and knowledge:
+            self._say(_decision(view, knowledge))
+        if self._is_news("asked", (desk.headline, view)) and self._is_worth_saying():
+            bell = "\a" if view and visit.habits.bell else ""
+            self._say([f"{bell}{self._prompt()}"])
+        self._changed.set()
+
+    def _prompt(self) -> str:
+        headline, visit = self._desk.headline, self._visit
+        if self._desk.question:
+            return headline
+        after = standing.tip(visit)
+        if visit.journal.concluded:
+            words = (order.word for order in self._desk.orders)
+            offered = [
+                f"`{word}`" for word in words if word in ("rematch", "replay", "page", "quit")
+            ]
+            after = f"Type {lines.listed(offered, 'or')}."
+        return f"{headline}{'' if headline.endswith('?') else '.'} {after}".strip()
+
+    def _is_worth_saying(self) -> bool:
+        """Bots and the steps that need no decision are too quick to announce."""
+        referee = self._visit.referee
+        if self._is_asking() or (self._visit.in_lobby and not self._visit.habits.solo):
+            return True
+        position = referee.position
+        if position is None or position.call not in ("move", "commit"):
+            return False
+        return any(not position.seating.guests[seat].bot for seat in referee.awaited)
+
+    def _is_news(self, kind: str, news: object) -> bool:
+        old, self._said[kind] = self._said.get(kind), news
+        return old != news
+
+    def _lobby(self) -> list[str]:
+        if (opening := self._visit.opening) is None:
+            return []
+        rows = lobby_board.describe(self._visit, opening, _UNWRAPPED)
+        return [f"Table '{opening.name}':", *(lines.bare(row).replace("✓ ", "") for row in rows)]
+
+    def _say(self, told: Iterable[str]) -> None:
+        for text in told:
+            print(theme.legible(text, self._encoding))
+
+
+def _decision(view: View, knowledge: Knowledge) -> list[str]:
+    """What this move needs to be in mind, since there is no board to glance at."""
+    prices = ", ".join(f"{kind} {knowledge.price(kind)}" for kind in knowledge.kinds)
+    told = [f"You hold {view.holdings}. Each is worth: {prices}."]
+    if view.state.phase is Phase.LOT:
+        before = [move for move in view.legal_moves if isinstance(move, Peek | Insure)]
+        told += _cards(view)
+        if before:
+            told.append(
+                f"First, if you like: {', '.join(f'`{write_move(m, view)}`' for m in before)}."
+            )
+    elif view.state.phase in (Phase.CLOSE, Phase.OPTION):
+        told += [f"`{write_move(m, view)}`: {knowledge.appraise(m)}" for m in view.legal_moves]
+    return told
+
+
+def _cards(view: View) -> list[str]:
+    return [
+        f"Card {card_label(view, c)}: {card_words(view.state, c, view.seat)}." for c in view.hand
+    ]
+
+
+def _table(knowledge: Knowledge) -> list[str]:
+    state, view = knowledge.state, knowledge.view
+    told, bids = [f"{board.progress(state)}."], dict(state.turn.bids)
+    for seat in state.seats:
+        facts = [
+            str(state.colours[seat]),
+            board.side(state, seat, knowledge.seat),
+            "gone" * (seat in state.left),
+            f"insurance {state.insurance[seat]}" * bool(state.insurance[seat]),
+            f"holds {state.holdings[seat]}" * (state.rules.open_screens or seat == knowledge.seat),
+            f"puts up {state.turn.lot}"
+            * (seat == state.turn.seller and state.turn.card is not None),
+            f"bids {bids[seat]}" if seat in bids else "",
+        ]
+        told.append(f"{state.names[seat]}: {', '.join(filter(None, facts))}.")
+    bag = f"; holds {state.bank}" * ("options" in state.rules.extensions)
+    told.append(f"{board.bank_terms(state)}{bag}.")
+    if view:
+        told += [f"Your {view.colour} is worth {signed(view.valuation)}.", *_cards(view)]
+    return told

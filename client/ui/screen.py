@@ -1,0 +1,223 @@
+"""The full-screen front: prompt_toolkit's windows and keys, around a `Frame` and a `Composer`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+
+from prompt_toolkit.application import Application
+from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.document import Document
+from prompt_toolkit.filters import Condition, FilterOrBool, has_completions
+from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.keys import Keys
+from prompt_toolkit.layout import (
+    BufferControl,
+    CompletionsMenu,
+    Float,
+    FloatContainer,
+    HSplit,
+    Layout,
+    UIContent,
+    UIControl,
+    Window,
+)
+from prompt_toolkit.layout.processors import BeforeInput
+from prompt_toolkit.styles import Style
+
+from carats.client.reports.stepper import browse
+from carats.client.ui import lines, theme
+from carats.client.ui.composer import Composer
+from carats.client.ui.desk import Desk, sentence
+from carats.client.ui.frame import LEAST_HEIGHT, LEAST_WIDTH, Frame
+from carats.client.ui.lines import Line
+from carats.client.ui.orders import Page, Reply, Suggestion
+from carats.errors import CaratsError
+from carats.protocol import audit
+
+_ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, 1), "down": (0, -1)}
+_SHORTCUTS = {"c-t": "hint", "c-n": "notebook", "c-r": "rematch", "f1": "help"}
+# Windows has no signal for a resize; elsewhere, polling would only keep the processor awake.
+_RESIZE_POLLING = 0.5 if sys.platform == "win32" else None
+_ESCAPE_SECONDS = 0.05  # How long Esc may be the beginning of another key.
+
+
+class _Rows(UIControl):
+    """Rows that are laid out already."""
+
+    def __init__(self) -> None:
+        self.rows: list[Line] = []
+        self._encoding = theme.terminal_encoding()
+
+    def window(self) -> Window:
+        return Window(self, height=lambda: len(self.rows))
+
+    def create_content(self, width: int, height: int) -> UIContent:
+        rows = self.rows
+
+        def fragments(number: int) -> StyleAndTextTuples:
+            return [
+                (f"class:{style.replace(' ', ',')}", theme.legible(text, self._encoding))
+                for style, text in rows[number]
+            ]
+
+        return UIContent(fragments, len(rows), show_cursor=False)
+
+
+class _Completer(Completer):
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+
+    def get_completions(
+        self, document: Document, complete_event: CompleteEvent
+    ) -> Iterator[Completion]:
+        typed = document.text_before_cursor
+        kept = typed.rfind(" ") + 1
+        for line in self._desk.completions(typed):
+            yield Completion(line[kept:], kept - len(typed))
+
+
+class Screen:
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._visit = desk, desk.visit
+        self._frame, self._composer = Frame(desk), Composer(desk)
+        self._above, self._below = _Rows(), _Rows()
+        self._buffer = Buffer(multiline=False, completer=_Completer(desk))
+        self._picked: str | None = None  # The input line, if the arrows or a hint wrote it.
+        line = BufferControl(self._buffer, [BeforeInput(" > ", "class:call")])
+        body = HSplit([self._above.window(), Window(line, height=1), self._below.window()])
+        menu = Float(CompletionsMenu(max_height=8), xcursor=True, ycursor=True)
+        self._app: Application[Page | None] = Application(
+            Layout(FloatContainer(body, [menu]), line),
+            Style.from_dict(theme.STYLES),
+            key_bindings=self._keys(),
+            full_screen=True,
+            before_render=lambda app: self._lay_out(),
+            terminal_size_polling_interval=_RESIZE_POLLING,
+        )
+        self._app.ttimeoutlen = _ESCAPE_SECONDS
+
+    async def run(self) -> None:
+        """Until cancelled, or until the terminal is gone."""
+        self._visit.on_change.append(self._app.invalidate)
+        self._visit.on_turn.append(self._call_attention)
+        with suppress(EOFError):
+            while await self._app.run_async(handle_sigint=False) is Page.REPLAY:
+                await browse(audit.report(self._visit.referee))
+
+    def _lay_out(self) -> None:
+        height, width = self._app.output.get_size()
+        typed = self._buffer.text
+        if width < LEAST_WIDTH or height < LEAST_HEIGHT:
+            plea = (
+                f"This window is too small: {width}x{height}. Make it {LEAST_WIDTH}x{LEAST_HEIGHT} "
+                f"or more, or play with `--plain`. {self._desk.headline}."
+            )
+            self._above.rows, self._below.rows = (
+                lines.paragraph(plea, max(width, 8))[: height - 1],
+                [],
+            )
+            return
+        above = self._composer.above(typed, width, picking=typed == self._picked)
+        self._below.rows = self._composer.below(typed, width, self._frame.page)
+        room = height - len(above) - 1 - len(self._below.rows)
+        self._above.rows = self._frame.lines(width, room) + above
+
+    def _call_attention(self) -> None:
+        if self._visit.habits.bell:
+            self._app.output.bell()
+
+    # Keys
+
+    def _keys(self) -> KeyBindings:
+        keys = KeyBindings()
+
+        def bind(key: str, action: Callable[[], object], when: FilterOrBool = True) -> None:
+            def handle(event: KeyPressEvent) -> None:
+                action()
+
+            keys.add(key, filter=when, eager=True)(handle)
+
+        empty = Condition(lambda: not self._buffer.text)
+        # Left and right belong to the cursor while a line is being typed by hand.
+        picking = empty | Condition(lambda: self._buffer.text == self._picked)
+        for arrow, (across, up) in _ARROWS.items():
+            bind(
+                arrow,
+                partial(self._pick, across, up),
+                ~has_completions & picking if across else ~has_completions,
+            )
+        for key, word in _SHORTCUTS.items():
+            bind(key, partial(self._shortcut, word))
+        bind("?", partial(self._shortcut, "help"), empty)
+        bind("enter", self._enter)
+        bind("escape", self._escape)
+        bind("pageup", partial(self._frame.scroll, -1))
+        bind("pagedown", partial(self._frame.scroll, 1))
+        bind("c-c", self._desk.interrupt)
+        bind("c-d", self._desk.interrupt, empty)
+        # A pasted line break must neither split the input line nor play half a move.
+        keys.add(Keys.BracketedPaste)(
+            lambda event: self._buffer.insert_text(" ".join(event.data.split()))
+        )
+        return keys
+
+    def _write(self, line: str) -> None:
+        self._picked = line
+        self._buffer.document = Document(line)
+
+    def _pick(self, across: int, up: int) -> None:
+        typed = self._buffer.text
+        self._write(self._composer.picker(typed).press(typed, across, up))
+
+    def _escape(self) -> None:
+        if self._buffer.complete_state:
+            self._buffer.cancel_completion()
+        elif self._frame.page is not Page.TABLE:
+            self._frame.show(Page.TABLE)
+        else:
+            self._desk.question = None
+            self._buffer.reset()
+
+    def _shortcut(self, word: str) -> None:
+        """An order by its key, which leaves the input line as it is."""
+        self._desk.question = None
+        self._try(word, lambda: None)
+
+    def _enter(self) -> None:
+        typed = self._buffer.text
+        order, rest = self._desk.order_in(typed)
+        from_menu = typed == self._picked and not rest and order in self._desk.orders
+        if order and from_menu and (choices := order.choices(self._visit)):
+            self._write(f"{order.word} {choices[0]}")
+        else:
+            self._try(typed, self._clear)
+
+    def _clear(self) -> None:
+        self._picked = None
+        self._buffer.reset()
+
+    def _try(self, line: str, if_done: Callable[[], None]) -> None:
+        try:
+            reply = self._desk.enter(line)
+        except CaratsError as error:
+            self._composer.remark(f"✗ {sentence(error)}", "warning", self._buffer.text)
+        else:
+            if_done()
+            self._show(reply)
+
+    def _show(self, reply: Reply) -> None:
+        match reply:
+            case Page.REPLAY:
+                self._app.exit(result=reply)
+            case Page():
+                self._frame.show(reply)
+            case Suggestion(line, reason):
+                self._write(line)
+                self._composer.remark(f"Hint: {reason}", "lesson", line)
+            case str():
+                self._composer.remark(reply, "", self._buffer.text)
+            case None:
+                self._frame.show(Page.TABLE)

@@ -1,0 +1,166 @@
+"""Whom the table waits for, and what this person can do about it."""
+
+from collections.abc import Iterable
+
+from carats.client import door
+from carats.client.ui.lines import listed
+from carats.client.ui.visit import HOSTLESS_SECONDS, Visit
+from carats.protocol.referee import Status
+from carats.protocol.votes import Motion
+from carats.state import Phase
+from carats.view import View
+
+_TO_DO = {
+    Phase.OPTION: "to take or decline the option",
+    Phase.LOT: "to put up a lot",
+    Phase.SEALED_BIDS: "to seal a bid",
+    Phase.OPEN_BID: "to bid",
+    Phase.CLOSE: "to choose a bid",
+    Phase.CLAIM: "to decide on insurance",
+    Phase.GRIDS: "to rank the colours",
+}
+
+
+def headline(visit: Visit) -> str:
+    referee = visit.referee
+    if visit.journal.concluded:
+        return "The game is over"
+    if not visit.session.online:
+        return "Waiting for the host"
+    if view := visit.deciding:
+        return f"Your move: {_task(view)}"
+    if visit.in_lobby:
+        return _lobby_headline(visit)
+    if visit.journal.in_suspense or referee.position is None:
+        return "Turning the cards" if referee.position else "Moving to the next table"
+    waiting = f"Waiting for {_names(visit, referee.awaited)}"
+    if referee.status is Status.DEALING:
+        return f"{waiting} to deal"
+    if referee.status is Status.DISCLOSING:
+        return f"{waiting} to disclose a seed"
+    if referee.position.call in ("move", "commit"):
+        return f"{waiting} {_TO_DO[referee.position.state.phase]}"
+    return waiting
+
+
+def _task(view: View) -> str:
+    state, turn = view.state, view.state.turn
+    match state.phase:
+        case Phase.OPTION:
+            return f"{turn.option}?"
+        case Phase.LOT:
+            return "put up a lot"
+        case Phase.SEALED_BIDS | Phase.OPEN_BID:
+            how = "seal a bid" if state.phase is Phase.SEALED_BIDS else "bid openly"
+            return f"{how} for {turn.lot}"
+        case Phase.CLOSE:
+            return "take a bid, or sell to the bank"
+        case Phase.CLAIM:
+            return f"shed up to {state.insurance[view.seat]} of {turn.claims[0][1].gems}?"
+    return "rank the colours, best first"
+
+
+def _lobby_headline(visit: Visit) -> str:
+    lobby, seat = visit.referee.lobby, visit.session.seat
+    if seat and visit.is_opener:
+        obstacle = door.why_not_start(seat, visit.session.present)
+        if obstacle and not visit.habits.solo:
+            return f"Waiting: {obstacle}"
+        return "Press Enter to start"
+    if must_get_ready(visit):
+        return "Press Enter when you are ready"
+    return f"Waiting for {visit.referee.name_of(lobby.opener or b'')} to start"
+
+
+def tip(visit: Visit) -> str:
+    """How to answer, shown while nothing is typed."""
+    if (view := visit.deciding) is None:
+        return ""
+    match view.state.phase:
+        case Phase.OPTION:
+            return "Type `take` or `decline`."
+        case Phase.CLOSE:
+            return "Type `take` and a name, or `bank`."
+        case Phase.CLAIM:
+            return "Type the gems to shed, or `decline`."
+        case Phase.GRIDS:
+            return f"Type them in order, as in `{' '.join(map(str, view.state.colours))}`."
+        case Phase.LOT:
+            return f"Type items, as in `2 {view.colour} + gold`; `c1` in front picks the card."
+    return f"Type 1 to 5 items, as in `2 {view.colour} + gold`."
+
+
+def must_get_ready(visit: Visit) -> bool:
+    """A seat that a start has overtaken is asked too: it countersigns only once it is ready."""
+    referee = visit.referee
+    early = visit.in_lobby or (referee.status is Status.DEALING)
+    return early and visit.key is not None and not referee.lobby.is_ready(visit.key)
+
+
+def trouble(visit: Visit) -> str | None:
+    """What holds the table up, other than thinking, and the ways out."""
+    session, seat = visit.session, visit.session.seat
+    if visit.journal.concluded:
+        return _rematch_offer(visit)
+    if not session.online:
+        if visit.hostless_for < HOSTLESS_SECONDS or not may_host(visit):
+            return "The host is out of reach. Trying again; no move is lost."
+        return "The host has not come back. `host` hosts the table here; or wait, or `abandon`."
+    if seat is None or seat.number is None:
+        return None
+    if must_get_ready(visit):
+        return "The opener has started. Press Enter to play, or `abandon` the table."
+    if poll := seat.bound_by:
+        voters = [s for s in poll.position.state.in_play if poll.awaits(s)]
+        return f"Your vote waits for {_names(visit, voters)}. A bot votes when out of patience."
+    if motions := seat.open_motions():
+        whom = _names(visit, motions[0][1].drop)
+        return f"There is a vote to go on without {whom}: `drop` seconds it, `keep` declines."
+    return _absence(visit)
+
+
+def _rematch_offer(visit: Visit) -> str | None:
+    return "A rematch is on offer: `rematch` joins it." if visit.referee.successor else None
+
+
+def _absence(visit: Visit) -> str | None:
+    away, status = visit.session.away(), visit.referee.status
+    if not away or (status is Status.DISCLOSING and away.keys().isdisjoint(visit.referee.awaited)):
+        return None
+    names = _names(visit, away)
+    if status is Status.DEALING:
+        return f"Not connected: {names}. The deal needs everyone: wait, or `abandon`."
+    if status is Status.DISCLOSING:
+        return f"Not connected: {names}. Wait, or `abandon` and leave the result provisional."
+    if motion_to_drop(visit, away):
+        return f"Not connected: {names}. Wait, or `drop` moves to go on without them."
+    if lacks_majority(visit):
+        return f"Too few are here to vote, so {names} must return. Wait, or `abandon`."
+    return None
+
+
+def motion_to_drop(visit: Visit, seats: Iterable[int]) -> Motion | None:
+    """None unless this person may move it, and it could pass."""
+    seat, position = visit.session.seat, visit.referee.position
+    if seat is None or position is None or not seat.may_vote:
+        return None
+    motion = seat.motion_to_drop(list(seats))
+    possible = motion.drop and seat.number not in motion.drop and motion.has_majority(position)
+    return motion if possible else None
+
+
+def lacks_majority(visit: Visit) -> bool:
+    seat, position, away = visit.session.seat, visit.referee.position, visit.session.away()
+    if seat is None or position is None or not away:
+        return False
+    return not seat.motion_to_drop(away).has_majority(position)
+
+
+def may_host(visit: Visit) -> bool:
+    stranded = not visit.session.online and visit.opening is not None
+    return stranded and visit.session.has_seat_file and visit.venue.relay is None
+
+
+def _names(visit: Visit, seats: Iterable[int]) -> str:
+    state = visit.referee.state
+    return listed(state.names[seat] for seat in seats) if state else ""

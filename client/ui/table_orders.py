@@ -1,0 +1,198 @@
+"""The orders of a game and its end: help to think, ways to leave, and votes."""
+
+import re
+
+from carats.client.reports.page import write_page
+from carats.client.ui import notation, standing
+from carats.client.ui.lines import listed
+from carats.client.ui.orders import Order, Page, Reply, Suggestion
+from carats.client.ui.visit import Visit
+from carats.errors import CaratsError
+from carats.items import VALUATIONS
+from carats.protocol import audit
+from carats.protocol.referee import Status
+from carats.protocol.votes import KEEP, Motion
+from carats.strategies import advice
+
+_GUESS = re.compile(r"([^\W\d]+) *=? *([+-]?[0-9]{1,3})?")
+
+
+def _hint(visit: Visit, rest: str) -> Suggestion:
+    assert visit.deciding is not None
+    move, reason = advice.hint(visit.deciding)
+    return Suggestion(notation.write_move(move, visit.deciding), reason)
+
+
+def _play_hint(visit: Visit, rest: str) -> None:
+    assert visit.deciding is not None
+    visit.play(advice.hint(visit.deciding).move)
+
+
+def _unknown_colours(visit: Visit) -> list[str]:
+    knowledge = visit.knowledge
+    return [str(c) for c in knowledge.kinds if c not in knowledge.known] if knowledge else []
+
+
+def _guess(visit: Visit, rest: str) -> Reply:
+    knowledge, match = visit.knowledge, _GUESS.fullmatch(rest.replace("\N{MINUS SIGN}", "-"))
+    if knowledge is None or match is None:
+        raise CaratsError("write a guess as `guess blue -10`, or `guess blue` to rub it out")
+    colour = notation.read_colour(match[1], knowledge.state.colours)
+    if colour in knowledge.known:
+        raise CaratsError(f"you know that {colour} is worth {knowledge.price(colour)}")
+    if match[2] is None:
+        visit.guesses.pop(colour, None)
+        return f"You have no guess for {colour}."
+    if not VALUATIONS[0] <= int(match[2]) <= VALUATIONS[-1]:
+        raise CaratsError(f"a colour is worth {VALUATIONS[0]} to +{VALUATIONS[-1]}")
+    visit.guesses[colour] = int(match[2])
+    return f"Lots and bids now count {colour} as {int(match[2]):+}."
+
+
+def _say(visit: Visit, rest: str) -> None:
+    if not rest:
+        raise CaratsError("say what? As in `say good luck`")
+    visit.session.chat(rest)
+
+
+def _in_play(visit: Visit) -> bool:
+    seat, state = visit.session.seat, visit.referee.state
+    playing = visit.session.online and visit.referee.status is Status.PLAYING
+    return bool(
+        playing and seat and state and seat.number in state.in_play and not seat.has_resigned
+    )
+
+
+def _open_motion(visit: Visit) -> Motion | None:
+    seat = visit.session.seat
+    return next((motion for _, motion in seat.open_motions()), None) if seat else None
+
+
+def _droppable(visit: Visit) -> list[str]:
+    """Those who are away or who hold the table up, and whom a majority could drop."""
+    state, seats = visit.referee.state, {*visit.session.away(), *visit.referee.awaited}
+    if state is None or not _in_play(visit):
+        return []
+    return [state.names[seat] for seat in sorted(seats) if standing.motion_to_drop(visit, [seat])]
+
+
+def _motion(visit: Visit, rest: str) -> Motion:
+    state, seats = visit.referee.state, set(visit.session.away())
+    assert state is not None
+    if rest:
+        seats.add(notation.read_seat(rest, state))
+    elif motion := _open_motion(visit):
+        return motion
+    if not seats:
+        raise CaratsError("everyone is connected: name the player, as in `drop NAME`")
+    if motion := standing.motion_to_drop(visit, seats):
+        return motion
+    raise CaratsError("only a majority can drop seats, and nobody can drop their own")
+
+
+def _confirm_drop(visit: Visit, rest: str) -> str:
+    state = visit.referee.state
+    assert state is not None
+    whom = listed(state.names[seat] for seat in _motion(visit, rest).drop)
+    return f"Vote to drop {whom}? The result would be provisional."
+
+
+def _may_abandon(visit: Visit) -> bool:
+    """In a game that can go on, the way out is to resign."""
+    stuck = not visit.session.online or standing.lacks_majority(visit)
+    no_resigning = visit.referee.status in (Status.DEALING, Status.DISCLOSING)
+    return visit.session.has_seat_file and (stuck or no_resigning)
+
+
+def _may_rematch(visit: Visit) -> bool:
+    over = visit.journal.concluded and visit.session.online and visit.referee.seating
+    return bool(over and (visit.session.seat or visit.referee.successor))
+
+
+def _rematch(visit: Visit, rest: str) -> None:
+    seating = visit.referee.seating
+    assert seating is not None
+    if successor := visit.referee.successor:
+        visit.follow(successor)
+    else:
+        visit.reopen(seating.opening.rules, seating.opening.seats)
+        visit.newcomers = [guest.name for guest in seating.guests if guest.bot]
+        visit.starts_itself = visit.habits.solo
+
+
+def _has_report(visit: Visit) -> bool:
+    return visit.journal.concluded and visit.knowledge is not None
+
+
+def _write_page(visit: Visit, rest: str) -> None:
+    assert visit.session.log_path is not None
+    path = visit.session.log_path.with_suffix(".html")
+    write_page(audit.report(visit.referee), path)
+    visit.journal.add(f"The page is {path}", "good")
+
+
+def _confirm_quit(visit: Visit, rest: str) -> str | None:
+    if visit.is_opener and visit.company:
+        return f"Leave, and close the table on {listed(visit.company)}?"
+    return None
+
+
+ORDERS = (
+    Order("hint", "suggest a move, and say why", lambda visit: visit.deciding, _hint),
+    Order("auto", "play the hint", lambda visit: visit.deciding, _play_hint),
+    Order(
+        "notebook",
+        "what is known of each colour",
+        lambda v: v.knowledge,
+        lambda v, _: Page.NOTEBOOK,
+    ),
+    Order(
+        "guess COLOUR N",
+        "note what you think it is worth",
+        _unknown_colours,
+        _guess,
+        _unknown_colours,
+    ),
+    Order("rematch", "play again", _may_rematch, _rematch),
+    Order("replay", "go through the game face up", _has_report, lambda visit, rest: Page.REPLAY),
+    Order("page", "write the game as a web page", _has_report, _write_page),
+    Order("say TEXT", "chat", lambda visit: visit.session.seat and visit.session.online, _say),
+    Order(
+        "drop [NAME]",
+        "vote to go on without a player",
+        lambda visit: _droppable(visit) or (visit.session.online and _open_motion(visit)),
+        lambda visit, rest: visit.session.do(lambda seat: seat.vote(_motion(visit, rest))),
+        _droppable,
+        _confirm_drop,
+    ),
+    Order(
+        "keep",
+        "vote against dropping",
+        lambda visit: visit.session.online and _open_motion(visit),
+        lambda visit, rest: visit.session.do(lambda seat: seat.vote(KEEP)),
+    ),
+    Order("host", "host the table here", standing.may_host, lambda visit, rest: visit.host_here()),
+    Order(
+        "resign",
+        "leave the game, and watch on",
+        _in_play,
+        lambda visit, rest: visit.session.do(lambda seat: seat.resign()),
+        question=lambda visit, rest: "Resign? Your card is shown, and you come last.",
+    ),
+    Order(
+        "abandon",
+        "give the seat up for good",
+        _may_abandon,
+        lambda visit, rest: visit.abandon(),
+        question=lambda visit, rest: "Abandon the table? You could never take this seat back.",
+    ),
+    Order("table", "show the table", lambda visit: True, lambda visit, rest: Page.TABLE),
+    Order("help", "the rules of this step", lambda visit: True, lambda visit, rest: Page.HELP),
+    Order(
+        "quit",
+        "leave; a game in play keeps your seat",
+        lambda visit: True,
+        lambda visit, rest: visit.leave(),
+        question=_confirm_quit,
+    ),
+)

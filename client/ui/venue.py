@@ -1,0 +1,108 @@
+"""What a person's process runs for the table besides their seat: a relay, and bots."""
+
+import asyncio
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack
+
+from carats.client import botseat, hosting, seatfile, seats
+from carats.client.door import TurnedAway
+from carats.client.kit import loader
+from carats.client.link import Endpoint
+from carats.client.seatfile import SeatFile, Ticket
+from carats.client.session import Session
+from carats.errors import CaratsError
+from carats.protocol.lobby import Opening
+from carats.protocol.wire.text import folded
+from carats.server.relay import Relay
+from carats.strategies import LEVELS
+
+DEFAULT_LEVEL = "normal"
+
+_HOUSE_BOT = "house bot"  # The command on the tickets of these bots.
+_NAMES = ("Mona", "Otto", "Ines", "Hugo", "Vera", "Luca", "Nell", "Theo", "Edda", "Sami", "Zoe")
+
+
+def bot_names(count: int, taken: Collection[str]) -> list[str]:
+    in_use = set(map(folded, taken))
+    return [name for name in _NAMES if folded(name) not in in_use][:count]
+
+
+def saved_bots(table: bytes) -> list[SeatFile]:
+    """The seats that house bots left unfinished at this table."""
+    with ExitStack() as others:
+        found = []
+        for seat_file in _every_saved_bot():
+            if seat_file.saved.proposal.id == table:
+                found.append(seat_file)
+            else:
+                others.callback(seat_file.close)  # Held until then, or it would be claimed again.
+        return found
+
+
+def _every_saved_bot() -> Iterator[SeatFile]:
+    return iter(lambda: seatfile.claim(lambda ticket: ticket.command == _HOUSE_BOT), None)
+
+
+class Venue:
+    def __init__(
+        self, pace: float, level: str = DEFAULT_LEVEL, patience: float = botseat.DEFAULT_PATIENCE
+    ) -> None:
+        self.level, self.pace = level, pace
+        self.relay: Relay | None = None
+        self.warn: Callable[[str], None] = lambda warning: None
+        self.lineup: set[str] = set()  # The bots that are at the table or on their way to it.
+        self._patience = patience
+        self._bots: dict[asyncio.Task[None], Session | None] = {}  # Each with its latest session.
+        self._seated = 0
+
+    @property
+    def bot_keys(self) -> set[bytes]:
+        return {session.signer.key for session in self._bots.values() if session and session.signer}
+
+    async def host(self, bind: str, port: int, password: str | None) -> Endpoint:
+        """Start a relay, and bring the bots to it."""
+        self.relay = await hosting.start(bind, port, password, lambda warning: self.warn(warning))
+        endpoint = hosting.own_endpoint(self.relay, password)
+        for session in filter(None, self._bots.values()):
+            session.uplink.move_to(endpoint.address)
+        return endpoint
+
+    def seat_bot(self, endpoint: Endpoint, opening: Opening, name: str) -> None:
+        strategies = LEVELS[self.level]
+        ticket = Ticket(_HOUSE_BOT, name, strategy=strategies[self._seated % len(strategies)])
+        self._seated += 1
+        self._start(endpoint, seats.beside(ticket, opening))
+
+    def resume_bots(self, endpoint: Endpoint, table: bytes) -> None:
+        for seat_file in saved_bots(table):
+            self._start(endpoint, seat_file)
+
+    async def close(self, *, keep_bots: bool) -> None:
+        """With `keep_bots`, their seat files stay for `resume_bots`."""
+        for task in self._bots:
+            task.cancel()
+        await asyncio.gather(*self._bots, return_exceptions=True)
+        if self.relay:
+            self.relay.close()
+        if not keep_bots:
+            for session in filter(None, self._bots.values()):
+                session.abandon()
+
+    def _start(self, endpoint: Endpoint, seat_file: SeatFile) -> None:
+        ticket = seat_file.saved.ticket
+        self.lineup.add(ticket.name)
+
+        def track(session: Session) -> None:
+            self._bots[task] = session
+
+        async def play() -> None:
+            manner = botseat.Manner(self.pace, self._patience, on_session=track)
+            try:
+                await botseat.play(endpoint, seat_file, loader.load(ticket.strategy or ""), manner)
+            except TurnedAway:
+                self.lineup.discard(ticket.name)
+            except CaratsError as error:
+                self.warn(f"{ticket.name} has stopped: {error}.")
+
+        task = asyncio.create_task(play())
+        self._bots[task] = None
