@@ -33,7 +33,8 @@ def _offer_unfinished() -> SeatFile | None:
     resumes = bool(bots) and seats.has_started(seat_file)
     if resumes:
         rivals = listed(sorted(bot.saved.ticket.name for bot in bots))
-        print(f"Resume your unfinished game against {rivals}? Enter resumes; `no` gives it up.")
+        print(f"You have an unfinished game against {rivals}.")
+        print("Press Enter to resume it, or type `no` to give it up for a new one.")
         resumes = (keyboard.read_line() or "").strip().lower() not in notation.NO
     if not resumes:
         for unwanted in (seat_file, *bots):

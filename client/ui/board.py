@@ -18,6 +18,7 @@ from carats.state import Phase, State
 
 _SIDE, _INSURANCE, _ROLE, _WORTH = 6, 5, 4, 6
 _LEAST_LABEL = 34
+_SHORT_STATUS = {"your move": "…", "thinking…": "…"}  # Open screens leave no room for more.
 
 
 class Sale(NamedTuple):
@@ -75,11 +76,11 @@ class Board:
         self._state = state = knowledge.state
         self._sale = latest_sale(state)
         least = {kind: max(5, len(str(kind)) + 1) for kind in knowledge.kinds}
-        padding = min(2, (width - _LEAST_LABEL - _WORTH - sum(least.values())) // (len(least) + 2))
+        padding = min(3, (width - _LEAST_LABEL - _WORTH - sum(least.values())) // (len(least) + 2))
         self._columns = {kind: cells + padding for kind, cells in least.items()}
         self._label = width - _WORTH - sum(self._columns.values())
 
-    def lines(self, *, roomy: bool) -> list[Line]:
+    def rows(self, *, roomy: bool) -> list[Line]:
         state, knowledge = self._state, self._knowledge
         option = state.turn.option
         dice = lines.tinted(f" Dice: {option}") if option else []
@@ -99,26 +100,27 @@ class Board:
             row += lines.right(cell(kind), width)
         return row + lines.right(worth or [], _WORTH)
 
-    def _counts(self, label: Line, items: Items | None, held: Items | None = None) -> Line:
+    def _counts(
+        self, label: Line, items: Items | None, style: str = "", held: Items | None = None
+    ) -> Line:
         def cell(kind: Colour) -> Line:
-            count = (
-                [(f"{kind} strong", f" {items[kind]}")]
-                if items and items[kind]
-                else [("faint", "·")]
-            )
-            return count + ([("faint", f"/{held[kind]}")] if held else [])
+            count = items[kind] if items else 0
+            shown = (style or f"{kind} strong", f" {count}") if count else ("faint", "·")
+            return [shown, ("faint", f"/{held[kind]}" if held else "")]
 
-        return self._row(label, cell, [("", self._knowledge.worth(items, "~"))] if items else None)
+        worth = self._knowledge.worth(items, "~") if items else ""
+        return self._row(label, cell, [(style, worth)])
 
     def _seat(self, seat: int) -> Line:
         state = self._state
         role, items = self._part_in_sale(seat)
         status = self._status(seat)
+        fading = "faint" if self._sale and self._sale.end else ""
         if state.rules.open_screens:
-            label = self._seat_label(seat, role or status[:_ROLE])
-            return self._counts(label, items, state.holdings[seat])
+            label = self._seat_label(seat, role or _SHORT_STATUS.get(status, status[:_ROLE]))
+            return self._counts(label, items, fading, state.holdings[seat])
         if items is not None:
-            return self._counts(self._seat_label(seat, role), items)
+            return self._counts(self._seat_label(seat, role), items, fading)
         style = {"sealed ■": "good", "away": "warning"}.get(status, "faint")
         return [*self._seat_label(seat, ""), (style, f"  {status}")]
 
@@ -131,13 +133,15 @@ class Board:
         ]
         if "insurance" in state.rules.extensions:
             details.append(("", (f"ins{size}" if size else "").ljust(_INSURANCE)))
-        details.append(("good" if role == "won" else "", role.ljust(_ROLE)))
         sells = seat == state.turn.seller and state.phase is not Phase.GRIDS
         name = [
             ("call", "▸" if sells else " "),
             ("strong" if seat == own else "", state.names[seat]),
         ]
-        return lines.spread(name, details, self._label)
+        room = self._label - lines.length(details) - _ROLE
+        name = lines.fit(name, min(room, 2 + max(map(lines.cells, state.names))))
+        part = [("good" if role == "won" else "", role.ljust(_ROLE))]
+        return lines.spread([*name, *details], part, self._label)
 
     def _part_in_sale(self, seat: int) -> tuple[str, Items | None]:
         sale = self._sale
@@ -159,7 +163,9 @@ class Board:
             return "sealed ■"
         if seat in session.away():
             return "away"
-        return "…" if seat in state.actors else ""
+        if seat not in state.actors:
+            return ""
+        return "your move" if seat == self._knowledge.seat else "thinking…"
 
     def _about_sale(self) -> str:
         state, sale = self._state, self._sale

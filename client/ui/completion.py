@@ -17,7 +17,7 @@ def for_move(text: str, view: View) -> list[str]:
     """Each is the whole line as it would be, and is a legal move or the beginning of one."""
     text = text.lower()
     whole = dict.fromkeys(_opening_words(move, view) for move in view.legal_moves)
-    found = [words for words in whole if words and words.startswith(text.lstrip())]
+    found = [words for words in whole if words and words.lower().startswith(text.lstrip())]
     before = _LAST_WORD.sub("", text, 1)
     try:
         colours = _colours_after(before, view)

@@ -18,11 +18,12 @@ class Composer:
     def __init__(self, desk: Desk) -> None:
         self._desk, self._visit = desk, desk.visit
         self._picker: tuple[object, Picker | None] = (None, None)
-        self._remark: tuple[object, str, Line] = (None, "", [])
+        self._remark: tuple[object, Line] = (None, [])
+        self._ends: list[str] = []  # The completions that Tab is going round.
 
     def remark(self, text: str, style: str, typed: str) -> None:
         """Say this in place of the preview, until the input line or the step changes."""
-        self._remark = (self._visit.referee.position, typed, lines.tinted(f" {text}", style))
+        self._remark = (self._moment(typed), lines.tinted(f" {text}", style))
 
     def picker(self, typed: str) -> Picker:
         view, knowledge = self._visit.deciding, self._visit.knowledge
@@ -46,40 +47,56 @@ class Composer:
         words = [order.word for order in self._desk.orders if order.word not in _NOT_ON_MENU]
         return Menu({word: word for word in words})
 
-    def above(self, typed: str, width: int, *, picking: bool) -> list[Line]:
+    def complete(self, typed: str) -> str:
+        """The line after Tab. Further presses go round the other completions."""
+        if len(self._ends) > 1 and typed in self._ends:
+            return self._ends[(self._ends.index(typed) + 1) % len(self._ends)]
+        self._ends = self._desk.completions(typed)
+        return self._ends[0] if self._ends else typed
+
+    def rows(self, typed: str, width: int, *, picking: bool) -> list[Line]:
         visit, desk = self._visit, self._desk
         style = "warning" if desk.question else "call" if visit.deciding or visit.in_lobby else ""
-        clock = (
-            "" if visit.deadline is None else f"{math.ceil(visit.deadline - time.monotonic())} s"
-        )
-        rows = [lines.rule(lines.tinted(desk.headline, style), width, clock)]
+        rows = [lines.rule(lines.tinted(desk.headline, style), width, self._clock())]
         if trouble := standing.trouble(visit):
             rows += lines.paragraph(trouble, width, "warning")
-        if picking or visit.deciding or visit.in_lobby or visit.journal.concluded:
+        if typed not in self._ends:
+            self._ends = []
+        if len(self._ends) > 1:
+            rows.append(Menu({end: end.split()[-1] for end in self._ends}).line(typed, width))
+        elif (
+            picking or desk.question or visit.deciding or visit.in_lobby or visit.journal.concluded
+        ):
             rows.append(self.picker(typed).line(typed, width))
-        return rows
+        feedback = self._feedback(typed)
+        return rows + lines.wrap(feedback, width, 3)[:_FEEDBACK_ROWS] if feedback else rows
 
-    def below(self, typed: str, width: int, page: Page) -> list[Line]:
-        feedback = lines.wrap(self._feedback(typed), width, 3)[:_FEEDBACK_ROWS]
-        return [*feedback, self._toolbar(typed, width, page)]
+    def _clock(self) -> str:
+        deadline = self._visit.deadline
+        return "" if deadline is None else f"{max(0, math.ceil(deadline - time.monotonic()))} s"
 
     def _feedback(self, typed: str) -> Line:
-        position, about, remark = self._remark
-        if remark and about == typed and position is self._visit.referee.position:
-            return remark
+        if self._remark[0] == self._moment(typed):
+            return self._remark[1]
+        self._remark = (None, [])
         if self._desk.question:
             return []
         if not typed.strip():
-            return lines.tinted(f" {standing.tip(self._visit)}", "faint")
+            tip = self._desk.tip
+            return lines.tinted(f" {tip}", "faint") if tip else []
         try:
             return [("good", " ✓ "), *lines.tinted(self._desk.preview(typed))]
         except CaratsError as error:
             ends = self._desk.completions(typed)
-            if ends and typed[-1].isalpha() and typed.lower() not in ends:
+            if ends and typed[-1].isalpha() and typed.lower() not in map(str.lower, ends):
                 return [("faint", f" Tab: {', '.join(end.split()[-1] for end in ends)}")]
             return [("warning", " ✗ "), *lines.tinted(sentence(error))]
 
-    def _toolbar(self, typed: str, width: int, page: Page) -> Line:
+    def _moment(self, typed: str) -> object:
+        referee = self._visit.referee
+        return typed, referee.position.prev if referee.position else len(referee.entries)
+
+    def toolbar(self, typed: str, width: int, page: Page) -> Line:
         """The keys that work now, the most useful first, for as far as the row goes."""
         applies = {order.word for order in self._desk.orders}
         keys = [

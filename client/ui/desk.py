@@ -21,6 +21,12 @@ LONGEST_LINE = 400
 _ORDERS = {order.word: order for order in (*lobby_orders.ORDERS, *table_orders.ORDERS)}
 _ALIASES = {"?": "help", "exit": "quit", "chat": "say", "notes": "notebook", "html": "page"}
 _BY_ENTER = ("start", "ready")
+_AFTERWARDS = {
+    "rematch": "`rematch` plays again",
+    "replay": "`replay` shows all",
+    "page": "`page` saves HTML",
+    "quit": "`quit` ends",
+}
 
 
 class Question(NamedTuple):
@@ -50,6 +56,13 @@ class Desk:
             if self.question
             else standing.headline(self.visit)
         )
+
+    @property
+    def tip(self) -> str:
+        if not self.visit.journal.concluded:
+            return standing.tip(self.visit)
+        offers = (_AFTERWARDS[order.word] for order in self.orders if order.word in _AFTERWARDS)
+        return f"{', '.join(offers)}."
 
     def order_in(self, line: str) -> tuple[Order | None, str]:
         """The order that a line names, whether or not it applies now, and the rest of the line."""

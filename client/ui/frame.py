@@ -47,7 +47,7 @@ class Frame:
         step = down * self._stride
         self._scroll = max(0, self._scroll + (-step if self.page is Page.TABLE else step))
 
-    def lines(self, width: int, height: int) -> list[Line]:
+    def rows(self, width: int, height: int) -> list[Line]:
         """Exactly `height` rows."""
         rows = (
             self._table(width, height - 1)
@@ -104,9 +104,9 @@ class Frame:
         visit = self._visit
         if knowledge := visit.knowledge:
             table = board.Board(visit, knowledge, min(width, _WIDEST_BOARD))
-            rows = table.lines(roomy=True)
+            rows = table.rows(roomy=True)
             if len(rows) > room:
-                return table.lines(roomy=False)
+                return table.rows(roomy=False)
             fits = len(rows) + 2 * len(knowledge.state.names) + 5 <= room
             return [*rows, [], *self._notes(width)] if fits else rows
         if visit.opening is None:

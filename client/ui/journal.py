@@ -141,7 +141,8 @@ class Journal:
             for number, ballots in poll.rounds.items():
                 for seat, motion in ballots.items():
                     whom = listed(names[dropped] for dropped in motion.drop)
-                    text = f"{names[seat]} votes to drop {whom}."
+                    vote = f"drop {whom}" if motion.drop else "keep everyone"
+                    text = f"{names[seat]} votes to {vote}."
                     self._once(("ballot", poll.position.step, number, seat), text, "warning")
         if self._session.online and referee.status is Status.PLAYING:
             away = set(self._session.away())

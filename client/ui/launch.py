@@ -17,6 +17,7 @@ from carats.protocol import audit
 from carats.server.relay import Relay
 
 _LOOK_SECONDS = 1.0
+_STOP = "Ctrl-C stops hosting, and stalls them until somebody else hosts."
 
 
 def has_screen() -> bool:
@@ -26,16 +27,18 @@ def has_screen() -> bool:
 
 async def attend(visit: Visit, *, plain: bool) -> int:
     """Stay until the person leaves, and return the exit status."""
-    full_screen = has_screen() and not plain
+    full_screen, outlasted = has_screen() and not plain, False
     try:
         await _stay(visit, full_screen)
         status = _sum_up(visit, again=full_screen)
         if (relay := visit.venue.relay) and not visit.habits.solo:
-            await _host_on(visit, relay)
+            outlasted = await _host_own_table(visit, relay)
+            await _host_other_tables(visit, relay)
         return status
     finally:
-        await visit.venue.close(keep_bots=visit.session.has_seat_file)
-        if visit.session.has_seat_file and visit.arrived.is_set():
+        resumable = visit.session.has_seat_file and not outlasted
+        await visit.venue.close(keep_bots=resumable)
+        if resumable and visit.arrived.is_set():
             _say("Your seat is kept: the same command takes it back.")
 
 
@@ -92,27 +95,31 @@ def _sum_up(visit: Visit, *, again: bool) -> int:
     return report.verdict.exit_status
 
 
-async def _host_on(visit: Visit, relay: Relay) -> None:
-    """Others depend on this relay and its bots, so leaving the seat stops neither."""
+async def _host_own_table(visit: Visit, relay: Relay) -> bool:
+    """Keep the relay and the bots for those who play on. True if that saw their game end."""
     referee, session = visit.referee, visit.session
-    stop = "Ctrl-C stops hosting, and stalls them until somebody else hosts."
-    if referee.seating and visit.company and not referee.status.is_final and not visit.abandoned:
-        _say(f"Still hosting for {listed(visit.company)}, until their game ends. {stop}")
-        if session.has_seat_file and session.saved:
-            ticket = session.saved.ticket
-            command = hosting.join_command(session.uplink.endpoint.address, name=ticket.asked_name)
-            _say(f"To take your seat back meanwhile, in another terminal: {command}")
-        endpoint = hosting.own_endpoint(relay, session.uplink.endpoint.password)
-        async with watching(endpoint, referee.seating.opening, logged=False) as watcher:
-            await watcher.until(lambda: watcher.over)
-    if _has_other_tables(relay, referee.table):
-        _say(f"Still hosting other tables. {stop}")
-        while _has_other_tables(relay, referee.table):
-            await asyncio.sleep(_LOOK_SECONDS)
+    if not referee.seating or not visit.company or referee.status.is_final or visit.abandoned:
+        return False
+    _say(f"Still hosting for {listed(visit.company)}, until their game ends. {_STOP}")
+    if session.has_seat_file and session.saved:
+        name = session.saved.ticket.asked_name
+        command = hosting.join_command(session.uplink.endpoint.address, name=name)
+        _say(f"To take your seat back meanwhile, in another terminal: {command}")
+    endpoint = hosting.own_endpoint(relay, session.uplink.endpoint.password)
+    async with watching(endpoint, referee.seating.opening, logged=False) as watcher:
+        return await watcher.until(lambda: watcher.over)
 
 
-def _has_other_tables(relay: Relay, own: bytes) -> bool:
-    return any(room.connected for room in relay.directory.listed if room.table.id != own)
+async def _host_other_tables(visit: Visit, relay: Relay) -> None:
+    ours = {visit.key, *visit.venue.bot_keys}
+
+    def in_use() -> bool:
+        return any(not ours.issuperset(room.connected) for room in relay.directory.listed)
+
+    if in_use():
+        _say(f"Still hosting for the others here, until they leave. {_STOP}")
+    while in_use():
+        await asyncio.sleep(_LOOK_SECONDS)
 
 
 def _say(text: str) -> None:

@@ -8,9 +8,9 @@ from carats.rules import MIN_SEATS_TO_PEEK
 from carats.state import Phase, State
 
 GOAL = (
-    "End with the most valuable heap. Your secret card, from -30 to +30, is what each gem of "
-    "your colour is worth to anyone; gold is +10. Work out the other colours from what their "
-    "owners offer and take, and keep them guessing about yours."
+    "The most valuable heap wins. Your secret card, from -30 to +30, is what each gem of your "
+    "colour is worth to anyone; gold is +10. Work out the other colours from what their owners "
+    "offer and take, and keep them guessing about yours."
 )
 TYPING = (
     "Type items as `2 red + gold` or `2r 1$`: r red, b blue, g green, k black, w white, "

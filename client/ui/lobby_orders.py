@@ -101,7 +101,9 @@ def _change_rules(visit: Visit, rules: Rules) -> None:
 
 
 def _set_extensions(visit: Visit, rest: str) -> None:
-    chosen = read_extensions("extensions", rest or "?")
+    if not rest:
+        raise CaratsError(f"name the extensions: all, none, or some of {', '.join(EXTENSIONS)}")
+    chosen = read_extensions("extensions", rest)
     _change_rules(visit, replace(_opening(visit).rules, extensions=chosen))
 
 
@@ -109,6 +111,11 @@ def _load_rules(visit: Visit, rest: str) -> None:
     if not rest:
         raise CaratsError("name a rules file; `carats rules --template` prints one")
     _change_rules(visit, table_options.read_rules(Path(rest).expanduser()))
+
+
+def _waits_for_start(visit: Visit) -> bool:
+    seated = visit.in_lobby and visit.key is not None and not visit.is_opener
+    return seated and not standing.must_get_ready(visit)
 
 
 def _opener(visit: Visit) -> bool:
@@ -126,7 +133,7 @@ ORDERS = (
     Order(
         "wait",
         "take your ready mark back",
-        lambda v: v.in_lobby and v.key and not v.is_opener and not standing.must_get_ready(v),
+        _waits_for_start,
         lambda visit, rest: visit.session.do(lambda seat: seat.set_ready(False)),
     ),
     Order("bot", "add a bot", _has_room, _add_bot),
@@ -138,7 +145,9 @@ ORDERS = (
         lambda visit: [guest.name for guest in _others(visit)],
         _confirm_removal,
     ),
-    Order("level LEVEL", "easy, normal or hard bots", _opener, _set_level, lambda _: list(LEVELS)),
+    Order(
+        "level LEVEL", "easy, normal or hard bots", _opener, _set_level, lambda visit: list(LEVELS)
+    ),
     Order(
         "players N",
         "the number of seats, or any",

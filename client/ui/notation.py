@@ -190,12 +190,19 @@ def write_move(move: Move, view: View) -> str:
         case Insure(size):
             return f"insure {size}"
         case Accept(seat):
-            return f"take {view.state.colours[seat]}"
+            return f"take {_plainest_name(seat, view.state)}"
         case Rate(grid):
             return " > ".join(map(str, grid))
         case SellToBank():
             return "bank"
     return "take" if move == TakeOption() else "decline"
+
+
+def _plainest_name(seat: int, state: State) -> str:
+    """The player's name, unless it could be taken for another seat or for the bank."""
+    name = state.names[seat]
+    is_plain = name.isalnum() and folded(name) != "bank" and read_seat(name, state) == seat
+    return name if is_plain else str(state.colours[seat])
 
 
 def _tokens(text: str) -> list[str]:

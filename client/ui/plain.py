@@ -114,17 +114,12 @@ class Plain:
         self._changed.set()
 
     def _prompt(self) -> str:
-        headline, visit = self._desk.headline, self._visit
-        if self._desk.question:
-            return headline
-        after = standing.tip(visit)
-        if visit.journal.concluded:
-            words = (order.word for order in self._desk.orders)
-            offered = [
-                f"`{word}`" for word in words if word in ("rematch", "replay", "page", "quit")
-            ]
-            after = f"Type {lines.listed(offered, 'or')}."
-        return f"{headline}{'' if headline.endswith('?') else '.'} {after}".strip()
+        desk, clock = self._desk, self._visit.habits.clock
+        if desk.question:
+            return desk.headline
+        limit = f" You have {clock:g} s." if clock is not None and self._visit.deciding else ""
+        stop = "" if desk.headline.endswith("?") else "."
+        return f"{desk.headline}{stop}{limit} {desk.tip}".strip()
 
     def _is_worth_saying(self) -> bool:
         """Bots and the steps that need no decision are too quick to announce."""

@@ -1,29 +1,18 @@
 """The full-screen front: prompt_toolkit's windows and keys, around a `Frame` and a `Composer`."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
 from prompt_toolkit.application import Application
 from prompt_toolkit.buffer import Buffer
-from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
-from prompt_toolkit.filters import Condition, FilterOrBool, has_completions
+from prompt_toolkit.filters import Condition, FilterOrBool
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
-from prompt_toolkit.layout import (
-    BufferControl,
-    CompletionsMenu,
-    Float,
-    FloatContainer,
-    HSplit,
-    Layout,
-    UIContent,
-    UIControl,
-    Window,
-)
+from prompt_toolkit.layout import BufferControl, HSplit, Layout, UIContent, UIControl, Window
 from prompt_toolkit.layout.processors import BeforeInput
 from prompt_toolkit.styles import Style
 
@@ -66,31 +55,17 @@ class _Rows(UIControl):
         return UIContent(fragments, len(rows), show_cursor=False)
 
 
-class _Completer(Completer):
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-
-    def get_completions(
-        self, document: Document, complete_event: CompleteEvent
-    ) -> Iterator[Completion]:
-        typed = document.text_before_cursor
-        kept = typed.rfind(" ") + 1
-        for line in self._desk.completions(typed):
-            yield Completion(line[kept:], kept - len(typed))
-
-
 class Screen:
     def __init__(self, desk: Desk) -> None:
         self._desk, self._visit = desk, desk.visit
         self._frame, self._composer = Frame(desk), Composer(desk)
-        self._above, self._below = _Rows(), _Rows()
-        self._buffer = Buffer(multiline=False, completer=_Completer(desk))
+        self._above, self._toolbar = _Rows(), _Rows()
+        self._buffer = Buffer(multiline=False)
         self._picked: str | None = None  # The input line, if the arrows or a hint wrote it.
         line = BufferControl(self._buffer, [BeforeInput(" > ", "class:call")])
-        body = HSplit([self._above.window(), Window(line, height=1), self._below.window()])
-        menu = Float(CompletionsMenu(max_height=8), xcursor=True, ycursor=True)
+        body = HSplit([self._above.window(), Window(line, height=1), self._toolbar.window()])
         self._app: Application[Page | None] = Application(
-            Layout(FloatContainer(body, [menu]), line),
+            Layout(body, line),
             Style.from_dict(theme.STYLES),
             key_bindings=self._keys(),
             full_screen=True,
@@ -115,15 +90,13 @@ class Screen:
                 f"This window is too small: {width}x{height}. Make it {LEAST_WIDTH}x{LEAST_HEIGHT} "
                 f"or more, or play with `--plain`. {self._desk.headline}."
             )
-            self._above.rows, self._below.rows = (
-                lines.paragraph(plea, max(width, 8))[: height - 1],
-                [],
-            )
+            self._above.rows = lines.paragraph(plea, max(width, 8))[: height - 1]
+            self._toolbar.rows = []
             return
-        above = self._composer.above(typed, width, picking=typed == self._picked)
-        self._below.rows = self._composer.below(typed, width, self._frame.page)
-        room = height - len(above) - 1 - len(self._below.rows)
-        self._above.rows = self._frame.lines(width, room) + above
+        # All that can grow is above the input line, which therefore never moves.
+        asking = self._composer.rows(typed, width, picking=typed == self._picked)
+        self._above.rows = self._frame.rows(width, height - len(asking) - 2) + asking
+        self._toolbar.rows = [self._composer.toolbar(typed, width, self._frame.page)]
 
     def _call_attention(self) -> None:
         if self._visit.habits.bell:
@@ -144,25 +117,26 @@ class Screen:
         # Left and right belong to the cursor while a line is being typed by hand.
         picking = empty | Condition(lambda: self._buffer.text == self._picked)
         for arrow, (across, up) in _ARROWS.items():
-            bind(
-                arrow,
-                partial(self._pick, across, up),
-                ~has_completions & picking if across else ~has_completions,
-            )
+            bind(arrow, partial(self._pick, across, up), picking if across else True)
         for key, word in _SHORTCUTS.items():
             bind(key, partial(self._shortcut, word))
         bind("?", partial(self._shortcut, "help"), empty)
         bind("enter", self._enter)
+        bind("tab", self._complete)
         bind("escape", self._escape)
         bind("pageup", partial(self._frame.scroll, -1))
         bind("pagedown", partial(self._frame.scroll, 1))
         bind("c-c", self._desk.interrupt)
         bind("c-d", self._desk.interrupt, empty)
-        # A pasted line break must neither split the input line nor play half a move.
-        keys.add(Keys.BracketedPaste)(
-            lambda event: self._buffer.insert_text(" ".join(event.data.split()))
-        )
+        keys.add(Keys.BracketedPaste)(self._paste)
         return keys
+
+    def _paste(self, event: KeyPressEvent) -> None:
+        """A pasted line break must neither split the input line nor play half a move."""
+        self._buffer.insert_text(" ".join(event.data.split()))
+
+    def _complete(self) -> None:
+        self._buffer.document = Document(self._composer.complete(self._buffer.text))
 
     def _write(self, line: str) -> None:
         self._picked = line
@@ -173,9 +147,7 @@ class Screen:
         self._write(self._composer.picker(typed).press(typed, across, up))
 
     def _escape(self) -> None:
-        if self._buffer.complete_state:
-            self._buffer.cancel_completion()
-        elif self._frame.page is not Page.TABLE:
+        if self._frame.page is not Page.TABLE:
             self._frame.show(Page.TABLE)
         else:
             self._desk.question = None

@@ -75,7 +75,7 @@ def _lobby_headline(visit: Visit) -> str:
 def tip(visit: Visit) -> str:
     """How to answer, shown while nothing is typed."""
     if (view := visit.deciding) is None:
-        return ""
+        return "Or change the table first, as in `extensions all`." if visit.is_opener else ""
     match view.state.phase:
         case Phase.OPTION:
             return "Type `take` or `decline`."
@@ -135,8 +135,19 @@ def _absence(visit: Visit) -> str | None:
     if motion_to_drop(visit, away):
         return f"Not connected: {names}. Wait, or `drop` moves to go on without them."
     if lacks_majority(visit):
-        return f"Too few are here to vote, so {names} must return. Wait, or `abandon`."
+        return f"Too few are here to vote, so {_needed(visit)} must return. Wait, or `abandon`."
     return None
+
+
+def _needed(visit: Visit) -> str:
+    """How many of the absent it takes to make a majority."""
+    state, away = visit.referee.state, visit.session.away()
+    assert state is not None
+    here = len(set(state.in_play) - set(away) - set(visit.referee.excusable))
+    count = (len(away) - here) // 2 + 1
+    if count == 1:
+        return listed((state.names[seat] for seat in away), "or")
+    return f"{count} of {_names(visit, away)}"
 
 
 def motion_to_drop(visit: Visit, seats: Iterable[int]) -> Motion | None:

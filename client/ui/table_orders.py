@@ -70,10 +70,11 @@ def _open_motion(visit: Visit) -> Motion | None:
 
 def _droppable(visit: Visit) -> list[str]:
     """Those who are away or who hold the table up, and whom a majority could drop."""
-    state, seats = visit.referee.state, {*visit.session.away(), *visit.referee.awaited}
+    state, away = visit.referee.state, visit.session.away()
     if state is None or not _in_play(visit):
         return []
-    return [state.names[seat] for seat in sorted(seats) if standing.motion_to_drop(visit, [seat])]
+    seats = sorted({*away, *visit.referee.awaited})
+    return [state.names[seat] for seat in seats if standing.motion_to_drop(visit, {seat, *away})]
 
 
 def _motion(visit: Visit, rest: str) -> Motion:
@@ -112,6 +113,7 @@ def _may_rematch(visit: Visit) -> bool:
 def _rematch(visit: Visit, rest: str) -> None:
     seating = visit.referee.seating
     assert seating is not None
+    visit.venue.lineup.clear()
     if successor := visit.referee.successor:
         visit.follow(successor)
     else:
@@ -138,13 +140,16 @@ def _confirm_quit(visit: Visit, rest: str) -> str | None:
 
 
 ORDERS = (
+    Order("rematch", "play again", _may_rematch, _rematch),
+    Order("replay", "go through the game face up", _has_report, lambda visit, rest: Page.REPLAY),
+    Order("page", "write the game as a web page", _has_report, _write_page),
     Order("hint", "suggest a move, and say why", lambda visit: visit.deciding, _hint),
     Order("auto", "play the hint", lambda visit: visit.deciding, _play_hint),
     Order(
         "notebook",
         "what is known of each colour",
-        lambda v: v.knowledge,
-        lambda v, _: Page.NOTEBOOK,
+        lambda visit: visit.knowledge,
+        lambda visit, rest: Page.NOTEBOOK,
     ),
     Order(
         "guess COLOUR N",
@@ -153,9 +158,6 @@ ORDERS = (
         _guess,
         _unknown_colours,
     ),
-    Order("rematch", "play again", _may_rematch, _rematch),
-    Order("replay", "go through the game face up", _has_report, lambda visit, rest: Page.REPLAY),
-    Order("page", "write the game as a web page", _has_report, _write_page),
     Order("say TEXT", "chat", lambda visit: visit.session.seat and visit.session.online, _say),
     Order(
         "drop [NAME]",
