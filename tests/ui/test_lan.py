@@ -1,0 +1,97 @@
+"""Finding tables, on a network of namespaces that these tests make, with no way out of it."""
+
+import secrets
+import shutil
+import subprocess
+from contextlib import ExitStack
+
+import pytest
+
+from carats.client.address import Address
+from carats.client.discovery import Found
+from carats.client.ui import finding
+from carats.protocol.wire.datagrams import Listing, Reply
+
+
+def ip(words, check=True):
+    subprocess.run(["ip", *words.split()], check=check, capture_output=True, text=True)
+
+
+@pytest.fixture
+def machines():
+    """For each of three machines on one bridge, the words that run a command there."""
+    if shutil.which("ip") is None:
+        pytest.skip("network namespaces need the `ip` command of iproute2")
+    hub, *names = [f"carats-{secrets.token_hex(4)}" for _ in range(4)]
+    with ExitStack() as cleanup:
+        try:
+            for name in (hub, *names):
+                ip(f"netns add {name}")
+                cleanup.callback(ip, f"netns delete {name}", check=False)
+            ip(f"-n {hub} link add name lan up type bridge")
+            for number, name in enumerate(names, 1):
+                ip(f"-n {hub} link add port{number} type veth peer name eth0 netns {name}")
+                ip(f"-n {hub} link set port{number} master lan up")
+                ip(f"-n {name} address add 10.30.0.{number}/24 broadcast + dev eth0")
+                ip(f"-n {name} link set eth0 up")
+                ip(f"-n {name} link set lo up")
+        except subprocess.CalledProcessError as error:
+            pytest.skip(f"network namespaces cannot be made here: {error.stderr.strip()}")
+        yield [("ip", "netns", "exec", name) for name in names]
+
+
+def test_friends_find_the_table_and_then_the_player_who_takes_it_over(machines, launch):
+    secret = {"CARATS_PASSWORD": "sesame"}
+    ada = launch.piped("ada", "host --name Ada --password --pace 0", machines[0], **secret)
+    ada.see(r"^To join: carats join 10\.30\.0\.1$")
+    ada.see("Ada sits down")
+    bo, cy = friends = [
+        launch.piped(name, f"join --name {name} --pace 0", machine, **secret)
+        for name, machine in zip(("Bo", "Cy"), machines[1:], strict=True)
+    ]
+    for friend in friends:
+        friend.see("Found 'main' at 10.30.0.1:3030, with a password")
+        friend.send("ready")
+    ada.send("start", "resign", "yes")
+    for friend in friends:
+        friend.see("Ada (is resigning|resigns)")
+    ada.close()
+    bo.see("Lost the host")
+    bo.send("host")
+    cy.see("Connected again, at 10.30.0.2")
+    stranger = launch.piped("eve", "watch 10.30.0.2", machines[0], CARATS_PASSWORD="guess")
+    stranger.see("wrong password")
+    for friend in friends:
+        friend.play_on()
+    assert (bo.wait(), cy.wait()) == (0, 0)
+    assert "Verdict: fair" in cy.text
+
+
+def test_no_table_gives_advice_and_several_give_a_choice(machines, launch):
+    lonely = launch.piped("cy", "join", machines[2])
+    assert lonely.wait() == 2
+    assert "found no table" in lonely.text and "carats host" in lonely.text
+    hosts = {
+        table: launch.piped(table, f"host --table {table}", machine)
+        for table, machine in zip(("kitchen", "attic"), machines, strict=False)
+    }
+    for host in hosts.values():
+        host.see("sits down")
+    cy = launch.piped("cy", "join --name Cy", machines[2])
+    cy.see(r"1\. 'kitchen' at 10.30.0.1:3030.*\n.*2\. 'attic' at 10.30.0.2:3030")
+    cy.send("3", "2")
+    hosts["attic"].see("Cy sits down")
+
+
+def test_a_seat_is_sought_in_lobbies_and_a_view_anywhere():
+    tables = (Listing(b"1", "early", True, 4), Listing(b"2", "Late", False, 1))
+    busy = Found(Address("busy"), Reply(b"", b"", 3030, False, tables))
+    idle = Found(Address("idle"), Reply(b"", b"", 3030, False, ()))
+
+    def offered(table, to_sit):
+        found = finding.choices([busy, idle], table, to_sit=to_sit)
+        return [(choice.address.host, choice.table) for choice in found]
+
+    assert offered(None, to_sit=True) == offered("late", to_sit=True) == [("busy", "Late")]
+    assert offered(None, to_sit=False) == [("busy", "early"), ("busy", "Late")]
+    assert offered("other", to_sit=True) == [("idle", "other")]

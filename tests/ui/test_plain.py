@@ -1,0 +1,105 @@
+"""The real command behind pipes."""
+
+import signal
+import subprocess
+import sys
+
+import pytest
+
+HOST = "host --bind 127.0.0.1 --name Ada --pace 0 --level easy"
+
+
+def test_a_whole_game_with_all_extensions(launch):
+    ada = launch.piped("ada", "play --plain --name Ada --pace 0 --extensions all --level hard")
+    ada.see("^Your move")
+    ada.send("7 pink", "notebook", "table", "help")
+    ada.see("^Not done. ")
+    ada.see("^An unseen colour can be")
+    ada.see("^Bank: fee 4, peek 4, insure")
+    assert ada.text.count(" holds ") == 2  # Ada and the bank.
+    ada.see("^`resign`")
+    while ada.see("^(Your move|The game is over)|^`quit`")[0] != "The game is over":
+        ada.send("hint")
+        ada.send(ada.see("^Hint: `(.*?)`")[1])
+    ada.end_input()
+    assert ada.wait() == 0
+    assert ada.text.count("Not done") == 1
+    assert ada.text.isascii() and "\x1b" not in ada.text
+    for part in ("rolls an option", "has sealed a grid", "Ratings:", "Balances", "Verdict: fair"):
+        assert part in ada.text
+    assert not list((launch.folder / "ada" / "seats").iterdir())
+
+
+def test_the_end_of_input_keeps_the_seat_and_no_gives_it_up(launch):
+    codes = []
+    for answer in ((), ("",), ("no",)):
+        ada = launch.piped("ada", "play --pace 0 --players 3 --level easy")
+        ada.send(*answer)
+        ada.end_input()
+        assert ada.wait() == 0
+        codes.append(ada.see(r"table code: (\d+)")[1])
+        ada.see("Your seat is kept: the same command takes it back")
+        assert len(list((launch.folder / "ada" / "seats").iterdir())) == 3
+    assert codes[0] == codes[1] != codes[2]
+
+
+def hosted_game(launch, **env):
+    ada = launch.piped("ada", f"{HOST} --port 0 --bots 1 {'--password' * bool(env)}", **env)
+    port = ada.see(r"\Alistening on 127.0.0.1:(\d+)")[1]
+    ada.see("Mona")
+    bo = launch.piped("bo", f"join localhost:{port} --name Bo --pace 0", **env)
+    bo.send("ready")
+    ada.send("start")
+    for person in (ada, bo):
+        person.see("The cards are dealt")
+    return ada, bo, port
+
+
+def test_a_password_keeps_strangers_out_and_a_killed_host_resumes_its_bots(launch):
+    ada, bo, port = hosted_game(launch, CARATS_PASSWORD="sesame")
+    for command in ("join", "watch"):
+        stranger = launch.piped("eve", f"{command} 127.0.0.1:{port}", CARATS_PASSWORD="guess")
+        assert (stranger.wait(), stranger.text) == (2, "carats: wrong password\n")
+    ada.close()
+    bo.see("Lost the host")
+    ada = launch.piped("ada", f"{HOST} --port {port} --bots 1 --password", CARATS_PASSWORD="sesame")
+    ada.see("You have your seat back")
+    for person in (ada, bo):
+        person.play_on()
+    bo.see("Connected again")
+    for person in (ada, bo):
+        person.see("Verdict: fair")
+
+
+def test_a_host_who_leaves_the_seat_hosts_on_and_can_sit_down_again(launch):
+    ada, bo, _ = hosted_game(launch)
+    ada.process.send_signal(signal.SIGINT)
+    ada.see("Still hosting for Bo")
+    again = launch.piped("ada", ada.see("in another terminal: carats (.*)")[1] + " --pace 0")
+    for person in (again, bo):
+        person.play_on()
+    assert (again.wait(), bo.wait(), ada.wait()) == (0, 0, 0)
+    assert "Verdict: fair" in bo.text
+    assert "seat is kept" not in ada.text
+
+
+@pytest.mark.parametrize(
+    ("words", "reason"),
+    [
+        ("play --players 7", "3 to 6 players"),
+        ("host --bind 127.0.0.1 --port 0 --bots 4 --players 4", "--bots is from 0 to 3"),
+        ("host --bind 127.0.0.1 --port 0 --headless --bots 2", "opens no table"),
+    ],
+)
+def test_a_mistake_is_one_line(launch, words, reason):
+    command = launch.piped("ada", words)
+    assert command.wait() == 2
+    assert reason in command.text and command.text.count("\n") == 1
+
+
+def test_only_the_full_screen_imports_prompt_toolkit():
+    modules = ", ".join(
+        f"carats.client.commands.{name}" for name in ("play", "host", "join", "watch")
+    )
+    code = f"import sys, {modules}; sys.exit('prompt_toolkit' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
