@@ -85,10 +85,10 @@ def sales(story: Story) -> list[Sale]:
 
 def wealth_lines(story: Story) -> list[list[int]] | None:
     """Each seat's wealth at the start, and after each sale."""
-    prices = story.prices
-    tables = [story.start.holdings, *(sale.holdings for sale in sales(story))]
     if None in story.valuations:
         return None
+    prices = story.prices
+    tables = [story.start.holdings, *(sale.holdings for sale in sales(story))]
     return [[worth(held[seat], prices) or 0 for held in tables] for seat in story.state.seats]
 
 
@@ -103,8 +103,9 @@ def sources(story: Story, seat: int) -> dict[str, int | None]:
 
 
 def deals(story: Story) -> list[Deal]:
+    """Empty while a valuation is secret, since the best might be among the unknown."""
     found, prices = [], story.prices
-    for sale in sales(story):
+    for sale in [] if None in story.valuations else sales(story):
         sides = transfers(sale.close) if sale.close else []
         for side in sides:
             partner = next((other.seat for other in sides if other is not side), None)

@@ -12,6 +12,7 @@ from carats.client import outcome
 from carats.client.reports import gems
 from carats.client.reports.analysis import Sale
 from carats.client.reports.markup import Html, joined, tag
+from carats.client.reports.words import shortened
 from carats.rules import ROUNDS
 from carats.state import State
 
@@ -28,7 +29,7 @@ def wealth_chart(state: State, sales: Sequence[Sale], lines: Sequence[Sequence[i
     plot = _Plot(len(sales), [wealth for line in lines for wealth in line])
     label_heights = _spread([plot.y(line[-1]) for line in lines])
     ends = ", ".join(f"{state.names[seat]} {line[-1]}" for seat, line in enumerate(lines))
-    return tag(
+    chart = tag(
         "svg.chart",
         _rounds(plot, sales),
         _grid(plot, sales),
@@ -37,6 +38,8 @@ def wealth_chart(state: State, sales: Sequence[Sale], lines: Sequence[Sequence[i
         role="img",
         aria_label=f"Each player's wealth, sale by sale. After the last: {ends}.",
     )
+    name_cells = max(outcome.width(shortened(name, _LABEL_CELLS)) for name in state.names)
+    return tag("div.plot", chart, style=f"--name-cells:{name_cells}")
 
 
 class _Plot:
@@ -102,7 +105,7 @@ def _line(plot: _Plot, state: State, seat: int, line: Sequence[int], label_y: fl
         "svg.label",
         tag("line.leader", x1=6, y1=round(plot.y(line[-1]) - label_y, 1), x2=15, y2=0),
         gems.marker(colour, x=22),
-        tag("text", _shortened(name), x=33, y=4.5),
+        tag("text", shortened(name, _LABEL_CELLS), x=33, y=4.5),
         x="100%",
         y=label_y,
     )
@@ -118,11 +121,3 @@ def _spread(heights: Sequence[float]) -> list[float]:
     for index in reversed(order):
         below = spread[index] = round(min(spread[index], below - _LABEL_GAP), 1)
     return spread
-
-
-def _shortened(name: str) -> str:
-    if outcome.width(name) <= _LABEL_CELLS:
-        return name
-    while outcome.width(name) >= _LABEL_CELLS:
-        name = name[:-1]
-    return name + "\N{HORIZONTAL ELLIPSIS}"

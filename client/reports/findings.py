@@ -4,7 +4,7 @@ from carats.client import outcome
 from carats.client.reports.checks import UNPROVED, checks
 from carats.client.reports.logs import Game
 from carats.client.reports.proof import proofs
-from carats.client.reports.words import counted, listed, moment, table_words
+from carats.client.reports.words import counted, listed, moment, table_code, table_words
 from carats.protocol.audit import Report, Verdict
 
 _MOST_DAMAGE_SHOWN = 10
@@ -12,8 +12,8 @@ _MOST_DAMAGE_SHOWN = 10
 
 def brief(game: Game) -> list[str]:
     """The verdict, the game that it is about, and all that is wrong."""
-    report, position = game.report, game.report.referee.position
-    code = f" Table code: {position.code}." if position and position.code else ""
+    report = game.report
+    code = f" Table code: {known}." if (known := table_code(report)) else ""
     lines = [
         outcome.verdict_line(report),
         f"Game: {table_words(report)}.{code}",
@@ -38,8 +38,9 @@ def brief(game: Game) -> list[str]:
 
 def full(game: Game) -> list[str]:
     report = game.report
-    rows = [[check.subject, str(check.number)] for check in checks(report)]
-    aligned = zip(outcome.columns(rows), checks(report), strict=True)
+    checked = checks(report)
+    rows = outcome.columns([[check.subject, str(check.number)] for check in checked])
+    aligned = zip(rows, checked, strict=True)
     lines = [*brief(game), "", "Checked:", *(f"  {row} {check.detail}" for row, check in aligned)]
     if report.state and report.result:
         lines += ["", *outcome.score_lines(report.state, report.result)]
@@ -69,11 +70,13 @@ def what_holds(report: Report) -> str:
         return f"{intact}, but no game starts in them" + (f": {why}." if why else ".")
     advice = " Audit it together with another player's copy, which may fill the gaps."
     advice *= report.verdict is Verdict.DAMAGED
-    if report.result is None:
-        stop = f"step {referee.position.step}, {moment(state)}"
-        return f"{intact}. The game follows the rules up to {stop}, and has no result.{advice}"
+    stop = f"step {referee.position.step}, {moment(state)}"
     if report.verdict is Verdict.CHEATED:
-        return "the scores, since the foul came to light after a fully checked end."
+        if report.result:
+            return "the scores, since the foul came to light after a fully checked end."
+        return f"{intact}. The game is void, and its replay stops at {stop}."
+    if report.result is None:
+        return f"{intact}. The game follows the rules up to {stop}, and has no result.{advice}"
     seeds = referee.signatures.seeds if referee.signatures else {}
     unchecked = [state.names[seat] for seat in state.seats if seat not in seeds]
     deal = f" The deal could not be checked for {listed(unchecked)}." if unchecked else ""

@@ -11,8 +11,9 @@ from carats.client.reports.checks import UNPROVED, checks
 from carats.client.reports.markup import Content, Html, joined, tag
 from carats.client.reports.proof import proofs
 from carats.client.reports.story import Story, story_of
-from carats.client.reports.words import counted, listed
+from carats.client.reports.words import counted, listed, table_code
 from carats.errors import CaratsError
+from carats.extensions import ratings
 from carats.protocol.audit import Report, Verdict
 from carats.protocol.wire import limits, records
 from carats.protocol.wire.errors import NotALog
@@ -105,10 +106,10 @@ def _headline(report: Report) -> str:
 
 
 def _header(report: Report) -> Html:
-    state, position = report.state, report.referee.position
+    state = report.state
     facts = [counted(len(state.seats), "player"), *state.rules.extensions] if state else []
-    if position and position.code:
-        facts.append(f"table code {position.code}")
+    if code := table_code(report):
+        facts.append(f"table code {code}")
     verdict, why = report.verdict.value, findings.reason(report)
     return tag(
         "header",
@@ -154,17 +155,19 @@ def _game(story: Story) -> list[Content]:
     if tiles := page_players.highlights(story):
         sections.append(tag("section.cards", tiles, id="highlights", aria_label="Highlights"))
     if sales:
-        note = "What each way of changing one's holdings came to, at the true values."
+        note = "What each player won or lost by trading, by selling to the bank, and otherwise."
         sections.append(
             _section("players", "Where the points came from", note, page_players.accounts(story))
         )
     if result and result.official_grid:
-        note = "Each colour ranked in its true place earns 20."
+        note = f"Each colour ranked in its true place earns {ratings.BONUS}."
         sections.append(
             _section("ratings", "Ratings", note, page_players.rating_grids(story, result))
         )
     if result and result.balances:
-        note = f"In play tokens, at {story.state.rules.stake} a point."
+        rules = story.state.rules
+        ante = f", with an ante of {rules.ante}" if rules.ante else ""
+        note = f"In play tokens, at {rules.stake} a point{ante}."
         sections.append(
             _section("balances", "Balances", note, page_players.balances(story, result))
         )
@@ -191,14 +194,12 @@ def _wealth(story: Story) -> Html:
         why = f"Nobody's wealth is known, since the log never shows the value of {secret}."
         return _section("wealth", title, None, tag("p.card", why))
     bonus = " The rating bonus comes on top." if result and result.official_grid else ""
-    caption = tag(
-        "figcaption", f"What each player held, at values that none of them knew in full.{bonus}"
-    )
+    caption = tag("figcaption", f"What each player held, at the true values.{bonus}")
     return _section(
         "wealth",
         title,
         None,
-        tag("figure.card", tag("div.plot", wealth_chart(state, sales, lines)), caption),
+        tag("figure.card", wealth_chart(state, sales, lines), caption),
     )
 
 

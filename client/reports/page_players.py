@@ -6,6 +6,7 @@ from carats.client.reports.markup import Content, Html, joined, tag
 from carats.client.reports.story import INSURANCE, OPTIONS, PEEKS, Story, worth
 from carats.extensions import ratings
 from carats.extensions.sharks import tokens
+from carats.items import Colour
 from carats.scoring import Result
 from carats.state import State
 
@@ -37,6 +38,8 @@ def _standing(story: Story, seat: int) -> Html:
 
 
 def highlights(story: Story) -> list[Html]:
+    if None in story.valuations:
+        return []
     state, tiles = story.state, []
     best = max(analysis.deals(story), key=lambda deal: deal.gain, default=None)
     if best and best.gain > 0:
@@ -73,7 +76,7 @@ def accounts(story: Story) -> Html:
         )
         for seat in by_rank(story)
     )
-    return tag("div.cards", cards)
+    return tag(f"div.cards.of-{len(story.state.seats)}", cards)
 
 
 def _parts(story: Story, seat: int) -> dict[str, int | None]:
@@ -139,16 +142,16 @@ def rating_grids(story: Story, result: Result) -> Html:
         tag("tr", tag("td"), tag("th", "bonus", scope="col"), header),
         tag(
             "tr.truth",
-            tag("th", "The truth", scope="row"),
+            tag("th", "Truth", scope="row"),
             tag("td"),
-            (tag("td", gems.icon(colour), str(colour)) for colour in truth),
+            (tag("td", _graded(colour)) for colour in truth),
         ),
     ]
     for seat in by_rank(story):
         guesses = [
-            tag("td.hit", gems.icon(guess), f"{guess} \N{CHECK MARK}")
+            tag("td.hit", _graded(guess), " \N{CHECK MARK}")
             if guess == true
-            else tag("td.miss", gems.icon(guess), str(guess))
+            else tag("td.miss", _graded(guess))
             for guess, true in zip(state.grids[seat], truth, strict=False)
         ]
         rows.append(
@@ -160,6 +163,10 @@ def rating_grids(story: Story, result: Result) -> Html:
             )
         )
     return tag("div.card.scrolls", tag("table.ratings", rows), tabindex=0)
+
+
+def _graded(colour: Colour) -> Html:
+    return joined(gems.icon(colour), tag("span.word", str(colour)))
 
 
 def balances(story: Story, result: Result) -> Html:

@@ -18,7 +18,7 @@ def rounds(story: Story) -> list[Html]:
         joined(
             tag("h3.round", ROUNDS[number].title()),
             (tag("p.note", tell(story.state, e.SpareTurned(v))) for v in spares[number:][:1]),
-            tag("div.cards", (_sale(story, sale) for sale in sales)),
+            tag(f"div.cards.of-{len(story.state.seats)}", (_sale(story, sale) for sale in sales)),
         )
         for number, sales in groupby(analysis.sales(story), key=lambda sale: sale.round)
     ]
@@ -29,7 +29,7 @@ def _sale(story: Story, sale: Sale) -> Html:
     heading = tag("h4", tag("small", f"Sale {sale.number}"), gems.player(state, sale.seller))
     split = sale.events.index(offer) if offer else len(sale.events)
     before, after = _asides(story, sale.events[:split]), _asides(story, sale.events[split:])
-    auction = None
+    auction = tag("p.close", "No lot was put up.")
     if offer:
         auction = joined(
             tag("p.aside", f"Card: {card_words(state, offer.card, sale.seller)}."),
@@ -97,5 +97,6 @@ def _close(story: Story, sale: Sale, offer: e.LotOffered) -> Content:
         return gains
     if regret.best is None:
         return gains, "No bid was worth more."
-    passed_over = f"Gave up {regret.points} by passing over ", gems.name(state, regret.best), "."
+    seller, bidder = gems.name(state, sale.seller), gems.name(state, regret.best)
+    passed_over = seller, f" gave up {regret.points} by passing over ", bidder, "."
     return gains, tag("strong", passed_over)

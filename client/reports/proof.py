@@ -93,7 +93,7 @@ def _when(referee: Referee, entry: Entry, position: Position | None) -> str:
         return f"at step {entry.step}, which the game never reached"
     if referee.state is None or entry.kind in ("join", "start"):
         return "in the lobby"
-    return f"with a `{entry.kind}`, when the game stood {moment(referee.state)}"
+    return f"with a `{entry.kind}`, and play stopped {moment(referee.state)}"
 
 
 def _cited(referee: Referee, entry: Entry) -> str:

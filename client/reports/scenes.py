@@ -8,13 +8,14 @@ from carats import events as e
 from carats.client import outcome
 from carats.client.reports import analysis, findings
 from carats.client.reports.story import Prices, Story, prices_of, transfers, worth
-from carats.client.reports.words import counted, table_words, value
+from carats.client.reports.words import counted, shortened, table_words, value
 from carats.items import GOLD, NOTHING, Items
 from carats.narration import card_words, signed, tell
 from carats.protocol.audit import Report, Verdict
 from carats.rules import HAND_SIZE, ROUNDS
 
 _UNSEEN = "?"
+_NAME_CELLS = 18  # So that a board of six seats fits 80 columns.
 
 
 class Scene(NamedTuple):
@@ -34,7 +35,9 @@ class Telling:
         self._sales = analysis.sales(story)
         self._chat: dict[int, list[str]] = defaultdict(list)
         for remark in story.chat:
-            self._chat[min(remark.after, self.last - 1)].append(f"{remark.name}: {remark.words}")
+            self._chat[min(remark.after, self.last - 1)].append(
+                f'{remark.name} says "{remark.words}"'
+            )
         parts = [(moment.round, moment.sale) for moment in story.moments]
         changes = (n for n, part in enumerate(parts, 1) if n == 1 or part != parts[n - 2])
         # The first scene of each part: the deal, a round's opening, a sale, the showing, the end.
@@ -126,7 +129,7 @@ class Telling:
         for seat, held in enumerate(table.holdings):
             seen = self._sees_holdings_of(seat)
             wealth = worth(held, prices) if seen else None
-            name = state.names[seat] + (" (left)" if seat in left else "")
+            name = shortened(state.names[seat], _NAME_CELLS) + (" (left)" if seat in left else "")
             rows.append(
                 [name, *counts(held, seen=seen), _UNSEEN if wealth is None else str(wealth)]
             )
@@ -171,14 +174,14 @@ class Telling:
             case e.Swapped() | e.SoldToBank():
                 return [sentence, *self._reckoning(self._sales[moment.sale - 1], prices)]
         gains = [worth(t.change, prices) for t in transfers(event) if t.change != NOTHING]
-        return [_noted(sentence, "worth", gains[0]) if gains else sentence]
+        return [_noted(sentence, "net", gains[0]) if gains else sentence]
 
     def _reckoning(self, sale: analysis.Sale, prices: Prices) -> list[str]:
         assert sale.close is not None
         names = self._state.names
         gains = [(side.seat, worth(side.change, prices)) for side in transfers(sale.close)]
         said = [f"{names[seat]} {signed(gain)}" for seat, gain in gains if gain is not None]
-        lines = [f"That makes {', '.join(said)}."] if said else []
+        lines = [f"Net: {', '.join(said)}."] if said else []
         if (regret := analysis.regret(sale, prices)) and regret.best is not None:
             lines.append(f"The bid of {names[regret.best]} was worth {regret.points} more.")
         return [" ".join(lines)] if lines else []

@@ -120,7 +120,7 @@ def story_of(report: Report) -> Story | None:
         report,
         state,
         start,
-        tuple(_moments(start, state.history)),
+        tuple(moments_of(start, state.history)),
         dealt=tuple(own[0] for own in cards),
         hands=tuple(tuple(card for card in own[1:] if card is not None) for own in cards),
         chat=tuple(_chat(referee)),
@@ -137,7 +137,7 @@ def _cards_of(referee: Referee, position: Position, seat: int) -> list[int | Non
     return [position.peep(place, seeds[seat][0].card_key(*place)) for place in places]
 
 
-def _moments(start: State, history: tuple[e.Event, ...]) -> Iterator[Moment]:
+def moments_of(start: State, history: tuple[e.Event, ...]) -> Iterator[Moment]:
     holdings, bank = start.holdings, start.bank
     round_number = sales = sale = 0
     for event in history:

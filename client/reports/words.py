@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from carats.client import outcome
 from carats.events import RoundBegan, TurnBegan
 from carats.narration import signed
 from carats.protocol.audit import Report
@@ -20,6 +21,14 @@ def listed(words: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
+def shortened(name: str, cells: int) -> str:
+    if outcome.width(name) <= cells:
+        return name
+    while outcome.width(name) >= cells:
+        name = name[:-1]
+    return name + "\N{HORIZONTAL ELLIPSIS}"
+
+
 def value(points: int | None) -> str:
     return "?" if points is None else signed(points)
 
@@ -33,6 +42,11 @@ def table_words(report: Report) -> str:
     words = f'table "{opening.name}"' if opening else "table"
     words += f" ({referee.table.hex()[:8]})"
     return f"{words}, with {listed(report.state.names)}" if report.state else words
+
+
+def table_code(report: Report) -> str | None:
+    position = report.referee.checked or report.referee.position
+    return position.code if position else None
 
 
 def moment(state: State) -> str:
