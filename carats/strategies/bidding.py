@@ -17,11 +17,10 @@ from carats.strategies.reading import bank_sale
 # Valuations that make a seller act much alike, as slices of `VALUATIONS`.
 _BANDS = (slice(0, 3), slice(3, 6), slice(6, 7), slice(7, 10), slice(10, 13))
 _NEGLIGIBLE = 0.03
-_RESPONSE = 0.5  # What a heedful rival adds to its bid for each point of the lot's worth.
-_RIVAL_DOUBT = 14.0
-_HEEDFUL_DOUBT = 12.0
-_PLAIN_DOUBT = 5.0
-_PRIOR_BIDS = 1.0
+_PRIOR_BIDS = 2.0  # A rival's record is weighed against this many bids of no worth.
+# Standard deviations, in points: of a heedful rival's bid, and of what a seller makes of ours.
+_RIVAL_DOUBT = 9.0
+_HEEDFUL_DOUBT, _HEEDLESS_DOUBT = 7.0, 4.0
 
 
 class _Guess(NamedTuple):
@@ -48,9 +47,11 @@ def choose(outlook: Outlook) -> Hint:
     elif chance < 0.1:
         reason = "No bid that is likely to be taken would pay, so this one risks little."
     else:
+        change = outlook.state.turn.lot.minus(bid)
+        worth = gain / chance - outlook.worth(change) + change.worth(outlook.values)
         reason = (
             f"The seller takes it about {max(1, min(9, round(10 * chance)))} times in 10, "
-            f"and the swap should then be worth {signed(gain / chance)} to you."
+            f"and the swap should then be worth {signed(worth)} to you."
         )
     return Hint(Bid(bid), reason)
 
@@ -71,7 +72,8 @@ class _Auction:
         # The seller sees the bid before choosing, so the bid itself moves the price of our colour.
         self._heedful_prices = [self._seller_prices(opinion) for opinion in opinions]
         self._sellers = list(self._possible_sellers())
-        self._opinions = opinions
+        whim = outlook.whims[self._seller]
+        self._by_whim, self._on_merit = whim / len(state.in_play), 1 - whim
 
     def score(self, bid: Items) -> float:
         return self.prospects(bid)[1] + self._covers[bid[self._own]]
@@ -84,7 +86,8 @@ class _Auction:
         appeal = (bid.gold * GOLD_VALUE, bid.worth(self._heedful_prices[bid[self._own]]))
         taken = gain = 0.0
         for chance, valuation, heedful, to_beat, blur in self._sellers:
-            chance *= 0.5 + 0.5 * tanh((appeal[heedful] + gems * valuation - to_beat) / blur)
+            lead = appeal[heedful] + gems * valuation - to_beat
+            chance *= self._by_whim + self._on_merit * (1 + tanh(lead / blur)) / 2
             taken += chance
             gain += chance * (rest_gained + gems_gained * valuation)
         return taken, gain
@@ -111,13 +114,14 @@ class _Auction:
             prices[GOLD] = GOLD_VALUE
             if heedful:
                 prices = self._seller_prices(outlook.opinions[self._own])
-            doubt = _HEEDFUL_DOUBT if heedful else _PLAIN_DOUBT
+            doubt = _HEEDFUL_DOUBT if heedful else _HEEDLESS_DOUBT
             for band in _BANDS:
                 if (chance := share * sum(odds[band])) < _NEGLIGIBLE:
                     continue
                 valuation = sum(map(mul, odds[band], VALUATIONS[band])) / sum(odds[band])
                 prices[self._theirs] = valuation
                 best = _best_of(list(self._other_choices(prices, heedful)))
+                # Scaled so that tanh follows the normal distribution.
                 blur = 1.2 * sqrt(best.variance + doubt**2)
                 yield _Seller(chance, valuation, heedful, best.mean, blur)
 
@@ -128,12 +132,12 @@ class _Auction:
             if rival in made:
                 yield _Guess(made[rival].worth(prices), 0.0)
             elif rival != self._seller and legal.can_bid(state, rival):
-                yield expected_bid(self._outlook, rival, self._lot, prices, heedful)
+                yield _expected_bid(self._outlook, rival, self._lot, prices, heedful)
         if legal.can_pay_bank(state):
-            yield _Guess(sum(map(mul, bank_sale(state, self._lot), prices)), 0.0)
+            yield _Guess(sum(map(mul, bank_sale(state), prices)), 0.0)
 
 
-def expected_bid(
+def _expected_bid(
     outlook: Outlook, rival: int, lot: Items, prices: Sequence[float], heedful: bool
 ) -> _Guess:
     """A rival bids much as it has before, and if it heeds the table, more for a better lot."""
@@ -144,10 +148,10 @@ def expected_bid(
     # Before any bid, the spread of two gems of the seller's colour stands in for the rival's own.
     unknown = (2 * prices[outlook.state.colours[outlook.state.turn.seller]]) ** 2
     variance = (sum((worth - mean) ** 2 for worth in worths) + _PRIOR_BIDS * unknown) / count
-    heed = outlook.reading.heed[rival]
+    heed = outlook.heeds[rival]
     better = lot.worth(outlook.opinions) - sum(worth for _, worth in past) / count
     if heedful:
-        mean += _RESPONSE * heed * better
+        mean += heed * better
     return _Guess(mean, variance + heed * _RIVAL_DOUBT**2)
 
 
@@ -168,7 +172,7 @@ def _best_of(guesses: list[_Guess]) -> _Guess:
 
 
 def _climb(score: Callable[[Items], float], held: Items, lot: Items) -> Items:
-    """Improve the best one-colour bids an item at a time: a seventh of the work of trying all."""
+    """Improve the best one-colour bids an item at a time: far less work than trying all."""
     plain = [
         Items.of([colour] * count)
         for colour in COLOURS

@@ -1,7 +1,7 @@
 """What the public record suggests about one colour, to a trusting eye and to a wary one."""
 
 from collections.abc import Sequence
-from operator import mul
+from operator import add, mul, sub
 from typing import NamedTuple
 
 from carats.items import VALUATIONS
@@ -9,16 +9,11 @@ from carats.strategies.signals import Row, Tempers
 
 # Tempers are in the order of `Tempers`. The trusting eye knows only the first two.
 _TRUSTING_PRIOR = (0.3, 0.7)
-_WARY_PRIOR = (0.2, 0.3, 0.2, 0.3)
-# The chance that one temper (down) has become another (across) a turn later, in a game of
-# twelve turns. A bluff is dropped more readily than it is taken up.
-_DRIFT = (
-    (0.99, 0.01, 0.00, 0.00),
-    (0.00, 0.97, 0.02, 0.01),
-    (0.00, 0.10, 0.89, 0.01),
-    (0.00, 0.16, 0.02, 0.82),
-)
-_DRIFT_TURNS = 12
+_WARY_PRIOR = (0.26, 0.2, 0.11, 0.37, 0.06)
+# The share of each temper that turns frank in a round, and of the frank that starts to bluff.
+_CLOSED_OPENS = 0.4
+_BLUFF_ENDS = 0.7
+_BLUFF_STARTS = 0.04
 
 
 class Impression(NamedTuple):
@@ -37,20 +32,24 @@ class Impression(NamedTuple):
 
     def without(self, valuation: int) -> "Impression":
         row = [float(value != valuation) for value in VALUATIONS]
-        return self.after(Tempers(row, row, row, row))
+        return self.after(Tempers(row, row, row, row, row))
 
-    def a_turn_later(self, turns_in_game: int) -> "Impression":
-        pace = _DRIFT_TURNS / turns_in_game
-        wary = []
-        for temper, row in enumerate(self.wary):
-            a, b, c, d = (pace * chances[temper] for chances in _DRIFT)
-            wary.append(
-                [
-                    (1 - pace) * old + a * blunt + b * frank + c * closed + d * contrary
-                    for old, blunt, frank, closed, contrary in zip(row, *self.wary, strict=True)
-                ]
-            )
-        return self._replace(wary=wary)
+    def a_turn_later(self, seats: int) -> "Impression":
+        """Tempers change, and the card does not."""
+        blunt, frank, closed, contrary, aimless = self.wary
+        opened = [p * _CLOSED_OPENS / seats for p in closed]
+        bluffs = [
+            (sincere * _BLUFF_STARTS - bluffing * _BLUFF_ENDS) / seats
+            for sincere, bluffing in zip(frank, contrary, strict=True)
+        ]
+        frank = list(map(sub, map(add, frank, opened), bluffs))
+        closed, contrary = list(map(sub, closed, opened)), list(map(add, contrary, bluffs))
+        return self._replace(wary=(blunt, frank, closed, contrary, aimless))
+
+    @property
+    def aimless(self) -> float:
+        """The chance that the colour's owner plays at random."""
+        return sum(self.wary[-1])
 
     def odds(self, *, wary: bool) -> list[float]:
         """A probability for each valuation."""

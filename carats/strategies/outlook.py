@@ -14,10 +14,10 @@ from carats.strategies.reading import read
 from carats.view import View
 
 _SCORE_BLUR = 60.0  # A lead of this many points makes a rival e times the threat.
-_RESALE = 0.3
-_SHRINK = 0.0
-_POWER = 1.0
-_LATE = 1.0
+# What the turns to come add to an item's price, when all of them are still to come.
+_RESALE = 0.2  # This share of the amount by which the table overrates it.
+_RIDDANCE = 0.35  # This share of a bad gem's harm, since lots and bids have to be filled anyway.
+_GOLD_USE = 5.0  # Points for a nugget, which pays fees and which every seller wants.
 
 
 class Hint(NamedTuple):
@@ -28,8 +28,8 @@ class Hint(NamedTuple):
 @dataclass(frozen=True)
 class Character:
     wary: bool  # Whether it allows for bluffs.
-    guile: float = 0.0  # The points it would pay to put the table's opinion a point further out.
-    bluffing_turns: float = 0.0  # For this share of the game, it signals the opposite of its card.
+    guile: float = 0.0  # What it would pay for each square point of error in the table's opinion.
+    morning_bluff: float = 0.0  # How hard it pushes that opinion the wrong way in the first round.
 
 
 class Outlook:
@@ -39,10 +39,8 @@ class Outlook:
         self.opinions = self.reading.opinions()
         self.rivals = [seat for seat in self.state.in_play if seat != view.seat]
         seats = len(self.state.seats)
-        played = (
-            self.state.round * seats + (self.state.turn.seller - self.state.first_seller) % seats
-        )
-        self.turns_left = len(ROUNDS) * seats - played - 1
+        sold_this_round = (self.state.turn.seller - self.state.first_seller) % seats + 1
+        self.turns_left = (len(ROUNDS) - self.state.round) * seats - sold_this_round
         self.share_left = self.turns_left / (len(ROUNDS) * seats)
 
     @cached_property
@@ -88,14 +86,25 @@ class Outlook:
             value = prices[colour]
             prices[colour] += self.share_left * (
                 _RESALE * max(0.0, self.heed * self.opinions[colour] - value)
-                + _SHRINK * max(0.0, -value)
+                + _RIDDANCE * max(0.0, -value)
             )
+        prices[GOLD] += _GOLD_USE * self.share_left
         return prices
+
+    @cached_property
+    def whims(self) -> list[float]:
+        """For each seat, the chance that it plays at random."""
+        return [seen.aimless * self.character.wary for seen in self.reading.impressions]
+
+    @cached_property
+    def heeds(self) -> list[float]:
+        """For each seat, the chance that it acts on the table's opinion."""
+        return [heed * (1 - whim) for heed, whim in zip(self.reading.heed, self.whims, strict=True)]
 
     @cached_property
     def heed(self) -> float:
         """How far the rivals, on average, act on the table's opinion."""
-        return sum(self.reading.heed[seat] for seat in self.rivals) / max(1, len(self.rivals))
+        return sum(self.heeds[seat] for seat in self.rivals) / max(1, len(self.rivals))
 
     @cached_property
     def threats(self) -> dict[int, float]:
@@ -117,20 +126,19 @@ class Outlook:
         now = self.reading.impressions[self.view.seat]
         if not could_give:
             return now.opinion
-        return now.opinion_after(signals.of_offer(given, could_give, now.opinion))
+        return now.opinion_after(signals.of_offer(given, could_give))
 
     def cover(self, opinion: float) -> float:
         """What it is worth, over the turns to come, that the table prices our colour so."""
         valuation = self.view.valuation
-        if 1 - self.share_left <= self.character.bluffing_turns + 1e-9:
-            return -opinion * valuation * 0.3
-        return self._stake_in_secret * 20 * (abs(opinion - valuation) / 20) ** _POWER
+        if self.character.morning_bluff and self.state.round == 0:
+            return -self.character.morning_bluff * opinion * valuation
+        return self._stake_in_secret * (opinion - valuation) ** 2
 
     @cached_property
     def _stake_in_secret(self) -> float:
-        seat = self.view.seat
-        foolable = sum(self.reading.heed[r] for r in self.rivals if not self.has_seen(r, seat))
-        return self.character.guile * self.share_left**_LATE * foolable / max(1, len(self.rivals))
+        foolable = sum(self.heeds[r] for r in self.rivals if not self.has_seen(r, self.view.seat))
+        return self.character.guile * self.share_left * foolable / max(1, len(self.rivals))
 
     def _will_be_redrawn(self, seat: int) -> bool:
         witnessed = any((who, seat) in self.state.peeks for who in self.state.in_play)

@@ -1,15 +1,16 @@
 """Paying now for later: peeks and insurance."""
 
-from math import sqrt
+from math import pow, sqrt
 
 from carats.items import GOLD_VALUE, VALUATIONS, Items
 from carats.moves import Claim, Decline, Insure, Peek
 from carats.narration import signed
+from carats.rules import ROUNDS
 from carats.strategies.outlook import Hint, Outlook
 
-_PEEK_YIELD = 2.0  # Points won over a whole game for each point of doubt removed.
-_GRID_YIELD = 1.0
-_CLAIM_YIELD = 0.7  # How much of a perfect claim a card brings, with time enough to use it.
+# The points that a peek wins for each point of doubt removed: in a whole game's trade, in the grid.
+_PEEK_YIELD, _GRID_YIELD = 1.6, 0.5
+_UNUSED = 0.15  # The chance that a round brings nothing worth a claim.
 
 
 def peek(outlook: Outlook) -> Hint | None:
@@ -19,7 +20,7 @@ def peek(outlook: Outlook) -> Hint | None:
         return None
     target = max(targets, key=lambda seat: _doubt(outlook, seat))
     doubt = _doubt(outlook, target)
-    points = _PEEK_YIELD * (outlook.turns_left + 1) / (3 * len(state.seats))
+    points = _PEEK_YIELD * (outlook.turns_left + 1) / (len(ROUNDS) * len(state.seats))
     if "ratings" in state.rules.extensions:
         points += _GRID_YIELD
     if doubt * points <= state.peek_fee * GOLD_VALUE + 1e-3:
@@ -47,7 +48,7 @@ def _later_claim(outlook: Outlook) -> float:
     """What a card that is kept should save later, for each gem that it covers."""
     worst = min(outlook.values[colour] for colour in outlook.state.colours)
     rounds_left = outlook.turns_left / len(outlook.state.seats)
-    return _CLAIM_YIELD * max(0.0, -worst) * (1 - 0.15**rounds_left)
+    return max(0.0, -worst) * (1 - pow(_UNUSED, rounds_left))
 
 
 def insured_gain(outlook: Outlook, received: Items) -> float:

@@ -9,17 +9,22 @@ from functools import lru_cache
 from math import exp
 from operator import mul
 
-from carats import bundles, events
+from carats import bundles, events, legal
 from carats.items import COLOURS, GOLD, GOLD_VALUE, MAX_ITEMS, NOTHING, Colour, Items
-from carats.rules import ROUNDS, Rules
+from carats.rules import Rules
 from carats.state import State, replaced
 from carats.strategies import impression, signals
 from carats.strategies.impression import Impression
 
-_HEED_PRIOR = 0.6
 _BIDS_REMEMBERED = 4
+_HEED_PRIOR = 0.5
+_HEED_SCALE = 12.0  # A colour thought this much poorer is e times as likely to be parted with.
+# Likelihood ratios for heed, from the number of other colours in a large bid.
+_ONE_COLOUR, _EACH_FURTHER_COLOUR = 1.7, 0.5
+# At the table's prices, the usual bid is this, plus this share of the lot.
+_USUAL_BID, _USUAL_SHARE = -10.0, 0.4
 # The points that a chooser may overlook: more for one whose prices we can only estimate.
-_HEEDLESS_BLUR, _HEEDFUL_BLUR = 8.0, 16.0
+_HEEDLESS_BLUR, _HEEDFUL_BLUR = 10.0, 17.0
 
 # The expected change in a seat's holdings, by colour.
 Outcome = Sequence[float]
@@ -50,16 +55,27 @@ def read(state: State) -> Reading:
     return reading
 
 
-def bank_sale(state: State, lot: Items) -> list[float]:
-    """What a seller can expect for the lot from the bag, less the fee."""
-    bag = state.bank.plus(lot).plus(Items(gold=state.bank_fee))
-    share = lot.size / max(1, bag.size)
-    outcome = [count * share for count in bag]
+def bank_sale(state: State) -> Outcome:
+    """What the seller can expect for the lot from the bag, less the fee."""
+    bag = state.bank.plus(state.turn.lot).plus(Items(gold=state.bank_fee))
+    outcome = [count * state.turn.lot.size / bag.size for count in bag]
     outcome[GOLD] -= state.bank_fee
     return outcome
 
 
-def choice_signals(
+def closings(state: State) -> list[Outcome]:
+    """What the seller may take for the lot: each bid, and then the bank if it can be paid."""
+    bids: list[Outcome] = [bid for _, bid in state.turn.bids]
+    return [*bids, bank_sale(state)] if legal.can_pay_bank(state) else bids
+
+
+def opinion_after_choice(
+    reading: Reading, seat: int, outcomes: Sequence[Outcome], chosen: int
+) -> float:
+    return _learn_from_choice(reading, seat, outcomes, chosen).impressions[seat].opinion
+
+
+def _choice_signals(
     reading: Reading, seat: int, outcomes: Sequence[Outcome], chosen: int
 ) -> tuple[signals.Row, signals.Row]:
     """What a choice says of the chooser's colour: if it ignores the table, and if it heeds it."""
@@ -119,8 +135,8 @@ def _learn(reading: Reading, event: events.Event) -> Reading:
     table, impressions = reading.table, reading.impressions
     match event:
         case events.TurnBegan():
-            turns = len(ROUNDS) * len(impressions)
-            return replace(reading, impressions=tuple(i.a_turn_later(turns) for i in impressions))
+            seats = len(impressions)
+            return replace(reading, impressions=tuple(i.a_turn_later(seats) for i in impressions))
         case events.SpareTurned(valuation):
             return replace(reading, impressions=tuple(i.without(valuation) for i in impressions))
         case events.LotOffered(seat, card, lot) if lot != NOTHING:
@@ -128,9 +144,10 @@ def _learn(reading: Reading, event: events.Event) -> Reading:
         case events.BidMade(seat, items):
             return _learn_from_bid(reading, seat, items)
         case events.Swapped(seat, buyer):
-            return _learn_from_close(reading, seat, list(dict(table.turn.bids)).index(buyer))
+            chosen = list(dict(table.turn.bids)).index(buyer)
+            return _learn_from_choice(reading, seat, closings(table), chosen)
         case events.SoldToBank(seat):
-            return _learn_from_close(reading, seat, len(table.turn.bids))
+            return _learn_from_choice(reading, seat, closings(table), len(table.turn.bids))
         case events.OptionDecided(seat, option, taken):
             deal = option.gets.minus(option.gives)
             return _learn_from_choice(reading, seat, [NOTHING, deal], int(taken))
@@ -146,13 +163,16 @@ def _cards_seen(reading: Reading, seat: int) -> set[int]:
     return {seat, *(target for who, target in reading.table.peeks if who == seat)}
 
 
-def _signalled(reading: Reading, seat: int, owner: int, given: int, could_give: int) -> Reading:
+def _signalled(reading: Reading, owner: int, signal: signals.Tempers) -> Reading:
+    after = reading.impressions[owner].after(signal)
+    return replace(reading, impressions=replaced(reading.impressions, owner, after))
+
+
+def _offered(reading: Reading, seat: int, owner: int, given: int, could_give: int) -> Reading:
     if not could_give:
         return reading
-    before = reading.impressions[owner]
-    signal = signals.of_offer(given, could_give, before.opinion)
-    after = before.after(signal if owner == seat else signals.second_hand(signal))
-    return replace(reading, impressions=replaced(reading.impressions, owner, after))
+    signal = signals.of_offer(given, could_give)
+    return _signalled(reading, owner, signal if owner == seat else signals.second_hand(signal))
 
 
 def _learn_from_lot(reading: Reading, seat: int, card: int, lot: Items) -> Reading:
@@ -163,7 +183,7 @@ def _learn_from_lot(reading: Reading, seat: int, card: int, lot: Items) -> Readi
         colour = table.colours[owner]
         counts = [other[colour] for other in lots]
         least = min(counts)
-        reading = _signalled(reading, seat, owner, lot[colour] - least, max(counts) - least)
+        reading = _offered(reading, seat, owner, lot[colour] - least, max(counts) - least)
     return reading
 
 
@@ -179,8 +199,15 @@ def _learn_from_bid(reading: Reading, seat: int, bid: Items) -> Reading:
     for owner in sorted(_cards_seen(reading, seat)):
         colour = table.colours[owner]
         could_give = min(MAX_ITEMS, table.holdings[seat][colour])
-        reading = _signalled(reading, seat, owner, bid[colour], could_give)
-    return reading
+        reading = _offered(reading, seat, owner, bid[colour], could_give)
+    if table.holdings[seat].gold:
+        jumbled = bid.gold > 0 and len(set(bid.gems.each())) > 1
+        reading = _signalled(reading, seat, signals.of_tidiness(jumbled=jumbled))
+    own = table.colours[seat]
+    if not (gems := table.turn.lot[own]):
+        return reading
+    surplus = bid.worth(opinions) - _USUAL_BID - _USUAL_SHARE * table.turn.lot.worth(opinions)
+    return _signalled(reading, seat, signals.of_generosity(surplus, gems, opinions[own]))
 
 
 def _heed_shown(table: State, seat: int, bid: Items, opinions: list[float]) -> float:
@@ -190,32 +217,26 @@ def _heed_shown(table: State, seat: int, bid: Items, opinions: list[float]) -> f
     given = sum(bid[colour] for colour in others)
     if not given:
         return 1.0
-    usual = sum(exp(-opinions[colour] / 12) for colour in others) / len(others)
+    usual = sum(exp(-opinions[colour] / _HEED_SCALE) for colour in others) / len(others)
     price = sum(bid[colour] * opinions[colour] for colour in others) / given
-    return 0.4 + 0.6 * exp(-price / 12) / usual
-
-
-def _learn_from_close(reading: Reading, seat: int, chosen: int) -> Reading:
-    table = reading.table
-    outcomes: list[Outcome] = [bid for _, bid in table.turn.bids]
-    if table.holdings[seat].gold - table.turn.lot.gold >= table.bank_fee:
-        outcomes.append(bank_sale(table, table.turn.lot))
-    return _learn_from_choice(reading, seat, outcomes, chosen)
+    ratio = 0.4 + 0.6 * exp(-price / _HEED_SCALE) / usual
+    if given >= 3 and len(others) > 1:
+        # And a large bid that mixes colours is the mark of one who thinks them all alike.
+        further = sum(bid[colour] > 0 for colour in others) - 1
+        ratio *= _ONE_COLOUR * _EACH_FURTHER_COLOUR**further
+    return ratio
 
 
 def _learn_from_choice(
     reading: Reading, seat: int, outcomes: Sequence[Outcome], chosen: int
 ) -> Reading:
-    heedless, heedful = choice_signals(reading, seat, outcomes, chosen)
+    heedless, heedful = _choice_signals(reading, seat, outcomes, chosen)
     heed, before = reading.heed[seat], reading.impressions[seat]
     odds = before.odds(wary=True)
     ratio = sum(map(mul, odds, heedful)) / sum(map(mul, odds, heedless))
     row = [heed * yes + (1 - heed) * no for yes, no in zip(heedful, heedless, strict=True)]
-    return replace(
-        reading,
-        impressions=replaced(reading.impressions, seat, before.after(signals.with_a_price(row))),
-        heed=replaced(reading.heed, seat, _revised(heed, ratio)),
-    )
+    reading = replace(reading, heed=replaced(reading.heed, seat, _revised(heed, ratio)))
+    return _signalled(reading, seat, signals.with_a_price(row, len(outcomes)))
 
 
 def _revised(chance: float, likelihood_ratio: float) -> float:

@@ -2,17 +2,17 @@
 
 from operator import mul
 
-from carats import legal
 from carats.items import NOTHING
-from carats.moves import Accept, Offer, SellToBank
+from carats.moves import Accept, Move, Offer, SellToBank
 from carats.narration import signed
 from carats.strategies.outlook import Hint, Outlook
 from carats.strategies.precautions import insured_gain
-from carats.strategies.reading import bank_sale
+from carats.strategies.reading import closings, opinion_after_choice
 
-_RETURN = 0.5  # What heedful bidders pay for each point that they think the lot is worth.
-_ORDER = 0.0
-_OWNER = 0.0
+_RETURN = 0.3  # What heedful bidders pay for each point that they think the lot is worth.
+_INSIGHT = 0.3  # How far the best-informed bidder sees past the table's opinion.
+_DUE_ANYWAY = 0.9  # Every card must be played, so putting one off saves little of its cost.
+_CLOSE_COVER = 1.9  # A choice that costs points is believed for longer than an offer.
 
 
 def choose_lot(outlook: Outlook) -> Hint:
@@ -36,12 +36,16 @@ def choose_lot(outlook: Outlook) -> Hint:
 
 
 def _best_lot(outlook: Outlook, offers: list[Offer]) -> tuple[float, Offer]:
+    """The best lot for one card, and how well this turn suits that card."""
     own = outlook.view.colour
     counts = [offer.lot[own] for offer in offers]
     least, most = min(counts), max(counts)
+    opinions = [
+        opinion + _INSIGHT * (value - opinion)
+        for opinion, value in zip(outlook.opinions, outlook.values, strict=True)
+    ]
     margins, covers = {}, {}
     for count in range(least, most + 1):
-        opinions = [o + _OWNER * (v - o) for o, v in zip(outlook.opinions, outlook.values)]
         opinions[own] = outlook.opinion_after_offer(count - least, most - least)
         covers[count] = outlook.cover(opinions[own])
         margins[count] = [
@@ -53,23 +57,30 @@ def _best_lot(outlook: Outlook, offers: list[Offer]) -> tuple[float, Offer]:
         for offer, count in zip(offers, counts, strict=True)
     ]
     offer = offers[scores.index(max(scores))]
-    return max(scores) + _ORDER * outlook.worth(offer.lot), offer
+    return max(scores) + _DUE_ANYWAY * outlook.worth(offer.lot), offer
 
 
 def close(outlook: Outlook) -> Hint:
-    state, lot = outlook.state, outlook.state.turn.lot
-    choices: list[tuple[float, Hint]] = []
-    for bidder, bid in state.turn.bids:
-        gain = outlook.worth(bid) - outlook.worth(lot)
-        # What we gain, the buyer loses.
-        score = gain * (1 + outlook.threats[bidder]) + insured_gain(outlook, bid)
-        change = signed(bid.minus(lot).worth(outlook.values))
-        reason = f"{state.names[bidder]}'s bid suits you best: the swap should be worth {change}."
-        choices.append((score, Hint(Accept(bidder), reason)))
-    if legal.can_pay_bank(state):
-        outcome = bank_sale(state, lot)
-        score = sum(map(mul, outcome, outlook.prices)) - outlook.worth(lot)
-        change = signed(sum(map(mul, outcome, outlook.values)) - lot.worth(outlook.values))
-        reason = f"No bid beats the bag, which should be worth {change} to you after the fee."
-        choices.append((score, Hint(SellToBank(), reason)))
-    return max(choices, key=lambda choice: choice[0])[1]
+    state, lot, bids = outlook.state, outlook.state.turn.lot, outlook.state.turn.bids
+    outcomes = closings(state)
+
+    def score(choice: int) -> float:
+        gain: float = sum(map(mul, outcomes[choice], outlook.prices)) - outlook.worth(lot)
+        if choice < len(bids):
+            bidder, bid = bids[choice]
+            # What we gain, the buyer loses.
+            gain = gain * (1 + outlook.threats[bidder]) + insured_gain(outlook, bid)
+        opinion = opinion_after_choice(outlook.reading, outlook.view.seat, outcomes, choice)
+        return gain + _CLOSE_COVER * outlook.cover(opinion)
+
+    best = max(range(len(outcomes)), key=score)
+    changes = [sum(map(mul, o, outlook.values)) - lot.worth(outlook.values) for o in outcomes]
+    if best < len(bids):
+        move: Move = Accept(bids[best][0])
+        reason = f"This swap should be worth {signed(changes[best])} to you"
+    else:
+        move = SellToBank()
+        reason = f"After the fee, the bag should be worth {signed(changes[best])} to you"
+    if changes[best] < max(changes):
+        return Hint(move, f"{reason}: not the most now, but the best for the rest of the game.")
+    return Hint(move, f"{reason}, and no other choice is worth more.")

@@ -1,15 +1,16 @@
 """What one deed says about one colour: its likelihood under each valuation.
 
-Nobody knows how an opponent plays, so each likelihood is given for four tempers:
+Nobody knows how an opponent plays, so each likelihood is given for five tempers:
 
     blunt     gives away all it can of a colour worth less than nothing, and none of any other
-    frank     leans the same way, but also trades on the table's opinion
+    frank     leans the same way, the more so the further the card is from nothing
     closed    shows nothing in its offers
     contrary  leans the opposite way: a bluff
+    aimless   shows nothing even in the bids that it takes
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache
 from math import exp, tanh
 from typing import NamedTuple
 
@@ -18,11 +19,13 @@ from carats.items import VALUATIONS
 # A number for each valuation, in the order of `VALUATIONS`.
 Row = Sequence[float]
 
-_NONE_BY_CHANCE = 0.55  # How often an offer has no gem of a colour that it might have had.
 _SLIP = 0.06  # No deed is ever impossible, whatever the temper.
-_FRANK_PULL = 2.0
-_FRANK_WIDTH = 15
-_OPINION_SWAY = 0.4
+_NONE_BY_CHANCE = 0.6  # How often an offer has no gem of a colour that it might have had.
+_FIRST_GEM = 0.45  # The first gem's share of all that a full offer of them would say.
+_BARGAIN = 0.25  # What a bidder pays for each point that only it knows the lot to be worth.
+_BARGAIN_BLUR = 30.0
+# How often a bid mixes gold with gems of several colours: with a purpose, and without one.
+_JUMBLE, _AIMLESS_JUMBLE = 0.06, 0.45
 
 
 class Tempers(NamedTuple):
@@ -30,29 +33,54 @@ class Tempers(NamedTuple):
     frank: Row
     closed: Row
     contrary: Row
+    aimless: Row
 
 
-def of_offer(given: int, could_give: int, opinion: float) -> Tempers:
-    """An offer had `given` gems beyond those required, and the table prices them at `opinion`."""
-    return _of_offer(given, could_give, round(_OPINION_SWAY * opinion / 2) * 2)
+@cache
+def of_offer(given: int, could_give: int) -> Tempers:
+    """An offer had `given` gems of the colour beyond those required, out of `could_give`."""
+    further = (1 - _FIRST_GEM) / could_give
+    loudness = [0.0] + [_FIRST_GEM + further * gems for gems in range(1, could_give + 1)]
 
-
-@lru_cache(maxsize=1024)
-def _of_offer(given: int, could_give: int, par: int) -> Tempers:
-    chance = [_NONE_BY_CHANCE] + [(1 - _NONE_BY_CHANCE) / could_give] * could_give
-    # The first gem says the most; each further one says a little more.
-    loudness = [0.0] + [0.5 + 0.5 * gems / could_give for gems in range(1, could_give + 1)]
-
-    def likelihood(pull: float) -> float:
-        weights = [odds * exp(pull * loud) for odds, loud in zip(chance, loudness, strict=True)]
-        return (1 - _SLIP) * weights[given] / sum(weights) + _SLIP * chance[given]
+    def likelihoods(*, thrift: float, pull: float = 0.0, width: float = 1.0) -> Row:
+        """Each further gem is `thrift` times as likely. A card `width` below 0 adds `pull`."""
+        some = [thrift**more for more in range(could_give)]
+        usual = [_NONE_BY_CHANCE] + [(1 - _NONE_BY_CHANCE) * odds / sum(some) for odds in some]
+        row = []
+        for value in VALUATIONS:
+            urge = -pull * tanh(value / width)
+            weights = [odds * exp(urge * loud) for odds, loud in zip(usual, loudness, strict=True)]
+            row.append((1 - _SLIP) * weights[given] / sum(weights) + _SLIP / len(weights))
+        return row
 
     return Tempers(
-        blunt=[likelihood(-10 * tanh(value / 3)) for value in VALUATIONS],
-        frank=[likelihood(-_FRANK_PULL * tanh((v - par) / _FRANK_WIDTH)) for v in VALUATIONS],
-        closed=[chance[given]] * len(VALUATIONS),
-        contrary=[likelihood(_FRANK_PULL * tanh(value / 8)) for value in VALUATIONS],
+        blunt=likelihoods(thrift=1.0, pull=10.0, width=3.0),
+        frank=likelihoods(thrift=1.2, pull=2.5, width=15.0),
+        closed=likelihoods(thrift=0.8),
+        # A bluff gives good gems away, so it is made with few.
+        contrary=likelihoods(thrift=0.55, pull=-3.5, width=8.0),
+        aimless=likelihoods(thrift=0.5),
     )
+
+
+@cache
+def of_tidiness(*, jumbled: bool) -> Tempers:
+    """This says nothing of the card, only how much the bidder's other deeds may say."""
+    purposeful, aimless = (
+        [chance if jumbled else 1 - chance] * len(VALUATIONS)
+        for chance in (_JUMBLE, _AIMLESS_JUMBLE)
+    )
+    return Tempers(purposeful, purposeful, purposeful, purposeful, aimless)
+
+
+def of_generosity(surplus: float, gems: int, opinion: float) -> Tempers:
+    """A bid was `surplus` above the usual for a lot with `gems` of the bidder's own colour."""
+    fits = [
+        0.2 + exp(-(((surplus - _BARGAIN * gems * (value - opinion)) / _BARGAIN_BLUR) ** 2) / 2)
+        for value in VALUATIONS
+    ]
+    flat = [sum(fits) / len(fits)] * len(fits)
+    return Tempers(flat, fits, fits, fits, flat)
 
 
 def of_choice(choices: Sequence[tuple[float, float]], chosen: int, blur: float) -> Row:
@@ -69,14 +97,12 @@ def of_choice(choices: Sequence[tuple[float, float]], chosen: int, blur: float) 
     return row
 
 
-def with_a_price(row: Row) -> Tempers:
-    """A choice costs real points, so that even a bluffer mostly means it."""
-    average = sum(row) / len(row)
-    doubted = [0.7 * likelihood + 0.3 * average for likelihood in row]
-    return Tempers(row, row, doubted, doubted)
+def with_a_price(row: Row, choices: int) -> Tempers:
+    """A choice costs real points, so that even a bluffer means it."""
+    return Tempers(row, row, row, row, [1 / choices] * len(row))
 
 
 def second_hand(signal: Tempers) -> Tempers:
     """A deed by someone who peeked at the card: the owner's temper has no part in it."""
     row = [(frank + closed) / 2 for frank, closed in zip(signal.frank, signal.closed, strict=True)]
-    return Tempers(row, row, row, row)
+    return Tempers(row, row, row, row, row)

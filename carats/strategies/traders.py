@@ -1,5 +1,6 @@
 """`expert`, `reader` and `bluffer`: one way to trade, and three characters."""
 
+from dataclasses import replace
 from itertools import permutations
 from random import Random
 
@@ -12,9 +13,9 @@ from carats.strategies import bidding, deck_odds, precautions, selling
 from carats.strategies.outlook import Character, Hint, Outlook
 from carats.view import View
 
-EXPERT = Character(wary=True, guile=2.0)
+EXPERT = Character(wary=True, guile=0.16)
 READER = Character(wary=False)
-BLUFFER = Character(wary=False, bluffing_turns=1 / 3)
+BLUFFER = Character(wary=False, guile=0.15, morning_bluff=0.12)
 
 
 class Trader:
@@ -26,7 +27,8 @@ class Trader:
 
 
 def expert(random: Random) -> Trader:
-    return Trader(EXPERT)
+    """Its taste for bluffing differs from game to game, so that it cannot be counted on."""
+    return Trader(replace(EXPERT, guile=EXPERT.guile * random.uniform(0.4, 1.4)))
 
 
 def reader(random: Random) -> Trader:
@@ -61,7 +63,7 @@ def decide(view: View, character: Character) -> Hint:
 def _weigh_option(outlook: Outlook) -> Hint:
     option = outlook.state.turn.option
     assert option is not None
-    gain = outlook.worth(option.gets.minus(option.gives))
+    gain = option.gets.minus(option.gives).worth(outlook.values)
     move = TakeOption() if gain > 0 else Decline()
     return Hint(move, f"The deal should be worth {signed(gain)} to you.")
 
