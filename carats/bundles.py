@@ -16,11 +16,13 @@ T = TypeVar("T")
 
 @cache
 def every_bundle() -> tuple[Items, ...]:
-    return tuple(
+    """Those with the colours that small tables lack come last, so listing can stop early."""
+    bundles = (
         Items.of(colours)
         for size in range(1, MAX_ITEMS + 1)
         for colours in combinations_with_replacement(COLOURS, size)
     )
+    return tuple(sorted(bundles, key=lambda b: (b.purple > 0, b.white > 0, b.black > 0)))
 
 
 def pack(per_bundle: Iterable[int]) -> int:
@@ -34,25 +36,28 @@ def unpack(packed: int) -> bytes:
 
 def members(bundles: int, per_bundle: Sequence[T]) -> tuple[T, ...]:
     """The elements of `per_bundle` whose bundles are in the set."""
-    return tuple(compress(per_bundle, unpack(bundles)))
+    return tuple(compress(per_bundle, bundles.to_bytes(bundles.bit_length() + 7 >> 3, "little")))
 
 
 @cache
-def _at_most(colour: int, count: int) -> int:
-    return pack(bundle[colour] <= count for bundle in every_bundle())
-
-
-@cache
-def _every() -> int:
-    return pack(1 for _ in every_bundle())
+def _at_most() -> list[list[int]]:
+    """By colour and count, the bundles that have no more than that."""
+    return [
+        [
+            pack(bundle[colour] <= count for bundle in every_bundle())
+            for count in range(MAX_ITEMS + 1)
+        ]
+        for colour in COLOURS
+    ]
 
 
 def within(holdings: Items) -> int:
     """The bundles that can be made from `holdings`."""
-    bundles = _every()
-    for colour, count in enumerate(holdings):
+    at_most = _at_most()
+    bundles = at_most[0][MAX_ITEMS]
+    for by_count, count in zip(at_most, holdings, strict=True):
         if count < MAX_ITEMS:
-            bundles &= _at_most(colour, count)
+            bundles &= by_count[count]
     return bundles
 
 

@@ -60,6 +60,9 @@ class Condition:
                 if len(set(colours)) == len(colours) and self.forbidden.isdisjoint(colours)
             }
         )
+        self._least_lots = [
+            Items.of(c for c, gems in way for _ in range(gems)) for way in self.ways
+        ]
         self._by_shortfall: list[int] = []
 
     def shortfall(self, lot: Items) -> int:
@@ -68,16 +71,20 @@ class Condition:
         return missing + sum(lot[colour] for colour in self.forbidden)
 
     def met_from(self, holdings: Items) -> bool:
-        return any(all(holdings[colour] >= gems for colour, gems in way) for way in self.ways)
+        return any(map(holdings.covers, self._least_lots))
+
+    def is_met_by(self, lot: Items) -> bool:
+        return self.met_from(lot) and not any(map(lot.__getitem__, self.forbidden))
 
     def closest(self, holdings: Items) -> tuple[int, int]:
         """The least shortfall that `holdings` allow, and the set of bundles that have it."""
         if not self._by_shortfall:
             self._by_shortfall = self._group_by_shortfall()
         held = bundles.within(holdings)
-        return next(
-            (gap, held & lots) for gap, lots in enumerate(self._by_shortfall) if held & lots
-        )
+        for gap, lots in enumerate(self._by_shortfall):
+            if closest := held & lots:
+                return gap, closest
+        raise ValueError("a seller who holds nothing has no lot")
 
     def _group_by_shortfall(self) -> list[int]:
         """`shortfall` for all bundles at once: packed numbers add up byte by byte."""

@@ -20,8 +20,7 @@ def moves(state: State, seat: int, hand: tuple[int, ...]) -> tuple[Move, ...]:
             held = bundles.within(state.holdings[seat])
             return bundles.members(held ^ (held & bundles.only(state.turn.lot)), _every_bid())
         case Phase.LOT:
-            peeks = [Peek(other) for other in state.seats if why_not_peek(state, other) is None]
-            return (*insurance.purchases(state), *peeks, *_offers(state, hand))
+            return sum(_offers(state, hand), (*insurance.purchases(state), *_peeks(state)))
         case Phase.CLOSE:
             accepts = tuple(Accept(bidder) for bidder, _ in state.turn.bids)
             return (*accepts, SellToBank()) if can_pay_bank(state) else accepts
@@ -33,15 +32,24 @@ def moves(state: State, seat: int, hand: tuple[int, ...]) -> tuple[Move, ...]:
             return tuple(ratings.grids(state))
 
 
+def _peeks(state: State) -> list[Peek]:
+    if _why_no_peeks(state):
+        return []
+    return [Peek(other) for other in state.in_play if other != state.turn.seller]
+
+
 def why_not_peek(state: State, target: int) -> str | None:
-    seller = state.turn.seller
+    if target == state.turn.seller or target not in state.in_play:
+        return "you can only peek at an opponent who is still in play"
+    return _why_no_peeks(state)
+
+
+def _why_no_peeks(state: State) -> str | None:
     if len(state.names) < MIN_SEATS_TO_PEEK:
         return f"peeks need a table of {MIN_SEATS_TO_PEEK} or more"
     if state.turn.peeked is not None:
         return "you have already peeked this turn"
-    if target == seller or target not in state.seats or target in state.left:
-        return "you can only peek at an opponent who is still in play"
-    if (gold := state.holdings[seller].gold) < state.peek_fee:
+    if (gold := state.holdings[state.turn.seller].gold) < state.peek_fee:
         return f"a peek costs {state.peek_fee} gold; you hold {gold}"
     return None
 
@@ -53,17 +61,15 @@ def must_show(state: State, hand: tuple[int, ...]) -> bool:
     return held != NOTHING and not any(state.condition(c, seller).met_from(held) for c in hand)
 
 
-def _offers(state: State, hand: tuple[int, ...]) -> list[Offer]:
+def _offers(state: State, hand: tuple[int, ...]) -> list[tuple[Offer, ...]]:
+    """For each card that may be played, its lots."""
     seller = state.turn.seller
     held = state.holdings[seller]
     if held == NOTHING:
-        return [Offer(card, NOTHING) for card in hand]
+        return [(Offer(card, NOTHING),) for card in hand]
     closest = [(card, *state.condition(card, seller).closest(held)) for card in hand]
     playable = [choice for choice in closest if choice[1] == 0] or closest
-    offers: list[Offer] = []
-    for card, _, lots in playable:
-        offers += bundles.members(lots, _every_offer(card))
-    return offers
+    return [bundles.members(lots, _every_offer(card)) for card, _, lots in playable]
 
 
 def check_offer(state: State, offer: Offer, shown: tuple[int, ...]) -> None:
@@ -75,15 +81,14 @@ def check_offer(state: State, offer: Offer, shown: tuple[int, ...]) -> None:
         return
     _check_bundle(state, seller, offer.lot, "lot")
     condition = state.condition(offer.card, seller)
-    shortfall = condition.shortfall(offer.lot)
     if not shown:
-        if shortfall:
+        if not condition.is_met_by(offer.lot):
             raise IllegalMove(_what_is_missing(condition, offer.lot))
         return
     whole_hand = offer.card in shown and len(set(shown) - state.spent) == HAND_SIZE - state.round
     if not whole_hand or not must_show(state, shown):
         raise IllegalMove("a hand is shown whole, and only when none of its cards can be met")
-    if shortfall > (least := condition.closest(held)[0]):
+    if (shortfall := condition.shortfall(offer.lot)) > (least := condition.closest(held)[0]):
         raise IllegalMove(
             f"come as close as you can to {condition}: "
             f"your lot is {shortfall} off, and you can get within {least}"

@@ -107,7 +107,7 @@ class State(NamedTuple):
 
     @property
     def in_play(self) -> tuple[int, ...]:
-        return tuple(seat for seat in self.seats if seat not in self.left)
+        return tuple([seat for seat in self.seats if seat not in self.left])
 
     @property
     def peek_fee(self) -> int:

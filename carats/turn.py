@@ -112,13 +112,11 @@ def _end_turn(state: State) -> State:
 
 
 def _begin_turn(state: State, seller: int) -> State:
-    state = state._replace(turn=Turn(seller))
     if seller in state.left:
-        return _end_turn(state)
-    state = state.noting(events.TurnBegan(seller))
-    if options.can_roll(state):
-        return state.awaiting(Phase.DICE)
-    return state.awaiting(Phase.LOT, seller)
+        return _end_turn(state._replace(turn=Turn(seller)))
+    history = (*state.history, events.TurnBegan(seller))
+    state = state._replace(turn=Turn(seller), history=history, phase=Phase.LOT, actors=(seller,))
+    return state.awaiting(Phase.DICE) if options.can_roll(state) else state
 
 
 # 2. Prepare
@@ -176,6 +174,9 @@ def _bid(state: State, seat: int, items: Items) -> State:
     legal.check_bid(state, seat, items)
     turn = state.turn._replace(bids=(*state.turn.bids, (seat, items)))
     history = (*state.history, events.BidMade(seat, items))
+    if len(state.actors) > 1:
+        others = tuple([actor for actor in state.actors if actor != seat])
+        return state._replace(turn=turn, history=history, actors=others)
     return _call_bids(state._replace(turn=turn, history=history))
 
 
@@ -197,7 +198,8 @@ def _swap(state: State, buyer: int) -> State:
     change = bid.minus(lot)
     holdings = replaced(state.holdings, seller, state.holdings[seller].plus(change))
     holdings = replaced(holdings, buyer, holdings[buyer].minus(change))
-    state = state._replace(holdings=holdings).noting(events.Swapped(seller, buyer, lot, bid))
+    history = (*state.history, events.Swapped(seller, buyer, lot, bid))
+    state = state._replace(holdings=holdings, history=history)
     return _call_claims(state, (seller, bid), (buyer, lot))
 
 

@@ -1,8 +1,7 @@
 """What one seat knows: all that a person's screen or a bot ever gets."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from carats import legal, turn
@@ -12,13 +11,14 @@ from carats.moves import Move, Offer
 from carats.state import Phase, State
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class View:
     state: State
     seat: int
     valuation: int
     hand: tuple[int, ...]  # Unplayed cards, as indexes into `state.rules.deck`.
     peeked: Mapping[int, int]  # The valuations that this seat has paid to see, by seat.
+    _moves: tuple[Move, ...] = field(default=(), init=False, repr=False, compare=False)
 
     @property
     def colour(self) -> Colour:
@@ -28,10 +28,11 @@ class View:
     def holdings(self) -> Items:
         return self.state.holdings[self.seat]
 
-    @cached_property
+    @property
     def legal_moves(self) -> tuple[Move, ...]:
         """Empty unless it is this seat's move."""
-        return legal.moves(self.state, self.seat, self.hand)
+        self._moves = self._moves or legal.moves(self.state, self.seat, self.hand)
+        return self._moves
 
     @property
     def known(self) -> dict[Colour, int]:
