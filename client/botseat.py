@@ -163,4 +163,4 @@ class _Sitter:
     def _complain(self, names: str) -> None:
         if names != self._complaint:
             self._complaint = names
-            self._manner.report(f"The game cannot go on until {names} is back.")
+            self._manner.report(f"The game waits for {names} to return.")

@@ -159,7 +159,7 @@ class Link:
 async def _connect(address: Address) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
     try:
         async with asyncio.timeout(CONNECT_SECONDS):
-            # asyncio sets TCP_NODELAY on every TCP transport.
+            # asyncio sets TCP_NODELAY on the sockets that it makes.
             return await asyncio.open_connection(address.host, address.port)
     except (socket.gaierror, UnicodeError):
         raise LinkDown(

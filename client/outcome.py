@@ -75,7 +75,7 @@ def verdict_line(report: Report) -> str:
         case Verdict.FAIR:
             why = "Played to the end, every seed disclosed, and everything checks."
         case Verdict.PARTIAL:
-            why = f"Played out, but provisional: {absent} was dropped or never disclosed a seed."
+            why = f"Played out, but provisional. Dropped, or disclosed no seed: {absent}."
         case Verdict.CHEATED:
             why = " ".join(f"{referee.name_of(f.entry.author)}: {f.reason}." for f in referee.fouls)
         case Verdict.DAMAGED:

@@ -13,7 +13,7 @@ class Bounds:
     strangers: int = 500  # Connections that have not yet entered a table.
     visitors: int = 100  # Connections to one table, beside its players'.
     tables: int = 2_000
-    table_bytes: int = 16 * MIB
+    crowded_bytes: int = 32 * MIB  # Past this in all, each table gets only what a game needs.
     stored_bytes: int = 512 * MIB  # Past this, no new table opens.
     refusals: int = 200  # Entries refused to one connection.
     repeats: int = 20_000  # Entries that one connection posts and the table already has.

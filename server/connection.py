@@ -6,7 +6,9 @@ socket takes data and rests while it does not, so a slow reader costs no memory 
 
 import asyncio
 import secrets
+import socket
 import time
+from contextlib import suppress
 from typing import Any, Protocol, cast
 
 from carats.protocol.wire import entries, frames, text
@@ -50,7 +52,9 @@ class Connection(asyncio.BufferedProtocol):
         self._stalled_since: float | None = None
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        # asyncio sets TCP_NODELAY on every TCP transport.
+        # asyncio does this only for listeners that it made itself.
+        with suppress(OSError):
+            transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._transport = cast(asyncio.Transport, transport)
         self._address = str((transport.get_extra_info("peername") or "?")[0])
         self._schedule_tick()
@@ -156,7 +160,7 @@ class Connection(asyncio.BufferedProtocol):
     def _post(self, room: Room, entry: entries.Entry) -> None:
         bounds = self._host.bounds
         try:
-            self._repeats += not room.post(entry)
+            self._repeats += not self._host.directory.post(room, entry)
         except Refused as error:
             self._refusals += 1
             self._send(frames.encode("refused", id=entry.id, code=error.code, reason=str(error)))

@@ -16,6 +16,7 @@ from carats.server.table import name_in
 class Directory:
     def __init__(self, bounds: Bounds, logs: Path | None, warn: Callable[[str], None]) -> None:
         self.rooms: dict[bytes, Room] = {}
+        self.stored = 0  # Bytes of entries, at all tables.
         self._named: dict[str, Room] = {}
         self._bounds, self._logs, self._warn = bounds, logs, warn
 
@@ -50,20 +51,24 @@ class Directory:
         name = text.folded(name_in(opening))
         self._make_room()
         room = self.rooms[opening.id] = Room(opening, self._bounds, self._logs, self._warn)
+        self.stored += room.table.size
         if name not in self._named or not self._named[name].holds_name:
             self._named[name] = room
         return room
 
+    def post(self, room: Room, entry: Entry) -> bool:
+        """False for a repeat."""
+        added = room.post(entry, crowded=self.stored > self._bounds.crowded_bytes)
+        self.stored += added * len(entry.raw)
+        return added
+
     def _make_room(self) -> None:
-        stored = sum(room.table.size for room in self.rooms.values())
-        while len(self.rooms) >= self._bounds.tables or stored > self._bounds.stored_bytes:
+        while len(self.rooms) >= self._bounds.tables or self.stored > self._bounds.stored_bytes:
             empty = [room for room in self.rooms.values() if not room.visitors]
             if not empty:
                 raise Refused("busy", "this host has all the tables that it can take")
             # Nothing is lost: players who come back refill their table.
-            oldest = min(empty, key=lambda room: room.empty_since)
-            stored -= oldest.table.size
-            self._free(oldest)
+            self._free(min(empty, key=lambda room: room.empty_since))
 
     def sweep(self) -> None:
         now, bounds = time.monotonic(), self._bounds
@@ -74,6 +79,7 @@ class Directory:
 
     def _free(self, room: Room) -> None:
         room.close()
+        self.stored -= room.table.size
         del self.rooms[room.table.id]
         if self._named.get(name := text.folded(room.table.name)) is room:
             del self._named[name]

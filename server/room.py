@@ -26,7 +26,7 @@ class Room:
     def __init__(
         self, opening: Entry, bounds: Bounds, logs: Path | None, warn: Callable[[str], None]
     ) -> None:
-        self.table = Table(opening, bounds.table_bytes)
+        self.table = Table(opening)
         self.visitors: list[Visitor] = []
         self.presence = b""  # The frame that says who is connected.
         self.empty_since = time.monotonic()
@@ -78,8 +78,8 @@ class Room:
         if not self.visitors:
             self.close()
 
-    def post(self, entry: Entry) -> bool:
-        added = self.table.add(entry)
+    def post(self, entry: Entry, crowded: bool) -> bool:
+        added = self.table.add(entry, crowded)
         if added:
             self._unsaved.append(entry)
         return added

@@ -3,7 +3,11 @@
 from carats.protocol.wire import frames, text
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Malformed, Refused
+from carats.protocol.wire.limits import KIB
 from carats.protocol.wire.quota import Quota, share_of
+
+# What a table may hold of each share of entries on a crowded host: still several games' worth.
+_WHEN_CROWDED = {"game": 512 * KIB, "ballot": 64 * KIB, "lobby": 64 * KIB, "chat": 64 * KIB}
 
 
 def name_in(opening: Entry) -> str:
@@ -13,17 +17,21 @@ def name_in(opening: Entry) -> str:
 
 
 class Table:
-    def __init__(self, opening: Entry, most_bytes: int) -> None:
+    def __init__(self, opening: Entry) -> None:
         self.id, self.name = opening.id, name_in(opening)
         self.frames: list[bytes] = []  # Each entry, ready to send, in the order that it came.
-        self.size = 0
         self.ended = False
-        self._opener, self._most_bytes = opening.author, most_bytes
+        self._opener = opening.author
+        self._sizes = dict.fromkeys(_WHEN_CROWDED, 0)
         self._ids: set[bytes] = set()
         self._joins: dict[bytes, bytes] = {}  # The author of each join.
         self._listed: list[object] | None = None  # The joins that `start` seats.
         self._roster = {opening.author}
         self._quota = Quota()
+
+    @property
+    def size(self) -> int:
+        return sum(self._sizes.values())
 
     @property
     def started(self) -> bool:
@@ -32,18 +40,18 @@ class Table:
     def is_player(self, key: bytes | None) -> bool:
         return key in self._roster
 
-    def add(self, entry: Entry) -> bool:
+    def add(self, entry: Entry, crowded: bool = False) -> bool:
         """False for a repeat. Raises `Refused` for an entry that has no place here."""
         if entry.id in self._ids:
             return False
         self._check_roster(entry)
-        # Players' game entries are bounded by their quotas, so chatter cannot crowd them out.
-        if self.size > self._most_bytes and share_of(entry) in ("chat", "lobby"):
-            raise Refused("quota", "this table has no room for more chat")
+        share = share_of(entry)
+        if crowded and self._sizes[share] > _WHEN_CROWDED[share]:
+            raise Refused("quota", f"this host has no room for more {share} entries at this table")
         self._quota.spend(entry)
         self._ids.add(entry.id)
         self.frames.append(frames.encode("entry", entry=entry.raw))
-        self.size += len(entry.raw)
+        self._sizes[share] += len(entry.raw)
         if not entry.step or entry.kind == "challenge":
             self._note(entry)
         return True
