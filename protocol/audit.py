@@ -143,10 +143,14 @@ def audit(copies: Sequence[Copy]) -> Report:
 def _hole(referee: Referee) -> list[str]:
     if referee.lobby.opening is None and referee.lobby.unplayable is None and referee.entries:
         return ["the entry that opened the table is missing"]
-    step = referee.position.step if referee.position else 0
-    # A seat signs `done` only after every earlier step, so all of them were in its log.
-    ends = [entry.step for entry in referee.entries.values() if entry.kind == "done"]
-    if referee.wants_seeds or max(ends, default=0) <= step:
+    if referee.chain and referee.chain.fouls:
+        return []  # The chain stops at the foul, whatever follows it.
+    position = referee.position
+    step, in_play = (position.step, len(position.state.in_play)) if position else (0, 1)
+    # An honest seat signs `done` only after every earlier step. One seat's word is not enough,
+    # or a seat that stalls could pass its own silence off as a hole.
+    done = {e.author for e in referee.entries.values() if e.kind == "done" and e.step > step}
+    if referee.wants_seeds or not done or 2 * len(done) < in_play:
         return []
     return [f"an entry of {f'step {step}' if step else 'the lobby'} is missing"]
 

@@ -261,7 +261,8 @@ class Seat:
     def motion_to_drop(self, seats: Collection[int]) -> Motion:
         assert self.referee.position is not None
         in_play, excused = self.referee.position.state.in_play, self.referee.excusable
-        return Motion(tuple(s for s in in_play if s in seats and s not in excused), excused)
+        drop = tuple(seat for seat in in_play if seat in seats and seat not in excused)
+        return Motion(drop, excused) if drop else KEEP
 
     def open_motions(self) -> list[tuple[int, Motion]]:
         """The motions on the current step that wait for this seat's ballot, with their rounds."""
