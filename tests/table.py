@@ -10,6 +10,7 @@ from carats.protocol.wire import records
 from carats.protocol.wire.entries import Signer
 from carats.rules import Rules
 from carats.strategies import BUILT_IN
+from tests import repeatable
 
 NAMES = ("Ada", "Bo", "Cy", "Di", "Eve", "Flo")
 
@@ -61,6 +62,7 @@ class Table:
     def post(self, entry):
         self._queue.append(entry)
 
+    @repeatable.envelopes
     def run(self, until=lambda table: False):
         """Play until nobody has anything to sign, or `until` holds after some entry."""
         while not until(self):

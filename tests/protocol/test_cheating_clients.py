@@ -68,6 +68,13 @@ def test_a_withheld_reveal_stalls_the_game_until_the_seat_is_dropped():
     assert (report.verdict.value, report.absent, culprits(report)) == ("partial", ("Cy",), [])
 
 
+def test_a_seat_that_stalls_cannot_pass_its_silence_off_as_damage():
+    table = play(cheats.withholding("reveal"), 2)
+    table.post(table.seats[2].signer.sign(table.opening.id, "done", {}, 500, bytes(32)))
+    report = table.run().report()
+    assert (report.verdict.value, report.absent) == ("unfinished", ("Cy",))
+
+
 def test_a_foul_after_a_checked_end_leaves_the_scores_standing():
     table = Table().run()
     fair, bo = table.report().to_json(), table.seats[1]

@@ -3,9 +3,11 @@
 from carats.protocol import audit
 from carats.protocol.audit import Verdict
 from carats.protocol.referee import Referee
+from tests import repeatable
 from tests.simulation.world import World
 
 
+@repeatable.envelopes
 def run(seed, counts):
     world = World(seed, counts)
     world.storm(world.random.choice((300, 1000, 3000)))

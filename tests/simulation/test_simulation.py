@@ -10,3 +10,11 @@ def test_forty_schedules_keep_the_promises_and_meet_every_fault():
         print("seed", seed)
         schedule.run(seed, counts)
     assert counts.keys() >= {*World.FAULTS, "fair", "partial", "cheated"}
+
+
+def test_a_seed_gives_the_same_schedule_again():
+    first, second = Counter(), Counter()
+    for counts in (first, second):
+        for seed in (2, 4):
+            schedule.run(seed, counts)
+    assert first == second

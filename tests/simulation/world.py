@@ -9,7 +9,6 @@ from carats.protocol.seat import Seat
 from carats.protocol.votes import KEEP
 from carats.protocol.wire import records
 from carats.protocol.wire.errors import Refused
-from carats.protocol.wire.limits import MIB
 from carats.rules import EXTENSIONS
 from carats.server.table import Table as RelayTable
 from tests import cheats
@@ -20,7 +19,7 @@ CHEATS = [cheat for cheat, _ in cheats.GALLERY.values()] + [cheats.DoubleVoter] 
 
 class Relay:
     def __init__(self, opening):
-        self.table = RelayTable(opening, 16 * MIB)
+        self.table = RelayTable(opening)
         self.nodes = []
         self.entries = []
         self.post(opening)

@@ -1,0 +1,1 @@
+"""Seeded fuzzing of every parser, and of the referee behind them."""

@@ -1,0 +1,69 @@
+"""docs/protocol.md gives test vectors, and names every kind of entry and every label."""
+
+import re
+from pathlib import Path
+
+from carats.protocol import curve, deal, payloads, sealing, toss
+from carats.protocol.seed import Seed
+from carats.protocol.wire import encoding, frames, password, records
+from carats.protocol.wire.entries import Signer
+from carats.rules import Rules
+
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs" / "protocol.md").read_text(encoding="utf-8")
+SIGNING, SEED, TABLE, PREV = (bytes([byte]) * 32 for byte in (1, 2, 3, 4))
+
+
+def vectors():
+    signer = Signer(SIGNING)
+    seed = Seed(SEED, TABLE, signer.key)
+    entry = signer.sign(TABLE, "accept", {"seat": 2}, 20, PREV)
+    faces = deal.Layout(TABLE, Rules(), 3).faces
+    tossed = toss.outcome(PREV, seed.links[1:3])
+    chance = toss.chance(tossed)
+    key = password.stretch("sesame", bytes(16))
+    return {
+        "author": signer.key,
+        "body": entry.raw[:-64],
+        "signature": entry.raw[-64:],
+        "id": entry.id,
+        "seed commitment": seed.commitment,
+        "lock(0)": curve.write_scalar(seed.lock(0)),
+        "card_key(1, 4)": deal.key_to(seed, deal.Place(1, 4)),
+        "salt(20)": seed.salt(20),
+        "link(0)": seed.links[0],
+        "link(1)": seed.links[1],
+        "face(0, 0)": faces[0][0].x,
+        "face(1, 17)": faces[1][17].x,
+        "locked": curve.multiply(seed.lock(0), faces[0][:1])[0],
+        "commit": sealing.commitment(TABLE, 20, signer.key, seed.salt(20), [2, 0, 0, 0, 0, 0, 1]),
+        "tossed": tossed,
+        "draws": bytes(map(chance, (6, 6, 30))),
+        "code": toss.table_code(tossed),
+        "password": password.response(key, "guest", TABLE, PREV),
+        "frame": frames.encode("hello", version=1),
+        "record": records.encode(b"abc"),
+    }
+
+
+def documented():
+    block = PAGE.split("## Test vectors")[1].split("```")[1]
+    lines = re.findall(r"^(\S.*?) += (\w+(?:\n +\w+)*)", block, re.MULTILINE)
+    return {name: "".join(value.split()) for name, value in lines}
+
+
+def test_the_page_has_the_values_that_the_code_gives():
+    given = documented()
+    envelope = bytes.fromhex(given.pop("envelope"))
+    assert given == {name: v if isinstance(v, str) else v.hex() for name, v in vectors().items()}
+    assert sealing.unseal(envelope, SIGNING, PREV) == SEED
+
+
+def test_the_page_names_every_label_and_kind():
+    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "protocol").rglob("*.py"))
+    calls = r"(?:digest|labelled|_scalar|hash_to_point)\(\s*|derive\([\w.]+, "
+    labels = set(re.findall(rf'(?:{calls})"([a-z-]+)"', source))
+    assert len(labels) > 12
+    assert [label for label in labels if f'"{label}"' not in PAGE] == []
+    assert [kind for kind in payloads.MOVE_KINDS if f"`{kind}`" not in PAGE] == []
+    assert f"Protocol version {encoding.VERSION}" in PAGE

@@ -1,0 +1,59 @@
+"""Files as release 1 wrote them. They are never regenerated: every later release must open them."""
+
+import json
+import shutil
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+from carats import rules_file
+from carats.client import home, seats
+from carats.client.address import Address
+from carats.client.cli import main
+from carats.client.link import Endpoint
+from carats.client.seatfile import Ticket
+from carats.client.session import Session
+
+FILES = Path(__file__).parent / "1"
+EXITS = {"fair": 0, "partial": 3, "unfinished": 3, "damaged": 1, "cheated": 1}
+
+
+@pytest.mark.parametrize("verdict", EXITS)
+def test_a_log_gets_the_same_audit(verdict, capsys):
+    status = main(["audit", str(FILES / f"{verdict}.carats"), "--json"])
+    expected = json.loads((FILES / f"{verdict}.json").read_text())
+    assert json.loads(capsys.readouterr().out) == expected
+    assert (expected["verdict"], status) == (verdict, EXITS[verdict])
+
+
+def test_a_seat_in_mid_game_still_knows_its_cards_and_its_sealed_bid():
+    home.seats().mkdir(parents=True)
+    shutil.copy(FILES / "midgame.seat", home.seats())
+    seat_file = seats.taken_back(Ticket("bot", "Ada", "main", "Ada", "steady"))
+    seat = Session(Endpoint(Address("127.0.0.1")), seat_file).seat
+    seat_file.close()
+    seat.act()
+    assert (len(seat_file.saved.journal), seat.view().valuation, seat.view().hand) == (
+        41,
+        -30,
+        (2, 8),
+    )
+    assert (seat.outbox[0].kind, seat.outbox[0].payload["choice"]) == (
+        "reveal",
+        [1, 0, 0, 0, 0, 0, 0],
+    )
+
+
+def test_a_rules_file_means_the_same():
+    rules = rules_file.parse((FILES / "house.toml").read_bytes())
+    assert (rules.extensions, rules.bank_fee, rules.stake) == (
+        ("insurance", "sharks"),
+        (1, 1, 1),
+        Fraction(1, 4),
+    )
+    assert (len(rules.deck), rules.deck[13].needs, rules.deck[13].sealed) == (
+        18,
+        "2 left + no right",
+        False,
+    )
