@@ -1,0 +1,1 @@
+"""The benchmark: `python -m tests.bench`. No test times anything."""

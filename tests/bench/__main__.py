@@ -1,0 +1,21 @@
+"""Print each figure beside its yardstick. Run it on an idle Linux machine."""
+
+import argparse
+
+from tests.bench import commands, engine, protocol, relay
+
+PARTS = {
+    "audit": protocol.audit,
+    "deal": protocol.deal,
+    "growth": protocol.growth,
+    "engine": engine.engine,
+    "relay": relay.throughput,
+    "tables": relay.many_tables,
+    "commands": commands.commands,
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+for name in parser.parse_args().only:
+    for figure in PARTS[name]():
+        print(figure, flush=True)

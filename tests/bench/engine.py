@@ -1,0 +1,88 @@
+"""Random play, with a view and the legal moves for every decision, beside other Python engines."""
+
+import random
+import time
+from itertools import count
+
+from carats import Rules
+from carats.dealer import LocalGame
+from tests.bench.figures import Figure
+
+SECONDS = 3
+
+
+def carats():
+    rules, seeds = Rules(), count()
+
+    def play():
+        game, decisions = LocalGame(rules, 4, next(seeds)), 0
+        while actors := game.state.actors:
+            game.play({seat: random.choice(game.view(seat).legal_moves) for seat in actors})
+            decisions += len(actors)
+        return decisions
+
+    return play
+
+
+def rlcard(name):
+    import rlcard
+
+    env = rlcard.make(name)
+
+    def play():
+        (state, _), decisions = env.reset(), 0
+        while not env.is_over():
+            state, _ = env.step(random.choice(list(state["legal_actions"])))
+            decisions += 1
+        return decisions
+
+    return play
+
+
+def dominoes():
+    import open_spiel.python.games  # noqa: F401
+    import pyspiel
+
+    game = pyspiel.load_game("python_block_dominoes")
+
+    def play():
+        state, decisions = game.new_initial_state(), 0
+        while not state.is_terminal():
+            if state.is_chance_node():
+                state.apply_action(random.choice(state.chance_outcomes())[0])
+            else:
+                state.observation_tensor()
+                state.apply_action(random.choice(state.legal_actions()))
+                decisions += 1
+        return decisions
+
+    return play
+
+
+def rate(play):
+    play()
+    began, decisions = time.process_time(), 0
+    while (elapsed := time.process_time() - began) < SECONDS:
+        decisions += play()
+    return decisions / elapsed
+
+
+def engine():
+    work, ours = "random four-seat games", rate(carats())
+    try:
+        others = {
+            "RLCard UNO": rate(rlcard("uno")),
+            "RLCard gin rummy": rate(rlcard("gin-rummy")),
+            "OpenSpiel dominoes": rate(dominoes()),
+        }
+    except ImportError as error:
+        yield Figure(work, f"{ours:,.0f} decisions/s", f"no yardstick ({error}); install .[bench]")
+        return
+    yardstick = ", ".join(f"{name} {speed:,.0f}" for name, speed in others.items())
+    yield Figure(
+        work,
+        f"{ours:,.0f} decisions/s",
+        yardstick,
+        "at least the fastest",
+        ours >= max(others.values()),
+    )
