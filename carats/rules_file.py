@@ -20,6 +20,7 @@ _BYTE_ORDER_MARKS = (
 )
 # What word processors put in place of quotes and spaces, and the end-of-file mark of DOS.
 _PLAIN = str.maketrans("\u201c\u201d\u2018\u2019\u00a0", "\"\"'' ", "\ufeff\x1a")
+_QUOTED_NUMBER = re.compile(r"""(["'])(0|[1-9][0-9]{0,8})\1""")
 _BARE_AMOUNT = re.compile(r"^([ \t]*(?:stake|ante)[ \t]*=[ \t]*)([0-9]+[,/][0-9]+)", re.MULTILINE)
 
 _COMMENTS = {
@@ -44,8 +45,9 @@ def parse(raw: bytes) -> Rules:
         raise RulesError(f"a rules file has at most {MAX_BYTES // 1024} KiB")
     # No key or value depends on its letter case, so the whole text can lose it.
     text = "\n".join(_decode(raw).translate(_PLAIN).lower().splitlines())
+    text = _BARE_AMOUNT.sub(r'\1"\2"', _QUOTED_NUMBER.sub(r"\2", text))
     try:
-        data = tomllib.loads(_BARE_AMOUNT.sub(r'\1"\2"', text), parse_float=str)
+        data = tomllib.loads(text, parse_float=str)
     except (ValueError, RecursionError) as error:
         raise RulesError(
             f"not valid TOML: {str(error)[:200]}. "

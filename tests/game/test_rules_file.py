@@ -29,6 +29,7 @@ def deck(needs, count=18):
         CLEAN.replace("0.5", "0,5").encode(),
         CLEAN.replace("0.5", '"0,50"').encode(),
         CLEAN.replace("0.5", "1/2").encode(),
+        ('version = "1"\n' + CLEAN.replace("= 1", "= '1'")).encode(),
         CLEAN.replace('"sharks"', "\u201csharks\u201d").encode(),
         f"# r\u00e8gles \u2026\n{CLEAN}".encode("cp1252"),
     ],
