@@ -9,10 +9,10 @@ from carats.strategies.signals import Row, Tempers
 
 # Tempers are in the order of `Tempers`. The trusting eye knows only the first two.
 _TRUSTING_PRIOR = (0.3, 0.7)
-_WARY_PRIOR = (0.26, 0.2, 0.11, 0.37, 0.06)
+_WARY_PRIOR = (0.29, 0.21, 0.12, 0.32, 0.06)
 # The share of each temper that turns frank in a round, and of the frank that starts to bluff.
 _CLOSED_OPENS = 0.4
-_BLUFF_ENDS = 0.7
+_BLUFF_ENDS = 0.5
 _BLUFF_STARTS = 0.04
 
 

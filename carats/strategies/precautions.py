@@ -10,6 +10,7 @@ from carats.strategies.outlook import Hint, Outlook
 
 # The points that a peek wins for each point of doubt removed: in a whole game's trade, in the grid.
 _PEEK_YIELD, _GRID_YIELD = 1.6, 0.5
+_PATIENCE = 0.7  # Waiting for a perfect claim is worth only this share of one.
 _UNUSED = 0.15  # The chance that a round brings nothing worth a claim.
 
 
@@ -37,16 +38,16 @@ def _doubt(outlook: Outlook, seat: int) -> float:
 
 def insure(outlook: Outlook) -> Hint | None:
     sizes = [move.size for move in outlook.view.legal_moves if isinstance(move, Insure)]
-    if not sizes or _later_claim(outlook) <= GOLD_VALUE:
+    if not sizes or _later_claim(outlook, outlook.values) <= GOLD_VALUE:
         return None
     worst = min(outlook.state.colours, key=outlook.values.__getitem__)
     reason = f"Shedding {worst} from a later sale should save more than the card costs."
     return Hint(Insure(max(sizes)), reason)
 
 
-def _later_claim(outlook: Outlook) -> float:
+def _later_claim(outlook: Outlook, prices: list[float]) -> float:
     """What a card that is kept should save later, for each gem that it covers."""
-    worst = min(outlook.values[colour] for colour in outlook.state.colours)
+    worst = min(prices[colour] for colour in outlook.state.colours)
     rounds_left = outlook.turns_left / len(outlook.state.seats)
     return max(0.0, -worst) * (1 - pow(_UNUSED, rounds_left))
 
@@ -58,7 +59,8 @@ def insured_gain(outlook: Outlook, received: Items) -> float:
     if not size or (seat == state.turn.seller and state.turn.insured):
         return 0.0
     worst = sorted(outlook.prices[colour] for colour in received.gems.each())[:size]
-    return max(0.0, -sum(price for price in worst if price < 0) - size * _later_claim(outlook))
+    kept = size * _PATIENCE * _later_claim(outlook, outlook.prices)
+    return max(0.0, -sum(price for price in worst if price < 0) - kept)
 
 
 def claim(outlook: Outlook) -> Hint:

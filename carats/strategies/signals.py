@@ -22,6 +22,7 @@ Row = Sequence[float]
 _SLIP = 0.06  # No deed is ever impossible, whatever the temper.
 _NONE_BY_CHANCE = 0.6  # How often an offer has no gem of a colour that it might have had.
 _FIRST_GEM = 0.45  # The first gem's share of all that a full offer of them would say.
+_FEINT = 0.5  # How often a bluffer's choice is part of the bluff.
 _BARGAIN = 0.25  # What a bidder pays for each point that only it knows the lot to be worth.
 _BARGAIN_BLUR = 30.0
 # How often a bid mixes gold with gems of several colours: with a purpose, and without one.
@@ -58,7 +59,7 @@ def of_offer(given: int, could_give: int) -> Tempers:
         frank=likelihoods(thrift=1.2, pull=2.5, width=15.0),
         closed=likelihoods(thrift=0.8),
         # A bluff gives good gems away, so it is made with few.
-        contrary=likelihoods(thrift=0.55, pull=-3.5, width=8.0),
+        contrary=likelihoods(thrift=0.75, pull=-3.0, width=8.0),
         aimless=likelihoods(thrift=0.5),
     )
 
@@ -98,8 +99,12 @@ def of_choice(choices: Sequence[tuple[float, float]], chosen: int, blur: float) 
 
 
 def with_a_price(row: Row, choices: int) -> Tempers:
-    """A choice costs real points, so that even a bluffer means it."""
-    return Tempers(row, row, row, row, [1 / choices] * len(row))
+    """A choice costs real points, so that even a bluffer often means it."""
+    # Reversed, the row is the choice of someone who acts as if they held the opposite card.
+    doubted = [
+        true + _FEINT * (feigned - true) for true, feigned in zip(row, row[::-1], strict=True)
+    ]
+    return Tempers(row, row, row, doubted, [1 / choices] * len(row))
 
 
 def second_hand(signal: Tempers) -> Tempers:
