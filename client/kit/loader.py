@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
+import carats
 from carats.client.kit.guard import GuardedBot, printable
 from carats.client.kit.process import Breakdown
 from carats.client.kit.program import Program
@@ -14,6 +15,12 @@ from carats.errors import CaratsError, unknown
 from carats.strategies import BUILT_IN
 
 MOVE_SECONDS = 5.0
+
+# Carats may be running from a checkout, where a new interpreter would not find it.
+_BOOTSTRAP = (
+    "import sys; sys.path.append(sys.argv.pop(1)); "
+    "from carats.client.kit.python_bot import main; main()"
+)
 
 
 @dataclass(frozen=True)
@@ -67,4 +74,5 @@ def _python_command(spec: str) -> tuple[str, ...]:
     if not path.is_file():
         raise ValueError(f"there is no file {path}")
     # -P keeps the working folder, where an author may have a random.py, off the import path.
-    return (sys.executable, "-P", "-m", "carats.client.kit.python_bot", str(path), name)
+    home = Path(carats.__file__).parents[1]
+    return (sys.executable, "-P", "-c", _BOOTSTRAP, str(home), str(path), name)

@@ -19,7 +19,8 @@ class _Unfit(Exception):
     """The file has no bot by that name."""
 
 
-def main(path: Path, name: str) -> None:
+def main() -> None:
+    path, name = Path(sys.argv[1]), sys.argv[2]
     questions, answers = _take_pipes()
 
     def say(message: dict[str, Any]) -> None:
@@ -100,7 +101,3 @@ def _is_library(file: Path, bot: Path) -> bool:
     """A virtual environment, or Carats itself, may lie in the bot's folder."""
     homes = (Path(sys.prefix), Path(sys.base_prefix), Path(__file__).parents[1])
     return file != bot and any(file.is_relative_to(home) for home in homes)
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2])
