@@ -108,7 +108,7 @@ class Board:
             shown = (style or f"{kind} strong", f" {count}") if count else ("faint", "·")
             return [shown, ("faint", f"/{held[kind]}" if held else "")]
 
-        worth = self._knowledge.worth(items, "~") if items else ""
+        worth = self._knowledge.figure(items) if items else ""
         return self._row(label, cell, [(style, worth)])
 
     def _seat(self, seat: int) -> Line:

@@ -37,7 +37,7 @@ class Frame:
         self.page = Page.TABLE
         self._scroll = 0  # Rows down a page, or back into the history.
         self._stride = 1
-        self._notebook: tuple[object, list[Line]] = (None, [])
+        self._odds: tuple[object, notebook.Odds] = (None, {})
 
     def show(self, page: Page) -> None:
         """Asking for the open page again closes it."""
@@ -76,18 +76,21 @@ class Frame:
         return [*rows, lines.rule([("strong", "You can also type")], width), *orders]
 
     def _notes(self, width: int) -> list[Line]:
-        """Kept between repaints: the expert's reading is too slow to redo for each key."""
         knowledge = self._visit.knowledge
         if knowledge is None:
             return []
-        key = (knowledge.state.history, dict(knowledge.guesses), width)
-        if self._notebook[0] != key:
-            self._notebook = (key, notebook.grid(knowledge, width))
-        return self._notebook[1]
+        if self._odds[0] is not knowledge.state:  # The reading is too slow to redo for each key.
+            self._odds = (knowledge.state, notebook.odds_in(knowledge))
+        return notebook.grid(knowledge, self._odds[1], width)
 
     def _table(self, width: int, height: int) -> list[Line]:
         if self._visit.journal.is_ending:
-            return self._history(width, height)
+            # A long result needs the row of the history's title too.
+            return (
+                self._history(width, height)
+                if self._scroll
+                else self._history(width, height + 1)[1:]
+            )
         if self._visit.knowledge and width > LEAST_WIDTH + _LEAST_SIDE:
             left = min(_WIDEST_BOARD, max(LEAST_WIDTH, width * 3 // 5))
             beside = zip(

@@ -10,6 +10,7 @@ from carats.client.ui.lines import listed
 from carats.protocol import audit
 from carats.protocol.position import Position
 from carats.protocol.referee import Status
+from carats.scoring import Result
 from carats.state import Phase, State
 from carats.view import View
 
@@ -163,16 +164,25 @@ class Journal:
         report = audit.report(referee)
         if report.state and report.result and "scores" not in self._told:
             self._told.add("scores")
-            *sums, last = outcome.score_lines(report.state, report.result)
-            for line in ("", *sums):
-                self.add(line)
-            self.add(last, "strong")
+            self._tell_scores(report.state, report.result)
         if referee.status.is_final:
             self.concluded = True
             fair = report.verdict is audit.Verdict.FAIR
             self.add(outcome.verdict_line(report), "good" if fair else "warning")
             if log:
                 self.add(f"The log is {log}", "faint")
+
+    def _tell_scores(self, state: State, result: Result) -> None:
+        told = outcome.score_lines(state, result)
+        winners = [told.pop()] if result.winners else []
+        # Run together, so that the whole result of six sharks fits the smallest screen.
+        payments = [told.pop().strip() for _ in result.payments][::-1]
+        for line in ("", *told):
+            self.add(line)
+        if payments:
+            self.add(f"{'; '.join(payments)}.")
+        for line in winners:
+            self.add(line, "strong")
 
 
 def sealed_seats(session: Session) -> set[int]:

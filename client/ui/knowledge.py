@@ -54,9 +54,15 @@ class Knowledge:
             return signed(self.known[colour])
         return f"{signed(self.guesses[colour])}?" if colour in self.guesses else "?"
 
-    def worth(self, items: Items, about: str = "about ") -> str:
-        exact = all(colour in self.known for colour in COLOURS if items[colour])
-        return f"{'' if exact else about}{signed(items.worth(self.prices))}"
+    def worth(self, items: Items) -> str:
+        return f"{'' if self._is_sure_of(items) else 'about '}{signed(items.worth(self.prices))}"
+
+    def figure(self, items: Items) -> str:
+        """`worth` for a column of figures."""
+        return f"{signed(items.worth(self.prices))}{' ' if self._is_sure_of(items) else '?'}"
+
+    def _is_sure_of(self, items: Items) -> bool:
+        return all(colour in self.known for colour in COLOURS if items[colour])
 
     def appraise(self, move: Move) -> str:
         """What a legal move of this seat does, and what that is worth."""

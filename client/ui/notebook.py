@@ -16,6 +16,7 @@ _LABEL = 12
 _LIKELY = 1.5  # Times an even share.
 
 Tally = Counter[tuple[int, Colour]]
+Odds = Mapping[Colour, Mapping[int, float]]
 
 
 def tallies(state: State) -> tuple[Tally, Tally]:
@@ -32,7 +33,8 @@ def tallies(state: State) -> tuple[Tally, Tally]:
     return offered, taken
 
 
-def _odds(knowledge: Knowledge) -> Mapping[Colour, Mapping[int, float]]:
+def odds_in(knowledge: Knowledge) -> Odds:
+    """The expert's reading; or even odds for a spectator, who has no seat to read from."""
     if knowledge.view:
         return advice.beliefs(knowledge.view)
     even = dict.fromkeys(knowledge.unseen, 1 / len(knowledge.unseen))
@@ -43,14 +45,13 @@ def _mean(odds: Mapping[int, float]) -> str:
     return signed(sum(value * chance for value, chance in odds.items()))
 
 
-def grid(knowledge: Knowledge, width: int) -> list[Line]:
-    state, odds = knowledge.state, _odds(knowledge)
+def grid(knowledge: Knowledge, odds: Odds, width: int) -> list[Line]:
+    state = knowledge.state
+    caption = f"each value's chance in %{', from the bids so far' if knowledge.view else ''}"
     heading = "".join(f"{signed(value):>4}" for value in VALUATIONS)
     offered, taken = tallies(state)
     rows = [
-        lines.rule(
-            [("strong", "Notebook")], width, "each value's chance in %, from the bids so far"
-        ),
+        lines.rule([("strong", "Notebook")], width, caption),
         [("faint", f"{'':{_LABEL}}{heading}{'mean':>7}{'guess':>7}")],
         *(_chances(knowledge, colour, odds[colour]) for colour in state.colours),
         lines.rule([("strong", "Gems offered / taken")], width, "`guess blue -10` notes a guess"),
@@ -87,7 +88,7 @@ def _chances(knowledge: Knowledge, colour: Colour, odds: Mapping[int, float]) ->
 
 def sentences(knowledge: Knowledge) -> list[str]:
     """The same notebook for a screen reader, to which a grid is noise."""
-    state, odds = knowledge.state, _odds(knowledge)
+    state, odds = knowledge.state, odds_in(knowledge)
     offered, taken = tallies(state)
     told = [f"An unseen colour can be {lines.listed(map(signed, knowledge.unseen), 'or')}."]
     for colour in state.colours:

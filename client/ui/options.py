@@ -33,7 +33,14 @@ def configure_display(parser: argparse.ArgumentParser) -> None:
 def configure_seat(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--name", type=arguments.name, metavar="N", help="your name (default: your login)")
-    add("--colour", "--color", type=str.lower, choices=list(map(str, GEMS)), help="if it is free")
+    colours = list(map(str, GEMS))
+    add(
+        "--colour",
+        type=str.lower,
+        choices=colours,
+        metavar="C",
+        help="your gems, if nobody asks first",
+    )
     add("--new", action="store_true", help="take a new seat, even if an old one is unfinished")
     add(
         "--clock",

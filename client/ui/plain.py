@@ -42,7 +42,11 @@ class Plain:
 
     def _needs_no_more_input(self) -> bool:
         """A script's last move is not the end of its game, and a spectator needs no input."""
-        return self._visit.journal.concluded if self._visit.key is None else self._is_asking()
+        visit = self._visit
+        if visit.key is None:
+            return visit.journal.concluded
+        must_start = visit.is_opener and not visit.starts_itself
+        return bool(self._is_asking() or must_start or standing.trouble(visit))
 
     async def _wait_for_the_turn_of(self, line: str) -> None:
         """A script types ahead, so its line waits until it can be carried out, or is asked for."""
@@ -119,7 +123,8 @@ class Plain:
             return desk.headline
         limit = f" You have {clock:g} s." if clock is not None and self._visit.deciding else ""
         stop = "" if desk.headline.endswith("?") else "."
-        return f"{desk.headline}{stop}{limit} {desk.tip}".strip()
+        tip = desk.tip if self._is_asking() else ""
+        return f"{desk.headline}{stop}{limit} {tip}".strip()
 
     def _is_worth_saying(self) -> bool:
         """Bots and the steps that need no decision are too quick to announce."""

@@ -1,5 +1,6 @@
 """The full-screen front: prompt_toolkit's windows and keys, around a `Frame` and a `Composer`."""
 
+import gc
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -78,6 +79,8 @@ class Screen:
         """Until cancelled, or until the terminal is gone."""
         self._visit.on_change.append(self._app.invalidate)
         self._visit.on_turn.append(self._call_attention)
+        # Repaints bring on a full collection every few dozen keys: keep the modules out of it.
+        gc.freeze()
         with suppress(EOFError):
             while await self._app.run_async(handle_sigint=False) is Page.REPLAY:
                 await browse(audit.report(self._visit.referee))

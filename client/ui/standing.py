@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from carats.client import door
 from carats.client.ui.lines import listed
 from carats.client.ui.visit import HOSTLESS_SECONDS, Visit
+from carats.legal import can_pay_bank
 from carats.protocol.referee import Status
 from carats.protocol.votes import Motion
 from carats.state import Phase
@@ -54,7 +55,7 @@ def _task(view: View) -> str:
             how = "seal a bid" if state.phase is Phase.SEALED_BIDS else "bid openly"
             return f"{how} for {turn.lot}"
         case Phase.CLOSE:
-            return "take a bid, or sell to the bank"
+            return "take a bid, or sell to the bank" if can_pay_bank(state) else "take a bid"
         case Phase.CLAIM:
             return f"shed up to {state.insurance[view.seat]} of {turn.claims[0][1].gems}?"
     return "rank the colours, best first"
@@ -74,13 +75,15 @@ def _lobby_headline(visit: Visit) -> str:
 
 def tip(visit: Visit) -> str:
     """How to answer, shown while nothing is typed."""
+    if visit.is_opener:
+        return "To change the table, type `bot`, `level hard` or `extensions all`."
     if (view := visit.deciding) is None:
-        return "Or change the table first, as in `extensions all`." if visit.is_opener else ""
+        return "To chat, begin with `say`." if visit.key and visit.company else ""
     match view.state.phase:
         case Phase.OPTION:
             return "Type `take` or `decline`."
         case Phase.CLOSE:
-            return "Type `take` and a name, or `bank`."
+            return f"Type `take` and a name{', or `bank`' * can_pay_bank(view.state)}."
         case Phase.CLAIM:
             return "Type the gems to shed, or `decline`."
         case Phase.GRIDS:

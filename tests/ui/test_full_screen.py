@@ -41,7 +41,7 @@ def test_a_whole_game_by_the_arrow_keys_then_page_replay_and_rematch(launch):
     assert "Ada" in page.read_text()
     ada.browsing = True
     ada.send("replay" + ENTER)
-    ada.until(lambda: "History" not in ada.text and "Ada" in ada.text)
+    ada.until(lambda: "The game is over" not in ada.text and "Ada" in ada.text)
     ada.send("q")
     ada.see("The game is over")
     ada.send(control("r"))

@@ -72,7 +72,7 @@ def test_no_table_gives_advice_and_several_give_a_choice(machines, launch):
     assert lonely.wait() == 2
     assert "found no table" in lonely.text and "carats host" in lonely.text
     hosts = {
-        table: launch.piped(table, f"host --table {table}", machine)
+        table: launch.piped(table, f"host --bind :: --table {table}", machine)
         for table, machine in zip(("kitchen", "attic"), machines, strict=False)
     }
     for host in hosts.values():
@@ -81,6 +81,7 @@ def test_no_table_gives_advice_and_several_give_a_choice(machines, launch):
     cy.see(r"1\. 'kitchen' at 10.30.0.1:3030.*\n.*2\. 'attic' at 10.30.0.2:3030")
     cy.send("3", "2")
     hosts["attic"].see("Cy sits down")
+    launch.piped("watcher", "watch [::1]:3030", machines[1]).see("Table 'attic'")
 
 
 def test_a_seat_is_sought_in_lobbies_and_a_view_anywhere():

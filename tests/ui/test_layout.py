@@ -52,6 +52,43 @@ async def test_six_players_and_all_extensions_fit_80_by_24(party, open_screens):
     assert "Verdict: fair" in wide.screen
 
 
+async def test_the_longest_result_fits_80_by_24(party):
+    [ada] = await party.start("Ada", bots=5, rules=Rules(extensions=EXTENSIONS))
+    await ada.type("resign", confirm=True)
+    await ada.until(lambda: ada.visit.journal.concluded)
+    ada.visit.notes[-1] = ada.visit.notes[-1]._replace(text="The log is at a path of one row")
+    for part in ("bonus  score", "each is worth", "Ada (left)", " pays ", "Verdict: fair"):
+        assert part in "\n".join(ada.rows())
+
+
+async def test_no_line_that_is_typed_breaks_the_screen(party):
+    [ada] = await party.start("Ada", bots=2, rules=Rules(extensions=EXTENSIONS))
+    junk = (
+        " ",
+        "/",
+        "c",
+        "c0 1",
+        "take ",
+        "peek",
+        "insure ²",
+        "٣ r",
+        "0r",
+        "9" * 500,
+        WIDE_NAME,
+        "\x1b",
+    )
+
+    def mash():
+        for line in junk:
+            rows = ada.composer.rows(line, 80, picking=True)
+            assert max(map(lines.length, rows)) <= 80
+            assert "\x1b" not in "".join(map(lines.bare, rows))
+            ada.composer.complete(line)
+            ada.composer.picker(line).press(line, 1, 1)
+
+    await ada.play_on(mash)
+
+
 def drawn(person, knowledge):
     return Board(person.visit, knowledge, 80).rows(roomy=True)
 
