@@ -142,7 +142,7 @@ class _Sitter:
         if due > time.monotonic():
             return due
         motion = worthy[0] if worthy else seat.motion_to_drop(away)
-        if seat.may_vote and motion.has_majority(position):
+        if seat.why_not_vote(motion) is None:
             session.do(lambda seat: seat.vote(motion))
         else:
             self._complain(", ".join(position.state.names[absent] for absent in away))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from carats import scoring
 from carats.extensions.sharks import tokens
 from carats.items import GOLD, Items
+from carats.protocol import lobby
 from carats.protocol.referee import Referee, Status
 from carats.protocol.wire import entries, records
 from carats.protocol.wire.entries import Entry
@@ -96,7 +98,7 @@ class Report:
         return {
             "verdict": self.verdict.value,
             "table": referee.table.hex() or None,
-            "entries": len(referee.entries),
+            "entries": sum(referee.is_party(entry.author) for entry in referee.entries.values()),
             "winners": [state.names[seat] for seat in result.winners] if state and result else [],
             "culprits": culprits,
             "absent": list(self.absent),
@@ -124,10 +126,11 @@ def _counts(state: State, items: Items) -> dict[str, int]:
 
 def audit(copies: Sequence[Copy]) -> Report:
     """Judge the copies of one table as one set of entries."""
-    referee = Referee(copies[0].table or b"")
-    for copy in copies:
-        for entry in copy.entries:
-            referee.take(entry)
+    referee = _hear(copies)
+    if referee.fouls and not referee.checked and len(copies) > 1:
+        # The scores stand if any one copy saw a fully checked end before it saw the foul.
+        clean = [copy for copy in copies if _hear([copy]).checked]
+        referee = _hear([*clean, *copies]) if clean else referee
     damage = [line for copy in copies for line in (*copy.damage, copy.torn) if line]
     hole = _hole(referee)
     found = report(referee)
@@ -140,17 +143,33 @@ def audit(copies: Sequence[Copy]) -> Report:
     return replace(found, damage=(*damage, *hole))
 
 
+def _hear(copies: Sequence[Copy]) -> Referee:
+    """The seating goes first, so that strangers' entries cannot crowd the players' out."""
+    found = [entry for copy in copies for entry in copy.entries]
+    opening = [entry for entry in found if entry.kind == "open"][:1]
+    opener = {entry.author for entry in opening}
+    start = [e for e in found if (e.kind, e.step) == ("start", 0) and e.author in opener][:1]
+    listed: list[bytes] = []
+    with suppress(Malformed, IndexError):
+        listed = lobby.listed_in(start[0])
+    referee = Referee(copies[0].table or b"")
+    for entry in (*opening, *(entry for entry in found if entry.id in listed), *start, *found):
+        referee.take(entry)
+    return referee
+
+
 def _hole(referee: Referee) -> list[str]:
     if referee.lobby.opening is None and referee.lobby.unplayable is None and referee.entries:
         return ["the entry that opened the table is missing"]
     if referee.chain and referee.chain.fouls:
         return []  # The chain stops at the foul, whatever follows it.
     position = referee.position
-    step, in_play = (position.step, len(position.state.in_play)) if position else (0, 1)
+    step = position.step if position else 0
     # An honest seat signs `done` only after every earlier step. One seat's word is not enough,
     # or a seat that stalls could pass its own silence off as a hole.
     done = {e.author for e in referee.entries.values() if e.kind == "done" and e.step > step}
-    if referee.wants_seeds or not done or 2 * len(done) < in_play:
+    in_play = {position.seating.guests[s].key for s in position.state.in_play} if position else done
+    if referee.wants_seeds or not done or 2 * len(done & in_play) < len(in_play):
         return []
     return [f"an entry of {f'step {step}' if step else 'the lobby'} is missing"]
 

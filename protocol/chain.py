@@ -6,6 +6,7 @@ out before is remembered, by entry id and by `prev`.
 """
 
 from collections import defaultdict
+from contextlib import suppress
 from typing import Any
 
 from carats.protocol import deal, disclosure, judging, steps, votes
@@ -31,7 +32,8 @@ class Chain:
         self._judged: dict[bytes, Any] = {}
         self._reached: dict[bytes, Position] = {}
         self._audited: set[bytes] = set()
-        self._unsettled: set[int] = set()  # Steps with a drop that nobody has built on.
+        # For each `prev` on the way that a drop turned off from, the step of that drop.
+        self._bypassed: dict[bytes, int] = {}
 
     @property
     def tip(self) -> Position:
@@ -57,14 +59,13 @@ class Chain:
             if seat in resignations and resignations[seat].last_step < position.step
         ]
 
-    def walk(self, step: int) -> None:
-        """Bring the chain up to date after a change that bears on `step`."""
-        step = min(step, *self._unsettled, self.tip.step) if self._unsettled else step
+    def walk(self, entry: Entry) -> None:
+        """Bring the chain up to date with a step's entry, a ballot or a resignation."""
+        step = max(1, min(entry.step, self._bypassed.get(entry.prev, entry.step)))
         if step > self.tip.step:
             return
         del self.positions[step:]
         self.fouls, self.spoiled = [], None
-        self._unsettled.clear()
         try:
             while following := self._close(self.tip):
                 self.positions.append(following)
@@ -84,23 +85,29 @@ class Chain:
 
     def _close(self, position: Position) -> Position | None:
         entries = self.entries_at(position)
-        self._judge_all(position, entries)
+        self._check_ballots(position)
+        self._judge_all(position, entries, self.fouls)
         if self.fouls or position.call == "over":
             return None
-        motion = self._passed(position)
-        if motion is None:
-            return self._follow(position, entries, KEEP)
-        dropping = self._follow(position, entries, motion)
-        voters = motion.voters(position)
-        if dropping and any(seat in voters for seat in self.entries_at(dropping)):
-            return dropping
-        self._unsettled.add(position.step)
-        if all(self._signed.last_step(seat) > position.step for seat in voters):
-            # Ballots made up after the fact: each voter played on as if there were none.
-            return self._follow(position, entries, KEEP)
-        return dropping
+        motion = self.poll(position).passed() if position.step in self._signed.ballots else None
+        if motion is None or self._played_on(position, motion):
+            motion = KEEP
+        return self._follow(position, entries, motion)
 
-    def _judge_all(self, position: Position, entries: dict[int, Entry]) -> None:
+    def _played_on(self, start: Position, motion: Motion) -> bool:
+        """Whether the voters went on as if nobody was dropped, so their ballots came too late."""
+        unheard, fouls = set(motion.voters(start)), list[Foul]()
+        position: Position | None = start
+        with suppress(Fouled, Spoiled):
+            while position and unheard and not fouls and position.call != "over":
+                position = self._follow(position, self.entries_at(position), KEEP)
+                if position:
+                    self._bypassed.setdefault(position.prev, start.step)
+                    unheard.difference_update(entries := self.entries_at(position))
+                    self._judge_all(position, entries, fouls)
+        return not unheard or (position is not None and position.call == "over")
+
+    def _judge_all(self, position: Position, entries: dict[int, Entry], fouls: list[Foul]) -> None:
         spoiled = None
         for seat, entry in entries.items():
             if entry.id in self._judged:
@@ -110,7 +117,7 @@ class Chain:
                     self._hear_challenge(position, seat, entry)
                 self._judged[entry.id] = judging.judge(position, seat, entry)
             except Fouled as fouled:
-                self.fouls.append(fouled.foul)
+                fouls.append(fouled.foul)
             except Spoiled as error:
                 spoiled = error
         if spoiled:
@@ -128,16 +135,10 @@ class Chain:
         self._signed.seeds.setdefault(seat, (seed, entry))
         raise Spoiled(f"the cards dealt to {position.state.names[seat]} do not open")
 
-    def _passed(self, position: Position) -> Motion | None:
-        if position.step not in self._signed.ballots:
-            return None
-        for seat, _, motion, entry in self._signed.ballots[position.step]:
-            try:
-                if entry.prev == position.prev:
-                    votes.check_ballot(position, seat, motion)
-            except Malformed as error:
-                raise Fouled(entry, f"a bad `ballot`: {error}") from None
-        return self.poll(position).passed()
+    def _check_ballots(self, position: Position) -> None:
+        for seat, _, motion, entry in self._signed.ballots.get(position.step, ()):
+            if entry.prev == position.prev and (fault := votes.fault_in(position, seat, motion)):
+                self.fouls.append(Foul(entry, f"a bad `ballot`: {fault}"))
 
     def _follow(
         self, position: Position, entries: dict[int, Entry], motion: Motion

@@ -165,7 +165,6 @@ _READERS: dict[str, Callable[[Position, int, Entry], Any]] = {
     "answer": _answer,
     "commit": _commit,
     "reveal": _reveal,
-    "regroup": _nothing,
     "show": _show,
     "vouch": _vouch,
     "done": _nothing,

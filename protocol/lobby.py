@@ -1,6 +1,5 @@
 """A table before its first step: who opened it, who came, and who sits where."""
 
-import contextlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -87,8 +86,9 @@ class Lobby:
         self._joins: dict[bytes, Guest] = {}
         self._marks: dict[bytes, tuple[int, bool]] = {}
         self._removals: dict[tuple[bytes, bytes], str] = {}
-        self._starts: dict[bytes, Entry] = {}
-        self._successors: dict[bytes, Opening] = {}
+        self._starts: dict[bytes, list[Entry]] = {}
+        self._nexts: dict[bytes, Entry] = {}
+        self._successors: dict[bytes, Opening | None] = {}
 
     def take(self, entry: Entry) -> None:
         try:
@@ -113,11 +113,9 @@ class Lobby:
                 key, why = fields(payload, "key", "why")
                 self._removals[author, blob(key)] = why if why in REMOVALS else "asked"
             case "start":
-                self._starts.setdefault(author, entry)
+                self._starts.setdefault(author, []).append(entry)
             case "next":
-                successor = entries.parse(*fields(payload, "open"))
-                if successor.kind == "open":
-                    self._successors.setdefault(author, read_opening(successor))
+                self._nexts.setdefault(author, entry)
             case "chat":
                 line, _ = fields(payload, "text", "count")
                 self.chat.append((author, text.printable(line)))
@@ -152,23 +150,45 @@ class Lobby:
 
     def successor(self, keys: Sequence[bytes]) -> Opening | None:
         """The table that the first of these authors to name one has named."""
-        return next((self._successors[key] for key in keys if key in self._successors), None)
+        for key in filter(self._nexts.__contains__, keys):
+            if key not in self._successors:
+                # Read only now, since rules are costly to check and any guest can sign a `next`.
+                self._successors[key] = _read_next(self._nexts[key])
+            if self._successors[key]:
+                return self._successors[key]
+        return None
 
     def seating(self) -> Seating | None:
         """None until the opener's `start`, and every join that it lists, are here."""
-        if self.opening is None or (start := self._starts.get(self.opening.entry.author)) is None:
+        if self.opening is None or self.opening.entry.author not in self._starts:
             return None
-        with contextlib.suppress(KeyError):
-            try:
-                [ids] = fields(start.payload, "joins")
-                guests = tuple(self._joins[blob(id_)] for id_ in array(ids, 0, SEAT_COUNTS[-1]))
-            except Malformed as error:
-                raise Fouled(start, f"a malformed start: {error}") from None
-            if len(guests) not in self.opening.seat_counts:
-                raise Fouled(start, f"started with {len(guests)} seats, against the table's rules")
-            if any(clash(guest, guests[:seat]) for seat, guest in enumerate(guests)):
-                raise Fouled(start, "started with a repeated key, name, seed or anchor")
-            return Seating(self.opening, start, guests)
+        start, *others = sorted(self._starts[self.opening.entry.author])
+        if others:
+            raise Fouled(start, "signed two different entries for `start`", others[0])
+        try:
+            ids = listed_in(start)
+        except Malformed as error:
+            raise Fouled(start, f"a malformed start: {error}") from None
+        if not self._joins.keys() >= set(ids):
+            return None
+        guests = tuple(self._joins[join] for join in ids)
+        if len(guests) not in self.opening.seat_counts:
+            raise Fouled(start, f"started with {len(guests)} seats, against the table's rules")
+        if any(clash(guest, guests[:seat]) for seat, guest in enumerate(guests)):
+            raise Fouled(start, "started with a repeated key, name, seed or anchor")
+        return Seating(self.opening, start, guests)
+
+
+def listed_in(start: Entry) -> list[bytes]:
+    [joins] = fields(start.payload, "joins")
+    return [blob(join) for join in array(joins, 0, SEAT_COUNTS[-1])]
+
+
+def _read_next(entry: Entry) -> Opening | None:
+    try:
+        successor = entries.parse(*fields(entry.payload, "open"))
+        return read_opening(successor) if successor.kind == "open" else None
+    except CaratsError:
         return None
 
 

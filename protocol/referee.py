@@ -12,7 +12,6 @@ from carats.protocol.position import Position
 from carats.protocol.signatures import Signatures
 from carats.protocol.votes import Poll
 from carats.protocol.wire.entries import Entry
-from carats.protocol.wire.errors import Refused
 from carats.protocol.wire.quota import Quota
 from carats.state import State
 
@@ -41,40 +40,47 @@ class Referee:
         self.chain: Chain | None = None
         self.checked: Position | None = None  # The end, once every seed has borne it out.
         self._fouls: dict[bytes, Foul] = {}  # The first for each author.
-        self._quota = Quota()
+        self.quota = Quota()
 
     def take(self, entry: Entry) -> bool:
         """Add an entry whose signature has been checked. False for a repeat or a stray."""
-        if entry.table != self.table or entry.id in self.entries or not self._may_write(entry):
+        if entry.table != self.table or entry.id in self.entries:
             return False
-        try:
-            self._quota.spend(entry)
-        except Refused:
+        if self.seating and not self.is_party(entry.author):
             return False
+        if self.quota.refusal(entry):
+            if (
+                entry.kind == "chat"
+                or not self.is_party(entry.author)
+                or entry.author in self._fouls
+            ):
+                return False
+            # Merely ignoring it would let a seat bury the proof of its fouls under junk.
+            self._blame(Foul(entry, "signed more entries than a seat may"))
+        self.quota.spend(entry)
         self.entries[entry.id] = entry
         if not entry.step:
             self.lobby.take(entry)
         if self.seating:
             self._file(entry)
-        elif entry.kind in ("open", "join", "start"):
+        if entry.kind in ("open", "join", "start"):
             self._try_to_start()
         return True
 
-    def _may_write(self, entry: Entry) -> bool:
-        return (
-            self.seating is None
-            or entry.author == self.lobby.opener
-            or self.seating.seat_of(entry.author) is not None
-        )
+    def is_party(self, key: bytes) -> bool:
+        """Whether this is the opener or a seat. Other guests' entries bear on nothing."""
+        seated = self.seating is not None and self.seating.seat_of(key) is not None
+        return seated or key == self.lobby.opener
 
     def _try_to_start(self) -> None:
         try:
-            self.seating = self.lobby.seating()
+            seating = self.lobby.seating()
         except Fouled as fouled:
             self._blame(fouled.foul)
-        if self.seating:
-            self.signatures = Signatures(self.seating)
-            self.chain = Chain(self.seating, self.signatures)
+            return
+        if seating and not self.seating:
+            self.seating, self.signatures = seating, Signatures(seating)
+            self.chain = Chain(seating, self.signatures)
             for entry in self.entries.values():
                 self._file(entry)
 
@@ -82,22 +88,15 @@ class Referee:
         assert self.seating and self.signatures and self.chain
         seat = self.seating.seat_of(entry.author)
         if seat is None:
-            if entry.kind == "start" and entry.author == self.lobby.opener:
-                self._check_only_start(entry, self.seating.start)
             return
         try:
             self.signatures.add(seat, entry)
         except Fouled as fouled:
             self._blame(fouled.foul)
         if entry.step or entry.kind == "resign":
-            self.chain.walk(entry.step or 1)
+            self.chain.walk(entry)
         if self.signatures.seeds:
             self._audit_seeds(self.chain, self.signatures)
-
-    def _check_only_start(self, entry: Entry, start: Entry) -> None:
-        """An opener without a seat answers for nothing else."""
-        if entry.id != start.id:
-            self._blame(Foul(entry, "signed two different entries for `start`", (start,)))
 
     def _audit_seeds(self, chain: Chain, signatures: Signatures) -> None:
         for seat, (seed, proof) in signatures.seeds.items():
@@ -148,8 +147,16 @@ class Referee:
             return Status.ABANDONED if chain.spoiled else Status.FINISHED
         if chain.tip.dealt:
             return Status.PLAYING
-        walked_out = any(guest.key in self.lobby.gone for guest in chain.tip.seating.guests)
-        return Status.ABANDONED if walked_out or chain.resigned_at(chain.tip) else Status.DEALING
+        return Status.ABANDONED if self._deal_is_deserted(chain) else Status.DEALING
+
+    def _deal_is_deserted(self, chain: Chain) -> bool:
+        """Whether a seat has left without signing the first toss, which then can never close."""
+        tip = chain.tip
+        tossed = chain.entries_at(tip) if tip.call == "toss" else {}
+        gone = (
+            seat for seat, guest in enumerate(tip.seating.guests) if guest.key in self.lobby.gone
+        )
+        return any(seat not in tossed for seat in gone) or bool(chain.resigned_at(tip))
 
     @property
     def awaited(self) -> list[int]:

@@ -1,17 +1,18 @@
 """Who has signed what at a started table, and the contradictions that need no game to see."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from carats.protocol import disclosure, votes
 from carats.protocol.faults import Fouled
 from carats.protocol.lobby import Seating
 from carats.protocol.seed import Seed
 from carats.protocol.votes import Motion, Resignation
+from carats.protocol.wire import limits
 from carats.protocol.wire.encoding import fields
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Malformed
 
-_ONCE = ("join", "start", "resign", "disclose")
+_ONCE = ("join", "resign", "disclose")
 
 
 class Signatures:
@@ -22,6 +23,7 @@ class Signatures:
         self.resignations: dict[int, Resignation] = {}
         self.seeds: dict[int, tuple[Seed, Entry]] = {}
         self.last: dict[int, Entry] = {}  # Each seat's entry with the highest step.
+        self.motions: Counter[int] = Counter()  # How many ballots to drop each seat has cast.
         self._cast: dict[int, dict[tuple[int, int], Entry]] = defaultdict(dict)
         self._once: dict[tuple[int, str], Entry] = {}
 
@@ -45,6 +47,9 @@ class Signatures:
     def last_step(self, seat: int) -> int:
         return self.last[seat].step if seat in self.last else 0
 
+    def has_cast(self, seat: int, step: int, round_number: int) -> bool:
+        return (step, round_number) in self._cast[seat]
+
     def cast_by(self, seat: int) -> list[tuple[int, int]]:
         """The step and round of each of a seat's ballots."""
         return sorted(self._cast[seat])
@@ -54,6 +59,9 @@ class Signatures:
         first = self._cast[seat].setdefault((entry.step, round_number), entry)
         _only(first, entry, f"round {round_number} of the vote on step {entry.step}")
         self.ballots[entry.step].append((seat, round_number, motion, entry))
+        self.motions[seat] += bool(motion.drop)
+        if self.motions[seat] > limits.MOTIONS:
+            raise Fouled(entry, f"cast more than {limits.MOTIONS} ballots to drop")
 
     def _add_seed(self, seat: int, entry: Entry) -> None:
         if entry.kind == "resign":

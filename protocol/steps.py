@@ -26,6 +26,9 @@ def advance(before: Position, prev: bytes, given: Mapping[int, Any], leavers: Le
         position = position._replace(
             seeds={**position.seeds, **leavers.resigned}, dropped=position.dropped | leavers.dropped
         )
+    if before.call == "done":
+        # The scores are settled, so leaving now costs a seat nothing and gains the others nothing.
+        return position._replace(step=before.step + 1, prev=prev, call="over", owing=())
     if before.call == "toss":
         # A seller who leaves cancels the sale, so the leaving comes first.
         position = _toss(before, _leave(position, leavers), given, leavers)
@@ -35,7 +38,7 @@ def advance(before: Position, prev: bytes, given: Mapping[int, Any], leavers: Le
         before.call == "reveal" or position.state.phase is not before.state.phase
     ):
         position = position._replace(commitments={})
-    return _call_next(position._replace(step=before.step + 1, prev=prev), bool(leavers.dropped))
+    return _call_next(position._replace(step=before.step + 1, prev=prev))
 
 
 def _apply(position: Position, given: Mapping[int, Any]) -> Position:
@@ -107,12 +110,7 @@ def _leave(position: Position, leavers: Leavers) -> Position:
     return position._replace(state=turn.leave(position.state, leaving))
 
 
-def _call_next(position: Position, after_drop: bool) -> Position:
-    if after_drop:
-        # Signing this is how the survivors show that they built on the drop.
-        return position._replace(call="regroup", owing=position.state.in_play)
-    if position.call == "done":
-        return position._replace(call="over", owing=())
+def _call_next(position: Position) -> Position:
     while (call := position.next_call()) is None:
         assert position.state.phase is Phase.SHOW
         places = {seat: Place(deal.VALUATION_DECK, seat) for seat in position.state.seats}

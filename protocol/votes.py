@@ -1,9 +1,9 @@
 """Resignations, and the votes that drop an absent seat.
 
 A seat casts one final ballot in each round of a step. A motion passes when every seat that it
-neither drops nor excuses casts it in one round. Those seats are a majority of the ones that can
-still vote, so two motions share a voter; and a voter is bound to its step until its motion passes
-or provably cannot. Honest seats therefore never part ways.
+neither drops nor excuses casts it in one round. Those seats are a majority of the ones that have
+not resigned, so two motions that could pass share a voter; and a voter is bound to its step until
+its motion passes or provably cannot. Honest seats therefore never part ways.
 """
 
 from collections.abc import Mapping
@@ -64,13 +64,15 @@ def read_ballot(entry: Entry) -> tuple[int, Motion]:
     return read_round(round_number), Motion(drop, excused)
 
 
-def check_ballot(position: Position, seat: int, motion: Motion) -> None:
+def fault_in(position: Position, seat: int, motion: Motion) -> str | None:
+    """Why this seat may not cast this ballot here, if it may not."""
     if not position.dealt or position.call == "over":
-        raise Malformed("nobody is dropped during the deal or after the end")
+        return "nobody is dropped during the deal or after the end"
     if not set(motion.drop + motion.excused) <= set(position.state.in_play):
-        raise Malformed("it names a seat that is not in play")
+        return "a motion names only seats in play"
     if seat not in motion.voters(position) or not motion.has_majority(position):
-        raise Malformed("a motion needs a majority, and its author among it")
+        return "only a majority can drop seats, and nobody can drop their own"
+    return None
 
 
 class Poll(NamedTuple):
@@ -81,24 +83,37 @@ class Poll(NamedTuple):
     resignations: Mapping[int, Resignation]
 
     def passed(self) -> Motion | None:
-        return next(
-            (
-                motion
-                for round_number, motion in self._motions()
-                if all(
-                    self.rounds[round_number].get(s) == motion for s in motion.voters(self.position)
-                )
-                and all(self._never_votes(seat, round_number) for seat in motion.excused)
-            ),
-            None,
-        )
+        for round_number, motion in self._motions():
+            cast = self.rounds[round_number]
+            agreed = all(cast.get(seat) == motion for seat in motion.voters(self.position))
+            if agreed and self.excuses_hold(round_number, motion):
+                return motion
+        return None
 
     def standing(self) -> list[tuple[int, Motion]]:
         """Each motion that has not failed, with its round."""
         return [(r, motion) for r, motion in self._motions() if not self._failed(r, motion)]
 
     def binds(self, seat: int) -> bool:
-        return any(self.rounds[r].get(seat) == motion for r, motion in self.standing())
+        pending = any(self.rounds[r].get(seat) == motion for r, motion in self.standing())
+        return pending and self.passed() is None
+
+    def excuses_hold(self, round_number: int, motion: Motion) -> bool:
+        return all(self._never_votes(seat, round_number) for seat in motion.excused)
+
+    def round_for(self, seat: int, motion: Motion) -> int | None:
+        """Where to second a motion or, failing that, the first round in which it could pass."""
+        seconding = [r for r, waiting in self.awaits(seat) if waiting == motion]
+        return next(
+            (
+                r
+                for r in (*seconding, *range(limits.VOTE_ROUNDS))
+                if seat not in self.rounds.get(r, ())
+                and self.excuses_hold(r, motion)
+                and not self._failed(r, motion)
+            ),
+            None,
+        )
 
     def awaits(self, seat: int) -> list[tuple[int, Motion]]:
         """The motions that need this seat's ballot."""
@@ -113,7 +128,7 @@ class Poll(NamedTuple):
 
     def _failed(self, round_number: int, motion: Motion) -> bool:
         return any(
-            self.rounds[round_number].get(seat, motion) != motion
+            self.rounds.get(round_number, {}).get(seat, motion) != motion
             or self._never_votes(seat, round_number)
             for seat in motion.voters(self.position)
         )

@@ -48,6 +48,8 @@ class Table:
         share = share_of(entry)
         if crowded and self._sizes[share] > _WHEN_CROWDED[share]:
             raise Refused("quota", f"this host has no room for more {share} entries at this table")
+        if reason := self._quota.refusal(entry):
+            raise Refused("quota", reason)
         self._quota.spend(entry)
         self._ids.add(entry.id)
         self.frames.append(frames.encode("entry", entry=entry.raw))

@@ -4,7 +4,8 @@ import contextlib
 
 from carats.items import Items
 from carats.protocol import curve, deal, sealing
-from carats.protocol.seat import Seat, Unsendable
+from carats.protocol.seat import Seat
+from carats.protocol.signatory import Unsendable
 from carats.state import Phase
 
 

@@ -5,7 +5,8 @@ from random import Random
 
 from carats.protocol import audit, lobby
 from carats.protocol.referee import Referee
-from carats.protocol.seat import Seat, Secrets
+from carats.protocol.seat import Seat
+from carats.protocol.signatory import Secrets
 from carats.protocol.wire import records
 from carats.protocol.wire.entries import Signer
 from carats.rules import Rules

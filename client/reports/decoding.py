@@ -16,7 +16,7 @@ from carats.state import State
 
 
 def entry_objects(referee: Referee) -> Iterator[dict[str, Any]]:
-    """Every entry that the referee took, in the order of the log, as JSON can hold it."""
+    """Every entry that the referee took, in the order that it did, as JSON can hold it."""
     positions = {p.prev: p for p in referee.chain.positions} if referee.chain else {}
     for entry in referee.entries.values():
         yield {

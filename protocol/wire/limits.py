@@ -9,7 +9,10 @@ NESTING = 8
 NAME_LENGTH = 24
 CHAT_LENGTH = 300
 LAST_STEP = 2000
-VOTE_ROUNDS = 100
+# Ballots to drop, for each author. All of them together cannot use up a seat's quota of ballots,
+# or a step's rounds, in the answers that they call for.
+MOTIONS = 100
+VOTE_ROUNDS = 1000
 
 # For each author at a table: entries, and their bytes. No class can use up another's share.
 QUOTAS = {

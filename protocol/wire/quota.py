@@ -2,7 +2,6 @@
 
 from carats.protocol.wire import limits
 from carats.protocol.wire.entries import Entry
-from carats.protocol.wire.errors import Refused
 
 
 def share_of(entry: Entry) -> str:
@@ -15,12 +14,18 @@ class Quota:
     def __init__(self) -> None:
         self._used: dict[bytes, dict[str, tuple[int, int]]] = {}
 
-    def spend(self, entry: Entry) -> None:
+    def refusal(self, entry: Entry) -> str | None:
+        """Why there is no room for this entry, if there is none."""
         if entry.author not in self._used and len(self._used) >= limits.AUTHORS:
-            raise Refused("quota", f"{limits.AUTHORS} players have already been to this table")
-        used, share = self._used.setdefault(entry.author, {}), share_of(entry)
-        count, size = used.get(share, (0, 0))
+            return f"{limits.AUTHORS} players have already been to this table"
+        share = share_of(entry)
+        count, size = self._used.get(entry.author, {}).get(share, (0, 0))
         most, largest = limits.QUOTAS[share]
         if count >= most or size + len(entry.raw) > largest:
-            raise Refused("quota", f"this seat has used up its {share} entries at this table")
+            return f"this seat has used up its {share} entries at this table"
+        return None
+
+    def spend(self, entry: Entry) -> None:
+        used, share = self._used.setdefault(entry.author, {}), share_of(entry)
+        count, size = used.get(share, (0, 0))
         used[share] = (count + 1, size + len(entry.raw))

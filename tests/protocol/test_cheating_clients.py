@@ -1,11 +1,14 @@
 """The gallery of docs/security.md: each cheat ends with its verdict, and its culprit alone."""
 
+from math import prod
 from random import Random
 
 import pytest
 
 from carats import Rules
+from carats.protocol import curve, deal
 from carats.protocol.referee import Status
+from carats.protocol.wire.entries import Signer
 from carats.rules import EXTENSIONS
 from tests import cheats
 from tests.table import NAMES, Table, audit_bytes, log_bytes
@@ -75,6 +78,48 @@ def test_a_seat_that_stalls_cannot_pass_its_silence_off_as_damage():
     assert (report.verdict.value, report.absent) == ("unfinished", ("Cy",))
 
 
+def test_a_card_dealt_to_two_honest_hands_is_shown_by_the_second():
+    def copy_a_card(seat, payload, position):
+        """Bo's first card becomes Ada's, with the help of both their keys."""
+        ada, bo = (deal.card_of(number, 0) for number in (0, 1))
+        theirs = [table.seats[number].seed.card_key(*bo) for number in range(3)]
+        mine = curve.undo(*(table.seats[number].seed.card_key(*ada) for number in range(3)))
+        cards = list(payload["cards"])
+        [cards[bo.number]] = curve.multiply(
+            mine * prod(theirs) % curve.ORDER, [curve.Point(cards[0])]
+        )
+        return payload | {"cards": cards}
+
+    for seed in range(4):
+        table = Table(3, seed=seed, seat_types={2: cheats.on("relock", copy_a_card)})
+        assert culprits(table.run().report()) == ["Cy"]
+        assert "twice" in table.watcher.chain.spoiled
+
+
+def test_junk_cannot_bury_the_proof_of_a_foul():
+    table = play(cheats.GALLERY["changed bid"][0], 3)
+    strangers = [
+        Signer(bytes([n]) * 32).sign(table.opening.id, "done", {}, 900, bytes(32))
+        for n in range(70)
+    ]
+    assert culprits(audit_bytes(log_bytes(strangers), log_bytes(table.wire))) == ["Di"]
+    padded = Table().run()
+    sign = padded.seats[1].signer.sign
+    junk = [sign(padded.opening.id, "bid", bytes(20_000), 900 + n, bytes(32)) for n in range(30)]
+    report = audit_bytes(log_bytes(padded.wire + junk))
+    assert (culprits(report), report.referee.fouls[0].reason) == (
+        ["Bo"],
+        "signed more entries than a seat may",
+    )
+
+
+def test_a_second_start_is_a_foul_whichever_comes_first():
+    table = Table().run()
+    second = table.seats[0].signer.sign(table.opening.id, "start", {"joins": [bytes(32)] * 3})
+    for wire in ([second, *table.wire], [*table.wire, second]):
+        assert culprits(audit_bytes(log_bytes(wire))) == ["Ada"]
+
+
 def test_a_foul_after_a_checked_end_leaves_the_scores_standing():
     table = Table().run()
     fair, bo = table.report().to_json(), table.seats[1]
@@ -83,6 +128,8 @@ def test_a_foul_after_a_checked_end_leaves_the_scores_standing():
     report = table.run().report()
     assert (report.verdict.value, culprits(report)) == ("cheated", ["Bo"])
     assert report.to_json()["players"] == fair["players"]
+    foul_first = log_bytes([table.wire[-1], *table.wire])
+    assert audit_bytes(foul_first, log_bytes(table.wire)).result == report.result
 
 
 @pytest.mark.parametrize(

@@ -213,7 +213,8 @@ def test_every_entry_is_printed_decoded(carats, saved):
     table = games.hostile()
     run = carats("audit", saved(games.log(table)), "--entries")
     printed = [json.loads(line) for line in run.out.splitlines()]
-    assert [entry["id"] for entry in printed] == [id_.hex() for id_ in table.watcher.entries]
+    logged = sorted(table.wire, key=lambda entry: entry.kind not in ("open", "join", "start"))
+    assert [entry["id"] for entry in printed] == [entry.id.hex() for entry in logged]
     assert run.out.isascii()
     assert "\x1b" not in run.out
     chat = next(entry for entry in printed if entry["kind"] == "chat")

@@ -30,7 +30,7 @@ def run(seed, counts):
         # No majority rule survives a voter who signs two ballots across a partition. It is named
         # as soon as the halves meet, and neither half ever calls its game fair.
         assert verdict is Verdict.CHEATED, "honest seats finished different games"
-        assert all(dropped for _, dropped in world.endings), "a split game looked fair"
+        assert all(state.left for state in world.endings), "a split game looked fair"
         counts["split by a double vote"] += 1
     if world.dishonest & auditor.entries.keys():
         assert verdict is not Verdict.FAIR, "a game with a cheat in its log is fair"

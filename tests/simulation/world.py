@@ -116,7 +116,7 @@ class Node:
     def retire(self):
         referee = self.seat.referee
         if self.honest and referee.status is Status.FINISHED and not self.retired:
-            self.world.endings.add((referee.position.prev, bool(referee.position.dropped)))
+            self.world.endings.add(referee.state)
         self.retired, self.synced = True, len(self.disk)
 
     def decide(self):
@@ -124,6 +124,9 @@ class Node:
         self.do(lambda: seat.play(self.world.bot.choose(seat.view())))
 
     def answer_motion(self):
+        if self.world.quarrelsome and self.world.faulty and self.world.random.random() < 0.5:
+            self.attempt(lambda: self.world.move_to_drop(self))
+            return
         _, motion = self.world.random.choice(self.seat.open_motions())
         self.vote(motion if self.world.random.random() < 0.85 else KEEP)
 
@@ -161,6 +164,8 @@ class World:
         self.bot = Curious(random)
         self.rates = {fault: random.choice((0, 0.001, 0.004, 0.015)) for fault in self.FAULTS}
         self.rates["resignation"] /= 5
+        # At a quarrelsome table people answer a motion with one of their own, and ballots cross.
+        self.quarrelsome = random.random() < 0.3
         self.faulty = True
         self.endings, self.dishonest = set(), set()
         cheater = random.randrange(seats) if seed % 2 else None
@@ -197,6 +202,13 @@ class World:
     def misfortune(self, fault):
         random, node = self.random, self.random.choice(self.nodes)
         self.counts[fault] += 1
+        if fault == "motion" and self.quarrelsome:
+            for rival in random.sample(self.nodes, 2):
+                rival.attempt(
+                    lambda rival=rival: (
+                        rival.relay and rival.seat.may_vote and self.move_to_drop(rival)
+                    )
+                )
         if fault == "crash":
             node.crash()
         elif fault == "loss":
@@ -210,10 +222,10 @@ class World:
             self.relays[0] = Relay(self.opening)
         elif node.relay and node.seat.referee.position:
             node.attempt(
-                node.seat.resign if fault == "resignation" else lambda: self._move_to_drop(node)
+                node.seat.resign if fault == "resignation" else lambda: self.move_to_drop(node)
             )
 
-    def _move_to_drop(self, node):
+    def move_to_drop(self, node):
         seat = node.seat
         missed = [n for n, other in enumerate(self.nodes) if other.relay is not node.relay]
         anyone = self.random.sample(range(len(self.nodes)), self.random.choice((1, 1, 2)))
