@@ -10,7 +10,7 @@ from typing import BinaryIO, NamedTuple
 
 from carats.client import home
 from carats.errors import CaratsError
-from carats.protocol.seat import Secrets
+from carats.protocol.signatory import Secrets
 from carats.protocol.wire import entries, limits, records
 from carats.protocol.wire.encoding import blob, fields, pack, unpack
 from carats.protocol.wire.entries import Entry, Signer
@@ -36,6 +36,7 @@ class Ticket:
     strategy: str | None = None  # None for a person.
     colour: str | None = None
     log: str | None = None
+    follows: str | None = None  # The name of the table that the seat was sent to, if it was.
     address: str | None = None  # Where the host was when the seat was taken.
 
 

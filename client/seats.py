@@ -8,7 +8,7 @@ from carats.client.seatfile import SeatFile, Ticket
 from carats.client.session import Session
 from carats.protocol import lobby
 from carats.protocol.lobby import Opening
-from carats.protocol.seat import Secrets
+from carats.protocol.signatory import Secrets
 from carats.protocol.wire.entries import Signer
 from carats.protocol.wire.frames import DEFAULT_TABLE
 from carats.rules import Rules
@@ -27,7 +27,7 @@ def _opening(ticket: Ticket, name: str, rules: Rules, seats: int | None) -> Seat
 
 def beside(ticket: Ticket, opening: Opening) -> SeatFile:
     """A fresh seat at the table that someone else has opened."""
-    return SeatFile.create(ticket, Secrets.fresh(), opening.entry)
+    return SeatFile.create(replace(ticket, follows=opening.name), Secrets.fresh(), opening.entry)
 
 
 def taken_back(ticket: Ticket) -> SeatFile | None:
@@ -50,7 +50,8 @@ def following(session: Session, successor: Opening) -> SeatFile:
 def announce_next(session: Session, rules: Rules, seats: int | None) -> SeatFile:
     """Name a successor to the session's table, for new options or a rematch, and open it."""
     assert session.referee.lobby.opening is not None
-    seat_file = _opening(_next_ticket(session), session.referee.lobby.opening.name, rules, seats)
+    name = session.referee.lobby.opening.name
+    seat_file = _opening(replace(_next_ticket(session), follows=name), name, rules, seats)
     try:
         session.do(lambda seat: seat.sign("next", {"open": seat_file.saved.proposal.raw}))
     except BaseException:

@@ -21,12 +21,13 @@ from carats.client.uplink import Uplink
 from carats.errors import CaratsError
 from carats.items import GEMS
 from carats.protocol.referee import Referee, Status
-from carats.protocol.seat import Seat, Unsendable
+from carats.protocol.seat import Seat
+from carats.protocol.signatory import Unsendable
 from carats.protocol.wire import entries, frames, limits, text
 from carats.protocol.wire.encoding import array, blob
 from carats.protocol.wire.entries import Signer
 from carats.protocol.wire.errors import Malformed
-from carats.protocol.wire.frames import DEFAULT_TABLE, Frame
+from carats.protocol.wire.frames import Frame
 from carats.server.logfile import DiskError
 
 _PARTING_SECONDS = 3.0
@@ -57,9 +58,12 @@ class Session:
         self.on_notice: list[Callable[[str], None]] = []
         self.resumed = bool(saved and saved.journal)
         self.log_path = log or (Path(saved.ticket.log) if saved and saved.ticket.log else None)
-        self._table_name = saved.ticket.table_name if saved else table_name
+        self._table_name = (
+            (saved.ticket.follows or saved.ticket.table_name) if saved else table_name
+        )
         self._store = Store(seat_file, self.log_path)
         self._on_host: set[bytes] = set()
+        self._unwanted_chat: set[bytes] = set()  # Posting it again and again would be a flood.
         self._last_seen: dict[bytes, float] = {}
         self._changed = asyncio.Event()
         self._was_lost = False
@@ -169,19 +173,10 @@ class Session:
         opening = self.referee.lobby.opening
         if opening:
             return Wanted(self.referee.table, opening=opening.entry)
-        if self.saved is None:
-            return Wanted(name=self._table_name)
-        proposal = self.saved.proposal
-        name = proposal.payload["name"]
-        if self.signer and proposal.author != self.signer.key:
-            return Wanted(name=name, opening=proposal)
-        # With no name asked for, the host picks its obvious table before it opens ours.
-        return Wanted(
-            name=self._table_name or (None if name == DEFAULT_TABLE else name), opening=proposal
-        )
+        return Wanted(name=self._table_name, opening=self.saved.proposal if self.saved else None)
 
     def entered(self, table: bytes) -> None:
-        self._on_host.clear()
+        self._on_host = set(self._unwanted_chat)
         if table != self.referee.table:
             if self.referee.entries:
                 raise Malformed("the host answered with another table")
@@ -250,6 +245,8 @@ class Session:
         if entry is None:
             return
         self._on_host.add(entry_id)  # Sending it again would not help.
+        if entry.kind == "chat":
+            self._unwanted_chat.add(entry_id)
         if self.signer and entry.author == self.signer.key:
             if entry.kind == "join" and not self.referee.seating:
                 raise TurnedAway(f"the table is full: {reason}. Choose another with --table")

@@ -12,13 +12,13 @@ class Store:
     def __init__(self, seat_file: SeatFile | None, log_path: Path | None) -> None:
         self.seat_file, self.log_path = seat_file, log_path
         self._log: LogFile | None = None
-        self._saved = len(seat_file.saved.journal) if seat_file else 0
+        self._saved = len({entry.id for entry in seat_file.saved.journal}) if seat_file else 0
 
     def save(self, referee: Referee, *, sync: bool) -> None:
         """With `sync`, all that the referee holds is on disk when this returns."""
         count = len(referee.entries) - self._saved
         fresh = list(islice(reversed(referee.entries.values()), count))[::-1]
-        if self.seat_file and fresh:
+        if self.seat_file and (fresh or sync):
             self.seat_file.append(fresh, sync=sync)
         self._saved += count
         if self._log:

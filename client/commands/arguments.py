@@ -5,6 +5,7 @@ import getpass
 import json
 import math
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -45,10 +46,14 @@ def password(prompt: str = "Password: ") -> str:
         return secret
     if not sys.stdin or not sys.stdin.isatty():
         raise CaratsError("a password is needed, and there is no terminal: set CARATS_PASSWORD")
+    # A running event loop would hold the first Ctrl-C back until the prompt was answered.
+    on_interrupt = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         secret = getpass.getpass(prompt)
     except EOFError:
         secret = ""
+    finally:
+        signal.signal(signal.SIGINT, on_interrupt)
     if not secret:
         raise CaratsError("no password was given")
     return secret

@@ -29,7 +29,8 @@ async def attend(visit: Visit, *, plain: bool) -> int:
     """Stay until the person leaves, and return the exit status."""
     full_screen, outlasted = has_screen() and not plain, False
     try:
-        await _stay(visit, full_screen)
+        if not await _stay(visit, full_screen):
+            return 128 + signal.SIGTERM
         status = _sum_up(visit, again=full_screen)
         if (relay := visit.venue.relay) and not visit.habits.solo:
             outlasted = await _host_own_table(visit, relay)
@@ -42,12 +43,18 @@ async def attend(visit: Visit, *, plain: bool) -> int:
             _say("Your seat is kept: the same command takes it back.")
 
 
-async def _stay(visit: Visit, full_screen: bool) -> None:
-    desk = Desk(visit)
+async def _stay(visit: Visit, full_screen: bool) -> bool:
+    """False if the process was told to end. The terminal is put back either way."""
+    desk, terminated = Desk(visit), asyncio.Event()
+
+    def terminate() -> None:
+        terminated.set()
+        visit.leave()
+
     staying = asyncio.create_task(visit.run())
     fronting = asyncio.create_task(_open_front(desk, full_screen))
     try:
-        with _on_interrupt(desk.interrupt):
+        with _on(signal.SIGINT, desk.interrupt), _on(signal.SIGTERM, terminate):
             await asyncio.wait([staying, fronting], return_when=asyncio.FIRST_COMPLETED)
     finally:
         visit.leave()
@@ -56,6 +63,7 @@ async def _stay(visit: Visit, full_screen: bool) -> None:
     with suppress(asyncio.CancelledError):
         fronting.result()
     staying.result()
+    return not terminated.is_set()
 
 
 async def _open_front(desk: Desk, full_screen: bool) -> None:
@@ -70,14 +78,14 @@ async def _open_front(desk: Desk, full_screen: bool) -> None:
 
 
 @contextmanager
-def _on_interrupt(handle: Callable[[], None]) -> Iterator[None]:
+def _on(kind: signal.Signals, handle: Callable[[], None]) -> Iterator[None]:
     """`loop.add_signal_handler` is for Unix alone."""
     loop = asyncio.get_running_loop()
-    before = signal.signal(signal.SIGINT, lambda number, frame: loop.call_soon_threadsafe(handle))
+    before = signal.signal(kind, lambda number, frame: loop.call_soon_threadsafe(handle))
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, before)
+        signal.signal(kind, before)
 
 
 def _sum_up(visit: Visit, *, again: bool) -> int:

@@ -18,7 +18,7 @@ from carats.protocol import audit
 from carats.protocol.referee import Status
 from carats.protocol.wire import frames, records
 from carats.server.logfile import DiskError
-from tests.network.peers import bot, endpoint, eventually, person, play_by_hand, ticket
+from tests.network.peers import Peer, bot, endpoint, eventually, person, play_by_hand, ticket
 
 
 def verdicts(*sessions):
@@ -82,6 +82,7 @@ async def test_bots_follow_the_opener_to_new_options(relays):
         await old.until(lambda: old.online)
         games = [bot(relay, name) for name in ("Ada", "Bo")]
         await old.until(lambda: len(old.referee.lobby.guests) == 3)
+        await Peer.seated(relay.port, "another lobby")
         seat_file = seats.announce_next(old, Rules(("sharks",)), 3)
     async with Session(endpoint(relay), seat_file) as cy:
         await cy.until(lambda: cy.online and door.why_not_start(cy.seat, cy.present) is None)
