@@ -213,7 +213,8 @@ def test_every_entry_is_printed_decoded(carats, saved):
     table = games.hostile()
     run = carats("audit", saved(games.log(table)), "--entries")
     printed = [json.loads(line) for line in run.out.splitlines()]
-    logged = sorted(table.wire, key=lambda entry: entry.kind not in ("open", "join", "start"))
+    seating_first = {"open": 0, "join": 1, "start": 2}
+    logged = sorted(table.wire, key=lambda entry: seating_first.get(entry.kind, 3))
     assert [entry["id"] for entry in printed] == [entry.id.hex() for entry in logged]
     assert run.out.isascii()
     assert "\x1b" not in run.out

@@ -81,6 +81,17 @@ def test_ctrl_c_leaves_a_clean_terminal_and_the_game_is_offered_again(launch):
     assert ada.wait() == 0
 
 
+def test_being_told_to_end_puts_the_terminal_back(launch):
+    ada = launch.terminal("ada", SOLO)
+    ada.see("Press Enter to start")
+    ada.send(ENTER)
+    ada.see("Your move")
+    ada.process.terminate()
+    assert ada.wait() == 143
+    assert b"Your seat is kept" in ada.raw.rpartition(b"\x1b[?1049l")[2]
+    assert termios.tcgetattr(ada.tty)[3] & termios.ECHO
+
+
 def test_two_people_a_bot_and_a_spectator(launch):
     ada = launch.terminal(
         "ada", "host --bind 127.0.0.1 --port 0 --bots 1 --name Ada --pace 0", (120, 40)
