@@ -98,6 +98,9 @@ class Condition:
 
     def __str__(self) -> str:
         """The condition in this table's colours: "2 red + 1 blue"."""
+        gems, whose = self._clauses[0]
+        if gems and whose == "any" and len(self._clauses) > 1 == len(set(self._clauses)):
+            return f"{gems} each of {len(self._clauses)} colours"
         words, first = [], True
         for clause in self._clauses:
             options = " or ".join(map(str, clause.colours(self._ring)))

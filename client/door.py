@@ -86,4 +86,4 @@ def start(seat: Seat, present: frozenset[bytes]) -> None:
     if reason := why_not_start(seat, present):
         raise CaratsError(reason)
     seat.set_ready(True)
-    seat.sign("start", {"joins": [guest.join.id for guest in seat.referee.lobby.guests]})
+    seat.sign("start", {"joins": [guest.join.id for guest in seat.referee.lobby.lineup]})

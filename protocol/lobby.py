@@ -134,6 +134,11 @@ class Lobby:
         }
         return list(here.values())
 
+    @property
+    def lineup(self) -> list[Guest]:
+        """The guests as they will be seated, in an order that the relay has no say in."""
+        return sorted(self.guests, key=lambda g: (g.key != self.opener, g.bot, text.folded(g.name)))
+
     def guest(self, key: bytes) -> Guest | None:
         return next((guest for guest in self._joins.values() if guest.key == key), None)
 

@@ -43,11 +43,11 @@ async def _join(args: argparse.Namespace, address: Address | None) -> int:
 
 
 def _own_seat(args: argparse.Namespace, address: Address | None) -> SeatFile | None:
-    """A seat that this command took; or the one that its host has left, and still hosts for."""
+    """A seat that `join` took, whatever its name if none is given; or one left by a live host."""
 
     def is_own(ticket: Ticket) -> bool:
         hosted_there = ticket.command == "host" and ticket.address == str(address)
-        same_request = ticket.asked_name == args.name and args.table in (None, ticket.table_name)
+        same_request = args.name in (None, ticket.name) and args.table in (None, ticket.table_name)
         return (ticket.command == "join" or hosted_there) and same_request
 
     return seatfile.claim(is_own)

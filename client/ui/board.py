@@ -84,7 +84,8 @@ class Board:
         state, knowledge = self._state, self._knowledge
         option = state.turn.option
         dice = lines.tinted(f" Dice: {option}") if option else []
-        prices = lines.right([("faint", "each is worth")], self._label)
+        past = [("faint", " Last sale:")] if self._sale and self._sale.end else []
+        prices = lines.spread(past, [("faint", "each is worth")], self._label)
         return [
             self._row(dice, lambda kind: [(str(kind), str(kind))], [("faint", "worth")]),
             self._row(prices, lambda kind: [("strong", knowledge.price(kind))]),

@@ -101,6 +101,7 @@ class Composer:
         applies = {order.word for order in self._desk.orders}
         keys = [
             ("Esc", "table", page is not Page.TABLE),
+            ("Esc", "clear", page is Page.TABLE and bool(typed)),
             ("^R", "rematch", "rematch" in applies),
             ("←→↑↓", self.picker(typed).legend, True),
             ("^T", "hint", "hint" in applies),

@@ -120,7 +120,10 @@ class Desk:
         step = lessons.of_step(state) if state else None
         house = lobby_board.house_rules(opening) if opening else []
         house_rules = f"House rules: {'; '.join(house)}" if house else None
-        return [text for text in (step, lessons.GOAL, lessons.TYPING, house_rules) if text]
+        extensions = map(lessons.EXTENSIONS.get, opening.rules.extensions if opening else ())
+        return [
+            text for text in (step, lessons.GOAL, lessons.TYPING, *extensions, house_rules) if text
+        ]
 
     def _obey(self, line: str) -> Reply:
         order, rest = self.order_in(line)

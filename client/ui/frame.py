@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from carats.client.ui import board, lines, lobby_board, notebook
+from carats.client.ui import board, lessons, lines, lobby_board, notebook
 from carats.client.ui.desk import Desk
 from carats.client.ui.journal import Note
 from carats.client.ui.lines import Line
@@ -73,7 +73,8 @@ class Frame:
         orders = [
             [("typed", f" {order.usage:16}"), ("", order.summary)] for order in self._desk.orders
         ]
-        return [*rows, lines.rule([("strong", "You can also type")], width), *orders]
+        rows += [lines.rule([("strong", "You can also type")], width), *orders]
+        return rows + lines.paragraph(lessons.BOARD, width) if self._visit.knowledge else rows
 
     def _notes(self, width: int) -> list[Line]:
         knowledge = self._visit.knowledge

@@ -16,6 +16,21 @@ TYPING = (
     "Type items as `2 red + gold` or `2r 1$`: r red, b blue, g green, k black, w white, "
     "p purple, $ gold. Or use the arrow keys."
 )
+BOARD = (
+    "On the board, ▸ is the seller, left and right are your neighbours, c1 to c3 your cards, "
+    "bid✓ a sealed bid that checked out and won the bid that was taken. The bank's prices are in "
+    "gold. A worth with ? counts unseen colours at your guess, or else at the mean of the unseen "
+    "cards; the notebook and the hint read the bids instead."
+)
+EXTENSIONS = {
+    "ratings": (
+        f"Ratings: at the end you rank the colours, for +{BONUS} each in its true place. The "
+        "grades run from Triple Ah, the best, down to the Bouhs."
+    ),
+    "options": "Options: two dice offer each seller a small deal with the bank.",
+    "insurance": "Insurance: ins2 is a card that sheds, once, up to 2 gems just received.",
+    "sharks": "Sharks: each point above or below the mean score wins or loses play tokens.",
+}
 
 
 def of_step(state: State) -> str | None:

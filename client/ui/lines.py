@@ -11,6 +11,7 @@ Span = tuple[str, str]  # A style class, and text.
 Line = list[Span]
 
 _MARKED = re.compile(rf"(`[^`]+`)|((?:\b[0-9]+ )?\b({'|'.join(map(str, COLOURS))})\b)", re.I | re.A)
+_STOPS = (".", ",", ")", ").")
 _WORDS = re.compile(r" +|[^ ]+")
 
 
@@ -97,8 +98,10 @@ def wrap(line: Line, width: int, indent: int = 0) -> list[Line]:
                     part = _head(word, width - used)
                     rows[-1].append((style, part))
                     word = word[len(part) :]
-                rows.append([("", " " * indent)])
-                used = indent
+                # A full stop after a coloured word takes that word along to the next row.
+                carried = [rows[-1].pop()] if word in _STOPS and len(rows[-1]) > 2 else []
+                rows.append([("", " " * indent), *carried])
+                used = length(rows[-1])
             rows[-1].append((style, word))
             used += cells(word)
     return [row for row in rows if bare(row)]

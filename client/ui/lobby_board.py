@@ -13,7 +13,7 @@ _MOST_HOUSE_RULES = 3
 
 
 def describe(visit: Visit, opening: Opening, width: int) -> list[Line]:
-    guests = visit.referee.lobby.guests[: SEAT_COUNTS[-1]]
+    guests = visit.referee.lobby.lineup[: SEAT_COUNTS[-1]]
     name_width = max((lines.cells(guest.name) for guest in guests), default=0) + 3
     rows = [
         [

@@ -30,6 +30,7 @@ NO = ("no", "n")
 
 _TOKEN = re.compile(r"[0-9]+|[^\W\d_]+|\S")
 _FILLERS = ("+", ",", ">", "&", "*", "x", "and", "gem", "gems")
+_NUMBERS = {word: str(n) for n, word in enumerate(("one", "two", "three", "four", "five"), 1)}
 _CARD = re.compile(r"(?<![a-z])(?:card|c) ?([0-9])")
 _DECLINE = ("decline", "pass", "none", *NO)
 
@@ -144,12 +145,17 @@ def _read(text: str, view: View) -> Move:
             return Claim(read_bundle(text, view))
         case Phase.GRIDS:
             return Rate(read_grid(text, state))
+    if text in _DECLINE:
+        raise Unreadable("nobody may pass: bid at least one item")
     return Bid(read_bundle(text, view))
 
 
 def _read_sellers_move(text: str, view: View) -> Move:
     verb, _, rest = text.partition(" ")
     if verb == "peek":
+        if not rest.strip():
+            rivals = (view.state.names[s] for s in view.state.in_play if s != view.seat)
+            raise Unreadable(f"peek at whom? Choose {listed(rivals, 'or')}")
         return Peek(read_seat(_without(rest, "at"), view.state))
     if verb in ("insure", "insurance"):
         if not re.fullmatch("[0-9]", rest.strip()):
@@ -206,7 +212,8 @@ def _plainest_name(seat: int, state: State) -> str:
 
 
 def _tokens(text: str) -> list[str]:
-    return [token for token in _TOKEN.findall(folded(text)) if token not in _FILLERS]
+    words = _TOKEN.findall(folded(text))
+    return [_NUMBERS.get(word, word) for word in words if word not in _FILLERS]
 
 
 def _without(text: str, *verbs: str) -> str:

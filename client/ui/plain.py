@@ -112,7 +112,7 @@ class Plain:
         view, knowledge = visit.deciding, visit.knowledge
         if self._is_news("view", view) and view and knowledge:
             self._say(_decision(view, knowledge))
-        if self._is_news("asked", (desk.headline, view)) and self._is_worth_saying():
+        if self._is_worth_saying() and self._is_news("asked", (desk.headline, view)):
             bell = "\a" if view and visit.habits.bell else ""
             self._say([f"{bell}{self._prompt()}"])
         self._changed.set()

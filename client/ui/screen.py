@@ -1,6 +1,7 @@
 """The full-screen front: prompt_toolkit's windows and keys, around a `Frame` and a `Composer`."""
 
 import gc
+import string
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -63,6 +64,7 @@ class Screen:
         self._above, self._toolbar = _Rows(), _Rows()
         self._buffer = Buffer(multiline=False)
         self._picked: str | None = None  # The input line, if the arrows or a hint wrote it.
+        self._hinted: str | None = None  # The same, if a hint did.
         line = BufferControl(self._buffer, [BeforeInput(" > ", "class:call")])
         body = HSplit([self._above.window(), Window(line, height=1), self._toolbar.window()])
         self._app: Application[Page | None] = Application(
@@ -132,11 +134,19 @@ class Screen:
         bind("c-c", self._desk.interrupt)
         bind("c-d", self._desk.interrupt, empty)
         keys.add(Keys.BracketedPaste)(self._paste)
+        hinted = Condition(lambda: self._buffer.text == self._hinted)
+        for key in string.ascii_letters + string.digits:
+            keys.add(key, filter=hinted)(self._type_over)
         return keys
 
     def _paste(self, event: KeyPressEvent) -> None:
         """A pasted line break must neither split the input line nor play half a move."""
         self._buffer.insert_text(" ".join(event.data.split()))
+
+    def _type_over(self, event: KeyPressEvent) -> None:
+        """Whoever types after a hint has turned it down. A space or a plus adds to it instead."""
+        self._hinted = None
+        self._buffer.document = Document(event.data)
 
     def _complete(self) -> None:
         self._buffer.document = Document(self._composer.complete(self._buffer.text))
@@ -154,7 +164,7 @@ class Screen:
             self._frame.show(Page.TABLE)
         else:
             self._desk.question = None
-            self._buffer.reset()
+            self._clear()
 
     def _shortcut(self, word: str) -> None:
         """An order by its key, which leaves the input line as it is."""
@@ -171,7 +181,7 @@ class Screen:
             self._try(typed, self._clear)
 
     def _clear(self) -> None:
-        self._picked = None
+        self._picked = self._hinted = None
         self._buffer.reset()
 
     def _try(self, line: str, if_done: Callable[[], None]) -> None:
@@ -191,6 +201,7 @@ class Screen:
                 self._frame.show(reply)
             case Suggestion(line, reason):
                 self._write(line)
+                self._hinted = line
                 self._composer.remark(f"Hint: {reason}", "lesson", line)
             case str():
                 self._composer.remark(reply, "", self._buffer.text)

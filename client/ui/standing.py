@@ -136,7 +136,10 @@ def _absence(visit: Visit) -> str | None:
     if status is Status.DISCLOSING:
         return f"Not connected: {names}. Wait, or `abandon` and leave the result provisional."
     if motion_to_drop(visit, away):
-        return f"Not connected: {names}. Wait, or `drop` moves to go on without them."
+        return (
+            f"Not connected: {names}. Running the same command brings them back; "
+            "or type `drop` to call a vote to go on without them."
+        )
     if lacks_majority(visit):
         return f"Too few are here to vote, so {_needed(visit)} must return. Wait, or `abandon`."
     return None

@@ -20,6 +20,8 @@ _GUESS = re.compile(r"([^\W\d]+) *=? *([+-]?[0-9]{1,3})?")
 def _hint(visit: Visit, rest: str) -> Suggestion:
     assert visit.deciding is not None
     move, reason = advice.hint(visit.deciding)
+    if visit.guesses:
+        reason += " (It goes by the bids, not by your guesses.)"
     return Suggestion(notation.write_move(move, visit.deciding), reason)
 
 

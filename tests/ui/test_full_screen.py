@@ -81,11 +81,15 @@ def test_ctrl_c_leaves_a_clean_terminal_and_the_game_is_offered_again(launch):
     assert ada.wait() == 0
 
 
-def test_being_told_to_end_puts_the_terminal_back(launch):
+def test_typing_replaces_a_hint_and_being_told_to_end_puts_the_terminal_back(launch):
     ada = launch.terminal("ada", SOLO)
     ada.see("Press Enter to start")
     ada.send(ENTER)
     ada.see("Your move")
+    ada.send(control("t"))
+    ada.see("Hint: ")
+    ada.send("2 gold")
+    ada.until(lambda: ada.typed == "2 gold")
     ada.process.terminate()
     assert ada.wait() == 143
     assert b"Your seat is kept" in ada.raw.rpartition(b"\x1b[?1049l")[2]

@@ -71,6 +71,16 @@ def test_a_password_keeps_strangers_out_and_a_killed_host_resumes_its_bots(launc
         person.see("Verdict: fair")
 
 
+def test_join_takes_a_seat_back_without_being_told_its_name(launch):
+    _, bo, port = hosted_game(launch)
+    bo.close()
+    launch.piped("bo", f"join 127.0.0.1:{port}").see("You have your seat back")
+
+
+def test_at_a_terminal_the_lobby_says_how_to_start(launch):
+    launch.terminal("ada", "play --plain --pace 0").see("Press Enter to start")
+
+
 def test_a_host_who_leaves_the_seat_hosts_on_and_can_sit_down_again(launch):
     ada, bo, _ = hosted_game(launch)
     ada.process.send_signal(signal.SIGINT)

@@ -39,6 +39,7 @@ def test_the_games_here_have_every_kind_of_decision():
     ("typed", "meant"),
     [
         ("2r 1g", Items(red=2, green=1)),
+        ("two reds and one green", Items(red=2, green=1)),
         ("2R1G", Items(red=2, green=1)),
         ("2 red + gold", Items(red=2, gold=1)),
         ("  2 Reds, 1 NUGGET ", Items(red=2, gold=1)),
