@@ -31,7 +31,7 @@ def choose_lot(outlook: Outlook) -> Hint:
     elif worth < 0:
         reason = f"This lot should be worth {signed(worth)}, so you are better off without it."
     else:
-        reason = f"It meets a card, and should cost you only {round(worth)} before the bids."
+        reason = f"It is the best lot that your cards allow, and should be worth {signed(worth)}."
     return Hint(offer, reason)
 
 
