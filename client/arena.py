@@ -4,13 +4,12 @@ import multiprocessing
 import os
 import signal
 from collections import Counter
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from itertools import count, islice, permutations
-from multiprocessing.connection import Connection
 from random import Random
 from threading import Thread
 from typing import NamedTuple
@@ -114,7 +113,11 @@ def play_all(tournament: Tournament, jobs: int) -> Generator[list[Finish], None,
     # A forked worker would inherit the lifeline, and so keep itself alive.
     context = multiprocessing.get_context("spawn")
     watched, lifeline = context.Pipe(duplex=False)
-    with ProcessPoolExecutor(jobs, context, _start_worker, (watched,)) as pool, watched, lifeline:
+    with (
+        ProcessPoolExecutor(jobs, context, _start_worker, (watched.recv,)) as pool,
+        watched,
+        lifeline,
+    ):
         try:
             batches = [
                 pool.submit(_play_batch, tournament, fixtures[start : start + size])
@@ -131,10 +134,10 @@ def _play_batch(tournament: Tournament, fixtures: Sequence[Fixture]) -> list[lis
     return [tournament.play(fixture) for fixture in fixtures]
 
 
-def _start_worker(lifeline: Connection) -> None:
+def _start_worker(wait_for_parent: Callable[[], object]) -> None:
     def end_with_parent() -> None:
         with suppress(EOFError, OSError):
-            lifeline.recv()
+            wait_for_parent()
         os._exit(1)
 
     # Ctrl-C is the parent's to act on. A handler, unlike SIG_IGN, is not inherited by bots.

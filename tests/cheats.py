@@ -2,7 +2,7 @@
 
 import contextlib
 
-from carats.items import Items
+from carats.items import Colour, Items
 from carats.protocol import curve, deal, sealing
 from carats.protocol.seat import Seat
 from carats.protocol.signatory import Unsendable
@@ -71,10 +71,22 @@ class CopiedCommitment(Cheat):
             return bool(theirs)
         return super()._take_step()
 
+    def _reveal(self, commit):
+        """With its victim gone, it can only guess what it has copied."""
+        with contextlib.suppress(StopIteration):
+            return super()._reveal(commit)
+        return {"salt": bytes(32), "choice": [1, 0, 0, 0, 0, 0, 0]}
+
     @property
     def must_decide(self):
         position = self._owed()
         return super().must_decide and (position.call != "commit" or len(position.owing) == 1)
+
+
+def _items_not_held(seat, payload, position):
+    held = seat.view().holdings
+    scarcest = min(Colour, key=held.__getitem__)
+    return held[scarcest] < 5 and {"items": Items.of([scarcest] * (held[scarcest] + 1))}
 
 
 def _card_not_held(seat, payload, position):
@@ -192,8 +204,8 @@ GALLERY = {
     "changed grid": (changed_choice(Phase.GRIDS), "reveal does not match its commitment"),
     "copied commitment": (CopiedCommitment, "reveal does not match its commitment"),
     "items not held": (
-        on("bid", lambda *_: {"items": Items(purple=1)}),
-        "takes 1 purple; you hold 0",
+        on("bid", _items_not_held),
+        "; you hold ",
     ),
     "lot misses its card": (
         on(
