@@ -1,23 +1,38 @@
 """The game of 30 Carats. The names below are the public API, described in docs/bots.md."""
 
-from carats.errors import CaratsError, IllegalMove, RulesError
-from carats.items import Colour, Items
-from carats.moves import (
-    Accept,
-    Bid,
-    Claim,
-    Decline,
-    Insure,
-    Move,
-    Offer,
-    Peek,
-    Rate,
-    SellToBank,
-    TakeOption,
-)
-from carats.rules import Rules
-from carats.state import Phase, State
-from carats.view import Bot, View
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from carats.errors import CaratsError, IllegalMove, RulesError
+    from carats.items import Colour, Items
+    from carats.moves import (
+        Accept,
+        Bid,
+        Claim,
+        Decline,
+        Insure,
+        Move,
+        Offer,
+        Peek,
+        Rate,
+        SellToBank,
+        TakeOption,
+    )
+    from carats.rules import Rules
+    from carats.state import Phase, State
+    from carats.view import Bot, View
+
+else:
+
+    def __getattr__(name: str) -> object:
+        """Import the game on first use, so that `carats --help` does not wait for it."""
+        if name not in __all__:
+            raise AttributeError(f"module 'carats' has no attribute {name!r}")
+        homes = ("errors", "items", "moves", "rules", "state", "view")
+        modules = (importlib.import_module(f"carats.{home}") for home in homes)
+        return next(getattr(module, name) for module in modules if hasattr(module, name))
+
 
 __version__ = "1.0.0"
 
