@@ -26,6 +26,7 @@ class Manner:
     patience: float = DEFAULT_PATIENCE
     report: Callable[[str], None] = lambda notice: None
     on_session: Callable[[Session], None] = lambda session: None  # Called before each connects.
+    keeps_seat: bool = False  # Whether the caller retires the seat, once it has used the result.
 
 
 async def play(
@@ -37,15 +38,26 @@ async def play(
 ) -> Session:
     """Play one game to its end, following the opener to any table with changed options."""
     while True:
-        session = Session(endpoint, seat_file, log=log)
+        session = Session(endpoint, seat_file, log=log, keeps_seat=True)
         session.on_notice.append(manner.report)
         manner.on_session(session)
         async with session:
-            await _Sitter(session, strategy, manner).sit()
+            try:
+                await _Sitter(session, strategy, manner).sit()
+            except asyncio.CancelledError:
+                if session.referee.status is Status.LOBBY and session.online:
+                    session.abandon()  # The seat would only hold the others up.
+                raise
             successor = None if session.referee.seating else session.referee.successor
+            if successor or not manner.keeps_seat:
+                session.retire()
             if successor is None:
                 return session
             endpoint, seat_file = session.uplink.endpoint, seats.following(session, successor)
+
+
+def _is_played_out(session: Session) -> bool:
+    return session.referee.wants_seeds or session.referee.status.is_final
 
 
 class _Sitter:
@@ -56,7 +68,8 @@ class _Sitter:
 
     async def sit(self) -> None:
         session, patience = self._session, self._manner.patience
-        if not await session.until(lambda: session.online, patience if session.resumed else None):
+        wait = patience if session.resumed else None
+        if not await session.until(lambda: session.online or _is_played_out(session), wait):
             raise LinkDown(
                 f"no host at {session.uplink.endpoint.address}. "
                 "The seat is kept for the same command; add --new to take a new one"
@@ -79,14 +92,14 @@ class _Sitter:
         if session.online and seat.must_decide:
             await self._decide(bot, seat)
             return True
-        if session.online and session.referee.status is Status.DISCLOSING:
+        if _is_played_out(session):
+            # Only a seed is missing, or a host to take ours. The result is worth more than either.
             due = self._out_of_patience_at()
-            if due <= time.monotonic() and session.delivered:
-                session.abandon()
+            if due <= time.monotonic():
                 return False
         elif session.online:
             due = self._mind_lobby(seat) if position is None else self._mind_absences(seat)
-        wait = None if due is None or due <= time.monotonic() else due - time.monotonic()
+        wait = None if due is None else due - time.monotonic()
         await session.until(lambda: session.changes != before, wait)
         return True
 
@@ -111,7 +124,7 @@ class _Sitter:
         if not lobby.is_ready(seat.key):
             session.do(lambda seat: seat.set_ready(True))
         if lobby.opener != seat.key:
-            return None
+            return self._mind_opener(lobby.opener or b"")
         if door.why_not_start(seat, session.present) is None:
             session.do(lambda seat: door.start(seat, session.present))
             return None
@@ -122,6 +135,15 @@ class _Sitter:
         due = session.missed_since(longest) + self._manner.patience
         if due <= time.monotonic():
             session.do(lambda seat: door.remove(seat, longest, "absent"))
+        return due
+
+    def _mind_opener(self, opener: bytes) -> float | None:
+        if opener in self._session.present:
+            return None
+        due = self._session.missed_since(opener) + self._manner.patience
+        if due <= time.monotonic():
+            self._session.abandon()
+            raise door.TurnedAway("the table's opener has gone, so it cannot start. Try again")
         return due
 
     def _mind_absences(self, seat: Seat) -> float | None:

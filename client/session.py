@@ -34,7 +34,10 @@ _PARTING_SECONDS = 3.0
 
 
 class Session:
-    """Use with `async with`. A spectator has no seat file, and may name a table to watch."""
+    """Use with `async with`. A spectator has no seat file, and may name a table to watch.
+
+    The seat file is deleted once it has signed its last; `keeps_seat` leaves that to `retire`.
+    """
 
     def __init__(
         self,
@@ -43,6 +46,7 @@ class Session:
         *,
         table_name: str | None = None,
         log: Path | None = None,
+        keeps_seat: bool = False,
     ) -> None:
         self.saved = saved = seat_file.saved if seat_file else None
         self.referee = Referee(b"")
@@ -66,7 +70,7 @@ class Session:
         self._unwanted_chat: set[bytes] = set()  # Posting it again and again would be a flood.
         self._last_seen: dict[bytes, float] = {}
         self._changed = asyncio.Event()
-        self._was_lost = False
+        self._was_lost, self._keeps_seat = False, keeps_seat
         if saved and saved.table:
             self.entered(saved.table)
             for entry in saved.journal:
@@ -135,6 +139,9 @@ class Session:
         """Give the seat up for good, and tell the table if it can be reached."""
         if self.online and not self.failure:
             self.do(lambda seat: seat.sign("leave", {}))
+        self.retire()
+
+    def retire(self) -> None:
         self._store.retire_seat()
 
     @property
@@ -270,7 +277,7 @@ class Session:
         if seat:
             self._send(seat.outbox)
             seat.outbox.clear()
-            if self.has_seat_file and self._has_signed_its_last(seat):
+            if not self._keeps_seat and self.has_seat_file and self._has_signed_its_last(seat):
                 self._store.retire_seat()
         self._wake()
 

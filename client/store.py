@@ -1,11 +1,12 @@
 """Keeps a session's seat file and log level with its referee."""
 
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from carats.client.seatfile import SeatFile
 from carats.protocol.referee import Referee
-from carats.server.logfile import LogFile
+from carats.server.logfile import DiskError, LogFile
 
 
 class Store:
@@ -40,4 +41,6 @@ class Store:
         if self.seat_file:
             self.seat_file.close()
         if self._log:
+            with suppress(DiskError):  # The seat file, if it is still there, can refill the log.
+                self._log.sync()
             self._log.close()

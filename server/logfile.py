@@ -74,7 +74,7 @@ class LogFile:
 
     def sync(self) -> None:
         with disk("write the log", self.path):
-            if self.path.is_file():
+            if self.path.is_file() and not self._file.closed:
                 os.fsync(self._file.fileno())
 
     def close(self) -> None:

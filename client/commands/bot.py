@@ -60,10 +60,14 @@ def run(args: argparse.Namespace) -> int:
         raise CaratsError(f"--count {args.count} is more than --players {args.players}")
     table_options.chosen_rules(args, _players(args))
     strategy = loader.load(args.strategy)
-    session = asyncio.run(_play(args, address, strategy))
-    if session.log_path and session.referee.seating:
-        arguments.notice(f"The log is {session.log_path}")
-    return arguments.conclude(audit.report(session.referee), as_json=args.json)
+    first, *others = asyncio.run(_play(args, address, strategy))
+    if first.log_path and first.referee.seating:
+        arguments.notice(f"The log is {first.log_path}")
+    status = arguments.conclude(audit.report(first.referee), as_json=args.json)
+    # Only now, so that a crash cannot come between the game's end and its result.
+    for session in (*others, first):
+        session.retire()
+    return status
 
 
 def _players(args: argparse.Namespace) -> int:
@@ -71,7 +75,9 @@ def _players(args: argparse.Namespace) -> int:
     return default if args.players is None else int(args.players)
 
 
-async def _play(args: argparse.Namespace, address: Address, strategy: loader.Strategy) -> Session:
+async def _play(
+    args: argparse.Namespace, address: Address, strategy: loader.Strategy
+) -> list[Session]:
     tickets = _tickets(args, address)
     endpoint = await arguments.endpoint(address)
     seat_files = _seat_files(args, tickets)
@@ -88,9 +94,7 @@ async def _play(args: argparse.Namespace, address: Address, strategy: loader.Str
         # The other seats may be in a game by now, and leaving would spoil it for everyone.
         arguments.notice(f"One seat is left out: {errors[0]}")
     results = await asyncio.gather(*tasks, return_exceptions=True)
-    if sessions := [result for result in results if isinstance(result, Session)]:
-        return sessions[0]
-    return tasks[0].result()
+    return [result for result in results if isinstance(result, Session)] or [tasks[0].result()]
 
 
 def _tickets(args: argparse.Namespace, address: Address) -> list[Ticket]:
@@ -144,5 +148,5 @@ async def _sit(
 
         session.on_change.append(once_seated)
 
-    manner = botseat.Manner(args.delay, args.patience, report, greet)
+    manner = botseat.Manner(args.delay, args.patience, report, greet, keeps_seat=True)
     return await botseat.play(endpoint, seat_file, strategy, manner, args.log if leads else None)

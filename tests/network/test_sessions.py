@@ -224,6 +224,29 @@ async def test_a_resigned_seat_may_go_at_once(relays):
     assert verdicts(*await asyncio.gather(*games)) == {"fair"}
 
 
+async def test_bots_give_up_a_lobby_whose_opener_is_gone_and_free_it_when_stopped(relays):
+    relay = await relays()
+    async with person(relay, "Cy") as cy:
+        await cy.until(lambda: cy.online)
+        stopped, waiting = bot(relay, "Ada"), bot(relay, "Bo", patience=0.2)
+        await cy.until(lambda: len(cy.referee.lobby.guests) == 3)
+        await stop([stopped])
+        await cy.until(lambda: len(cy.referee.lobby.guests) == 2)
+    with pytest.raises(TurnedAway, match="opener has gone"):
+        await waiting
+
+
+async def test_bots_report_a_provisional_result_when_a_seed_never_comes(relays):
+    relay = await relays()
+    games = await bots_waiting(relay, patience=0.2)
+    async with person(relay, "Cy") as cy:
+        await cy.until(lambda: cy.online)
+        cy.seat._disclose = lambda: False
+        await play_by_hand(cy, lambda: cy.referee.wants_seeds)
+    assert verdicts(*await asyncio.gather(*games)) == {"partial"}
+    assert len(list(home.seats().iterdir())) == 1
+
+
 async def test_abandoning_the_deal_releases_the_bots(relays):
     relay = await relays()
     async with person(relay, "Cy") as cy:
