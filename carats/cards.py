@@ -1,12 +1,15 @@
 """Transaction cards: their conditions, and how far a lot is from meeting one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import product
 from typing import NamedTuple
 
 from carats import bundles
-from carats.items import Colour, Items
+from carats.items import COLOURS, NOTHING, Colour, Items
+
+Way = tuple[tuple[Colour, int], ...]  # Gems of each colour that together meet a condition.
 
 # Whose colour a clause asks for, and the seats that this allows, as offsets from the seller.
 WHOSE = {
@@ -48,22 +51,29 @@ class Condition:
 
     def __init__(self, clauses: tuple[Clause, ...], ring: tuple[Colour, ...]) -> None:
         self._clauses, self._ring = clauses, ring
-        wanted = [clause for clause in clauses if clause.gems]
         self.forbidden = frozenset(
             colour for clause in clauses if not clause.gems for colour in clause.colours(ring)
         )
-        # Each way to give every clause a colour of its own.
-        self.ways = sorted(
-            {
-                tuple(sorted(zip(colours, (clause.gems for clause in wanted), strict=True)))
-                for colours in product(*(clause.colours(ring) for clause in wanted))
-                if len(set(colours)) == len(colours) and self.forbidden.isdisjoint(colours)
-            }
-        )
-        self._least_lots = [
-            Items.of(c for c, gems in way for _ in range(gems)) for way in self.ways
-        ]
-        self._by_shortfall: list[int] = []
+
+    def _each_way(self) -> Iterator[Way]:
+        """Each way to give every clause a colour of its own."""
+        wanted = [clause for clause in self._clauses if clause.gems]
+        counts = [clause.gems for clause in wanted]
+        for colours in product(*(clause.colours(self._ring) for clause in wanted)):
+            if len(set(colours)) == len(colours) and self.forbidden.isdisjoint(colours):
+                yield tuple(sorted(zip(colours, counts, strict=True)))
+
+    @cached_property
+    def is_possible(self) -> bool:
+        return any(self._each_way())
+
+    @cached_property
+    def ways(self) -> list[Way]:
+        return sorted(set(self._each_way()))
+
+    @cached_property
+    def _least_lots(self) -> list[Items]:
+        return [Items._make(map(dict(way).get, COLOURS, NOTHING)) for way in self.ways]
 
     def shortfall(self, lot: Items) -> int:
         """Missing gems, under the best choice of colours, plus forbidden items."""
@@ -78,16 +88,15 @@ class Condition:
 
     def closest(self, holdings: Items) -> tuple[int, int]:
         """The least shortfall that `holdings` allow, and the set of bundles that have it."""
-        if not self._by_shortfall:
-            self._by_shortfall = self._group_by_shortfall()
         held = bundles.within(holdings)
         for gap, lots in enumerate(self._by_shortfall):
             if closest := held & lots:
                 return gap, closest
         raise ValueError("a seller who holds nothing has no lot")
 
-    def _group_by_shortfall(self) -> list[int]:
-        """`shortfall` for all bundles at once: packed numbers add up byte by byte."""
+    @cached_property
+    def _by_shortfall(self) -> list[int]:
+        """The set of bundles for each shortfall. Packed numbers add up byte by byte."""
         excess = sum(_counts(colour) for colour in self.forbidden)
         by_way = [
             bundles.unpack(excess + sum(_missing(colour, gems) for colour, gems in way))

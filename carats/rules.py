@@ -80,7 +80,7 @@ class Rules:
                 f"who need {seats * HAND_SIZE}"
             )
         for number, card in enumerate(self.deck, 1):
-            if not condition(card.clauses, GEMS[:seats], 0).ways:
+            if not condition(card.clauses, GEMS[:seats], 0).is_possible:
                 return (
                     f"deck card {number} ({card.needs}): no lot can meet it with {seats} players; "
                     "each clause needs a colour of its own that the card does not forbid"

@@ -144,6 +144,8 @@ class Chain:
         self, position: Position, entries: dict[int, Entry], motion: Motion
     ) -> Position | None:
         """The next position under this motion, if every entry that it needs is in."""
+        if len(entries) + len(self._signed.resignations) + len(motion.drop) < len(position.owing):
+            return None
         resigned = {*self.resigned_at(position), *motion.excused}.difference(motion.drop)
         counted = [s for s in position.owing if s not in resigned and s not in motion.drop]
         if any(seat not in entries for seat in counted) or (resigned and not position.dealt):

@@ -43,9 +43,10 @@ class Seating(NamedTuple):
     opening: Opening
     start: Entry
     guests: tuple[Guest, ...]
+    keys: tuple[bytes, ...]
 
     def seat_of(self, key: bytes) -> int | None:
-        return next((seat for seat, guest in enumerate(self.guests) if guest.key == key), None)
+        return self.keys.index(key) if key in self.keys else None
 
 
 def sign_opening(signer: Signer, name: str, rules: Rules, seats: int | None, nonce: bytes) -> Entry:
@@ -181,7 +182,7 @@ class Lobby:
             raise Fouled(start, f"started with {len(guests)} seats, against the table's rules")
         if any(clash(guest, guests[:seat]) for seat, guest in enumerate(guests)):
             raise Fouled(start, "started with a repeated key, name, seed or anchor")
-        return Seating(self.opening, start, guests)
+        return Seating(self.opening, start, guests, tuple(guest.key for guest in guests))
 
 
 def listed_in(start: Entry) -> list[bytes]:

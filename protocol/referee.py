@@ -191,7 +191,7 @@ class Referee:
     def successor(self) -> Opening | None:
         """The table to move to: the opener's new options, or any player's rematch."""
         if self.seating:
-            return self.lobby.successor([guest.key for guest in self.seating.guests])
+            return self.lobby.successor(self.seating.keys)
         return self.lobby.successor([self.lobby.opener or b""])
 
     def name_of(self, key: bytes) -> str:

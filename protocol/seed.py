@@ -16,6 +16,7 @@ def derive(secret: bytes, label: str, *parts: object, size: int = 32) -> bytes:
 class Seed:
     def __init__(self, secret: bytes, table: bytes, author: bytes) -> None:
         self.secret, self._table, self._author = secret, table, author
+        self._card_keys: dict[tuple[int, int], int] = {}
 
     @property
     def commitment(self) -> bytes:
@@ -25,7 +26,9 @@ class Seed:
         return self._scalar("lock", deck)
 
     def card_key(self, deck: int, place: int) -> int:
-        return self._scalar("card-key", deck, place)
+        if (deck, place) not in self._card_keys:
+            self._card_keys[deck, place] = self._scalar("card-key", deck, place)
+        return self._card_keys[deck, place]
 
     def salt(self, step: int) -> bytes:
         return derive(self.secret, "salt", self._table, self._author, step)

@@ -17,10 +17,10 @@ TYPING = (
     "p purple, $ gold. Or use the arrow keys."
 )
 BOARD = (
-    "On the board, ▸ is the seller, left and right are your neighbours, c1 to c3 your cards, "
-    "bid✓ a sealed bid that checked out and won the bid that was taken. The bank's prices are in "
-    "gold. A worth with ? counts unseen colours at your guess, or else at the mean of the unseen "
-    "cards; the notebook and the hint read the bids instead."
+    "On the board, ▸ is the seller, `left` and `right` are your neighbours, and `c1` is a card of "
+    "yours. `bid✓` is a sealed bid that checked out, and `won` marks the bid that was taken. The "
+    "bank's prices are in gold. A worth with ? counts unseen colours at your guess, or else at the "
+    "mean of the unseen cards; the notebook and the hint read the bids instead."
 )
 EXTENSIONS = {
     "ratings": (

@@ -3,12 +3,14 @@
 import random
 import time
 from itertools import count
+from statistics import median
 
 from carats import Rules
 from carats.dealer import LocalGame
 from tests.bench.figures import Figure
 
-SECONDS = 3
+SECONDS = 0.3
+TURNS = 9
 
 
 def carats():
@@ -67,17 +69,23 @@ def rate(play):
     return decisions / elapsed
 
 
+def rates(*plays):
+    """The median rate of each, run in turns so that a busy moment hits all alike."""
+    turns = [[rate(play) for play in plays] for _ in range(TURNS)]
+    return [median(column) for column in zip(*turns, strict=True)]
+
+
 def engine():
-    work, ours = "random four-seat games", rate(carats())
+    work = "random four-seat games"
     try:
-        others = {
-            "RLCard UNO": rate(rlcard("uno")),
-            "RLCard gin rummy": rate(rlcard("gin-rummy")),
-            "OpenSpiel dominoes": rate(dominoes()),
-        }
+        ours, *theirs = rates(carats(), rlcard("uno"), rlcard("gin-rummy"), dominoes())
     except ImportError as error:
-        yield Figure(work, f"{ours:,.0f} decisions/s", f"no yardstick ({error}); install .[bench]")
+        measured = f"{rates(carats())[0]:,.0f} decisions/s"
+        yield Figure(work, measured, f"no yardstick ({error}); install .[bench]")
         return
+    others = dict(
+        zip(("RLCard UNO", "RLCard gin rummy", "OpenSpiel dominoes"), theirs, strict=True)
+    )
     yardstick = ", ".join(f"{name} {speed:,.0f}" for name, speed in others.items())
     yield Figure(
         work,

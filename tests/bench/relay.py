@@ -9,7 +9,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import quantiles
 
 from carats.protocol.wire import frames
 from carats.protocol.wire.encoding import labelled
@@ -87,7 +87,7 @@ async def both_rates(port, bare_port):
     for _ in range(20):
         name = secrets.token_hex(8)
         peers, members = await started_table(port, name), []
-        entries = tosses(peers, 400)
+        entries = tosses(peers, 200)
         ours.append((peers, [frames.encode("entry", entry=entry.raw) for entry in entries]))
         for _ in range(SEATS):
             members.append(member := await Peer.connect(bare_port))
@@ -110,10 +110,11 @@ def throughput():
     with host() as (_, port), subprocess.Popen(command, stdout=subprocess.PIPE) as yardstick:
         try:
             bare_port = int(yardstick.stdout.readline())
-            runs = [asyncio.run(both_rates(port, bare_port)) for _ in range(3)]
+            runs = [asyncio.run(both_rates(port, bare_port)) for _ in range(9)]
         finally:
             yardstick.kill()
-    ours, bare = map(median, zip(*runs, strict=True))
+    # The run with the median ratio: its two halves met the same machine.
+    ours, bare = sorted(runs, key=lambda rates: rates[0] / rates[1])[len(runs) // 2]
     yardstick = f"bare fan-out {bare:,.0f}, so {ours / bare:.2f}x"
     yield Figure(
         "relay, 20 tables of four",
