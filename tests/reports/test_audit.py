@@ -79,7 +79,7 @@ def test_a_changed_bid_is_shown_beside_the_bid_that_was_sealed(carats, saved):
 @pytest.mark.parametrize(
     ("name", "signed", "owed"),
     [
-        ("items not held", "a bid of 1 purple", "it held "),
+        ("items not held", "a bid of 1 white", "it held "),
         ("card not held", "with a key that opens no card", "an unplayed card of its own"),
         ("wrong toss link", '{"link": "00000000..."}', "the link whose hash is"),
         ("swap in a relock", "`relock`", "2 locked cards changed places"),
