@@ -18,6 +18,7 @@ from carats.protocol.seat import Seat
 from carats.protocol.votes import KEEP, Motion
 
 DEFAULT_PATIENCE = 120.0
+_SEED_GRACE_SECONDS = 10.0  # A seat that is connected may still be checking the deal.
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,8 @@ class _Sitter:
         if _is_played_out(session):
             # Only a seed is missing, or a host to take ours. The result is worth more than either.
             due = self._out_of_patience_at()
+            if set(session.referee.awaited).difference(session.away()) and session.online:
+                due += _SEED_GRACE_SECONDS
             if due <= time.monotonic():
                 return False
         elif session.online:

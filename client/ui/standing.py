@@ -158,12 +158,11 @@ def _needed(visit: Visit) -> str:
 
 def motion_to_drop(visit: Visit, seats: Iterable[int]) -> Motion | None:
     """None unless this person may move it, and it could pass."""
-    seat, position = visit.session.seat, visit.referee.position
-    if seat is None or position is None or not seat.may_vote:
+    seat = visit.session.seat
+    if seat is None or not seat.may_vote:
         return None
     motion = seat.motion_to_drop(list(seats))
-    possible = motion.drop and seat.number not in motion.drop and motion.has_majority(position)
-    return motion if possible else None
+    return motion if motion.drop and seat.why_not_vote(motion) is None else None
 
 
 def lacks_majority(visit: Visit) -> bool:
