@@ -1,9 +1,7 @@
 """The end of a game in words: how the scores add up, and the verdict."""
 
-import unicodedata
-from collections.abc import Sequence
-
 from carats import scoring
+from carats.client.typeset import columns, listed
 from carats.extensions import ratings
 from carats.extensions.sharks import tokens
 from carats.items import GOLD
@@ -12,26 +10,6 @@ from carats.protocol.audit import Report, Verdict
 from carats.protocol.referee import Status
 from carats.scoring import Result
 from carats.state import State
-
-
-def width(text: str) -> int:
-    """Terminal cells, in which East Asian letters take two and accents none."""
-    return sum(
-        2 if unicodedata.east_asian_width(char) in "WF" else 1
-        for char in text
-        if unicodedata.category(char) not in ("Mn", "Me", "Cf")
-    )
-
-
-def columns(rows: Sequence[Sequence[str]], left: int = 1) -> list[str]:
-    """Aligned lines: the first `left` columns to the left, and the rest to the right."""
-    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
-
-    def padded(index: int, cell: str) -> str:
-        gap = " " * (widths[index] - width(cell))
-        return cell + gap if index < left else gap + cell
-
-    return ["  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in rows]
 
 
 def score_lines(state: State, result: Result) -> list[str]:
@@ -65,7 +43,7 @@ def score_lines(state: State, result: Result) -> list[str]:
             for payer, payee, amount in result.payments
         ]
     if winners := [state.names[seat] for seat in result.winners]:
-        lines.append(f"{' and '.join(winners)} {'wins' if len(winners) == 1 else 'share the win'}.")
+        lines.append(f"{listed(winners)} {'wins' if len(winners) == 1 else 'share the win'}.")
     return lines
 
 

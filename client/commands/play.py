@@ -9,8 +9,8 @@ from carats.client.commands import table_options
 from carats.client.link import Endpoint
 from carats.client.seatfile import SeatFile
 from carats.client.session import Session
+from carats.client.typeset import listed
 from carats.client.ui import keyboard, launch, notation, options
-from carats.client.ui.lines import listed
 from carats.client.ui.venue import bot_names, saved_bots
 from carats.client.ui.visit import Visit
 from carats.server.relay import Relay

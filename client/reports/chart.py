@@ -8,11 +8,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from math import ceil, floor
 
-from carats.client import outcome
 from carats.client.reports import gems
 from carats.client.reports.analysis import Sale
 from carats.client.reports.markup import Html, joined, tag
-from carats.client.reports.words import shortened
+from carats.client.typeset import cells, clip
 from carats.rules import ROUNDS
 from carats.state import State
 
@@ -38,7 +37,7 @@ def wealth_chart(state: State, sales: Sequence[Sale], lines: Sequence[Sequence[i
         role="img",
         aria_label=f"Each player's wealth, sale by sale. After the last: {ends}.",
     )
-    name_cells = max(outcome.width(shortened(name, _LABEL_CELLS)) for name in state.names)
+    name_cells = max(cells(clip(name, _LABEL_CELLS)) for name in state.names)
     return tag("div.plot", chart, style=f"--name-cells:{name_cells}")
 
 
@@ -105,7 +104,7 @@ def _line(plot: _Plot, state: State, seat: int, line: Sequence[int], label_y: fl
         "svg.label",
         tag("line.leader", x1=6, y1=round(plot.y(line[-1]) - label_y, 1), x2=15, y2=0),
         gems.marker(colour, x=22),
-        tag("text", shortened(name, _LABEL_CELLS), x=33, y=4.5),
+        tag("text", clip(name, _LABEL_CELLS), x=33, y=4.5),
         x="100%",
         y=label_y,
     )

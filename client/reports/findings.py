@@ -4,7 +4,8 @@ from carats.client import outcome
 from carats.client.reports.checks import UNPROVED, checks
 from carats.client.reports.logs import Game
 from carats.client.reports.proof import proofs
-from carats.client.reports.words import counted, listed, moment, table_code, table_words
+from carats.client.reports.words import counted, moment, table_code, table_words
+from carats.client.typeset import columns, listed
 from carats.protocol.audit import Report, Verdict
 
 _MOST_DAMAGE_SHOWN = 10
@@ -39,7 +40,7 @@ def brief(game: Game) -> list[str]:
 def full(game: Game) -> list[str]:
     report = game.report
     checked = checks(report)
-    rows = outcome.columns([[check.subject, str(check.number)] for check in checked])
+    rows = columns([[check.subject, str(check.number)] for check in checked])
     aligned = zip(rows, checked, strict=True)
     lines = [*brief(game), "", "Checked:", *(f"  {row} {check.detail}" for row, check in aligned)]
     if report.state and report.result:

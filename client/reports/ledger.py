@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from carats.client import outcome
 from carats.client.reports import findings
 from carats.client.reports.logs import Game, Unreadable
-from carats.client.reports.words import counted, listed
+from carats.client.reports.words import counted
+from carats.client.typeset import columns, listed
 from carats.extensions.sharks import settle, tokens
 from carats.protocol.audit import Verdict
 from carats.protocol.wire import text
@@ -136,7 +136,7 @@ class Ledger:
             [s.name, str(s.games), str(s.wins), str(s.points), tokens(s.balance)]
             for s in self.standings
         ]
-        return outcome.columns(rows if self.for_tokens else [row[:-1] for row in rows])
+        return columns(rows if self.for_tokens else [row[:-1] for row in rows])
 
     def _running_lines(self) -> list[str]:
         names = [standing.name for standing in self.standings]
@@ -145,4 +145,4 @@ class Ledger:
             if running := game.running:
                 cells = (tokens(running[name]) if name in running else "" for name in names)
                 rows.append([f"  {number}", listed(game.winners), *cells])
-        return outcome.columns(rows, left=2)
+        return columns(rows, left=2)

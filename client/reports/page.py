@@ -11,7 +11,8 @@ from carats.client.reports.checks import UNPROVED, checks
 from carats.client.reports.markup import Content, Html, joined, tag
 from carats.client.reports.proof import proofs
 from carats.client.reports.story import Story, story_of
-from carats.client.reports.words import counted, listed, table_code
+from carats.client.reports.words import counted, table_code
+from carats.client.typeset import listed
 from carats.errors import CaratsError
 from carats.extensions import ratings
 from carats.protocol.audit import Report, Verdict

@@ -8,7 +8,8 @@ from carats import events as e
 from carats.client import outcome
 from carats.client.reports import analysis, findings
 from carats.client.reports.story import Prices, Story, prices_of, transfers, worth
-from carats.client.reports.words import counted, shortened, table_words, value
+from carats.client.reports.words import counted, table_words, value
+from carats.client.typeset import clip, columns
 from carats.items import GOLD, NOTHING, Items
 from carats.narration import card_words, signed, tell
 from carats.protocol.audit import Report, Verdict
@@ -129,13 +130,13 @@ class Telling:
         for seat, held in enumerate(table.holdings):
             seen = self._sees_holdings_of(seat)
             wealth = worth(held, prices) if seen else None
-            name = shortened(state.names[seat], _NAME_CELLS) + (" (left)" if seat in left else "")
+            name = clip(state.names[seat], _NAME_CELLS) + (" (left)" if seat in left else "")
             rows.append(
                 [name, *counts(held, seen=seen), _UNSEEN if wealth is None else str(wealth)]
             )
         if self.viewer is None or "options" in state.rules.extensions:
             rows.append(["the bag", *counts(table.bank, seen=True), ""])
-        return outcome.columns(rows)
+        return columns(rows)
 
     def lines(self, number: int) -> list[str]:
         if number == self.last:

@@ -1,8 +1,6 @@
 """Turns of phrase that the reports share."""
 
-from collections.abc import Iterable
-
-from carats.client import outcome
+from carats.client.typeset import listed
 from carats.events import RoundBegan, TurnBegan
 from carats.narration import signed
 from carats.protocol.audit import Report
@@ -14,19 +12,6 @@ _AFTER_TRADING = (Phase.GRIDS, Phase.SHOW, Phase.REDRAW, Phase.OVER)
 
 def counted(number: int, thing: str, things: str | None = None) -> str:
     return f"{number} {thing if number == 1 else things or thing + 's'}"
-
-
-def listed(words: Iterable[str]) -> str:
-    *first, last = list(words) or ["nobody"]
-    return f"{', '.join(first)} and {last}" if first else last
-
-
-def shortened(name: str, cells: int) -> str:
-    if outcome.width(name) <= cells:
-        return name
-    while outcome.width(name) >= cells:
-        name = name[:-1]
-    return name + "\N{HORIZONTAL ELLIPSIS}"
 
 
 def value(points: int | None) -> str:

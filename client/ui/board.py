@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from carats import events
+from carats.client.typeset import cells
 from carats.client.ui import lines
 from carats.client.ui.journal import sealed_seats
 from carats.client.ui.knowledge import Knowledge
@@ -140,7 +141,7 @@ class Board:
             ("strong" if seat == own else "", state.names[seat]),
         ]
         room = self._label - lines.length(details) - _ROLE
-        name = lines.fit(name, min(room, 2 + max(map(lines.cells, state.names))))
+        name = lines.fit(name, min(room, 2 + max(map(cells, state.names))))
         part = [("good" if role == "won" else "", role.ljust(_ROLE))]
         return lines.spread([*name, *details], part, self._label)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from carats import events, narration
 from carats.client import outcome
 from carats.client.session import Session
-from carats.client.ui.lines import listed
+from carats.client.typeset import listed
 from carats.protocol import audit
 from carats.protocol.position import Position
 from carats.protocol.referee import Status

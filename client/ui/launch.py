@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from carats.client import hosting, outcome
+from carats.client.typeset import listed
 from carats.client.ui import keyboard, theme
 from carats.client.ui.desk import Desk
-from carats.client.ui.lines import listed
 from carats.client.ui.plain import Plain
 from carats.client.ui.visit import Visit, watching
 from carats.protocol import audit

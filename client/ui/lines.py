@@ -1,10 +1,9 @@
 """Styled lines, measured in terminal cells. No text is ever read as markup."""
 
 import re
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 
-from carats.client import outcome
+from carats.client.typeset import cells, clip, head
 from carats.items import COLOURS
 
 Span = tuple[str, str]  # A style class, and text.
@@ -15,23 +14,12 @@ _STOPS = (".", ",", ")", ").")
 _WORDS = re.compile(r" +|[^ ]+")
 
 
-@lru_cache(maxsize=4096)
-def cells(text: str) -> int:
-    return len(text) if text.isascii() else outcome.width(text)
-
-
 def length(line: Line) -> int:
     return sum(cells(text) for _, text in line)
 
 
 def bare(line: Line) -> str:
     return "".join(text for _, text in line).rstrip()
-
-
-def listed(words: Iterable[str], last: str = "and") -> str:
-    """Words as a sentence lists them: "Ada, Bo and Cy"."""
-    *others, final = [*words] or ["nobody"]
-    return f"{', '.join(others)} {last} {final}" if others else final
 
 
 def tinted(text: str, style: str = "") -> Line:
@@ -42,20 +30,6 @@ def tinted(text: str, style: str = "") -> Line:
         line += [(style, text[done : match.start()]), (kind, match[0])]
         done = match.end()
     return [*line, (style, text[done:])]
-
-
-def _head(text: str, width: int) -> str:
-    """The longest beginning that fits."""
-    used = 0
-    for index, char in enumerate(text):
-        used += cells(char)
-        if used > width:
-            return text[:index]
-    return text
-
-
-def clip(text: str, width: int) -> str:
-    return text if cells(text) <= width else _head(text, width - 1) + "…"
 
 
 def fit(line: Line, width: int, fill: Span = ("", " ")) -> Line:
@@ -95,7 +69,7 @@ def wrap(line: Line, width: int, indent: int = 0) -> list[Line]:
                 if word.isspace():
                     word = ""
                 elif cells(word) > width - indent:
-                    part = _head(word, width - used)
+                    part = head(word, width - used)
                     rows[-1].append((style, part))
                     word = word[len(part) :]
                 # A full stop after a coloured word takes that word along to the next row.

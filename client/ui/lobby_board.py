@@ -2,6 +2,7 @@
 
 from carats import rules_file
 from carats.client import hosting
+from carats.client.typeset import cells
 from carats.client.ui import lessons, lines
 from carats.client.ui.lines import Line
 from carats.client.ui.visit import Visit
@@ -14,7 +15,7 @@ _MOST_HOUSE_RULES = 3
 
 def describe(visit: Visit, opening: Opening, width: int) -> list[Line]:
     guests = visit.referee.lobby.lineup[: SEAT_COUNTS[-1]]
-    name_width = max((lines.cells(guest.name) for guest in guests), default=0) + 3
+    name_width = max((cells(guest.name) for guest in guests), default=0) + 3
     rows = [
         [
             *lines.fit(

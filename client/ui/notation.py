@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from carats.client.ui.lines import listed
+from carats.client.typeset import listed
 from carats.errors import CaratsError, IllegalMove
 from carats.items import COLOURS, GOLD, NOTHING, Colour, Items
 from carats.moves import (

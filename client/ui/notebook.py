@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from carats import events
+from carats.client.typeset import listed
 from carats.client.ui import lines
 from carats.client.ui.knowledge import Knowledge
 from carats.client.ui.lines import Line
@@ -90,7 +91,7 @@ def sentences(knowledge: Knowledge) -> list[str]:
     """The same notebook for a screen reader, to which a grid is noise."""
     state, odds = knowledge.state, odds_in(knowledge)
     offered, taken = tallies(state)
-    told = [f"An unseen colour can be {lines.listed(map(signed, knowledge.unseen), 'or')}."]
+    told = [f"An unseen colour can be {listed(map(signed, knowledge.unseen), 'or')}."]
     for colour in state.colours:
         if colour in knowledge.known:
             worth = f"is worth {signed(knowledge.known[colour])}"
@@ -99,9 +100,7 @@ def sentences(knowledge: Knowledge) -> list[str]:
             if colour in knowledge.guesses:
                 worth += f", and you guess {signed(knowledge.guesses[colour])}"
         by = [
-            lines.listed(
-                f"{state.names[s]} {tally[s, colour]}" for s in state.seats if tally[s, colour]
-            )
+            listed(f"{state.names[s]} {tally[s, colour]}" for s in state.seats if tally[s, colour])
             for tally in (offered, taken)
         ]
         told.append(f"{str(colour).title()} {worth}. Offered by {by[0]}. Taken by {by[1]}.")

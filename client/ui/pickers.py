@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Protocol
 
+from carats.client.typeset import clip
 from carats.client.ui import lines, notation
 from carats.client.ui.knowledge import Knowledge
 from carats.client.ui.lines import Line
@@ -176,5 +177,5 @@ def for_move(view: View, knowledge: Knowledge) -> Picker:
     choices = {}
     for move in view.legal_moves:
         text = notation.write_move(move, view)
-        choices[text] = lines.clip(state.names[move.seat], 12) if isinstance(move, Accept) else text
+        choices[text] = clip(state.names[move.seat], 12) if isinstance(move, Accept) else text
     return Menu(choices)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from carats.client import door
-from carats.client.ui.lines import listed
+from carats.client.typeset import listed
 from carats.client.ui.visit import HOSTLESS_SECONDS, Visit
 from carats.legal import can_pay_bank
 from carats.protocol.referee import Status

@@ -3,8 +3,8 @@
 import re
 
 from carats.client.reports.page import write_page
+from carats.client.typeset import listed
 from carats.client.ui import notation, standing
-from carats.client.ui.lines import listed
 from carats.client.ui.orders import Order, Page, Reply, Suggestion
 from carats.client.ui.visit import Visit
 from carats.errors import CaratsError

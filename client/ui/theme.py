@@ -3,7 +3,7 @@
 import locale
 import sys
 
-from carats.client.ui.lines import cells
+from carats.client.typeset import cells
 
 # Mid-tones show on dark and light backgrounds alike; black and white bring their own background.
 STYLES = {

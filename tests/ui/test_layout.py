@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from carats import Items, Phase, Rules
+from carats.client.typeset import cells
 from carats.client.ui import lines, theme
 from carats.client.ui.board import Board
 from carats.client.ui.orders import Page
@@ -20,7 +21,7 @@ def check_table(person):
     view, rows = person.visit.deciding, person.rows()
     state, screen = view.state, "\n".join(rows)
     assert len(rows) == 23
-    assert max(map(lines.cells, rows)) <= 80
+    assert max(map(cells, rows)) <= 80
     assert state.phase is Phase.GRIDS or ROUNDS[state.round].title() in rows[0]
     assert person.visit.referee.position.code in rows[0]
     assert f"Your {view.colour} is worth {signed(view.valuation)}" in screen
@@ -43,11 +44,11 @@ async def test_six_players_and_all_extensions_fit_80_by_24(party, open_screens):
     def look():
         check_table(wide)
         large = wide.rows(120, 40)
-        assert max(map(lines.cells, large)) <= 120
+        assert max(map(cells, large)) <= 120
         assert any("Notebook" in row for row in large)
 
     await asyncio.gather(wide.play_on(look), marked.play_on())
-    assert max(map(lines.cells, wide.rows())) <= 80
+    assert max(map(cells, wide.rows())) <= 80
     assert MARKUP_NAME in wide.history
     assert "Verdict: fair" in wide.screen
 
@@ -152,7 +153,7 @@ async def test_chat_is_text_whatever_it_holds(party):
     ada, bo = await party.sit("Ada"), await party.sit("Bo")
     await bo.type(f"say \x1b[2J<u>hi</u> {WIDE_NAME * 4}")
     await ada.see("<Bo> ?[2J<u>hi</u>")
-    assert max(map(lines.cells, ada.rows())) <= 80
+    assert max(map(cells, ada.rows())) <= 80
     assert "".join(ada.rows()).count("山") == 24
 
 
