@@ -29,3 +29,11 @@ def logs() -> Path:
 
 def new_log() -> Path:
     return logs() / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}{SUFFIX}"
+
+
+def modified(path: Path) -> float:
+    """For sorting files that another process may delete at any moment."""
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return 0.0

@@ -122,7 +122,7 @@ class SeatFile:
 def claim(wanted: Callable[[Ticket], bool]) -> SeatFile | None:
     """Open the most recent seat whose ticket is wanted and that no process is playing."""
     with disk("read the seats in", home.seats()):
-        paths = sorted(home.seats().glob(f"*{SUFFIX}"), key=_modified, reverse=True)
+        paths = sorted(home.seats().glob(f"*{SUFFIX}"), key=home.modified, reverse=True)
     for path in paths:
         with disk("open the seat file", path):
             if seat_file := _claim(path, wanted):
@@ -169,13 +169,6 @@ def _ticket_in(path: Path) -> Ticket | None:
         return _read_head(records.decode(start, records.SEAT).records[0][1]).ticket
     except (OSError, CaratsError, IndexError):
         return None
-
-
-def _modified(path: Path) -> float:
-    try:
-        return path.stat().st_mtime
-    except FileNotFoundError:
-        return 0.0
 
 
 def _lock(file: BinaryIO, *, wait: bool) -> bool:

@@ -164,7 +164,7 @@ class Session:
         position, excusable = self.referee.position, self.referee.excusable
         if position is None or not self.online:
             return {}
-        keys = {seat: position.seating.guests[seat].key for seat in position.state.in_play}
+        keys = {seat: position.seating.keys[seat] for seat in position.state.in_play}
         return {
             seat: self.missed_since(key)
             for seat, key in keys.items()

@@ -153,9 +153,7 @@ class Referee:
         """Whether a seat has left without signing the first toss, which then can never close."""
         tip = chain.tip
         tossed = chain.entries_at(tip) if tip.call == "toss" else {}
-        gone = (
-            seat for seat, guest in enumerate(tip.seating.guests) if guest.key in self.lobby.gone
-        )
+        gone = (seat for seat, key in enumerate(tip.seating.keys) if key in self.lobby.gone)
         return any(seat not in tossed for seat in gone) or bool(chain.resigned_at(tip))
 
     @property

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from carats import turn
 from carats.protocol import deal, toss
-from carats.protocol.deal import Place
 from carats.protocol.faults import Spoiled
 from carats.protocol.position import Position
 from carats.protocol.seed import Seed
@@ -113,7 +112,7 @@ def _leave(position: Position, leavers: Leavers) -> Position:
 def _call_next(position: Position) -> Position:
     while (call := position.next_call()) is None:
         assert position.state.phase is Phase.SHOW
-        places = {seat: Place(deal.VALUATION_DECK, seat) for seat in position.state.seats}
+        places = {seat: deal.valuation_of(seat) for seat in position.state.seats}
         shown = {seat: position.faces[p] for seat, p in places.items() if p in position.faces}
         position = position._replace(state=turn.show(position.state, shown))
     return position._replace(call=call[0], owing=call[1])

@@ -67,8 +67,10 @@ class Voter(Signatory):
         chain, signatures, seat = self.referee.chain, self.referee.signatures, self.number
         if chain is None or signatures is None or seat is None or not self.may_vote:
             return "you cannot vote now"
-        no_round = chain.poll(chain.tip).round_for(seat, motion) is None
-        if motion != KEEP and (no_round or signatures.motions[seat] >= limits.MOTIONS):
+        if motion != KEEP and (
+            signatures.motions[seat] >= limits.MOTIONS
+            or chain.poll(chain.tip).round_for(seat, motion) is None
+        ):
             return "this seat has cast all the votes that it may"
         return votes.fault_in(chain.tip, seat, motion)
 

@@ -93,9 +93,7 @@ class Connection(asyncio.BufferedProtocol):
                     return
                 self._heard = time.monotonic()
                 self._receive(kind, fields)
-        except Malformed as error:
-            self.refuse("malformed", str(error))
-        except Refused as error:
+        except (Malformed, Refused) as error:
             self.refuse(error.code, str(error))
         if self.room:
             self.room.forward()
@@ -136,9 +134,7 @@ class Connection(asyncio.BufferedProtocol):
                 if (proof := gate.check(self._address, fields.get("password"), nonces)) is None:
                     raise Refused("password", "wrong password")
             self._take_place(fields, proof)
-        except Malformed as error:
-            self.refuse("malformed", str(error))
-        except Refused as error:
+        except (Malformed, Refused) as error:
             self.refuse(error.code, str(error))
 
     def _take_place(self, fields: dict[str, Any], proof: bytes | None) -> None:

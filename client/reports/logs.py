@@ -122,17 +122,10 @@ def _opening_table(path: Path) -> bytes | None:
     return None
 
 
-def _modified(path: Path) -> float:
-    try:
-        return path.stat().st_mtime
-    except OSError:
-        return 0
-
-
 def _logs_in(folder: Path) -> list[Path]:
     """Oldest first. A player's log has the time in its name, which survives copying."""
     files = [path for path in folder.iterdir() if path.suffix.lower() == SUFFIX]
-    return sorted(files, key=lambda f: (_modified(f) if _is_hosts(f) else 0, f.name))
+    return sorted(files, key=lambda f: (home.modified(f) if _is_hosts(f) else 0, f.name))
 
 
 def _is_hosts(path: Path) -> bool:
@@ -148,6 +141,6 @@ def _latest_game() -> list[Path]:
             f"there is no game in {shown(home.logs())} yet. Name a log, or run `carats play`"
         )
     # A host also keeps other people's tables, and lobbies that never started.
-    latest = max(files, key=lambda file: (not _is_hosts(file), _modified(file), file.name))
+    latest = max(files, key=lambda file: (not _is_hosts(file), home.modified(file), file.name))
     table = _opening_table(latest)
     return [latest, *(f for f in files if table and f != latest and _opening_table(f) == table)]

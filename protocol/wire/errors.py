@@ -10,7 +10,7 @@ from carats.errors import CaratsError
 
 
 class Malformed(CaratsError):
-    pass
+    code = "malformed"
 
 
 class Refused(CaratsError):
