@@ -5,7 +5,7 @@ for each, so that sets intersect with `&` and `itertools.compress` lists their m
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations_with_replacement, compress
 from typing import TypeVar
 
@@ -51,6 +51,7 @@ def _at_most() -> list[list[int]]:
     ]
 
 
+@lru_cache(maxsize=64)  # Holdings outlast several moves.
 def within(holdings: Items) -> int:
     """The bundles that can be made from `holdings`."""
     at_most = _at_most()
@@ -61,6 +62,13 @@ def within(holdings: Items) -> int:
     return bundles
 
 
-@cache
-def only(bundle: Items) -> int:
-    return 1 << 8 * every_bundle().index(bundle)
+@lru_cache(maxsize=1024)
+def only(items: Items) -> int:
+    """The set of just this bundle; empty if the items are no bundle."""
+    return 1 << 8 * every_bundle().index(items) if items in every_bundle() else 0
+
+
+def place_in(bundles: int, bundle: Items) -> int | None:
+    """Where `members` would list this bundle, if it is in the set."""
+    own = only(bundle)
+    return (bundles & own - 1).bit_count() if bundles & own else None

@@ -81,10 +81,11 @@ class Condition:
         return missing + sum(lot[colour] for colour in self.forbidden)
 
     def met_from(self, holdings: Items) -> bool:
-        return any(map(holdings.covers, self._least_lots))
+        return bool(bundles.within(holdings) & self._by_shortfall[0])
 
     def is_met_by(self, lot: Items) -> bool:
-        return self.met_from(lot) and not any(map(lot.__getitem__, self.forbidden))
+        enough = any(map(lot.covers, self._least_lots))
+        return enough and not any(map(lot.__getitem__, self.forbidden))
 
     def closest(self, holdings: Items) -> tuple[int, int]:
         """The least shortfall that `holdings` allow, and the set of bundles that have it."""

@@ -5,7 +5,7 @@ from random import Random
 
 from carats import turn
 from carats.items import GEMS, VALUATIONS
-from carats.moves import Move
+from carats.moves import Move, Offer
 from carats.rules import HAND_SIZE, Rules
 from carats.state import TOSSES, Phase, State
 from carats.view import Bot, View
@@ -20,23 +20,31 @@ class LocalGame:
         # One for each seat, and then the spare cards.
         self.valuations = self._random.sample(VALUATIONS, len(VALUATIONS))
         cards = self._random.sample(range(len(rules.deck)), seats * HAND_SIZE)
-        self.hands = [sorted(cards[seat::seats]) for seat in range(seats)]
+        # The cards still unplayed.
+        self.hands = [tuple(sorted(cards[seat::seats])) for seat in range(seats)]
         self._deal_on()
 
     def view(self, seat: int) -> View:
         state = self.state
-        hand = tuple([card for card in self.hands[seat] if card not in state.spent])
-        peeked = {target: self.valuations[target] for who, target in state.peeks if who == seat}
-        return View(state, seat, self.valuations[seat], hand, peeked)
+        peeked = {}
+        for who, target in state.peeks:
+            if who == seat:
+                peeked[target] = self.valuations[target]
+        return View(state, seat, self.valuations[seat], self.hands[seat], peeked)
 
     def play(self, moves: Mapping[int, Move]) -> None:
         """Apply one move for each of `state.actors`, all or none."""
         state = self.state
         for seat in state.actors:
-            shown = self.view(seat).shown_with(moves[seat]) if state.phase is Phase.LOT else ()
-            state = turn.play(state, seat, moves[seat], shown)
+            move = moves[seat]
+            if isinstance(move, Offer):
+                state = turn.play(state, seat, move, self.view(seat).shown_with(move))
+                self.hands[seat] = tuple([card for card in self.hands[seat] if card != move.card])
+            else:
+                state = turn.play(state, seat, move)
         self.state = state
-        self._deal_on()
+        if not state.actors:
+            self._deal_on()
 
     def leave(self, seat: int, *, resigned: bool) -> None:
         self.state = turn.leave(self.state, {seat: self.valuations[seat] if resigned else None})

@@ -64,11 +64,12 @@ class Items(NamedTuple):
         """The items one by one; the inverse of `of`."""
         return [colour for colour in COLOURS for _ in range(self[colour])]
 
+    # These two skip `_make`, whose check of the length costs as much as the arithmetic.
     def plus(self, other: "Items") -> "Items":
-        return Items._make(map(add, self, other))
+        return tuple.__new__(Items, map(add, self, other))
 
     def minus(self, other: "Items") -> "Items":
-        return Items._make(map(sub, self, other))
+        return tuple.__new__(Items, map(sub, self, other))
 
     def covers(self, other: "Items") -> bool:
         return all(map(ge, self, other))

@@ -6,10 +6,14 @@ from carats import bundles
 from carats.cards import Condition
 from carats.errors import IllegalMove
 from carats.extensions import insurance, ratings
-from carats.items import MAX_ITEMS, NOTHING, Items
+from carats.items import COLOURS, MAX_ITEMS, NOTHING, Items
 from carats.moves import Accept, Bid, Decline, Move, Offer, Peek, SellToBank, TakeOption
-from carats.rules import HAND_SIZE, MIN_SEATS_TO_PEEK
+from carats.rules import HAND_SIZE, MIN_SEATS_TO_PEEK, SEAT_COUNTS
 from carats.state import Phase, State
+
+# Moves never change, so each is made once and not for every decision.
+_PEEKS = tuple(map(Peek, range(SEAT_COUNTS[-1])))
+_ACCEPTS = tuple(map(Accept, range(SEAT_COUNTS[-1])))
 
 
 def moves(state: State, seat: int, hand: tuple[int, ...]) -> tuple[Move, ...]:
@@ -17,12 +21,11 @@ def moves(state: State, seat: int, hand: tuple[int, ...]) -> tuple[Move, ...]:
         return ()
     match state.phase:
         case Phase.SEALED_BIDS | Phase.OPEN_BID:
-            held = bundles.within(state.holdings[seat])
-            return bundles.members(held ^ (held & bundles.only(state.turn.lot)), _every_bid())
+            return _bids(state.holdings[seat], state.turn.lot)
         case Phase.LOT:
             return sum(_offers(state, hand), (*insurance.purchases(state), *_peeks(state)))
         case Phase.CLOSE:
-            accepts = tuple(Accept(bidder) for bidder, _ in state.turn.bids)
+            accepts = tuple([_ACCEPTS[bidder] for bidder, _ in state.turn.bids])
             return (*accepts, SellToBank()) if can_pay_bank(state) else accepts
         case Phase.OPTION:
             return (TakeOption(), Decline())
@@ -35,7 +38,7 @@ def moves(state: State, seat: int, hand: tuple[int, ...]) -> tuple[Move, ...]:
 def _peeks(state: State) -> list[Peek]:
     if _why_no_peeks(state):
         return []
-    return [Peek(other) for other in state.in_play if other != state.turn.seller]
+    return [_PEEKS[other] for other in state.in_play if other != state.turn.seller]
 
 
 def why_not_peek(state: State, target: int) -> str | None:
@@ -58,7 +61,10 @@ def must_show(state: State, hand: tuple[int, ...]) -> bool:
     """Whether the seller has items, yet can meet no card of this hand."""
     seller = state.turn.seller
     held = state.holdings[seller]
-    return held != NOTHING and not any(state.condition(c, seller).met_from(held) for c in hand)
+    for card in hand:
+        if state.condition(card, seller).met_from(held):
+            return False
+    return held != NOTHING
 
 
 def _offers(state: State, hand: tuple[int, ...]) -> list[tuple[Offer, ...]]:
@@ -67,9 +73,9 @@ def _offers(state: State, hand: tuple[int, ...]) -> list[tuple[Offer, ...]]:
     held = state.holdings[seller]
     if held == NOTHING:
         return [(Offer(card, NOTHING),) for card in hand]
-    closest = [(card, *state.condition(card, seller).closest(held)) for card in hand]
-    playable = [choice for choice in closest if choice[1] == 0] or closest
-    return [bundles.members(lots, _every_offer(card)) for card, _, lots in playable]
+    closest = [(card, state.condition(card, seller).closest(held)) for card in hand]
+    met = [_offers_of(card, lots) for card, (shortfall, lots) in closest if shortfall == 0]
+    return met or [_offers_of(card, lots) for card, (_, lots) in closest]
 
 
 def check_offer(state: State, offer: Offer, shown: tuple[int, ...]) -> None:
@@ -105,6 +111,12 @@ def _what_is_missing(condition: Condition, lot: Items) -> str:
     return f"this card needs {condition}; your lot is {condition.shortfall(lot)} short"
 
 
+def _bids(holdings: Items, lot: Items) -> tuple[Bid, ...]:
+    held = bundles.within(holdings)
+    bids, place = _bids_of(held), bundles.place_in(held, lot)
+    return bids if place is None else bids[:place] + bids[place + 1 :]
+
+
 def can_bid(state: State, seat: int) -> bool:
     held = state.holdings[seat]
     count = sum(held)
@@ -118,9 +130,12 @@ def check_bid(state: State, seat: int, items: Items) -> None:
 
 
 def _check_bundle(state: State, seat: int, items: Items, what: str) -> None:
-    if not 1 <= items.size <= MAX_ITEMS or min(items) < 0:
+    if not (bundle := bundles.only(items)):
         raise IllegalMove(f"a {what} has 1 to {MAX_ITEMS} items; yours has {items.size}")
-    state.check_holds(seat, items)
+    held = state.holdings[seat]
+    if not bundle & bundles.within(held):
+        colour = next(colour for colour in COLOURS if items[colour] > held[colour])
+        raise IllegalMove(f"that takes {items[colour]} {colour}; you hold {held[colour]}")
 
 
 def can_pay_bank(state: State) -> bool:
@@ -137,6 +152,17 @@ def check_bank_sale(state: State) -> None:
 
 def _gold_outside_lot(state: State) -> int:
     return state.holdings[state.turn.seller].gold - state.turn.lot.gold
+
+
+# The same few sets of bundles come up game after game.
+@lru_cache(maxsize=2048)
+def _bids_of(held: int) -> tuple[Bid, ...]:
+    return bundles.members(held, _every_bid())
+
+
+@lru_cache(maxsize=8192)
+def _offers_of(card: int, lots: int) -> tuple[Offer, ...]:
+    return bundles.members(lots, _every_offer(card))
 
 
 @cache

@@ -9,9 +9,8 @@ from enum import Enum
 from typing import NamedTuple, TypeVar
 
 from carats import cards
-from carats.errors import IllegalMove
 from carats.events import Event, Option
-from carats.items import COLOURS, GOLD, NOTHING, Colour, Items
+from carats.items import GOLD, NOTHING, Colour, Items
 from carats.rules import Rules
 
 STARTING_ITEMS = 5
@@ -61,6 +60,13 @@ class Turn(NamedTuple):
     # Who may still claim, in order, and what each has just received.
     claims: tuple[tuple[int, Items], ...] = ()
 
+    def with_lot(self, card: int, lot: Items) -> "Turn":
+        return Turn(self.seller, self.option, self.insured, self.peeked, card, lot)
+
+    def with_bid(self, seat: int, items: Items) -> "Turn":
+        changed = ((*self.bids, (seat, items)), self.claims)
+        return tuple.__new__(Turn, self[:-2] + changed)
+
 
 class State(NamedTuple):
     """Tuples with one element for each seat are in seat order."""
@@ -73,17 +79,19 @@ class State(NamedTuple):
     valuations: tuple[int | None, ...]  # Those that lie face up.
     insurance: tuple[int, ...]  # The size of each seat's card, or 0.
     grids: tuple[tuple[Colour, ...], ...]
-    phase: Phase = Phase.FIRST_SELLER
-    actors: tuple[int, ...] = ()
     first_seller: int = 0
     round: int = 0
-    turn: Turn = Turn()
     spent: frozenset[int] = frozenset()
     spares: tuple[int, ...] = ()
     peeks: tuple[tuple[int, int], ...] = ()  # Who looked at whose card.
     left: frozenset[int] = frozenset()
     redrawn: frozenset[int] = frozenset()
+    # Nearly every move changes these. They come last so that a new state can copy the rest in one
+    # slice, which is several times quicker than `_replace`.
+    turn: Turn = Turn()
     history: tuple[Event, ...] = ()
+    phase: Phase = Phase.FIRST_SELLER
+    actors: tuple[int, ...] = ()
 
     @staticmethod
     def new(rules: Rules, names: Sequence[str], colours: Sequence[Colour]) -> "State":
@@ -117,30 +125,23 @@ class State(NamedTuple):
     def bank_fee(self) -> int:
         return self.rules.bank_fee[self.round]
 
-    def after(self, seat: int) -> list[int]:
-        """The other seats, clockwise from the left neighbour."""
-        return [*range(seat + 1, len(self.names)), *range(seat)]
-
     def condition(self, card: int, seller: int) -> cards.Condition:
         return cards.condition(self.rules.deck[card].clauses, self.colours, seller)
 
-    def noting(self, *events: Event) -> "State":
-        return self._replace(history=self.history + events)
+    def noting(self, event: Event, turn: Turn | None = None) -> "State":
+        """The state after an event, with the turn as the event leaves it."""
+        changed = (turn or self.turn, (*self.history, event), self.phase, self.actors)
+        return tuple.__new__(State, self[:-4] + changed)
 
     def awaiting(self, phase: Phase, *actors: int) -> "State":
-        return self._replace(phase=phase, actors=actors)
+        changed = (phase, actors)
+        return tuple.__new__(State, self[:-2] + changed)
 
     def banking(self, seat: int, *, gives: Items = NOTHING, gets: Items = NOTHING) -> "State":
         """The state after a seat's exchange with the bag."""
         change = gets.minus(gives)
         holdings = replaced(self.holdings, seat, self.holdings[seat].plus(change))
         return self._replace(holdings=holdings, bank=self.bank.minus(change))
-
-    def check_holds(self, seat: int, items: Items) -> None:
-        held = self.holdings[seat]
-        if not held.covers(items):
-            colour = next(colour for colour in COLOURS if items[colour] > held[colour])
-            raise IllegalMove(f"that takes {items[colour]} {colour}; you hold {held[colour]}")
 
 
 def replaced(values: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:

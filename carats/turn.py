@@ -6,6 +6,7 @@ dealer and the network protocol.
 """
 
 from collections.abc import Mapping
+from functools import cache
 
 from carats import events, legal
 from carats.errors import IllegalMove
@@ -45,28 +46,28 @@ def play(state: State, seat: int, move: Move, shown: tuple[int, ...] = ()) -> St
     """
     if seat not in state.actors:
         raise IllegalMove("it is not your move")
-    match state.phase, move:
-        case Phase.SEALED_BIDS | Phase.OPEN_BID, Bid(items):
-            return _bid(state, seat, items)
-        case Phase.OPTION, TakeOption() | Decline():
-            return options.decide(state, take=move == TakeOption()).awaiting(Phase.LOT, seat)
-        case Phase.LOT, Insure(size):
-            return insurance.buy(state, size)
-        case Phase.LOT, Peek(target):
-            return _ask_to_peek(state, target)
+    match state.phase, move:  # The commonest first.
+        case Phase.SEALED_BIDS | Phase.OPEN_BID, Bid():
+            return _bid(state, seat, move.items)
         case Phase.LOT, Offer():
             return _put_up(state, move, shown)
-        case Phase.CLOSE, Accept(buyer):
-            return _swap(state, buyer)
+        case Phase.CLOSE, Accept():
+            return _swap(state, move.seat)
+        case Phase.OPTION, TakeOption() | Decline():
+            return options.decide(state, take=move == TakeOption()).awaiting(Phase.LOT, seat)
+        case Phase.LOT, Insure():
+            return insurance.buy(state, move.size)
+        case Phase.LOT, Peek():
+            return _ask_to_peek(state, move.seat)
         case Phase.CLOSE, SellToBank():
             legal.check_bank_sale(state)
             return state.awaiting(Phase.DRAW)
-        case Phase.CLAIM, Claim(gems):
-            return _call_claims(insurance.claim(state, gems), *state.turn.claims[1:])
+        case Phase.CLAIM, Claim():
+            return _call_claims(insurance.claim(state, move.gems), *state.turn.claims[1:])
         case Phase.CLAIM, Decline():
             return _call_claims(insurance.decline(state), *state.turn.claims[1:])
-        case Phase.GRIDS, Rate(grid):
-            return _call_grids(ratings.fill(state, seat, grid))
+        case Phase.GRIDS, Rate():
+            return _call_grids(ratings.fill(state, seat, move.grid))
     raise IllegalMove(f"not now: you must {_EXPECTED[state.phase]}")
 
 
@@ -114,9 +115,10 @@ def _end_turn(state: State) -> State:
 def _begin_turn(state: State, seller: int) -> State:
     if seller in state.left:
         return _end_turn(state._replace(turn=Turn(seller)))
-    history = (*state.history, events.TurnBegan(seller))
-    state = state._replace(turn=Turn(seller), history=history, phase=Phase.LOT, actors=(seller,))
-    return state.awaiting(Phase.DICE) if options.can_roll(state) else state
+    state = state.noting(events.TurnBegan(seller), Turn(seller))
+    if options.can_roll(state):
+        return state.awaiting(Phase.DICE)
+    return state.awaiting(Phase.LOT, seller)
 
 
 # 2. Prepare
@@ -146,7 +148,7 @@ def _put_up(state: State, offer: Offer, shown: tuple[int, ...]) -> State:
     if shown:
         state = state.noting(events.HandShown(seller, shown))
     state = state._replace(
-        turn=state.turn._replace(card=offer.card, lot=offer.lot),
+        turn=state.turn.with_lot(offer.card, offer.lot),
         spent=state.spent | {offer.card},
         history=(*state.history, events.LotOffered(seller, offer.card, offer.lot)),
     )
@@ -161,23 +163,27 @@ def _put_up(state: State, offer: Offer, shown: tuple[int, ...]) -> State:
 def _call_bids(state: State) -> State:
     turn = state.turn
     assert turn.card is not None
-    done = state.left.union(dict(turn.bids))
-    due = [s for s in state.after(turn.seller) if s not in done and legal.can_bid(state, s)]
-    if not due:
-        return _call_close(state)
-    if state.rules.deck[turn.card].sealed:
-        return state.awaiting(Phase.SEALED_BIDS, *due)
-    return state.awaiting(Phase.OPEN_BID, due[0])
+    made, due = dict(turn.bids), []
+    for seat in _clockwise_from(turn.seller, len(state.names)):
+        if seat not in made and seat not in state.left and legal.can_bid(state, seat):
+            if not state.rules.deck[turn.card].sealed:
+                return state.awaiting(Phase.OPEN_BID, seat)
+            due.append(seat)
+    return state.awaiting(Phase.SEALED_BIDS, *due) if due else _call_close(state)
+
+
+@cache
+def _clockwise_from(seller: int, seats: int) -> tuple[int, ...]:
+    return (*range(seller + 1, seats), *range(seller))
 
 
 def _bid(state: State, seat: int, items: Items) -> State:
     legal.check_bid(state, seat, items)
-    turn = state.turn._replace(bids=(*state.turn.bids, (seat, items)))
-    history = (*state.history, events.BidMade(seat, items))
-    if len(state.actors) > 1:
-        others = tuple([actor for actor in state.actors if actor != seat])
-        return state._replace(turn=turn, history=history, actors=others)
-    return _call_bids(state._replace(turn=turn, history=history))
+    state = state.noting(events.BidMade(seat, items), state.turn.with_bid(seat, items))
+    if len(actors := state.actors) > 1:
+        place = actors.index(seat)
+        return state.awaiting(state.phase, *actors[:place], *actors[place + 1 :])
+    return _call_bids(state)
 
 
 # 5. Close
@@ -216,7 +222,7 @@ def _draw(state: State, chance: Chance) -> State:
 
 
 def _call_claims(state: State, *receipts: tuple[int, Items]) -> State:
-    claims = tuple(receipt for receipt in receipts if insurance.may_claim(state, *receipt))
+    claims = insurance.open_claims(state, receipts)
     if not claims:
         return _end_turn(state)
     state = state._replace(turn=state.turn._replace(claims=claims))

@@ -9,6 +9,8 @@ from carats.state import State, replaced
 
 SIZES = (1, 2, 3)
 
+Receipts = tuple[tuple[int, Items], ...]  # Seats, each with what it has just received.
+
 
 def purchases(state: State) -> list[Insure]:
     if "insurance" not in state.rules.extensions:
@@ -39,7 +41,14 @@ def _why_not_buy(state: State, size: int) -> str | None:
     return None
 
 
-def may_claim(state: State, seat: int, received: Items) -> bool:
+def open_claims(state: State, receipts: Receipts) -> Receipts:
+    """Those of a sale's receipts on which their seats may claim."""
+    if not any(state.insurance):
+        return ()
+    return tuple(receipt for receipt in receipts if _may_claim(state, *receipt))
+
+
+def _may_claim(state: State, seat: int, received: Items) -> bool:
     bought_this_turn = seat == state.turn.seller and state.turn.insured
     return bool(state.insurance[seat]) and not bought_this_turn and received.gems != NOTHING
 

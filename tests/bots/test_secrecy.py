@@ -26,7 +26,7 @@ def with_other_secrets(game, seat, random):
     cards = sorted(set(range(len(state.rules.deck))) - state.spent - set(game.hands[seat]))
     random.shuffle(cards)
     twin.hands = [
-        [card if other == seat or card in state.spent else cards.pop() for card in hand]
+        hand if other == seat else tuple(cards.pop() for _ in hand)
         for other, hand in enumerate(game.hands)
     ]
     return twin

@@ -21,7 +21,7 @@ from carats import (
     narration,
     scoring,
 )
-from carats.bundles import every_bundle
+from carats.bundles import every_bundle, members, place_in, within
 from carats.dealer import LocalGame
 from carats.items import GEMS, NOTHING, VALUATIONS
 from tests.game.setups import COMBINATIONS, house_rules, selling, total
@@ -149,3 +149,17 @@ def test_the_deck_is_the_nine_conditions_each_sealed_and_open(seats):
     for card, lot in product(range(18), lots):
         assert (state.condition(card, 0).shortfall(lot) == 0) == meets(card // 2 + 1, lot, seats)
     assert [card.sealed for card in state.rules.deck] == [True, False] * 9
+
+
+def test_a_set_of_bundles_holds_just_what_the_holdings_cover():
+    """Listing and checking both rely on these sets, so they get an oracle of their own."""
+    random = Random(0)
+    every = [Items(*counts) for counts in product(range(6), repeat=7) if 1 <= sum(counts) <= 5]
+    assert sorted(every_bundle()) == every
+    for _ in range(100):
+        held = Items(*(random.randrange(8) for _ in range(7)))
+        listed = members(within(held), every_bundle())
+        assert sorted(listed) == [bundle for bundle in every if held.covers(bundle)]
+        for bundle in random.sample(every, 20):
+            place = listed.index(bundle) if bundle in listed else None
+            assert place_in(within(held), bundle) == place
