@@ -9,7 +9,7 @@ from carats.strategies.signals import Row, Tempers
 
 # Tempers are in the order of `Tempers`. The trusting eye knows only the first two.
 _TRUSTING_PRIOR = (0.3, 0.7)
-_WARY_PRIOR = (0.29, 0.21, 0.12, 0.32, 0.06)
+_WARY_PRIOR = (0.29, 0.22, 0.12, 0.29, 0.02, 0.06)
 # The share of each temper that turns frank in a round, and of the frank that starts to bluff.
 _CLOSED_OPENS = 0.4
 _BLUFF_ENDS = 0.5
@@ -32,11 +32,11 @@ class Impression(NamedTuple):
 
     def without(self, valuation: int) -> "Impression":
         row = [float(value != valuation) for value in VALUATIONS]
-        return self.after(Tempers(row, row, row, row, row))
+        return self.after(Tempers.alike(row))
 
     def a_turn_later(self, seats: int) -> "Impression":
         """Tempers change, and the card does not."""
-        blunt, frank, closed, contrary, aimless = self.wary
+        blunt, frank, closed, contrary, *lasting = self.wary
         opened = [p * _CLOSED_OPENS / seats for p in closed]
         bluffs = [
             (sincere * _BLUFF_STARTS - bluffing * _BLUFF_ENDS) / seats
@@ -44,7 +44,7 @@ class Impression(NamedTuple):
         ]
         frank = list(map(sub, map(add, frank, opened), bluffs))
         closed, contrary = list(map(sub, closed, opened)), list(map(add, contrary, bluffs))
-        return self._replace(wary=(blunt, frank, closed, contrary, aimless))
+        return self._replace(wary=(blunt, frank, closed, contrary, *lasting))
 
     @property
     def aimless(self) -> float:

@@ -1,11 +1,12 @@
 """What one deed says about one colour: its likelihood under each valuation.
 
-Nobody knows how an opponent plays, so each likelihood is given for five tempers:
+Nobody knows how an opponent plays, so each likelihood is given for six tempers:
 
     blunt     gives away all it can of a colour worth less than nothing, and none of any other
     frank     leans the same way, the more so the further the card is from nothing
     closed    shows nothing in its offers
     contrary  leans the opposite way: a bluff
+    brazen    offers as if blunt with the opposite card, yet takes the bids that are truly best
     aimless   shows nothing even in the bids that it takes
 """
 
@@ -34,7 +35,12 @@ class Tempers(NamedTuple):
     frank: Row
     closed: Row
     contrary: Row
+    brazen: Row
     aimless: Row
+
+    @staticmethod
+    def alike(row: Row) -> "Tempers":
+        return Tempers._make([row] * len(Tempers._fields))
 
 
 @cache
@@ -60,6 +66,7 @@ def of_offer(given: int, could_give: int) -> Tempers:
         closed=likelihoods(thrift=0.8),
         # A bluff gives good gems away, so it is made with few.
         contrary=likelihoods(thrift=0.75, pull=-3.0, width=8.0),
+        brazen=likelihoods(thrift=1.0, pull=-10.0, width=3.0),
         aimless=likelihoods(thrift=0.5),
     )
 
@@ -71,7 +78,7 @@ def of_tidiness(*, jumbled: bool) -> Tempers:
         [chance if jumbled else 1 - chance] * len(VALUATIONS)
         for chance in (_JUMBLE, _AIMLESS_JUMBLE)
     )
-    return Tempers(purposeful, purposeful, purposeful, purposeful, aimless)
+    return Tempers(purposeful, purposeful, purposeful, purposeful, purposeful, aimless)
 
 
 def of_generosity(surplus: float, gems: int, opinion: float) -> Tempers:
@@ -81,7 +88,7 @@ def of_generosity(surplus: float, gems: int, opinion: float) -> Tempers:
         for value in VALUATIONS
     ]
     flat = [sum(fits) / len(fits)] * len(fits)
-    return Tempers(flat, fits, fits, fits, flat)
+    return Tempers(flat, fits, fits, fits, flat, flat)
 
 
 def of_choice(choices: Sequence[tuple[float, float]], chosen: int, blur: float) -> Row:
@@ -104,10 +111,10 @@ def with_a_price(row: Row, choices: int) -> Tempers:
     doubted = [
         true + _FEINT * (feigned - true) for true, feigned in zip(row, row[::-1], strict=True)
     ]
-    return Tempers(row, row, row, doubted, [1 / choices] * len(row))
+    return Tempers(row, row, row, doubted, row, [1 / choices] * len(row))
 
 
 def second_hand(signal: Tempers) -> Tempers:
     """A deed by someone who peeked at the card: the owner's temper has no part in it."""
     row = [(frank + closed) / 2 for frank, closed in zip(signal.frank, signal.closed, strict=True)]
-    return Tempers(row, row, row, row, row)
+    return Tempers.alike(row)

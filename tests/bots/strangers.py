@@ -1,4 +1,4 @@
-"""Styles of play that share no code with `expert`, and that it was never tuned against."""
+"""Styles of play that share no code with `expert`. Only `Liar` has been used to tune it."""
 
 import random
 
@@ -91,4 +91,30 @@ class Moody(Stranger):
             items = move.items if isinstance(move, Bid) else move.lot
             lie = 2 if view.valuation > 0 else 0
             return -20 * abs(items[view.colour] - lie) - 10 * items.gold
+        return super().gain(view, move, prices)
+
+
+class Miser(Stranger):
+    """Offers as few items as it may."""
+
+    def gain(self, view, move, prices):
+        match move:
+            case Bid(items) | Offer(_, items):
+                return -100 * items.size - items.worth(prices)
+        return super().gain(view, move, prices)
+
+
+class Gambler(Stranger):
+    """Offers at random, and takes the best bid."""
+
+    def gain(self, view, move, prices):
+        return 0 if isinstance(move, Bid | Offer) else super().gain(view, move, prices)
+
+
+class Liar(Stranger):
+    """Offers as if it held the opposite card, all game long."""
+
+    def gain(self, view, move, prices):
+        if isinstance(move, Bid | Offer):
+            prices = [-prices[c] if c == view.colour else prices[c] for c in Colour]
         return super().gain(view, move, prices)

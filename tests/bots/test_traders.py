@@ -27,7 +27,7 @@ from carats.items import GEMS
 from carats.state import Turn
 from carats.strategies import BUILT_IN, LEVELS
 from carats.strategies.advice import hint
-from tests.bots.strangers import Moody, PokerFace, Spy
+from tests.bots.strangers import Liar, Moody, PokerFace, Spy
 
 SEEN = {1: -30, 2: 25, 3: 0}  # Blue, green and black. Red, our own, is +15.
 
@@ -135,6 +135,11 @@ def test_expert_beats_styles_that_it_was_not_tuned_on():
     random.seed(1)
     strangers = [lambda _, style=style: style() for style in (Spy, PokerFace, Moody)]
     assert wins(BUILT_IN["expert"], strangers, 30) >= 0.5
+
+
+def test_expert_sees_through_players_who_always_lie():
+    random.seed(1)
+    assert wins(BUILT_IN["expert"], [lambda _: Liar()] * 3, 30) >= 0.6
 
 
 def test_each_level_is_harder_than_the_last():
