@@ -17,6 +17,7 @@ from carats.strategies.reading import bank_sale
 # Valuations that make a seller act much alike, as slices of `VALUATIONS`.
 _BANDS = (slice(0, 3), slice(3, 6), slice(6, 7), slice(7, 10), slice(10, 13))
 _NEGLIGIBLE = 0.03
+_UNLIKELY = 0.1
 _PRIOR_BIDS = 2.0  # A rival's record is weighed against this many bids of no worth.
 # Standard deviations, in points: of a heedful rival's bid, and of what a seller makes of ours.
 _RIVAL_DOUBT = 9.0
@@ -42,17 +43,19 @@ def choose(outlook: Outlook) -> Hint:
     auction = _Auction(outlook)
     bid = _climb(cache(auction.score), outlook.view.holdings, outlook.state.turn.lot)
     chance, gain = auction.prospects(bid)
+    change = outlook.state.turn.lot.minus(bid)
+    worth = change.worth(outlook.values)
+    if chance >= _UNLIKELY:
+        # Being taken is news of the seller's card, which `gain` allows for.
+        worth += gain / chance - outlook.worth(change)
+    odds = f"about {min(9, round(10 * chance))} in 10" if chance >= _UNLIKELY else "under 1 in 10"
+    stakes = f"its chance is {odds}, and if taken it should be worth {signed(worth)} to you"
     if auction.misleads(bid):
-        reason = f"It keeps the table from working out what {outlook.view.colour} is worth."
-    elif chance < 0.1:
-        reason = "No bid that is likely to be taken would pay, so this one risks little."
+        reason = f"This is a bluff, to hide what {outlook.view.colour} is worth: {stakes}."
+    elif chance < _UNLIKELY:
+        reason = f"No bid that is likely to be taken would pay: {stakes}."
     else:
-        change = outlook.state.turn.lot.minus(bid)
-        worth = gain / chance - outlook.worth(change) + change.worth(outlook.values)
-        reason = (
-            f"The seller takes it about {max(1, min(9, round(10 * chance)))} times in 10, "
-            f"and the swap should then be worth {signed(worth)} to you."
-        )
+        reason = f"This bid has the best prospects: {stakes}."
     return Hint(Bid(bid), reason)
 
 

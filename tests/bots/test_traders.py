@@ -97,6 +97,14 @@ def test_expert_outbids_the_others_for_a_good_lot_and_not_for_a_bad_one():
     assert bid_for(Items(blue=5)).worth(sellers_prices) < 20
 
 
+def test_a_hint_to_bluff_says_what_it_costs_if_taken():
+    turn = Turn(2, card=15, lot=Items(red=2), bids=((3, Items(black=5)),))
+    view = replace(situation(Phase.OPEN_BID, peeked={}, turn=turn, first_seller=2), valuation=25)
+    move, reason = hint(view)
+    assert move.items == Items(red=5)
+    assert "bluff" in reason and "worth -75 to you" in reason
+
+
 def test_expert_ranks_the_colours_that_it_knows():
     grid = (Colour.GREEN, Colour.RED, Colour.BLACK, Colour.BLUE)
     assert hint(situation(Phase.GRIDS)).move == Rate(grid)
