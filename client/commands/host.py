@@ -3,16 +3,17 @@
 import argparse
 import asyncio
 
-from carats.client import hosting, seats
+from carats.client import hosting, seatfile, seats
 from carats.client.address import Address
 from carats.client.commands import arguments, table_options
+from carats.client.seatfile import Ticket
 from carats.client.session import Session
 from carats.client.ui import launch, options
 from carats.client.ui.venue import bot_names
 from carats.client.ui.visit import Visit
 from carats.errors import CaratsError
 from carats.protocol.wire.frames import DEFAULT_PORT
-from carats.server.relay import Relay
+from carats.server.relay import PortTaken, Relay
 
 
 def _port(typed: str) -> int:
@@ -61,9 +62,27 @@ async def _serve(args: argparse.Namespace, password: str | None) -> int:
     return 0
 
 
+def _with_way_back(error: PortTaken, port: int) -> CaratsError:
+    """A player on this machine may have taken the table over, and a new port would split it."""
+
+    def hosted_there(ticket: Ticket) -> bool:
+        return ticket.command == "host" and (ticket.address or "").endswith(f":{port}")
+
+    seat_file = seatfile.claim(hosted_there)
+    if seat_file is None:
+        return error
+    seat_file.close()
+    ticket = seat_file.saved.ticket
+    command = hosting.join_command(Address.parse(ticket.address or ""), name=ticket.asked_name)
+    return CaratsError(f"{error}.\nIf your unfinished game is hosted there now: {command}")
+
+
 async def _host(args: argparse.Namespace, password: str | None) -> int:
     venue = options.venue(args)
-    endpoint = await venue.host(args.bind, args.port, password)
+    try:
+        endpoint = await venue.host(args.bind, args.port, password)
+    except PortTaken as error:
+        raise error if args.new else _with_way_back(error, args.port) from None
     assert venue.relay is not None
     _announce(venue.relay, args.table)
     ticket = options.ticket("host", args, args.table, endpoint.address)

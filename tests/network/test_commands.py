@@ -5,7 +5,10 @@ import socket
 
 import pytest
 
+from carats import Rules
+from carats.client import seats
 from carats.client.cli import COMMANDS, main
+from carats.client.seatfile import Ticket
 from tests.network.processes import result_of, wait_for
 
 
@@ -118,6 +121,16 @@ def test_a_taken_port_and_a_missing_host_are_named(capsys):
         address = f"127.0.0.1:{silent.getsockname()[1]}"
         for _ in range(2):
             assert_refused(*run(capsys, "bot", address), f"no host at {address}")
+
+
+def test_a_host_whose_port_was_taken_over_is_shown_the_way_back(capsys):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        words = ("host", "--bind", "127.0.0.1", "--port", port)
+        assert "carats join" not in run(capsys, *words)[2]
+        ticket = Ticket("host", "Ada", asked_name="Ada", address=f"127.0.0.1:{port}")
+        seats.new(ticket, Rules(), None).close()
+        assert_refused(*run(capsys, *words), f"carats join 127.0.0.1:{port} --name Ada")
 
 
 def test_a_home_that_cannot_be_written_is_reported(capsys, tmp_path, monkeypatch):
