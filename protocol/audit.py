@@ -169,7 +169,7 @@ def _hole(referee: Referee) -> list[str]:
     # or a seat that stalls could pass its own silence off as a hole.
     done = {e.author for e in referee.entries.values() if e.kind == "done" and e.step > step}
     in_play = {position.seating.keys[s] for s in position.state.in_play} if position else done
-    if referee.wants_seeds or not done or 2 * len(done & in_play) < len(in_play):
+    if referee.wants_seeds or not done or 2 * len(done & in_play) <= len(in_play):
         return []
     return [f"an entry of {f'step {step}' if step else 'the lobby'} is missing"]
 

@@ -34,6 +34,7 @@ class Chain:
         self._audited: set[bytes] = set()
         # For each `prev` on the way that a drop turned off from, the step of that drop.
         self._bypassed: dict[bytes, int] = {}
+        self._counted: dict[bytes, Motion] = {}  # By `prev`, for one walk.
 
     @property
     def tip(self) -> Position:
@@ -65,7 +66,7 @@ class Chain:
         if step > self.tip.step:
             return
         del self.positions[step:]
-        self.fouls, self.spoiled = [], None
+        self.fouls, self.spoiled, self._counted = [], None, {}
         try:
             while following := self._close(self.tip):
                 self.positions.append(following)
@@ -85,29 +86,45 @@ class Chain:
 
     def _close(self, position: Position) -> Position | None:
         entries = self.entries_at(position)
-        self._check_ballots(position)
         self._judge_all(position, entries, self.fouls)
         if self.fouls or position.call == "over":
             return None
-        motion = self.poll(position).passed() if position.step in self._signed.ballots else None
-        if motion is None or self._played_on(position, motion):
-            motion = KEEP
-        return self._follow(position, entries, motion)
+        return self._follow(position, entries, self._motion_at(position, position.step))
 
-    def _played_on(self, start: Position, motion: Motion) -> bool:
-        """Whether the voters went on as if nobody was dropped, so their ballots came too late."""
-        unheard, fouls = set(motion.voters(start)), list[Foul]()
-        position: Position | None = start
+    def _motion_at(self, position: Position, origin: int) -> Motion:
+        """The motion that counts in this step. `origin` is the step of the chain that asks."""
+        if position.step not in self._signed.ballots:
+            return KEEP
+        if position.prev not in self._counted:
+            counted = KEEP
+            for motion in reversed(self.poll(position).passed()):
+                if not self._played_on(position, counted, motion.voters(position), origin):
+                    counted = motion
+            self._counted[position.prev] = counted
+        return self._counted[position.prev]
+
+    def _played_on(self, start: Position, instead: Motion, voters: list[int], origin: int) -> bool:
+        """Whether the table went on under `instead`, so that these voters' ballots came late."""
+        unheard, fouls = set(voters), list[Foul]()
         with suppress(Fouled, Spoiled):
-            while position and unheard and not fouls and position.call != "over":
-                position = self._follow(position, self.entries_at(position), KEEP)
-                if position:
-                    self._bypassed.setdefault(position.prev, start.step)
-                    unheard.difference_update(entries := self.entries_at(position))
-                    self._judge_all(position, entries, fouls)
-        return not unheard or (position is not None and position.call == "over")
+            position = self._follow(start, self.entries_at(start), instead)
+            while position:
+                self._bypassed[position.prev] = min(
+                    origin, self._bypassed.get(position.prev, origin)
+                )
+                unheard.difference_update(entries := self.entries_at(position))
+                if not unheard or position.call == "over":
+                    return True
+                self._judge_all(position, entries, fouls)
+                if fouls:
+                    break
+                position = self._follow(position, entries, self._motion_at(position, origin))
+        return False
 
     def _judge_all(self, position: Position, entries: dict[int, Entry], fouls: list[Foul]) -> None:
+        for seat, _, motion, entry in self._signed.ballots.get(position.step, ()):
+            if entry.prev == position.prev and (fault := votes.fault_in(position, seat, motion)):
+                fouls.append(Foul(entry, f"a bad `ballot`: {fault}"))
         spoiled = None
         for seat, entry in entries.items():
             if entry.id in self._judged:
@@ -134,11 +151,6 @@ class Chain:
             raise Fouled(entry, "challenged a deal in which its cards open")
         self._signed.seeds.setdefault(seat, (seed, entry))
         raise Spoiled(f"the cards dealt to {position.state.names[seat]} do not open")
-
-    def _check_ballots(self, position: Position) -> None:
-        for seat, _, motion, entry in self._signed.ballots.get(position.step, ()):
-            if entry.prev == position.prev and (fault := votes.fault_in(position, seat, motion)):
-                self.fouls.append(Foul(entry, f"a bad `ballot`: {fault}"))
 
     def _follow(
         self, position: Position, entries: dict[int, Entry], motion: Motion

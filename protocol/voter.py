@@ -56,7 +56,7 @@ class Voter(Signatory):
             return False
         assert referee.chain and referee.signatures and seat is not None
         tip = referee.chain.tip
-        undecided = referee.chain.poll(tip).passed() is None
+        undecided = not referee.chain.poll(tip).passed()
         return (
             undecided
             and seat in tip.state.in_play

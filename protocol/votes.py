@@ -3,7 +3,7 @@
 A seat casts one final ballot in each round of a step. A motion passes when every seat that it
 neither drops nor excuses casts it in one round. Those seats are a majority of the ones that have
 not resigned, so two motions that could pass share a voter; and a voter is bound to its step until
-its motion passes or provably cannot. Honest seats therefore never part ways.
+its motion passes or provably cannot. While that voter is honest, seats never part ways.
 """
 
 from collections.abc import Mapping
@@ -82,13 +82,14 @@ class Poll(NamedTuple):
     rounds: Mapping[int, Mapping[int, Motion]]  # By round, then by seat.
     resignations: Mapping[int, Resignation]
 
-    def passed(self) -> Motion | None:
-        for round_number, motion in self._motions():
-            cast = self.rounds[round_number]
-            agreed = all(cast.get(seat) == motion for seat in motion.voters(self.position))
-            if agreed and self.excuses_hold(round_number, motion):
-                return motion
-        return None
+    def passed(self) -> list[Motion]:
+        """By round. More than one takes a voter who did not hold to its ballot."""
+        return [
+            motion
+            for r, motion in self._motions()
+            if all(self.rounds[r].get(seat) == motion for seat in motion.voters(self.position))
+            and self.excuses_hold(r, motion)
+        ]
 
     def standing(self) -> list[tuple[int, Motion]]:
         """Each motion that has not failed, with its round."""
@@ -96,7 +97,7 @@ class Poll(NamedTuple):
 
     def binds(self, seat: int) -> bool:
         pending = any(self.rounds[r].get(seat) == motion for r, motion in self.standing())
-        return pending and self.passed() is None
+        return pending and not self.passed()
 
     def excuses_hold(self, round_number: int, motion: Motion) -> bool:
         return all(self._never_votes(seat, round_number) for seat in motion.excused)

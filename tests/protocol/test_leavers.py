@@ -1,10 +1,13 @@
 """Resigning, voting a seat out, and abandoning the deal."""
 
+from random import Random
+
 import pytest
 
 from carats import CaratsError
 from carats.events import Left
-from carats.protocol.referee import Status
+from carats.protocol import audit
+from carats.protocol.referee import Referee, Status
 from carats.protocol.votes import KEEP
 from carats.protocol.wire import limits
 from tests.protocol.test_games import PEEKING, at
@@ -115,6 +118,47 @@ def test_ballots_made_up_after_the_game_are_ignored(call):
     for number in (0, 2):
         forge_ballot(table, number, position, drop=[1])
     assert table.run().report().to_json() == fair | {"entries": fair["entries"] + 2}
+
+
+def assert_unchanged_in_any_order(table, before):
+    expected = before | {"entries": table.run().report().to_json()["entries"]}
+    for seed in range(4):
+        referee = Referee(table.opening.id)
+        for entry in Random(seed).sample(table.wire, len(table.wire)) if seed else table.wire:
+            referee.take(entry)
+        assert audit.report(referee).to_json() == expected
+
+
+def test_a_late_ballot_for_a_rival_motion_does_not_undo_a_real_drop():
+    table = stalled(3, [0], "toss")
+    position = table.watcher.position
+    table.seats[2]._answer_polls = lambda: False  # Cy leaves round 0 open for later.
+    forge_ballot(table, 0, position, drop=[1])
+    forge_ballot(table, 2, position, drop=[0], round_number=1)
+    played = vote(table.run(), [1], [0]).report().to_json()
+    assert (played["verdict"], played["absent"]) == ("partial", ["Ada"])
+    forge_ballot(table, 2, position, drop=[1])
+    assert_unchanged_in_any_order(table, played)
+
+
+def test_ballots_made_up_for_the_step_before_a_real_drop_are_ignored():
+    table = stalled(4, [1], "reveal")
+    before = table.watcher.chain.positions[-2]
+    played = vote(table, [0, 2, 3], [1]).report().to_json()
+    assert (played["verdict"], played["absent"]) == ("partial", ["Bo"])
+    for number in (1, 2, 3):
+        forge_ballot(table, number, before, drop=[0])
+    assert_unchanged_in_any_order(table, played)
+
+
+def test_the_last_rival_cannot_pass_its_silence_off_as_damage():
+    table = stalled(3, [1], "toss")
+    table.seats[1].resign()
+    table.away = {2}
+    table.post(table.seats[2].signer.sign(table.opening.id, "done", {}, 500, bytes(32)))
+    report = table.run().report()
+    assert (report.state.in_play, report.verdict.value) == ((0, 2), "unfinished")
+    assert report.absent == ("Cy",)
 
 
 def test_leaving_at_done_changes_no_score_or_rank():
