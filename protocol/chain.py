@@ -60,9 +60,12 @@ class Chain:
             if seat in resignations and resignations[seat].last_step < position.step
         ]
 
-    def walk(self, entry: Entry) -> None:
-        """Bring the chain up to date with a step's entry, a ballot or a resignation."""
-        step = max(1, min(entry.step, self._bypassed.get(entry.prev, entry.step)))
+    def first_affected_by(self, entry: Entry) -> int:
+        """The earliest step that a step's entry or a ballot can change."""
+        return min(entry.step, self._bypassed.get(entry.prev, entry.step))
+
+    def walk(self, step: int) -> None:
+        """Work the chain out again from this step on."""
         if step > self.tip.step:
             return
         del self.positions[step:]

@@ -89,12 +89,15 @@ class Referee:
         seat = self.seating.seat_of(entry.author)
         if seat is None:
             return
+        had_resigned = seat in self.signatures.resignations
         try:
             self.signatures.add(seat, entry)
         except Fouled as fouled:
             self._blame(fouled.foul)
-        if entry.step or entry.kind == "resign":
-            self.chain.walk(entry)
+        if seat in self.signatures.resignations and not had_resigned:
+            self.chain.walk(1)
+        elif entry.step:
+            self.chain.walk(self.chain.first_affected_by(entry))
         if self.signatures.seeds:
             self._audit_seeds(self.chain, self.signatures)
 

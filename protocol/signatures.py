@@ -20,7 +20,8 @@ class Signatures:
         self._guests = seating.guests
         self.steps: dict[int, dict[int, Entry]] = defaultdict(dict)  # By step, then by seat.
         self.ballots: dict[int, list[tuple[int, int, Motion, Entry]]] = defaultdict(list)
-        self.resignations: dict[int, Resignation] = {}
+        self.resignations: dict[int, Resignation] = {}  # Those whose ballots are all known.
+        self._resigned: dict[int, Resignation] = {}
         self.seeds: dict[int, tuple[Seed, Entry]] = {}
         self.last: dict[int, Entry] = {}  # Each seat's entry with the highest step.
         self.motions: Counter[int] = Counter()  # How many ballots to drop each seat has cast.
@@ -41,8 +42,11 @@ class Signatures:
                 self._add_seed(seat, entry)
         except Malformed as error:
             raise Fouled(entry, f"a bad `{entry.kind}`: {error}") from None
-        if seat in self.resignations:
-            self._check_resignation(seat, self.resignations[seat])
+        if resignation := self._resigned.get(seat):
+            # Or a host could hide a drop from its victim, who would outlast the voters and win.
+            if resignation.ballots <= self._cast[seat].keys():
+                self.resignations[seat] = resignation
+            self._check_resignation(seat, resignation)
 
     def last_step(self, seat: int) -> int:
         return self.last[seat].step if seat in self.last else 0
@@ -65,7 +69,7 @@ class Signatures:
 
     def _add_seed(self, seat: int, entry: Entry) -> None:
         if entry.kind == "resign":
-            self.resignations[seat] = resignation = Resignation.read(self._guests[seat], entry)
+            self._resigned[seat] = resignation = Resignation.read(self._guests[seat], entry)
             self.seeds[seat] = (resignation.seed, entry)
         elif entry.kind == "disclose":
             [secret] = fields(entry.payload, "seed")

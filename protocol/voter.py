@@ -61,6 +61,8 @@ class Voter(Signatory):
             undecided
             and seat in tip.state.in_play
             and referee.signatures.last_step(seat) <= tip.step
+            # This seat may have been dropped there, and must not start a table of its own.
+            and not any(p.hides_a_ballot() for p in referee.polls if p.position.step < tip.step)
         )
 
     def why_not_vote(self, motion: Motion) -> str | None:

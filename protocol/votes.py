@@ -99,6 +99,10 @@ class Poll(NamedTuple):
         pending = any(self.rounds[r].get(seat) == motion for r, motion in self.standing())
         return pending and not self.passed()
 
+    def hides_a_ballot(self) -> bool:
+        """A voter resigns only once its motion is settled, so what settled it is missing here."""
+        return any(map(self.binds, self.resignations))
+
     def excuses_hold(self, round_number: int, motion: Motion) -> bool:
         return all(self._never_votes(seat, round_number) for seat in motion.excused)
 

@@ -151,6 +151,46 @@ def test_ballots_made_up_for_the_step_before_a_real_drop_are_ignored():
     assert_unchanged_in_any_order(table, played)
 
 
+def test_a_host_cannot_hide_a_drop_and_let_its_victim_win_a_fair_game():
+    table = stalled(3, [2], "toss")
+    *voters, victim = table.seats
+    table.seats.remove(victim)
+    for seat in voters:
+        seat.vote(seat.motion_to_drop([2]))
+    table.run(lambda _: all(seat.referee.position.dropped for seat in voters))
+    for seat in voters:
+        seat.resign()
+    table.run()
+    for entry in sorted(table.wire, key=lambda entry: entry.kind == "ballot"):
+        victim.referee.take(entry)
+        victim.act()
+        while victim.must_decide:
+            victim.play(victim.view().legal_moves[0])
+            victim.act()
+        assert audit.report(victim.referee).verdict.value != "fair"
+    assert victim.referee.position.prev == table.watcher.position.prev
+
+
+def test_a_host_cannot_hide_one_ballot_and_have_the_dropped_vote_out_the_last_voter():
+    table = stalled(5, [3, 4], "toss")
+    voters, victims = table.seats[:3], table.seats[3:]
+    table.seats = voters
+    for seat in voters:
+        seat.vote(seat.motion_to_drop([3, 4]))
+    table.run(lambda _: all(seat.referee.position.dropped for seat in voters))
+    for seat in voters[:2]:
+        seat.resign()
+    for entry in table.run().wire:
+        if entry.author != voters[2].key:
+            for seat in victims:
+                seat.referee.take(entry)
+    assert victims[0].referee.signatures.resignations.keys() == {0, 1}
+    table.seats, table.away = victims, set()
+    for seat in table.run().seats:
+        with pytest.raises(CaratsError, match="cannot vote"):
+            seat.vote(seat.motion_to_drop([2]))
+
+
 def test_the_last_rival_cannot_pass_its_silence_off_as_damage():
     table = stalled(3, [1], "toss")
     table.seats[1].resign()
