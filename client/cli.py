@@ -47,10 +47,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         return EXIT_USAGE
     except KeyboardInterrupt:
         return EXIT_INTERRUPTED
-    except BrokenPipeError:
-        # Python flushes standard output again on its way out.
+    except OSError as error:
+        # It is nearly always standard output that failed, and Python flushes it on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return EXIT_BROKEN_PIPE
+        if isinstance(error, BrokenPipeError):
+            return EXIT_BROKEN_PIPE
+        print(f"carats: cannot go on: {error}", file=sys.stderr)
+        return EXIT_USAGE
 
 
 def _run(words: list[str]) -> int:

@@ -2,6 +2,9 @@
 
 import json
 import socket
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -131,6 +134,15 @@ def test_a_host_whose_port_was_taken_over_is_shown_the_way_back(capsys):
         ticket = Ticket("host", "Ada", asked_name="Ada", address=f"127.0.0.1:{port}")
         seats.new(ticket, Rules(), None).close()
         assert_refused(*run(capsys, *words), f"carats join 127.0.0.1:{port} --name Ada")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no device that is always full")
+def test_output_to_a_full_disk_is_reported_and_is_no_verdict():
+    log = Path(__file__).parents[1] / "released" / "1" / "fair.carats"
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "carats", "audit", log]
+        ended = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, timeout=60)
+    assert_refused(ended.returncode, "", ended.stderr, "No space left")
 
 
 def test_a_home_that_cannot_be_written_is_reported(capsys, tmp_path, monkeypatch):
