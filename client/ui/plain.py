@@ -36,9 +36,13 @@ class Plain:
                 await self._wait_for_the_turn_of(line)
                 if self._visit.journal.concluded and not self._applies(line):
                     return
-            self._enter(line)
+            self._enter("" if self._stands_for_enter(line) else line)
         if piped:
             await self._until(self._needs_no_more_input)
+
+    def _stands_for_enter(self, line: str) -> bool:
+        """So that a script of nothing but `auto` gets through a lobby too."""
+        return line.strip().lower() == "auto" and self._visit.knowledge is None
 
     def _needs_no_more_input(self) -> bool:
         """A script's last move is not the end of its game, and a spectator needs no input."""

@@ -43,6 +43,18 @@ def test_the_end_of_input_keeps_the_seat_and_no_gives_it_up(launch):
     assert codes[0] == codes[1] != codes[2]
 
 
+def test_a_script_of_nothing_but_auto_gets_through_the_lobby(launch):
+    ada = launch.piped("ada", f"{HOST} --port 0 --bots 1 --players 3")
+    port = ada.see(r"\Alistening on 127.0.0.1:(\d+)")[1]
+    ada.see("Mona")
+    bo = launch.piped("bo", f"join localhost:{port} --name Bo --pace 0")
+    for person in (ada, bo):
+        person.send(*["auto"] * 30)
+    for person in (ada, bo):
+        person.see("Verdict: fair")
+        assert "Not done" not in person.text
+
+
 def hosted_game(launch, **env):
     ada = launch.piped("ada", f"{HOST} --port 0 --bots 1 {'--password' * bool(env)}", **env)
     port = ada.see(r"\Alistening on 127.0.0.1:(\d+)")[1]
