@@ -169,7 +169,7 @@ class _Sitter:
         motion = worthy[0] if worthy else seat.motion_to_drop(away)
         if seat.why_not_vote(motion) is None:
             session.do(lambda seat: seat.vote(motion))
-        else:
+        elif not (poll := seat.bound_by) or any(map(poll.awaits, away)):
             self._complain(", ".join(position.state.names[absent] for absent in away))
         return None
 
@@ -188,4 +188,5 @@ class _Sitter:
     def _complain(self, names: str) -> None:
         if names != self._complaint:
             self._complaint = names
-            self._manner.report(f"The game waits for {names} to return.")
+            way_out = " This seat was taken back; --new takes a new one." * self._session.resumed
+            self._manner.report(f"The game waits for {names} to return.{way_out}")

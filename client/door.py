@@ -56,6 +56,15 @@ def keep_order(seat: Seat) -> None:
             admitted.append(guest)
 
 
+def join_namesake(seat: Seat, namesake: object) -> None:
+    """Newcomers reach only the lobby that has the name, so one that needs them moves there."""
+    room, payload = seat.referee.lobby, {"open": namesake}
+    if namesake is None or room.opening is None or room.opener != seat.key:
+        return
+    if len(room.guests) < min(room.opening.seat_counts) and lobby.read_next(payload):
+        seat.sign("next", payload)
+
+
 def _objection(name: str, guests: list[Guest], most: int) -> str | None:
     if any(folded(guest.name) == folded(name) for guest in guests):
         return "name"

@@ -51,6 +51,7 @@ class Link:
         self.is_loopback = Address((writer.get_extra_info("peername") or address)[0]).is_loopback
         self.relay = b""
         self.salt: bytes | None = None  # Set if the host has a password.
+        self.namesake: object = None  # The `open` of another lobby that has our table's name.
         self._reader, self._writer = reader, writer
         self._nonce = b""
         self._decoder = frames.Decoder()
@@ -67,7 +68,11 @@ class Link:
                 link._read_welcome(await link._expect("welcome"))
         except BaseException as error:
             link.close()
-            if isinstance(error, Malformed | LinkDown | TimeoutError):
+            if isinstance(error, TimeoutError):
+                raise LinkDown(
+                    f"what listens at {address} does not answer: it is stuck, or not a Carats host"
+                ) from None
+            if isinstance(error, Malformed | LinkDown):
                 raise LinkDown(
                     f"what answers at {address} is not a Carats host. Check the address and port"
                 ) from None
@@ -108,6 +113,7 @@ class Link:
         table = blob(answer.get("table"))
         if wanted.table not in (None, table):
             raise Malformed("the host answered with another table")
+        self.namesake = answer.get("namesake")
         self._ping()
         return table
 

@@ -36,7 +36,15 @@ def taken_back(ticket: Ticket) -> SeatFile | None:
     def request(ticket: Ticket) -> tuple[object, ...]:
         return ticket.command, ticket.asked_name, ticket.table_name, ticket.strategy is None
 
-    return seatfile.claim(lambda other: request(other) == request(ticket))
+    def is_alike(other: Ticket) -> bool:
+        return request(other) == request(ticket)
+
+    def is_same(other: Ticket) -> bool:
+        """Bots with no name differ only in these."""
+        same_log = ticket.log in (None, other.log)
+        return is_alike(other) and other.strategy == ticket.strategy and same_log
+
+    return seatfile.claim(is_same) or seatfile.claim(is_alike)
 
 
 def has_started(seat_file: SeatFile) -> bool:

@@ -289,6 +289,9 @@ class Session:
             wish = next((colour for colour in GEMS if str(colour) == ticket.colour), None)
             seat.join(ticket.name, wish, bot=ticket.strategy is not None)
             door.keep_order(seat)
+            if link := self.uplink.link:
+                door.join_namesake(seat, link.namesake)
+                link.namesake = None  # It was news only on arrival.
 
     def _has_signed_its_last(self, seat: Seat) -> bool:
         return self.over or (seat.has_resigned and self.delivered)

@@ -159,7 +159,7 @@ class Lobby:
         for key in filter(self._nexts.__contains__, keys):
             if key not in self._successors:
                 # Read only now, since rules are costly to check and any guest can sign a `next`.
-                self._successors[key] = _read_next(self._nexts[key])
+                self._successors[key] = read_next(self._nexts[key].payload)
             if self._successors[key]:
                 return self._successors[key]
         return None
@@ -190,9 +190,9 @@ def listed_in(start: Entry) -> list[bytes]:
     return [blob(join) for join in array(joins, 0, SEAT_COUNTS[-1])]
 
 
-def _read_next(entry: Entry) -> Opening | None:
+def read_next(payload: object) -> Opening | None:
     try:
-        successor = entries.parse(*fields(entry.payload, "open"))
+        successor = entries.parse(*fields(payload, "open"))
         return read_opening(successor) if successor.kind == "open" else None
     except CaratsError:
         return None

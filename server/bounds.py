@@ -21,7 +21,7 @@ class Bounds:
     ping_seconds: float = frames.PING_SECONDS
     silence_seconds: float = frames.SILENCE_SECONDS
     wrong_password_seconds: float = 1
-    empty_lobby_seconds: float = 120  # How long a lobby with nobody in it keeps its name.
+    absent_opener_seconds: float = 120  # How long a lobby keeps its name without its opener.
     idle_table_seconds: float = 3600
     ended_table_seconds: float = 600
 

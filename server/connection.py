@@ -150,7 +150,9 @@ class Connection(asyncio.BufferedProtocol):
         room.admit(self)
         self.room = room
         self._host.entered(self)
-        self._send(frames.encode("table", table=room.table.id, password=proof))
+        namesake = self._host.directory.namesake(room)
+        answer = {"table": room.table.id, "password": proof, "namesake": namesake and namesake.raw}
+        self._send(frames.encode("table", **answer))
         self.catch_up()
 
     def _post(self, room: Room, entry: entries.Entry) -> None:

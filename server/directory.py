@@ -27,11 +27,22 @@ class Directory:
         return sorted(rooms, key=lambda room: room.table.started)
 
     def by_id(self, table: bytes, opening: Entry | None) -> Room:
-        if table in self.rooms:
-            return self.rooms[table]
-        if opening is None or opening.id != table:
-            raise Refused("no-table", "this host does not have that table")
-        return self._open(opening)
+        if table not in self.rooms:
+            if opening is None or opening.id != table:
+                raise Refused("no-table", "this host does not have that table")
+            self._open(opening)
+        room = self.rooms[table]
+        name = text.folded(room.table.name)
+        if name not in self._named or not (room.table.ended or self._named[name].holds_name):
+            self._named[name] = room
+        return room
+
+    def namesake(self, room: Room) -> Entry | None:
+        """The `open` of a lobby that took this one's name while it was away."""
+        holder = self._named.get(text.folded(room.table.name), room)
+        if holder is room or not holder.holds_name or holder.table.started or room.table.started:
+            return None
+        return holder.table.opening
 
     def by_name(self, name: str | None, opening: Entry | None) -> Room:
         """The table of that name or, failing that, a new one. With no name, the obvious table."""
@@ -47,14 +58,11 @@ class Directory:
             raise Refused("no-table", f"this host has no table '{name}'; {hint}")
         return self.by_id(opening.id, opening)
 
-    def _open(self, opening: Entry) -> Room:
-        name = text.folded(name_in(opening))
+    def _open(self, opening: Entry) -> None:
+        name_in(opening)  # A bad one must not cost another table its room.
         self._make_room()
         room = self.rooms[opening.id] = Room(opening, self._bounds, self._logs, self._warn)
         self.stored += room.table.size
-        if name not in self._named or not self._named[name].holds_name:
-            self._named[name] = room
-        return room
 
     def post(self, room: Room, entry: Entry) -> bool:
         """False for a repeat."""

@@ -30,6 +30,7 @@ class Room:
         self.visitors: list[Visitor] = []
         self.presence = b""  # The frame that says who is connected.
         self.empty_since = time.monotonic()
+        self._name_kept_until = self.empty_since + bounds.absent_opener_seconds
         self._bounds, self._warn = bounds, warn
         self._path = logs / f"host-{opening.id.hex()[:24]}{SUFFIX}" if logs else None
         self._log: LogFile | None = None
@@ -48,13 +49,13 @@ class Room:
 
     @property
     def holds_name(self) -> bool:
-        """A lobby keeps its name for a while when empty, since its opener may be restarting."""
+        """A lobby is no use without its opener, who gets a while in which to restart."""
         if self.table.ended:
             return False
-        waited = time.monotonic() - self.empty_since
-        return bool(self.connected) or (
-            not self.table.started and waited < self._bounds.empty_lobby_seconds
-        )
+        if self.table.started:
+            return bool(self.connected)
+        opener = self.table.opening.author
+        return opener in self.connected or time.monotonic() < self._name_kept_until
 
     def admit(self, visitor: Visitor) -> None:
         for other in [v for v in self.visitors if v.key and v.key == visitor.key]:
@@ -74,6 +75,8 @@ class Room:
         self.visitors.remove(visitor)
         if visitor.key:
             self.empty_since = time.monotonic()
+        if visitor.key == self.table.opening.author:
+            self._name_kept_until = self.empty_since + self._bounds.absent_opener_seconds
         self._announce()
         if not self.visitors:
             self.close()
@@ -82,6 +85,9 @@ class Room:
         added = self.table.add(entry, crowded)
         if added:
             self._unsaved.append(entry)
+            if entry.kind == "leave":
+                # A guest who gives up on an absent opener must find a new table on trying again.
+                self._name_kept_until = 0
         return added
 
     def forward(self) -> None:

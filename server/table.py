@@ -18,10 +18,9 @@ def name_in(opening: Entry) -> str:
 
 class Table:
     def __init__(self, opening: Entry) -> None:
-        self.id, self.name = opening.id, name_in(opening)
+        self.opening, self.id, self.name = opening, opening.id, name_in(opening)
         self.frames: list[bytes] = []  # Each entry, ready to send, in the order that it came.
         self.ended = False
-        self._opener = opening.author
         self._sizes = dict.fromkeys(_WHEN_CROWDED, 0)
         self._ids: set[bytes] = set()
         self._joins: dict[bytes, bytes] = {}  # The author of each join.
@@ -70,7 +69,7 @@ class Table:
             raise Refused("roster", "the game at this table has not started")
 
     def _note(self, entry: Entry) -> None:
-        by_opener = entry.author == self._opener
+        by_opener = entry.author == self.opening.author
         if entry.kind == "join":
             self._joins[entry.id] = entry.author
             self._roster.add(entry.author)
@@ -78,7 +77,7 @@ class Table:
             listed = entry.payload.get("joins") if type(entry.payload) is dict else None
             self._listed = listed if type(listed) is list else []
             seated = {author for id_, author in self._joins.items() if id_ in self._listed}
-            self._roster = seated | {self._opener}
+            self._roster = seated | {self.opening.author}
         elif entry.kind in ("disclose", "challenge") or (
             entry.kind in ("leave", "next") and (by_opener or self.started)
         ):

@@ -100,7 +100,8 @@ async def _play(
 def _tickets(args: argparse.Namespace, address: Address) -> list[Ticket]:
     base = args.name or f"bot-{secrets.token_hex(2)}"
     endings = [""] if args.count is None else [f"-{n}" for n in range(1, args.count + 1)]
-    ticket = Ticket("bot", base, args.table, strategy=args.strategy, address=str(address))
+    log = str(args.log.absolute()) if args.log else None
+    ticket = Ticket("bot", base, args.table, strategy=args.strategy, log=log, address=str(address))
     return [
         replace(
             ticket, name=text.name(base + ending), asked_name=(args.name or "") + ending or None
@@ -116,7 +117,7 @@ def _seat_files(args: argparse.Namespace, tickets: list[Ticket]) -> list[SeatFil
         return [seat_file for seat_file in old if seat_file]
     if args.log:
         arguments.check_log_is_free(args.log)
-    log = str(args.log.absolute() if args.log else home.new_log())
+    log = tickets[0].log or str(home.new_log())
     rules = table_options.chosen_rules(args, _players(args))
     return [
         seat_file or seats.new(replace(ticket, log=None if number else log), rules, _players(args))

@@ -109,6 +109,12 @@ def trouble(visit: Visit) -> str | None:
         if visit.hostless_for < HOSTLESS_SECONDS or not may_host(visit):
             return "The host is out of reach. Trying again; no move is lost."
         return "The host has not come back. `host` hosts the table here; or wait, or `abandon`."
+    opener = visit.referee.lobby.opener or b""
+    if seat and visit.in_lobby and opener not in session.present:
+        return (
+            f"Only {visit.referee.name_of(opener)} can start, and is not connected. "
+            "Wait; or `quit`, and join again to open a new table."
+        )
     if seat is None or seat.number is None:
         return None
     if must_get_ready(visit):

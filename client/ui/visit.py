@@ -222,7 +222,7 @@ class Visit:
     def _mind_lobby(self) -> None:
         session, opening = self.session, self.opening
         if successor := self.referee.successor:
-            self.journal.add("The table's options have changed.", "strong")
+            self.journal.add("Everyone moves to a new table: check its options.", "strong")
             self.follow(successor)
         elif self.referee.status is Status.ABANDONED:
             raise door.TurnedAway("the opener has closed the table")

@@ -180,6 +180,14 @@ async def test_a_name_is_free_again_when_its_table_ends(relays):
     assert (await Peer.seated(relay.port, table=opener.table)).table == opener.table
 
 
+async def test_guests_do_not_keep_the_name_of_a_lobby_whose_opener_stays_away(relays):
+    relay = await relays(bounds=Bounds(absent_opener_seconds=0))
+    opener, guest = await Peer.seated(relay.port), await Peer.seated(relay.port)
+    opener.close()
+    await guest.expect("present", keys=[guest.signer.key])
+    assert guest.table == opener.table != (await Peer.seated(relay.port)).table
+
+
 async def test_with_no_name_a_client_gets_the_only_table_or_a_list(relays):
     relay = await relays()
     friday = await Peer.seated(relay.port, "friday")

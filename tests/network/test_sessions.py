@@ -4,6 +4,8 @@ import asyncio
 import errno
 import os
 import sys
+from dataclasses import replace
+from itertools import product
 
 import pytest
 
@@ -12,7 +14,7 @@ from carats.client import door, home, seats
 from carats.client.address import Address
 from carats.client.door import TurnedAway
 from carats.client.link import Endpoint
-from carats.client.seatfile import CorruptSeat
+from carats.client.seatfile import CorruptSeat, Ticket
 from carats.client.session import Session
 from carats.protocol import audit
 from carats.protocol.referee import Status
@@ -234,6 +236,34 @@ async def test_bots_give_up_a_lobby_whose_opener_is_gone_and_free_it_when_stoppe
         await cy.until(lambda: len(cy.referee.lobby.guests) == 2)
     with pytest.raises(TurnedAway, match="opener has gone"):
         await waiting
+    again = await asyncio.gather(*(bot(relay, name) for name in ("Bo", "Di", "Eve")))
+    assert verdicts(*again) == {"fair"}
+
+
+async def test_a_lobby_that_lost_its_name_while_away_moves_to_the_one_that_has_it(relays):
+    old, new, sessions = await relays(), await relays(), []
+    games = await bots_waiting(old, on_session=sessions.append)
+    await sessions[0].until(lambda: len(sessions[0].referee.lobby.guests) == 2)
+    await sessions[1].until(lambda: sessions[1].referee.lobby.opening)
+    games += await bots_waiting(new, ["Cy"])
+    for session in list(sessions):
+        session.uplink.move_to(endpoint(new).address)
+    ends = await asyncio.gather(*games)
+    assert verdicts(*ends) == {"fair"}
+    assert {end.referee.state.names for end in ends} == {("Cy", "Ada", "Bo")}
+
+
+def test_bots_with_no_name_take_back_their_own_seats():
+    tickets = [
+        Ticket("bot", f"bot-{n}", strategy=strategy, log=log)
+        for n, (strategy, log) in enumerate(product(("random", "steady"), ("a", "b")))
+    ]
+    for each in tickets:
+        seats.new(each, Rules(), 4).close()
+    for each in tickets:
+        seat_file = seats.taken_back(replace(each, name="made up anew"))
+        seat_file.close()
+        assert seat_file.saved.ticket == each
 
 
 async def test_bots_report_a_provisional_result_when_a_seed_never_comes(relays):
