@@ -95,8 +95,6 @@ class Connection(asyncio.BufferedProtocol):
                 self._receive(kind, fields)
         except (Malformed, Refused) as error:
             self.refuse(error.code, str(error))
-        if self.room:
-            self.room.forward()
 
     def _receive(self, kind: str, fields: dict[str, Any]) -> None:
         if kind == "entry" and self.room:
@@ -192,7 +190,8 @@ class Connection(asyncio.BufferedProtocol):
 
     def resume_writing(self) -> None:
         self._stalled_since = None
-        self.catch_up()
+        if self.room:
+            self.room.forward()
 
     # Time
 

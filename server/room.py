@@ -1,5 +1,6 @@
 """A table with its visitors and its log."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -84,6 +85,9 @@ class Room:
     def post(self, entry: Entry, crowded: bool) -> bool:
         added = self.table.add(entry, crowded)
         if added:
+            if not self._unsaved:
+                # Reading all ready sockets before writing to any shares writes and wake-ups.
+                asyncio.get_running_loop().call_soon(self.forward)
             self._unsaved.append(entry)
             if entry.kind == "leave":
                 # A guest who gives up on an absent opener must find a new table on trying again.

@@ -110,7 +110,7 @@ def throughput():
     with host() as (_, port), subprocess.Popen(command, stdout=subprocess.PIPE) as yardstick:
         try:
             bare_port = int(yardstick.stdout.readline())
-            runs = [asyncio.run(both_rates(port, bare_port)) for _ in range(9)]
+            runs = [asyncio.run(both_rates(port, bare_port)) for _ in range(21)]
         finally:
             yardstick.kill()
     # The run with the median ratio: its two halves met the same machine.
