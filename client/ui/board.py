@@ -47,9 +47,15 @@ def progress(state: State) -> str:
     """The round and the seller."""
     if state.phase is Phase.GRIDS:
         return "After the night: the ratings"
+    if state.phase in (Phase.FIRST_SELLER, Phase.SPARE):
+        return ROUNDS[state.round].title()
     seats, seller = len(state.names), state.turn.seller
-    sale = state.round * seats + (seller - state.first_seller) % seats + 1
-    when = f"{ROUNDS[state.round].title()}, sale {sale} of {len(ROUNDS) * seats}"
+    sale = sum(isinstance(event, events.TurnBegan) for event in state.history)
+    # A seat that has left sells no more, so this counts as the replay will.
+    order = [(state.first_seller + place) % seats for place in range(seats)]
+    to_come = order[order.index(seller) + 1 :] + order * (len(ROUNDS) - 1 - state.round)
+    sales = sale + sum(seat not in state.left for seat in to_come)
+    when = f"{ROUNDS[state.round].title()}, sale {sale} of {sales}"
     return f"{when}: {state.names[seller]} sells"
 
 

@@ -8,8 +8,9 @@ import pytest
 from carats import Items, Phase, Rules
 from carats.client.typeset import cells
 from carats.client.ui import lines, theme
-from carats.client.ui.board import Board
+from carats.client.ui.board import Board, progress
 from carats.client.ui.orders import Page
+from carats.dealer import LocalGame
 from carats.narration import card_words, signed
 from carats.rules import EXTENSIONS, ROUNDS
 
@@ -51,6 +52,16 @@ async def test_six_players_and_all_extensions_fit_80_by_24(party, open_screens):
     assert max(map(cells, wide.rows())) <= 80
     assert MARKUP_NAME in wide.history
     assert "Verdict: fair" in wide.screen
+
+
+def test_a_seat_that_has_left_has_no_sales_in_the_count():
+    game, titles = LocalGame(Rules(), 4, seed=1), {}
+    assert progress(game.state).startswith("Morning, sale 1 of 12:")
+    game.leave((game.state.first_seller + 1) % 4, resigned=True)
+    while game.state.actors:
+        titles[progress(game.state).partition(":")[0]] = None
+        game.play({seat: game.view(seat).legal_moves[0] for seat in game.state.actors})
+    assert list(titles) == [f"{ROUNDS[n // 3].title()}, sale {n + 1} of 9" for n in range(9)]
 
 
 async def test_the_longest_result_fits_80_by_24(party):
