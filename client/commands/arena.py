@@ -5,9 +5,11 @@ rotated, so that luck cancels. Three to six strategies take a seat each; if ther
 import argparse
 import json
 import shutil
+import signal
 import sys
 from collections import defaultdict
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from math import ceil
 
 from carats.client import arena
@@ -84,6 +86,7 @@ def _tournament(args: argparse.Namespace) -> arena.Tournament:
 def _play(tournament: arena.Tournament, jobs: int) -> list[Standing]:
     standings = [Standing() for _ in tournament.strategies]
     with (
+        _unwinding_on_sigterm(),
         closing(_Progress(tournament.games)) as progress,
         closing(arena.play_all(tournament, jobs)) as games,
     ):
@@ -94,6 +97,16 @@ def _play(tournament: arena.Tournament, jobs: int) -> list[Standing]:
                     progress.fault(tournament.strategies[finish.entrant].name, reason)
             progress.show(played)
     return standings
+
+
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """A pool that is not shut down leaves semaphores behind, and Python warns of them."""
+    before = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 class _Progress:

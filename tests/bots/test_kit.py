@@ -193,7 +193,7 @@ def test_closing_from_another_thread_ends_the_bot_and_its_children(stubborn):
 
 
 @unix
-@pytest.mark.parametrize(("blow", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
+@pytest.mark.parametrize(("blow", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
 def test_no_bot_outlives_an_arena_that_is_stopped(stubborn, blow, status):
     spec, pipe = stubborn
     # A shell's background job inherits an ignored SIGINT.
@@ -207,5 +207,7 @@ def test_no_bot_outlives_an_arena_that_is_stopped(stubborn, blow, status):
         assert [alive.readline(), alive.readline()] == ["up\n", "up\n"]
         arena.send_signal(getattr(signal, blow))
         assert alive.read() == ""
-        assert b"Traceback" not in arena.communicate()[1]
+        said = arena.communicate()[1]
+    assert b"Traceback" not in said
+    assert said == b"" or blow == "SIGKILL"
     assert arena.returncode == status
