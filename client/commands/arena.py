@@ -8,11 +8,10 @@ import shutil
 import signal
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from math import ceil
 
-from carats.client import arena
+from carats.client import arena, interrupts
 from carats.client.arena_standings import Standing
 from carats.client.commands import table_options
 from carats.client.kit import loader
@@ -86,7 +85,8 @@ def _tournament(args: argparse.Namespace) -> arena.Tournament:
 def _play(tournament: arena.Tournament, jobs: int) -> list[Standing]:
     standings = [Standing() for _ in tournament.strategies]
     with (
-        _unwinding_on_sigterm(),
+        # A pool that is not shut down leaves semaphores behind, and Python warns of them.
+        interrupts.handling(signal.SIGTERM, lambda number, frame: sys.exit(128 + number)),
         closing(_Progress(tournament.games)) as progress,
         closing(arena.play_all(tournament, jobs)) as games,
     ):
@@ -97,16 +97,6 @@ def _play(tournament: arena.Tournament, jobs: int) -> list[Standing]:
                     progress.fault(tournament.strategies[finish.entrant].name, reason)
             progress.show(played)
     return standings
-
-
-@contextmanager
-def _unwinding_on_sigterm() -> Iterator[None]:
-    """A pool that is not shut down leaves semaphores behind, and Python warns of them."""
-    before = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
 
 
 class _Progress:

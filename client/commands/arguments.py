@@ -9,7 +9,7 @@ import signal
 import sys
 from pathlib import Path
 
-from carats.client import outcome
+from carats.client import interrupts, outcome
 from carats.client.address import Address
 from carats.client.link import Endpoint, Link, LinkDown
 from carats.errors import CaratsError
@@ -47,13 +47,11 @@ def password(prompt: str = "Password: ") -> str:
     if not sys.stdin or not sys.stdin.isatty():
         raise CaratsError("a password is needed, and there is no terminal: set CARATS_PASSWORD")
     # A running event loop would hold the first Ctrl-C back until the prompt was answered.
-    on_interrupt = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        secret = getpass.getpass(prompt)
-    except EOFError:
-        secret = ""
-    finally:
-        signal.signal(signal.SIGINT, on_interrupt)
+    with interrupts.handling(signal.SIGINT, signal.default_int_handler):
+        try:
+            secret = getpass.getpass(prompt)
+        except EOFError:
+            secret = ""
     if not secret:
         raise CaratsError("no password was given")
     return secret

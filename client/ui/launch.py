@@ -4,10 +4,10 @@ import asyncio
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 
-from carats.client import hosting, outcome
+from carats.client import hosting, interrupts, outcome
 from carats.client.typeset import listed
 from carats.client.ui import keyboard, theme
 from carats.client.ui.desk import Desk
@@ -77,15 +77,10 @@ async def _open_front(desk: Desk, full_screen: bool) -> None:
         await Plain(desk).run()
 
 
-@contextmanager
-def _on(kind: signal.Signals, handle: Callable[[], None]) -> Iterator[None]:
+def _on(kind: signal.Signals, handle: Callable[[], None]) -> AbstractContextManager[None]:
     """`loop.add_signal_handler` is for Unix alone."""
     loop = asyncio.get_running_loop()
-    before = signal.signal(kind, lambda number, frame: loop.call_soon_threadsafe(handle))
-    try:
-        yield
-    finally:
-        signal.signal(kind, before)
+    return interrupts.handling(kind, lambda number, frame: loop.call_soon_threadsafe(handle))
 
 
 def _sum_up(visit: Visit, *, again: bool) -> int:
