@@ -9,7 +9,7 @@ from enum import Enum
 from typing import NamedTuple, TypeVar
 
 from carats import cards
-from carats.events import Event, Option
+from carats.events import Event, Option, TurnBegan
 from carats.items import GOLD, NOTHING, Colour, Items
 from carats.rules import Rules
 
@@ -116,6 +116,11 @@ class State(NamedTuple):
     @property
     def in_play(self) -> tuple[int, ...]:
         return tuple([seat for seat in self.seats if seat not in self.left])
+
+    @property
+    def sale_number(self) -> int:
+        """From 1. A seat that has left sells no more, so the seller's place does not tell it."""
+        return sum(isinstance(event, TurnBegan) for event in self.history)
 
     @property
     def peek_fee(self) -> int:

@@ -1,7 +1,7 @@
 """Turns of phrase that the reports share."""
 
 from carats.client.typeset import listed
-from carats.events import RoundBegan, TurnBegan
+from carats.events import RoundBegan
 from carats.narration import signed
 from carats.protocol.audit import Report
 from carats.rules import ROUNDS
@@ -42,6 +42,5 @@ def moment(state: State) -> str:
         return "in the deal"
     if state.phase is Phase.SPARE:
         return f"at the start of the {ROUNDS[state.round]} round"
-    sale = sum(isinstance(event, TurnBegan) for event in state.history)
     seller = state.names[state.turn.seller]
-    return f"in the {ROUNDS[state.round]} round, sale {sale} ({seller} selling)"
+    return f"in the {ROUNDS[state.round]} round, sale {state.sale_number} ({seller} selling)"

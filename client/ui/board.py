@@ -49,9 +49,7 @@ def progress(state: State) -> str:
         return "After the night: the ratings"
     if state.phase in (Phase.FIRST_SELLER, Phase.SPARE):
         return ROUNDS[state.round].title()
-    seats, seller = len(state.names), state.turn.seller
-    sale = sum(isinstance(event, events.TurnBegan) for event in state.history)
-    # A seat that has left sells no more, so this counts as the replay will.
+    seats, seller, sale = len(state.names), state.turn.seller, state.sale_number
     order = [(state.first_seller + place) % seats for place in range(seats)]
     to_come = order[order.index(seller) + 1 :] + order * (len(ROUNDS) - 1 - state.round)
     sales = sale + sum(seat not in state.left for seat in to_come)
