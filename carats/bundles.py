@@ -65,7 +65,10 @@ def within(holdings: Items) -> int:
 @lru_cache(maxsize=1024)
 def only(items: Items) -> int:
     """The set of just this bundle; empty if the items are no bundle."""
-    return 1 << 8 * every_bundle().index(items) if items in every_bundle() else 0
+    try:
+        return 1 << 8 * every_bundle().index(items)
+    except ValueError:
+        return 0
 
 
 def place_in(bundles: int, bundle: Items) -> int | None:
