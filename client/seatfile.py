@@ -3,12 +3,11 @@
 import os
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass
-from dataclasses import fields as fields_of
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from carats.client import home
+from carats.client.ticket import Ticket as Ticket
 from carats.errors import CaratsError
 from carats.protocol.signatory import Secrets
 from carats.protocol.wire import entries, limits, records
@@ -23,21 +22,6 @@ SUFFIX = ".seat"
 
 class CorruptSeat(CaratsError):
     """Signing from this file could contradict what the seat has signed before."""
-
-
-@dataclass(frozen=True)
-class Ticket:
-    """Who asked for a seat, and how. The same request later finds the seat again."""
-
-    command: str
-    name: str
-    table_name: str | None = None  # As asked for; None takes the host's obvious table.
-    asked_name: str | None = None  # None if `name` was made up for want of one.
-    strategy: str | None = None  # None for a person.
-    colour: str | None = None
-    log: str | None = None
-    follows: str | None = None  # The name of the table that the seat was sent to, if it was.
-    address: str | None = None  # Where the host was when the seat was taken.
 
 
 class Saved(NamedTuple):
@@ -66,12 +50,9 @@ def parse(data: bytes) -> Saved:
 
 def _read_head(raw: bytes) -> Saved:
     ticket, signing, seed, proposal = fields(unpack(raw), "ticket", "signing", "seed", "open")
-    values = fields(ticket, *(field.name for field in fields_of(Ticket)))
-    if not all(isinstance(v, str) or (v is None and n >= 2) for n, v in enumerate(values)):
-        raise Malformed("its ticket is unreadable")
     opening = entries.parse(proposal)
     name_in(opening)
-    return Saved(Ticket(*values), Secrets(blob(signing), blob(seed)), opening, [])
+    return Saved(Ticket.from_data(ticket), Secrets(blob(signing), blob(seed)), opening, [])
 
 
 class SeatFile:
@@ -83,7 +64,7 @@ class SeatFile:
     @staticmethod
     def create(ticket: Ticket, secrets: Secrets, proposal: Entry) -> "SeatFile":
         path = home.seats() / f"{Signer(secrets.signing).key.hex()[:16]}{SUFFIX}"
-        head = {"ticket": asdict(ticket), **secrets._asdict(), "open": proposal.raw}
+        head = {"ticket": ticket.to_data(), **secrets._asdict(), "open": proposal.raw}
         with disk("save the seat in", path.parent):
             path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             file = open(path, "a+b", 0, opener=lambda p, flags: os.open(p, flags, 0o600))  # noqa: SIM115
