@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
+from carats import numerals
 from carats.cards import STANDARD_DECK, WHOSE, Card, Clause, condition
 from carats.errors import RulesError, unknown
 from carats.items import GEMS, MAX_ITEMS
@@ -19,9 +20,13 @@ MAX_FEE = 30
 MAX_DECK = 200
 MAX_TOKENS = 10_000
 
-_AMOUNT = re.compile(r"[0-9]{1,9}(\.[0-9]{1,6}|/[1-9][0-9]{0,6})?")
-_CLAUSE = re.compile(r"([0-9]{1,3}|no) +([a-z]{1,20})")
+# A stake or an ante travels as a fraction in its lowest terms, which stay below these.
+_NUMERATOR_LIMIT = 10**9
+_DENOMINATOR_LIMIT = 10**7
+_CLAUSE = re.compile(r"(\d{1,3}|no)\s+([a-z]{1,20})")
 _BIDS = {"sealed": True, "simultaneous": True, "open": False, "successive": False}
+
+_Number = TypeVar("_Number", int, Fraction)
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,14 +105,28 @@ def read_extensions(key: str, value: object) -> tuple[str, ...]:
     return tuple(name for name in EXTENSIONS if name in chosen or "all" in chosen)
 
 
+def _read_number(
+    key: str, value: object, read: Callable[[object], _Number], most: int, advice: str
+) -> _Number:
+    try:
+        if 0 <= (number := read(value)) <= most:
+            return number
+    except numerals.AmbiguousNumber as error:
+        raise RulesError(f"{key}: {error}") from None
+    except numerals.NotANumber:
+        pass
+    raise RulesError(f"{key}: {advice}")
+
+
 def _read_fees(key: str, value: object) -> tuple[int, ...]:
-    fees: list[Any] = list(value) if isinstance(value, list | tuple) else [value] * len(ROUNDS)
-    if len(fees) != len(ROUNDS) or not all(type(f) is int and 0 <= f <= MAX_FEE for f in fees):
-        raise RulesError(
-            f"{key}: give one whole number from 0 to {MAX_FEE}, or three for morning, "
-            "midday and night, such as [4, 3, 2]"
-        )
-    return tuple(fees)
+    advice = (
+        f"give one whole number from 0 to {MAX_FEE}, or three for morning, "
+        "midday and night, such as [4, 3, 2]"
+    )
+    fees = value if isinstance(value, list | tuple) else [value] * len(ROUNDS)
+    if len(fees) != len(ROUNDS):
+        raise RulesError(f"{key}: {advice}")
+    return tuple(_read_number(key, fee, numerals.whole, MAX_FEE, advice) for fee in fees)
 
 
 def _read_switch(key: str, value: object) -> bool:
@@ -117,16 +136,13 @@ def _read_switch(key: str, value: object) -> bool:
 
 
 def _read_tokens(key: str, value: object) -> Fraction:
-    value = str(value) if type(value) is int and abs(value) <= MAX_TOKENS else value
-    text = value.strip().replace(",", ".") if isinstance(value, str) else ""
-    if not _AMOUNT.fullmatch(text) or Fraction(text) > MAX_TOKENS:
-        raise RulesError(
-            f"{key}: give a number of tokens from 0 to {MAX_TOKENS}, with at most six decimals, "
-            'such as 2, 0.5 or "1/3"'
-        )
-    amount = Fraction(text)
-    if not _AMOUNT.fullmatch(str(amount)):
-        raise RulesError(f"{key}: {text} is too fine a fraction; round it to two decimals")
+    advice = (
+        f"give a number of tokens from 0 to {MAX_TOKENS}, with at most six decimals, "
+        'such as 2, 0.5 or "1/3"'
+    )
+    amount = _read_number(key, value, numerals.read, MAX_TOKENS, advice)
+    if amount.numerator >= _NUMERATOR_LIMIT or amount.denominator >= _DENOMINATOR_LIMIT:
+        raise RulesError(f"{key}: that is too fine a fraction; round it to two decimals")
     return amount
 
 
@@ -159,14 +175,14 @@ def _read_card(where: str, card: object) -> Card:
 
 def _read_clause(where: str, text: str) -> Clause:
     match = _CLAUSE.fullmatch(text.strip())
-    if not match or not match[1].strip("0"):
+    if not match or (match[1] != "no" and not numerals.whole(match[1])):
         raise RulesError(
             f'{where}: cannot read {text.strip()[:40]!r}; write a clause as "2 own" or "no own"'
         )
     whose = "neighbour" if match[2] == "neighbor" else match[2]
     if whose not in WHOSE:
         raise RulesError(f"{where}: {unknown('colour word', whose, WHOSE)}")
-    return Clause(0 if match[1] == "no" else int(match[1]), whose)
+    return Clause(0 if match[1] == "no" else numerals.whole(match[1]), whose)
 
 
 _READERS: dict[str, Callable[[str, object], Any]] = {

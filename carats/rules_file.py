@@ -1,27 +1,20 @@
 """Rules as TOML text: forgiving about how an editor saved it, strict about what it says."""
 
-import codecs
 import json
-import re
-import tomllib
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
-from carats.errors import RulesError
+from carats import numerals, toml_text
+from carats.cards import Card
+from carats.errors import CaratsError, RulesError
 from carats.rules import MAX_DECK, MAX_FEE, MAX_TOKENS, Rules
 
 VERSION = 1
 MAX_BYTES = 256 * 1024
-
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-# What word processors put in place of quotes and spaces, and the end-of-file mark of DOS.
-_PLAIN = str.maketrans("\u201c\u201d\u2018\u2019\u00a0", "\"\"'' ", "\ufeff\x1a")
-_QUOTED_NUMBER = re.compile(r"""(["'])(0|[1-9][0-9]{0,8})\1""")
-_BARE_AMOUNT = re.compile(r"^([ \t]*(?:stake|ante)[ \t]*=[ \t]*)([0-9]+[,/][0-9]+)", re.MULTILINE)
+# The characters of all cards' `needs` that leave room for the rest of the entry that opens a table.
+MAX_DECK_TEXT = 19_000
 
 _COMMENTS = {
     "extensions": 'Any of "ratings", "options", "insurance" and "sharks", or "all".',
@@ -43,35 +36,33 @@ _COMMENTS = {
 def parse(raw: bytes) -> Rules:
     if len(raw) > MAX_BYTES:
         raise RulesError(f"a rules file has at most {MAX_BYTES // 1024} KiB")
-    # No key or value depends on its letter case, so the whole text can lose it.
-    text = "\n".join(_decode(raw).translate(_PLAIN).lower().splitlines())
-    text = _BARE_AMOUNT.sub(r'\1"\2"', _QUOTED_NUMBER.sub(r"\2", text))
     try:
-        data = tomllib.loads(text, parse_float=str)
-    except (ValueError, RecursionError) as error:
-        raise RulesError(
-            f"not valid TOML: {str(error)[:200]}. "
-            "`carats rules --template` prints a file to start from"
-        ) from None
-    version = data.pop("version", VERSION)
-    if type(version) is not int or version != VERSION:
-        raise RulesError(
-            f"version: this Carats reads rules files of version {VERSION}; "
-            "a later version needs a later Carats"
-        )
-    return Rules.from_data(data)
+        data = toml_text.load(raw)
+    except toml_text.NotToml as error:
+        advice = "`carats rules --template` prints a file to start from"
+        raise RulesError(f"{error}. {advice}") from None
+    _check_version(data.pop("version", VERSION))
+    rules = Rules.from_data(data)
+    if sum(len(card.needs) for card in rules.deck) > MAX_DECK_TEXT:
+        return replace(rules, deck=tuple(map(_without_repeated_bans, rules.deck)))
+    return rules
 
 
-def _decode(raw: bytes) -> str:
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if raw.startswith(mark)), None)
-    if encoding is None and b"\0" in raw[:2]:
-        encoding = "utf-16-be" if raw[0] == 0 else "utf-16-le"
-    try:
-        return raw.decode(encoding or "utf-8")
-    except UnicodeDecodeError:
-        if encoding:
-            raise RulesError(f"not valid {encoding} text; save it again as UTF-8") from None
-        return raw.decode("cp1252", errors="replace")
+def _check_version(written: object) -> None:
+    with suppress(CaratsError):
+        if numerals.whole(written) == VERSION:
+            return
+    raise RulesError(
+        f"version: this Carats reads rules files of version {VERSION}; "
+        "a later version needs a later Carats"
+    )
+
+
+def _without_repeated_bans(card: Card) -> Card:
+    """A second `no left` says nothing, and only such repeats make a deck too long for an entry."""
+    clauses = card.clauses
+    kept = (clause for n, clause in enumerate(clauses) if clause.gems or clause not in clauses[:n])
+    return replace(card, clauses=tuple(kept))
 
 
 def render(rules: Rules, *, comments: bool = False) -> str:
@@ -103,8 +94,6 @@ def _toml(key: str, value: Any) -> str:
     if key == "deck":
         cards = (f'  {{ needs = "{card["needs"]}", bids = "{card["bids"]}" }},\n' for card in value)
         return f"[\n{''.join(cards)}]"
-    if key in ("stake", "ante"):
-        top, _, bottom = value.partition("/")
-        if not bottom or 10**4 % int(bottom) == 0:
-            return f"{int(top) / int(bottom or 1):.4f}".rstrip("0").rstrip(".")
+    if key in ("stake", "ante") and 10**4 % (amount := Fraction(value)).denominator == 0:
+        return f"{float(amount):.4f}".rstrip("0").rstrip(".")
     return json.dumps(value)

@@ -12,6 +12,7 @@ from carats.protocol.seat import Seat
 from carats.protocol.wire import datagrams, encoding, entries, frames, records
 from carats.rules import EXTENSIONS
 from carats.server.table import Table as RelayTable
+from tests.fuzz.valid_toml import agrees_with_tomllib
 from tests.table import Table, log_bytes
 
 SEAT_FILE = Path(__file__).parent.parent / "released" / "1" / "midgame.seat"
@@ -167,4 +168,13 @@ def signed_payload(random):
 
 
 # Each target, and its share of a run's rounds.
-TARGETS = {frame: 20, entry: 20, discovery: 20, seat_file: 5, rules: 5, log: 1, signed_payload: 1}
+TARGETS = {
+    frame: 20,
+    entry: 20,
+    discovery: 20,
+    seat_file: 5,
+    rules: 5,
+    agrees_with_tomllib: 5,
+    log: 1,
+    signed_payload: 1,
+}

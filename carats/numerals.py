@@ -1,0 +1,82 @@
+"""The one reader of numbers as people write them: in options, typed orders and rules files."""
+
+import re
+import unicodedata
+from fractions import Fraction
+
+from carats.errors import CaratsError
+
+# With an exponent of three digits, this keeps every number cheap to work out and to print.
+MAX_LENGTH = 600
+
+# Signs that keyboards, word processors and other scripts put in place of ours.
+_PLAIN_SIGNS = {
+    **dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}\N{FULLWIDTH HYPHEN-MINUS}", "-"),
+    **dict.fromkeys("\N{ARABIC DECIMAL SEPARATOR}\N{FULLWIDTH FULL STOP}", "."),
+    **dict.fromkeys("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}", " "),
+    **dict.fromkeys("'\N{RIGHT SINGLE QUOTATION MARK}\N{ARABIC THOUSANDS SEPARATOR}", " "),
+    "\N{FULLWIDTH PLUS SIGN}": "+",
+    "\N{FULLWIDTH COMMA}": ",",
+    "\N{FRACTION SLASH}": "/",
+}
+_UNDERSCORE = re.compile(r"(?<=\d)_(?=\d)")
+_DECIMAL = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?0*\d{1,3})?", re.IGNORECASE)
+_FRACTION = re.compile(r"[+-]?\d+/0*[1-9]\d*")
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[ ,.])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
+_TWO_READINGS = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[.,])\d{3}")
+
+
+class NotANumber(CaratsError):
+    """Callers that know what is allowed usually say that instead."""
+
+
+class AmbiguousNumber(CaratsError):
+    """Its message gives both readings, so callers let it through."""
+
+
+def read(written: object) -> Fraction:
+    """The exact value of a text such as `0.5`, `0,5`, `1/3`, `1e3` or `1 000`, or of a number.
+
+    A lone point is always a decimal point, as it is in TOML and in every script's output.
+    """
+    return _read(written, doubtful_marks=",")
+
+
+def whole(written: object) -> int:
+    """Likewise. Nobody writes a count with three decimals, so here `1.000` is in doubt too."""
+    value = _read(written, doubtful_marks=",.")
+    if value.denominator != 1:
+        raise NotANumber(f"{_quoted(written)} is not a whole number")
+    return value.numerator
+
+
+def _read(written: object, doubtful_marks: str) -> Fraction:
+    if type(written) is int and written.bit_length() <= MAX_LENGTH:
+        return Fraction(written)
+    if type(written) is float:
+        written = repr(written)  # 0.1 is a tenth, and not the binary fraction nearest to it.
+        doubtful_marks = ""
+    if not isinstance(written, str) or len(written := written.strip()) > MAX_LENGTH:
+        raise NotANumber(f"that is not a number of at most {MAX_LENGTH} digits")
+    text = _UNDERSCORE.sub("", "".join(map(_plain, written)))
+    if (doubt := _TWO_READINGS.fullmatch(text)) and doubt["mark"] in doubtful_marks:
+        units, rest = text.split(doubt["mark"])
+        small = f"{units}.{rest}".rstrip("0").rstrip(".")
+        raise AmbiguousNumber(
+            f"{_quoted(written)} could be {units}{rest} or {small}: write the one that you mean"
+        )
+    if _DECIMAL.fullmatch(text) or _FRACTION.fullmatch(text):
+        return Fraction(text.replace(",", "."))
+    if grouped := _THOUSANDS.fullmatch(text):
+        return Fraction(text.replace(grouped["mark"], "").replace(",", "."))
+    raise NotANumber(f"{_quoted(written)} is not a number")
+
+
+def _plain(character: str) -> str:
+    if character.isdecimal():
+        return str(unicodedata.decimal(character))
+    return _PLAIN_SIGNS.get(character, character)
+
+
+def _quoted(written: object) -> str:
+    return repr(str(written)[:40])
