@@ -59,9 +59,12 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(words: list[str]) -> int:
     if not words or words[0] not in COMMANDS:
         return _without_command(words)
+    from carats.client.commands import value_types
+
     name = words[0]
     command = importlib.import_module(f"carats.client.commands.{name}")
     parser = _Parser(prog=f"carats {name}", description=command.__doc__, allow_abbrev=False)
+    value_types.register(parser)
     command.configure(parser)
     status: int = command.run(parser.parse_intermixed_args(words[1:]))
     return status

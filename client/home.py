@@ -6,17 +6,20 @@ import sys
 import time
 from pathlib import Path
 
+from carats.client import paths
 from carats.server.logfile import SUFFIX
 
 
 def folder() -> Path:
     if chosen := os.environ.get("CARATS_HOME"):
-        return Path(chosen).expanduser().absolute()
+        return paths.read(chosen).absolute()
     if sys.platform == "win32":
-        return Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData" / "Local") / "carats"
-    if sys.platform == "darwin":
-        return Path.home() / "Library" / "Application Support" / "carats"
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "carats"
+        data = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
+    elif sys.platform == "darwin":
+        data = "~/Library/Application Support"
+    else:
+        data = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
+    return paths.read(data).absolute() / "carats"
 
 
 def seats() -> Path:

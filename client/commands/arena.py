@@ -11,7 +11,7 @@ from collections import defaultdict
 from contextlib import closing
 from math import ceil
 
-from carats.client import arena, interrupts
+from carats.client import arena, interrupts, paths
 from carats.client.arena_standings import Standing
 from carats.client.commands import table_options
 from carats.client.kit import loader
@@ -68,7 +68,7 @@ def _tournament(args: argparse.Namespace) -> arena.Tournament:
     specs, seats = args.strategies, args.players
     if seats is None:
         crowded = len(specs) > SEAT_COUNTS[-1]
-        seats = table_options.DEFAULT_PLAYERS if crowded else max(len(specs), SEAT_COUNTS[0])
+        seats = table_options.players(args) if crowded else max(len(specs), SEAT_COUNTS[0])
     rules = table_options.chosen_rules(args, seats)
     loaded = {spec: loader.load(spec, args.move_seconds) for spec in dict.fromkeys(specs)}
     if len(specs) < seats:
@@ -131,7 +131,7 @@ class _Progress:
 def _as_json(tournament: arena.Tournament, standings: list[Standing]) -> str:
     seats = [
         {
-            "strategy": strategy.name,
+            "strategy": paths.shown(strategy.name),
             "win_rate": round(standing.win_rate, 6),
             "interval": [round(end, 6) for end in standing.interval],
             "mean_score": round(standing.mean_score, 2),

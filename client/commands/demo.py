@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from carats import events, narration
-from carats.client import botseat, home, seats
+from carats.client import botseat, home, paths, seats
 from carats.client.address import Address
 from carats.client.commands import arguments, table_options
 from carats.client.kit import loader
@@ -35,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    players = table_options.DEFAULT_PLAYERS if args.players is None else args.players
+    players = table_options.players(args)
     rules = table_options.chosen_rules(args, players)
     log = args.log or home.new_log()
     arguments.check_log_is_free(log)
@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
         print()
     status = arguments.conclude(report, as_json=args.json)
     if not args.json:
-        print(f"Check it yourself: carats audit {log}")
+        print(f"Check it yourself: carats audit {paths.in_command(log)}")
     return status
 
 

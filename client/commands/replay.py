@@ -8,10 +8,10 @@ import os
 import sys
 from pathlib import Path
 
-from carats.client import outcome
+from carats.client import outcome, paths
 from carats.client.cli import EXIT_USAGE
 from carats.client.reports import scenes
-from carats.client.reports.logs import Shelf, shown
+from carats.client.reports.logs import Shelf
 from carats.client.reports.story import story_of
 from carats.errors import CaratsError, unknown
 from carats.protocol.audit import Report
@@ -44,7 +44,7 @@ def _replay(report: Report, args: argparse.Namespace) -> None:
         from carats.client.reports.page import write_page
 
         write_page(report, args.html)
-        print(outcome.verdict_line(report), f"Wrote {shown(args.html)}", sep="\n")
+        print(outcome.verdict_line(report), f"Wrote {paths.shown(args.html)}", sep="\n")
         return
     viewer = None if args.seat is None else _seat_named(report, args.seat)
     if _has_screen() and not args.plain:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from carats import rules_file
+from carats.client import paths
 from carats.errors import RulesError
 from carats.rules import EXTENSIONS, Rules, read_extensions
 
@@ -19,7 +20,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="A,B",
         help=f"any of {', '.join(EXTENSIONS)}; or all, or none. Overrides the rules file's",
     )
-    group.add_argument("--rules", type=Path, metavar="FILE", help="house rules, in TOML")
+    # Read here, once, since a pipe gives nothing the second time.
+    group.add_argument(
+        "--rules",
+        type=lambda given: read_rules(paths.read(given)),
+        metavar="FILE",
+        help="house rules, in TOML",
+    )
 
 
 def given(args: argparse.Namespace) -> bool:
@@ -28,7 +35,7 @@ def given(args: argparse.Namespace) -> bool:
 
 def chosen_rules(args: argparse.Namespace, seats: int | None) -> Rules:
     """The rules that the options ask for, checked for a table of `seats` if that is known."""
-    rules = Rules() if args.rules is None else read_rules(args.rules)
+    rules: Rules = args.rules or Rules()
     if args.extensions is not None:
         rules = replace(rules, extensions=read_extensions("--extensions", args.extensions))
     if seats is not None:
@@ -36,11 +43,20 @@ def chosen_rules(args: argparse.Namespace, seats: int | None) -> Rules:
     return rules
 
 
+def players(args: argparse.Namespace, usual: int = DEFAULT_PLAYERS) -> int:
+    """As asked for, or else as near to `usual` as the deck allows."""
+    if args.players is not None:
+        return int(args.players)
+    return min(chosen_rules(args, None).seat_counts, key=lambda seats: abs(seats - usual))
+
+
 def read_rules(path: Path) -> Rules:
     try:
         with path.open("rb") as file:
             return rules_file.parse(file.read(rules_file.MAX_BYTES + 1))
     except OSError as error:
-        raise RulesError(f"cannot read the rules file {path}: {error.strerror}") from None
+        raise RulesError(
+            f"cannot read the rules file {paths.shown(path)}: {error.strerror}"
+        ) from None
     except RulesError as error:
-        raise RulesError(f"{path}: {error}") from None
+        raise RulesError(f"{paths.shown(path)}: {error}") from None

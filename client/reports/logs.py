@@ -1,23 +1,32 @@
 """From the paths that a person gives to audited games, one table in memory at a time."""
 
 import os
+import re
 import stat
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from carats.client import home
+from carats.client.paths import shown
+from carats.client.reports import transit
 from carats.errors import CaratsError
 from carats.protocol import audit
 from carats.protocol.audit import Copy, Report
-from carats.protocol.wire import entries, limits, records, text
+from carats.protocol.wire import entries, limits, records
 from carats.protocol.wire.errors import Malformed, NotALog
 from carats.server.logfile import SUFFIX
 
 _HOST_PREFIX = "host-"
-_LONGEST_PATH = 1000
+# What systems, editors and archivers leave beside a file that they copy or open.
+_SIDE_FILE = re.compile(
+    r"(\._|\.#|\.~|~\$).*|.*:Zone\.Identifier|__MACOSX|\.DS_Store|Thumbs\.db|desktop\.ini"
+    r"|System Volume Information|\$RECYCLE\.BIN|lost\+found",
+    re.IGNORECASE,
+)
 _OPENING_BYTES = 2 * limits.FRAME_BYTES  # Room for the header and any first record.
 
 
@@ -34,11 +43,6 @@ class Unreadable(NamedTuple):
         return f"{self.log}: {self.reason}"
 
 
-def shown(path: Path) -> str:
-    """A file's name can hold control characters, like any other text from outside."""
-    return text.printable(path, _LONGEST_PATH)
-
-
 def read_start(path: Path, size: int) -> bytes:
     """At most `size` bytes of a regular file. A pipe or a device could keep us waiting for good."""
     if not stat.S_ISREG(path.stat().st_mode):
@@ -52,7 +56,9 @@ class Shelf:
 
     def __init__(self, paths: Sequence[Path]) -> None:
         self.unreadable: list[Unreadable] = []
-        named = [file for path in paths or _latest_game() for file in self._files_at(path)]
+        # A shell's `*` names side files too. One that is named alone gets an explanation.
+        given = [path for path in paths if not _is_side_file(path)] or paths or _latest_game()
+        named = [file for path in given for file in self._files_at(path)]
         tables: dict[bytes | None, list[Path]] = {}
         for file in {os.path.realpath(file): file for file in named}.values():
             if table := _opening_table(file):
@@ -104,10 +110,23 @@ class Shelf:
         try:
             if path.stat().st_size > limits.LOG_BYTES:
                 raise NotALog(f"over {limits.LOG_BYTES // limits.MIB} MiB, which no Carats log is")
-            return audit.read_copy(shown(path), read_start(path, limits.LOG_BYTES))
+            return _explained_copy(shown(path), read_start(path, limits.LOG_BYTES))
         except (OSError, NotALog) as error:
             self.unreadable.append(Unreadable(shown(path), _reason(error)))
             return None
+
+
+def _explained_copy(name: str, data: bytes) -> Copy:
+    """With the cause of any harm that the file came to, if that can be told."""
+    try:
+        copy = audit.read_copy(name, data)
+    except NotALog as error:
+        raise NotALog(transit.why_not_a_log(data) or str(error)) from None
+    if not (copy.damage or copy.torn) or not (why := transit.why_damaged(data)):
+        return copy
+    if copy.damage:
+        return replace(copy, damage=[f"{name}: {why}", *copy.damage])
+    return replace(copy, torn=f"{copy.torn}: {why}")
 
 
 def _reason(error: Exception) -> str:
@@ -125,7 +144,17 @@ def _opening_table(path: Path) -> bytes | None:
 def _logs_in(folder: Path) -> list[Path]:
     """Oldest first. A player's log has the time in its name, which survives copying."""
     files = [path for path in folder.iterdir() if path.suffix.lower() == SUFFIX]
+    files = [path for path in files if not _is_side_file(path)]
     return sorted(files, key=lambda f: (home.modified(f) if _is_hosts(f) else 0, f.name))
+
+
+def _is_side_file(path: Path) -> bool:
+    """Contents count before names: a log may have any name, and mail renames side files."""
+    header, start = records.header(records.LOG), b""
+    with suppress(OSError, NotALog):
+        start = read_start(path, len(header))
+    has_side_name = _SIDE_FILE.fullmatch(path.name) is not None
+    return start.startswith(transit.APPLE_DOUBLE) or (has_side_name and start != header)
 
 
 def _is_hosts(path: Path) -> bool:

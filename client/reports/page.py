@@ -5,6 +5,7 @@ from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 
+from carats.client import paths
 from carats.client.reports import analysis, findings, gems, logs, page_players, page_sales
 from carats.client.reports.chart import wealth_chart
 from carats.client.reports.checks import UNPROVED, checks
@@ -39,7 +40,7 @@ def write_page(report: Report, path: Path) -> None:
     page = render(report).encode()
     with disk("write the page", path):
         target = Path(os.path.realpath(path))
-        _check_replaceable(target, logs.shown(path))
+        _check_replaceable(target, paths.shown(path))
         target.parent.mkdir(parents=True, exist_ok=True)
         # Written beside it and moved into place, so that a full disk leaves no half of a page.
         draft = target.with_name(f".carats-page-{os.getpid()}")

@@ -2,6 +2,7 @@
 
 import re
 
+from carats import numerals
 from carats.client.ui import notation
 from carats.client.ui.notation import Unreadable
 from carats.items import GOLD, Items
@@ -10,7 +11,7 @@ from carats.state import Phase
 from carats.view import View
 
 _LAST_WORD = re.compile(r"[^\W\d_]*$")
-_COUNT = re.compile(r"(?<![c0-9])([0-9]{1,2}) *$")
+_COUNT = re.compile(r"(?<![c\d])(\d{1,2}) *$")
 
 
 def for_move(text: str, view: View) -> list[str]:
@@ -39,7 +40,9 @@ def _colours_after(before: str, view: View) -> list[str]:
         ranked = notation.read_grid(before, state)
         return [str(colour) for colour in state.colours if colour not in ranked]
     counted = _COUNT.search(before)
-    count, before = (int(counted[1]), before[: counted.start()]) if counted else (1, before)
+    count, before = (
+        (numerals.whole(counted[1]), before[: counted.start()]) if counted else (1, before)
+    )
     card = notation.read_lot(before, view)[0] if state.phase is Phase.LOT else None
     so_far = notation.read_bundle(before, view)
     bundles = {_bundle(move, card) for move in view.legal_moves}

@@ -1,9 +1,10 @@
 """The orders of the lobby: getting ready, and the opener's say over seats and rules."""
 
+from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
-from carats.client import door
+from carats import numerals
+from carats.client import door, paths
 from carats.client.commands import table_options
 from carats.client.ui import notation, standing
 from carats.client.ui.orders import Order
@@ -12,6 +13,7 @@ from carats.client.ui.visit import Visit
 from carats.errors import CaratsError, unknown
 from carats.protocol.lobby import Guest, Opening
 from carats.rules import EXTENSIONS, SEAT_COUNTS, Rules, read_extensions
+from carats.server.logfile import disk
 from carats.strategies import LEVELS
 
 
@@ -74,11 +76,17 @@ def _set_level(visit: Visit, rest: str) -> None:
         _dismiss(visit, guest)
 
 
+def _seat_count(typed: str) -> int | None:
+    if typed.lower() == "any":
+        return None
+    with suppress(numerals.NotANumber):
+        if (count := numerals.whole(typed)) in SEAT_COUNTS:
+            return count
+    raise CaratsError(f"give {SEAT_COUNTS[0]} to {SEAT_COUNTS[-1]} players, or `any`")
+
+
 def _set_players(visit: Visit, rest: str) -> None:
-    counts = {str(count): count for count in SEAT_COUNTS}
-    if rest.lower() not in (*counts, "any"):
-        raise CaratsError(f"give {SEAT_COUNTS[0]} to {SEAT_COUNTS[-1]} players, or `any`")
-    count, rules = counts.get(rest), _opening(visit).rules
+    count, rules = _seat_count(rest), _opening(visit).rules
     if count:
         rules.check_for(count)
         missing, bots = count - len(_expected(visit)), _house_bots(visit)
@@ -110,7 +118,11 @@ def _set_extensions(visit: Visit, rest: str) -> None:
 def _load_rules(visit: Visit, rest: str) -> None:
     if not rest:
         raise CaratsError("name a rules file; `carats rules --template` prints one")
-    _change_rules(visit, table_options.read_rules(Path(rest).expanduser()))
+    path = paths.read(rest)
+    with disk("read the rules file", path):
+        if path.exists() and not path.is_file():  # A pipe would hold the whole table up.
+            raise CaratsError(f"{paths.shown(path)} is a folder or a device, not a rules file")
+    _change_rules(visit, table_options.read_rules(path))
 
 
 def _waits_for_start(visit: Visit) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from carats import numerals
 from carats.client.typeset import listed
 from carats.errors import CaratsError, IllegalMove
 from carats.items import COLOURS, GOLD, NOTHING, Colour, Items
@@ -28,10 +29,10 @@ LETTERS = dict(zip("rbgkwp$", COLOURS, strict=True))
 YES = ("yes", "y")
 NO = ("no", "n")
 
-_TOKEN = re.compile(r"[0-9]+|[^\W\d_]+|\S")
+_TOKEN = re.compile(r"\d+|[^\W\d_]+|\S")
 _FILLERS = ("+", ",", ">", "&", "*", "x", "and", "gem", "gems")
 _NUMBERS = {word: str(n) for n, word in enumerate(("one", "two", "three", "four", "five"), 1)}
-_CARD = re.compile(r"(?<![a-z])(?:card|c) ?([0-9])")
+_CARD = re.compile(r"(?<![a-z])(?:card|c) ?(\d)")
 _DECLINE = ("decline", "pass", "none", *NO)
 
 
@@ -58,11 +59,11 @@ def read_colour(word: str, in_play: Sequence[Colour]) -> Colour:
 def read_items(text: str, state: State) -> Items:
     counts, count = [0] * len(COLOURS), None
     for token in _tokens(text):
-        if not (token.isascii() and token.isdigit()):
+        if not token.isdecimal():
             counts[read_colour(token, (*state.colours, GOLD))] += 1 if count is None else count
             count = None
         elif count is None:
-            count = int(token)
+            count = _count(token)
         else:
             break
     if count is not None:
@@ -100,10 +101,10 @@ def read_lot(text: str, view: View) -> tuple[int | None, Items]:
     """The card, if one is named, and the items."""
     text, card = _without(text, "lot", "offer", "sell"), None
     if named := _CARD.search(text):
-        if not 1 <= int(named[1]) <= len(view.hand):
+        if not 1 <= (number := _count(named[1])) <= len(view.hand):
             labels = listed((card_label(view, card) for card in view.hand), "or")
             raise Unreadable(f"you hold no card {named[1]}: choose {labels}")
-        card, text = view.hand[int(named[1]) - 1], _CARD.sub(" ", text, 1)
+        card, text = view.hand[number - 1], _CARD.sub(" ", text, 1)
     return card, read_items(text, view.state)
 
 
@@ -158,9 +159,10 @@ def _read_sellers_move(text: str, view: View) -> Move:
             raise Unreadable(f"peek at whom? Choose {listed(rivals, 'or')}")
         return Peek(read_seat(_without(rest, "at"), view.state))
     if verb in ("insure", "insurance"):
-        if not re.fullmatch("[0-9]", rest.strip()):
-            raise Unreadable("give the size of the card, as in `insure 2`")
-        return Insure(int(rest))
+        try:
+            return Insure(numerals.whole(rest))
+        except numerals.NotANumber:
+            raise Unreadable("give the size of the card, as in `insure 2`") from None
     card, lot = read_lot(text, view)
     return _best_card_for(lot, view) if card is None else Offer(card, lot)
 
@@ -209,6 +211,13 @@ def _plainest_name(seat: int, state: State) -> str:
     name = state.names[seat]
     is_plain = name.isalnum() and folded(name) != "bank" and read_seat(name, state) == seat
     return name if is_plain else str(state.colours[seat])
+
+
+def _count(digits: str) -> int:
+    try:
+        return numerals.whole(digits)
+    except numerals.NotANumber as error:
+        raise Unreadable(str(error)) from None
 
 
 def _tokens(text: str) -> list[str]:

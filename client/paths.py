@@ -1,0 +1,77 @@
+"""The one reader of paths as people give them, and how a path is shown to them again."""
+
+import os
+import re
+import shlex
+import sys
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import unquote
+
+from carats.errors import CaratsError
+from carats.protocol.wire import text
+
+_LONGEST_SHOWN = 1000
+_QUOTES = ("''", '""', "\u2018\u2019", "\u201c\u201d")
+_FILE_URL = re.compile(r"file://(?:localhost)?(?:/(?=[A-Za-z]:)|(?=/))(.*)")
+
+
+def read(given: str) -> Path:
+    """The path in an option, a variable or a typed order, which no shell may have seen.
+
+    `~`, quotes and backslashes are also legal in names, so the reading that exists wins.
+    """
+    if not _is_possible(given):
+        raise CaratsError(f"'{shown(given)}' has a character that no file name can have")
+    tidied = [reading for reading in _tidied(given.strip()) if _is_possible(reading)] or [given]
+    for reading in (given, *tidied):
+        for name in (_with_home(reading), reading):
+            if os.path.lexists(name):
+                return Path(name)
+    # It is a file to write, or a mistake.
+    names = [_with_home(reading) for reading in tidied]
+    name = next((name for name in names if os.path.lexists(Path(name).parent)), names[0])
+    if name.startswith("~/"):
+        raise CaratsError(f"cannot find the home folder for {shown(given)}: give the whole path")
+    return Path(name)
+
+
+def _with_home(name: str) -> str:
+    # `Path.expanduser` raises for `~house.toml`, and takes `./~` for the home folder.
+    return os.path.expanduser(name)  # noqa: PTH111
+
+
+def _tidied(given: str) -> list[str]:
+    """Without what a file manager or a terminal adds when a file is copied or dropped."""
+    bare = given[1:-1] if len(given) > 2 and given[0] + given[-1] in _QUOTES else given
+    if url := _FILE_URL.fullmatch(bare):
+        return [unquote(url[1], errors="surrogateescape")]
+    # A backslash before a letter or a digit is no escape: it is part of a Windows path.
+    if sys.platform != "win32" and not re.search(r"\\[A-Za-z0-9]", given):
+        with suppress(ValueError):
+            [unescaped] = shlex.split(given)
+            return [unescaped, bare] if "\\" in given else [bare, unescaped]
+    return [bare]
+
+
+def _is_possible(name: str) -> bool:
+    try:
+        return b"\0" not in os.fsencode(name)
+    except UnicodeError:
+        return False
+
+
+def shown(path: Path | str) -> str:
+    """One line of text. A name can hold control characters, and bytes that are not UTF-8."""
+    return text.printable(path, _LONGEST_SHOWN)
+
+
+def in_command(path: Path) -> str:
+    """As a word of a command that a person will copy into a shell."""
+    name = f".{os.sep}{path}" if str(path).startswith("-") else str(path)
+    if sys.platform == "win32":
+        return shown(name if re.fullmatch(r"[\w.:\\-]+", name) else f'"{name}"')
+    if shown(name) == name:
+        return shlex.quote(name)
+    escaped = re.sub(rb"[^\w ./-]", lambda byte: b"\\%03o" % byte[0][0], os.fsencode(name))
+    return f"$'{escaped.decode()}'"
