@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from carats.client.address import Address
+from carats.client.passwords import Prompt
 from carats.errors import CaratsError
 from carats.protocol.wire import frames, limits, password, text
 from carats.protocol.wire.encoding import VERSION, blob
@@ -32,6 +33,9 @@ class Endpoint:
     password: str | None = field(default=None, repr=False)
     # Whether to search the LAN for the table when its host or its players go missing.
     roams: bool = False
+    # Whether the table has a password, if that is known. If so, no host without one is entered.
+    guarded: bool | None = None
+    prompt: Prompt | None = None  # Whom to ask, if a host that returns refuses `password`.
 
 
 class Wanted(NamedTuple):

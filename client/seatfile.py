@@ -2,11 +2,13 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from carats.client import home
+from carats.client import home, seatnotes
 from carats.client.ticket import Ticket as Ticket
 from carats.errors import CaratsError
 from carats.protocol.signatory import Secrets
@@ -18,6 +20,9 @@ from carats.server.logfile import disk, write_all
 from carats.server.table import name_in
 
 SUFFIX = ".seat"
+HOUSE_BOT = "house bot"  # The command on the tickets of the bots that a person's process seats.
+
+_RECENT_SECONDS = 6 * 3600
 
 
 class CorruptSeat(CaratsError):
@@ -60,6 +65,8 @@ class SeatFile:
 
     def __init__(self, path: Path, file: BinaryIO, saved: Saved) -> None:
         self.path, self.saved, self._file = path, saved, file
+        self.notes = seatnotes.read(path)
+        self._noted_password: str | None = None
 
     @staticmethod
     def create(ticket: Ticket, secrets: Secrets, proposal: Entry) -> "SeatFile":
@@ -87,51 +94,119 @@ class SeatFile:
             if sync:
                 os.fsync(self._file.fileno())
 
+    def note_host(self, address: str, password: str | None) -> None:
+        """Remember where the table is, and that it is guarded if `password` was needed there."""
+        notes, ticket = self.notes._replace(address=address), self.saved.ticket
+        if self._file.closed or ticket.command == "play" or ticket.command == HOUSE_BOT:
+            return  # Nobody else is told of a solo game, and house bots go where their owner goes.
+        if password is not None:
+            notes = notes._replace(guarded=True)
+            if ticket.strategy is None and password != self._noted_password:  # Bots never host.
+                notes = notes._replace(check=seatnotes.check_of(password, notes.check))
+                self._noted_password = password
+        elif notes.guarded or not self.saved.journal:
+            # Otherwise this is a file of release 1, whose table may have lost a password by now.
+            notes = notes._replace(guarded=False, check=None)
+        with disk("save the seat in", self.path):
+            os.utime(self.path)
+            if notes != self.notes:
+                seatnotes.write(self.path, notes)
+        self.notes = notes
+
     def close(self) -> None:
         self._file.close()
 
     def discard(self) -> None:
         """Delete the keys of a seat that has nothing more to sign."""
         with disk("delete", self.path):
-            # Elsewhere the lock outlasts the name, so that nobody resumes it in between.
-            if sys.platform == "win32":
-                self.close()
-            self.path.unlink(missing_ok=True)
-            self.close()
+            _delete(self.path, self._file)
+
+
+def is_recent(path: Path) -> bool:
+    """Whether this seat was played lately enough to belong to the same evening."""
+    return time.time() - home.modified(path) < _RECENT_SECONDS
+
+
+def heads() -> list[tuple[Path, Saved | None]]:
+    """Every seat file, latest first, with all but its journal; or None if that is unreadable.
+
+    No lock is taken, since it must stay free for whoever wants the seat.
+    """
+    with disk("read the seats in", home.seats()):
+        paths = sorted(home.seats().glob(f"[!.]*{SUFFIX}"), key=home.modified, reverse=True)
+    return [(path, _head_in(path)) for path in paths]
 
 
 def claim(wanted: Callable[[Ticket], bool]) -> SeatFile | None:
     """Open the most recent seat whose ticket is wanted and that no process is playing."""
-    with disk("read the seats in", home.seats()):
-        paths = sorted(home.seats().glob(f"*{SUFFIX}"), key=home.modified, reverse=True)
-    for path in paths:
-        with disk("open the seat file", path):
-            if seat_file := _claim(path, wanted):
-                return seat_file
-    return None
+    return next(claim_each(wanted), None)
 
 
-def _claim(path: Path, wanted: Callable[[Ticket], bool]) -> SeatFile | None:
-    ticket = _ticket_in(path)
-    if ticket is not None and not wanted(ticket):
-        return None
+def claim_each(wanted: Callable[[Ticket], bool]) -> Iterator[SeatFile]:
+    """The same for each such seat in turn. The caller closes them."""
+    for path, head in heads():
+        if head is not None and not wanted(head.ticket):
+            continue
+        try:
+            seat_file = take(path)
+        except CorruptSeat:
+            # It may be the seat of a game in play. One from another day is in nobody's way.
+            if is_recent(path):
+                raise
+            continue
+        if seat_file and wanted(seat_file.saved.ticket):
+            yield seat_file
+        elif seat_file:
+            seat_file.close()
+
+
+def take(path: Path) -> SeatFile | None:
+    """None if the file is gone, was never finished, or is being played."""
+    with disk("open the seat file", path), ExitStack() as unless_taken:
+        file = _locked(path, unless_taken)
+        try:
+            if file is None or _never_finished(data := file.read(limits.LOG_BYTES + 1)):
+                return None
+            saved = parse(data)
+        except (Malformed, NotALog) as error:
+            raise CorruptSeat(
+                f"the seat file {path} cannot be trusted ({error}), so it signs nothing more. "
+                "Move it away, or add --new, to take a new seat"
+            ) from None
+        if saved.torn is not None:
+            file.truncate(file.seek(saved.torn))
+        unless_taken.pop_all()
+        return SeatFile(path, file, saved)
+
+
+def read(path: Path) -> Saved:
+    """For looking at a seat, which may be in play meanwhile."""
+    with disk("read the seat file", path), path.open("rb") as file:
+        return parse(file.read(limits.LOG_BYTES + 1))
+
+
+def discard_unreadable(path: Path) -> None:
+    with disk("delete", path), ExitStack() as stack:
+        if (file := _locked(path, stack)) is None:
+            raise CaratsError(f"the seat file {path} is in use")
+        _delete(path, file)
+
+
+def _delete(path: Path, locked: BinaryIO) -> None:
+    # Elsewhere the lock outlasts the name, so that nobody resumes it in between.
+    if sys.platform == "win32":
+        locked.close()
+    path.unlink(missing_ok=True)
+    seatnotes.delete(path)
+    locked.close()
+
+
+def _locked(path: Path, stack: ExitStack) -> BinaryIO | None:
     try:
-        file = path.open("r+b", buffering=0)
+        file = stack.enter_context(path.open("r+b", buffering=0))
     except FileNotFoundError:
         return None
-    try:
-        data = file.read(limits.LOG_BYTES + 1) if _lock(file, wait=False) and path.exists() else b""
-        if _never_finished(data) or not wanted((saved := parse(data)).ticket):
-            file.close()
-            return None
-        file.truncate(file.seek(len(data) if saved.torn is None else saved.torn))
-    except (Malformed, NotALog) as error:
-        file.close()
-        raise CorruptSeat(
-            f"the seat file {path} cannot be trusted ({error}), so it signs nothing more. "
-            "Move it away, or add --new, to take a new seat"
-        ) from None
-    return SeatFile(path, file, saved)
+    return file if _lock(file, wait=False) and path.exists() else None
 
 
 def _never_finished(data: bytes) -> bool:
@@ -142,12 +217,11 @@ def _never_finished(data: bytes) -> bool:
     return not contents.records and not contents.damage
 
 
-def _ticket_in(path: Path) -> Ticket | None:
-    """A look without the lock, which must stay free for whoever wants this seat."""
+def _head_in(path: Path) -> Saved | None:
     try:
         with path.open("rb") as file:
             start = file.read(2 * limits.FRAME_BYTES)
-        return _read_head(records.decode(start, records.SEAT).records[0][1]).ticket
+        return _read_head(records.decode(start, records.SEAT).records[0][1])
     except (OSError, CaratsError, IndexError):
         return None
 

@@ -1,16 +1,20 @@
 """Taking a seat: a new one, an old one back, or one at the table that follows."""
 
 import secrets
+from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from carats.client import home, seatfile
 from carats.client.seatfile import SeatFile, Ticket
 from carats.client.session import Session
+from carats.errors import CaratsError
 from carats.protocol import lobby
 from carats.protocol.lobby import Opening
 from carats.protocol.signatory import Secrets
 from carats.protocol.wire.entries import Signer
 from carats.protocol.wire.frames import DEFAULT_TABLE
+from carats.protocol.wire.text import folded, printable
 from carats.rules import Rules
 
 
@@ -31,10 +35,16 @@ def beside(ticket: Ticket, opening: Opening) -> SeatFile:
 
 
 def taken_back(ticket: Ticket) -> SeatFile | None:
-    """The unfinished seat that the same request took, whatever address it gave."""
+    """The latest unfinished seat that the same request took, whatever address it gave."""
+    return next(taken_by(ticket), None)
+
+
+def taken_by(ticket: Ticket) -> Iterator[SeatFile]:
+    """Each such seat, the best match first. The caller closes them."""
 
     def request(ticket: Ticket) -> tuple[object, ...]:
-        return ticket.command, ticket.asked_name, ticket.table_name, ticket.strategy is None
+        names = (folded(name or "") for name in (ticket.asked_name, ticket.table_name))
+        return ticket.command, *names, ticket.strategy is None
 
     def is_alike(other: Ticket) -> bool:
         return request(other) == request(ticket)
@@ -44,7 +54,43 @@ def taken_back(ticket: Ticket) -> SeatFile | None:
         same_log = ticket.log in (None, other.log)
         return is_alike(other) and other.strategy == ticket.strategy and same_log
 
-    return seatfile.claim(is_same) or seatfile.claim(is_alike)
+    yield from seatfile.claim_each(is_same)
+    yield from seatfile.claim_each(lambda other: is_alike(other) and not is_same(other))
+
+
+def by_id(typed: str, *commands: str) -> SeatFile:
+    """The seat that `carats seats` lists under this id, if one of these commands took it."""
+    for path, head in seatfile.heads():
+        if path.stem == typed and (head is None or head.ticket.command in commands):
+            if seat_file := seatfile.take(path):
+                return seat_file
+            raise CaratsError(f"the seat {typed} is being played by another process")
+    raise CaratsError(
+        f"this command has no unfinished seat '{printable(typed, 40)}'. `carats seats` lists them"
+    )
+
+
+def is_house_bot(ticket: Ticket) -> bool:
+    return ticket.command == seatfile.HOUSE_BOT
+
+
+def house_bots(table: bytes) -> list[SeatFile]:
+    """The seats that house bots left unfinished at this table. No other table's are locked."""
+    return take_all(house_bot_paths().get(table, []))
+
+
+def house_bot_paths() -> dict[bytes, list[Path]]:
+    """By table."""
+    paths: dict[bytes, list[Path]] = {}
+    for path, head in seatfile.heads():
+        if head and is_house_bot(head.ticket):
+            paths.setdefault(head.proposal.id, []).append(path)
+    return paths
+
+
+def take_all(paths: list[Path]) -> list[SeatFile]:
+    """Those of these seats that no process is playing."""
+    return list(filter(None, map(seatfile.take, paths)))
 
 
 def has_started(seat_file: SeatFile) -> bool:

@@ -1,5 +1,6 @@
 """The part of a seat file that says who asked for the seat, and how."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -10,6 +11,7 @@ from carats.protocol.wire.errors import Malformed
 _REQUIRED_KEYS = ("command", "name")
 _OPTIONAL_KEYS = ("table_name", "asked_name", "strategy", "colour", "log", "follows", "address")
 _KEYS = _REQUIRED_KEYS + _OPTIONAL_KEYS
+_PATH_KEYS = ("strategy", "log")  # Stored as bytes if they are not UTF-8, as a path need not be.
 
 
 @dataclass(frozen=True)
@@ -29,15 +31,23 @@ class Ticket:
     unknown: Mapping[str, object] = field(default_factory=dict, hash=False)
 
     def to_data(self) -> dict[str, object]:
-        return {key: getattr(self, key) for key in _KEYS} | dict(self.unknown)
+        data = {key: getattr(self, key) for key in _KEYS}
+        data |= {key: os.fsencode(data[key]) for key in _PATH_KEYS if not _is_utf8(data[key] or "")}
+        return data | dict(self.unknown)
 
     @staticmethod
     def from_data(data: object) -> "Ticket":
-        if not (
-            isinstance(data, dict)
-            and all(isinstance(data.get(key), str) for key in _REQUIRED_KEYS)
-            and all(isinstance(data.get(key), str | None) for key in _OPTIONAL_KEYS)
-        ):
+        if not isinstance(data, dict):
             raise Malformed("its ticket is unreadable")
         known = {key: value for key, value in data.items() if key in _KEYS}
+        known |= {k: os.fsdecode(known[k]) for k in _PATH_KEYS if isinstance(known.get(k), bytes)}
+        if not (
+            all(isinstance(known.get(key), str) for key in _REQUIRED_KEYS)
+            and all(isinstance(known.get(key), str | None) for key in _OPTIONAL_KEYS)
+        ):
+            raise Malformed("its ticket is unreadable")
         return Ticket(**known, unknown={k: v for k, v in data.items() if k not in _KEYS})
+
+
+def _is_utf8(text: str) -> bool:
+    return text.encode(errors="replace").decode() == text

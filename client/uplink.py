@@ -42,7 +42,6 @@ class Uplink:
         self.endpoint = endpoint
         self.link: Link | None = None
         self._rider = rider
-        self._guarded = False  # Whether a host of this table has asked for the password.
         self._moved = asyncio.Event()
 
     async def run(self, persist: bool) -> None:
@@ -56,17 +55,24 @@ class Uplink:
                     await self._ride()
                 except (LinkDown, Malformed, Refused) as error:
                     persist = persist or self.link is not None
-                    if not persist or (isinstance(error, Refused) and error.code in _FINAL):
+                    code = error.code if isinstance(error, Refused) else None
+                    prompt = self.endpoint.prompt if code == "password" else None
+                    if not persist or (code in _FINAL and not prompt):
                         raise
                     self.link = None
                     self._rider.lost(str(error))
+                    if prompt:
+                        password = await prompt.instead_of(self.endpoint.password)
+                        self.endpoint = replace(self.endpoint, password=password)
+                        continue
                 lasted = time.monotonic() - began > _LONGEST_RETRY_SECONDS
                 pause = _FIRST_RETRY_SECONDS if lasted else min(2 * pause, _LONGEST_RETRY_SECONDS)
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._moved.wait(), pause)
 
-    def move_to(self, address: Address) -> None:
-        self.endpoint = replace(self.endpoint, address=address)
+    def move_to(self, address: Address, password: str | None = None) -> None:
+        password = password or self.endpoint.password
+        self.endpoint = replace(self.endpoint, address=address, password=password)
         self._moved.set()
         if self.link:
             self.link.close()
@@ -75,14 +81,14 @@ class Uplink:
         self._moved.clear()
         link = await Link.greet(self.endpoint.address)
         try:
-            if self._guarded and not link.salt:
+            if self.endpoint.guarded and not link.salt:
                 raise LinkDown(
                     f"the host at {link.address} has no password, and this table has one"
                 )
             table = await link.enter(
                 self._rider.wanted(), self._rider.signer, self.endpoint.password
             )
-            self.link, self._guarded = link, bool(link.salt)
+            self.link, self.endpoint = link, replace(self.endpoint, guarded=bool(link.salt))
             self._rider.entered(table)
             while not self._moved.is_set():
                 self._rider.received(await link.receive())
@@ -101,7 +107,7 @@ class Uplink:
                 (listing.connected, found.reply.relay): found.address
                 for found in await discovery.search(table)
                 for listing in found.reply.tables
-                if listing.table == table and found.reply.password == self._guarded
+                if listing.table == table and self.endpoint.guarded in (None, found.reply.password)
             }
             if not offers:
                 continue

@@ -4,14 +4,14 @@ import argparse
 import getpass
 import json
 import math
-import os
 import signal
 import sys
 from pathlib import Path
 
-from carats.client import interrupts, outcome
+from carats.client import interrupts, outcome, passwords
 from carats.client.address import Address
 from carats.client.link import Endpoint, Link, LinkDown
+from carats.client.ui import secret_input
 from carats.errors import CaratsError
 from carats.protocol.audit import Report
 from carats.protocol.wire import text
@@ -36,13 +36,19 @@ def seconds(typed: str) -> float:
     return value
 
 
+def configure_seat_choice(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--new", action="store_true", help="take a new seat, even if an old one is unfinished")
+    add("--seat", metavar="ID", help="take this seat back; `carats seats` lists them")
+
+
 def notice(line: str) -> None:
     """Standard output is for the result alone."""
     print(line, file=sys.stderr)
 
 
 def password(prompt: str = "Password: ") -> str:
-    if secret := os.environ.get("CARATS_PASSWORD"):
+    if secret := passwords.from_environment():
         return secret
     if not sys.stdin or not sys.stdin.isatty():
         raise CaratsError("a password is needed, and there is no terminal: set CARATS_PASSWORD")
@@ -59,14 +65,15 @@ def password(prompt: str = "Password: ") -> str:
 
 async def endpoint(address: Address) -> Endpoint:
     """How to get into the host at `address`, asking for its password if it has one."""
-    secret = os.environ.get("CARATS_PASSWORD") or None
+    secret, prompt = passwords.from_environment(), secret_input.prompt()
     try:
         link = await Link.greet(address)
     except LinkDown:
         # A seat that is taken back may outwait its host; any other gets this error soon enough.
-        return Endpoint(address, secret, roams=not address.is_loopback)
+        return Endpoint(address, secret, roams=not address.is_loopback, prompt=prompt)
     link.close()
-    return Endpoint(address, password() if link.salt else secret, roams=not link.is_loopback)
+    secret = password() if link.salt else secret
+    return Endpoint(address, secret, roams=not link.is_loopback, prompt=prompt)
 
 
 def check_log_is_free(path: Path) -> None:

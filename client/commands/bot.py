@@ -6,7 +6,7 @@ import secrets
 from dataclasses import replace
 from pathlib import Path
 
-from carats.client import botseat, home, seats
+from carats.client import botreturn, botseat, home, seats
 from carats.client.address import Address
 from carats.client.commands import arguments, table_options
 from carats.client.door import TurnedAway
@@ -48,7 +48,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--log", type=Path, metavar="FILE", help="where to write the game's log")
     add("--json", action="store_true", help="print the result as one JSON object")
-    add("--new", action="store_true", help="take a new seat, even if an old one is unfinished")
+    arguments.configure_seat_choice(parser)
     table_options.configure(parser)
 
 
@@ -80,12 +80,37 @@ async def _play(
 ) -> list[Session]:
     tickets = _tickets(args, address)
     endpoint = await arguments.endpoint(address)
-    seat_files = _seat_files(args, tickets)
+    if args.seat:
+        return await _sit_all(args, endpoint, [seats.by_id(args.seat, "bot")], strategy)
+    none: list[SeatFile | None] = [None] * len(tickets)
+    old = none if args.new else await botreturn.old_seats(tickets, endpoint, arguments.notice)
+    playing = asyncio.create_task(
+        _sit_all(args, endpoint, _seat_files(args, tickets, old), strategy)
+    )
+    if not await botreturn.gives_way(playing, list(filter(None, old)), endpoint, args.table):
+        return await playing
+    arguments.notice("Nobody has come back to the unfinished game. It is kept: see `carats seats`")
+    return await _sit_all(args, endpoint, _seat_files(args, tickets, none), strategy)
+
+
+async def _sit_all(
+    args: argparse.Namespace,
+    endpoint: Endpoint,
+    seat_files: list[SeatFile],
+    strategy: loader.Strategy,
+) -> list[Session]:
     tasks = [
         asyncio.create_task(_sit(args, endpoint, seat_file, strategy, leads=number == 0))
         for number, seat_file in enumerate(seat_files)
     ]
-    done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
+    except asyncio.CancelledError:
+        for task in tasks:
+            if not task.cancelling():
+                task.cancel()
+        await asyncio.wait(tasks)
+        raise
     errors = [error for task in done if (error := task.exception())]
     sitting = [task for task in tasks if not task.done()]
     if errors and not (sitting and all(isinstance(error, TurnedAway) for error in errors)):
@@ -110,8 +135,9 @@ def _tickets(args: argparse.Namespace, address: Address) -> list[Ticket]:
     ]
 
 
-def _seat_files(args: argparse.Namespace, tickets: list[Ticket]) -> list[SeatFile]:
-    old = [None if args.new else seats.taken_back(ticket) for ticket in tickets]
+def _seat_files(
+    args: argparse.Namespace, tickets: list[Ticket], old: list[SeatFile | None]
+) -> list[SeatFile]:
     if any(seat_file and seats.has_started(seat_file) for seat_file in old):
         # A seat with no file finished that game, or never got into it.
         return [seat_file for seat_file in old if seat_file]

@@ -2,13 +2,14 @@
 
 import argparse
 import asyncio
+from dataclasses import replace
 
-from carats.client import hosting, seatfile, seats
+from carats.client import hosting, passwords, seatfile, seats
 from carats.client.address import Address
 from carats.client.commands import arguments, table_options
-from carats.client.seatfile import Ticket
+from carats.client.seatfile import SeatFile, Ticket
 from carats.client.session import Session
-from carats.client.ui import launch, options
+from carats.client.ui import launch, options, returning, secret_input
 from carats.client.ui.venue import bot_names
 from carats.client.ui.visit import Visit
 from carats.errors import CaratsError
@@ -34,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.headless and (args.bots or args.table or table_options.given(args)):
+    if args.headless and (args.bots or args.table or args.seat or table_options.given(args)):
         raise CaratsError(
             "--headless opens no table: give table options to `carats bot` or `carats join`"
         )
@@ -77,21 +78,38 @@ def _with_way_back(error: PortTaken, port: int) -> CaratsError:
     return CaratsError(f"{error}.\nIf your unfinished game is hosted there now: {command}")
 
 
+async def _old_seat(args: argparse.Namespace) -> SeatFile | None:
+    if args.seat:
+        return seats.by_id(args.seat, "host", "join")
+    request = options.ticket("host", args, args.table, Address(args.bind, args.port))
+    return None if args.new else await returning.to_host(seats.taken_by(request))
+
+
 async def _host(args: argparse.Namespace, password: str | None) -> int:
-    venue = options.venue(args)
+    venue, prompt, seat_file = options.venue(args), secret_input.prompt(), await _old_seat(args)
+    warnings: list[str] = []
     try:
-        endpoint = await venue.host(args.bind, args.port, password)
-    except PortTaken as error:
-        raise error if args.new else _with_way_back(error, args.port) from None
+        if seat_file and seat_file.saved.journal:
+            password = await passwords.to_host(
+                seat_file.notes, password, prompt, warnings.append, "add --password"
+            )
+        endpoint = replace(await venue.host(args.bind, args.port, password), prompt=prompt)
+    except CaratsError as error:
+        if seat_file:
+            seat_file.close()
+        if isinstance(error, PortTaken) and not args.new:
+            raise _with_way_back(error, args.port) from None
+        raise
     assert venue.relay is not None
     _announce(venue.relay, args.table)
     ticket = options.ticket("host", args, args.table, endpoint.address)
     rules = table_options.chosen_rules(args, args.players)
-    seat_file = None if args.new else seats.taken_back(ticket)
     session = Session(endpoint, seat_file or seats.new(ticket, rules, args.players))
     visit = Visit(session, venue, options.habits(args))
+    for warning in warnings:
+        venue.warn(warning)
     if session.resumed:
-        venue.resume_bots(endpoint, session.referee.table)
+        venue.resume_bots(session.uplink.endpoint, session.referee.table)
     else:
         visit.newcomers = bot_names(args.bots, [ticket.name])
     return await launch.attend(visit, plain=args.plain)

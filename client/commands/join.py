@@ -2,14 +2,18 @@
 
 import argparse
 import asyncio
+from collections.abc import Iterator
 
-from carats.client import discovery, seatfile, seats
+from carats.client import seatfile, seats
 from carats.client.address import Address
 from carats.client.commands import arguments, table_options
+from carats.client.link import Endpoint
 from carats.client.seatfile import SeatFile, Ticket
 from carats.client.session import Session
-from carats.client.ui import finding, launch, options
+from carats.client.ui import finding, launch, options, returning
 from carats.client.ui.visit import Visit
+from carats.errors import CaratsError
+from carats.protocol.wire.text import folded
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,37 +30,54 @@ def run(args: argparse.Namespace) -> int:
 
 async def _join(args: argparse.Namespace, address: Address | None) -> int:
     habits, venue, table = options.habits(args), options.venue(args), args.table
-    seat_file = None if args.new else _own_seat(args, address)
-    if address is None and seat_file:
-        address = await _whereabouts(seat_file)
-    if address is None:
-        address, table, _ = await finding.choose(table, to_sit=True)
-    endpoint = await arguments.endpoint(address)
     rules = table_options.chosen_rules(args, args.players)
-    seat_file = seat_file or seats.new(
-        options.ticket("join", args, table, address), rules, args.players
-    )
+    endpoints: dict[Address, Endpoint] = {}
+
+    async def reach(address: Address) -> Endpoint:
+        """A host's password is asked for once, however many seats are looked up there."""
+        if address not in endpoints:
+            endpoints[address] = await arguments.endpoint(address)
+        return endpoints[address]
+
+    if back := await _old_seat(args, address, reach):
+        seat_file, endpoint = back
+    else:
+        if address is None:
+            address, table, _ = await finding.choose(table, to_sit=True)
+        endpoint = await reach(address)
+        seat_file = seats.new(options.ticket("join", args, table, address), rules, args.players)
     session = Session(endpoint, seat_file)
     if session.resumed:
-        venue.resume_bots(endpoint, session.referee.table)
+        venue.resume_bots(session.uplink.endpoint, session.referee.table)
     return await launch.attend(Visit(session, venue, habits), plain=args.plain)
 
 
-def _own_seat(args: argparse.Namespace, address: Address | None) -> SeatFile | None:
-    """A seat that `join` took, whatever its name if none is given; or one left by a live host."""
+async def _old_seat(
+    args: argparse.Namespace, address: Address | None, reach: returning.Reach
+) -> returning.Return | None:
+    if args.new:
+        return None
+    if args.seat is None:
+        back = await returning.to_join(_own_seats(args, address), address, args.table, reach)
+    else:
+        seat_file = seats.by_id(args.seat, "join", "host")
+        if (address := address or await returning.whereabouts(seat_file)) is None:
+            raise CaratsError("found no host with that seat's table: give its address")
+        back = returning.Return(seat_file, await reach(address))
+    if back:
+        await returning.offer_to_drop_password(back)
+    return back
+
+
+def _own_seats(args: argparse.Namespace, address: Address | None) -> Iterator[SeatFile]:
+    """Seats that `join` took, whatever their name if none is given; or left by a live host."""
+
+    def fits(asked: str | None, stored: str | None) -> bool:
+        return asked is None or folded(asked) == folded(stored or "")
 
     def is_own(ticket: Ticket) -> bool:
         hosted_there = ticket.command == "host" and ticket.address == str(address)
-        same_request = args.name in (None, ticket.name) and args.table in (None, ticket.table_name)
+        same_request = fits(args.name, ticket.name) and fits(args.table, ticket.table_name)
         return (ticket.command == "join" or hosted_there) and same_request
 
-    return seatfile.claim(is_own)
-
-
-async def _whereabouts(seat_file: SeatFile) -> Address | None:
-    """The host that has this seat's table now, or else the one that had it."""
-    saved = seat_file.saved
-    last = Address.parse(saved.ticket.address) if saved.ticket.address else None
-    if saved.table is None or (last and last.is_loopback):
-        return last
-    return next((found.address for found in await discovery.search(saved.table)), last)
+    return seatfile.claim_each(is_own)

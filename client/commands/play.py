@@ -3,7 +3,7 @@
 import argparse
 import asyncio
 
-from carats.client import seatfile, seats
+from carats.client import oldseats, seatfile, seats
 from carats.client.address import Address
 from carats.client.commands import table_options
 from carats.client.link import Endpoint
@@ -11,7 +11,7 @@ from carats.client.seatfile import SeatFile
 from carats.client.session import Session
 from carats.client.typeset import listed
 from carats.client.ui import keyboard, launch, notation, options
-from carats.client.ui.venue import bot_names, saved_bots
+from carats.client.ui.venue import bot_names
 from carats.client.ui.visit import Visit
 from carats.server.relay import Relay
 
@@ -22,27 +22,42 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     table_options.chosen_rules(args, args.players)
+    if args.seat:
+        return asyncio.run(_play(args, seats.by_id(args.seat, "play")))
     return asyncio.run(_play(args, None if args.new else _offer_unfinished()))
 
 
 def _offer_unfinished() -> SeatFile | None:
-    seat_file = seatfile.claim(lambda ticket: ticket.command == "play")
-    if seat_file is None:
-        return None
-    bots = saved_bots(seat_file.saved.table or b"")
-    resumes = bool(bots) and seats.has_started(seat_file)
-    if resumes:
+    """The latest game that can go on, unless its owner gives it up. Any other is left alone."""
+    bot_paths = seats.house_bot_paths()
+    for seat_file in seatfile.claim_each(lambda ticket: ticket.command == "play"):
+        saved = seat_file.saved
+        bots = seats.take_all(bot_paths.get(saved.table or b"", []))
+        if not any(map(seats.has_started, (seat_file, *bots))):
+            _discard(seat_file, *bots)  # A lobby of one's own bots holds nothing to go on with.
+            continue
+        if not bots or oldseats.is_over(saved):
+            _close(seat_file, *bots)
+            continue
         rivals = listed(sorted(bot.saved.ticket.name for bot in bots))
         print(f"You have an unfinished game against {rivals}.")
         print("Press Enter to resume it, or type `no` to give it up for a new one.")
-        resumes = (keyboard.read_line() or "").strip().lower() not in notation.NO
-    if not resumes:
-        for unwanted in (seat_file, *bots):
-            unwanted.discard()
-        return None
-    for bot in bots:
-        bot.close()
-    return seat_file
+        if (keyboard.read_line() or "").strip().lower() in notation.NO:
+            _discard(seat_file, *bots)
+            return None
+        _close(*bots)
+        return seat_file
+    return None
+
+
+def _discard(*seat_files: SeatFile) -> None:
+    for seat_file in seat_files:
+        seat_file.discard()
+
+
+def _close(*seat_files: SeatFile) -> None:
+    for seat_file in seat_files:
+        seat_file.close()
 
 
 async def _play(args: argparse.Namespace, unfinished: SeatFile | None) -> int:

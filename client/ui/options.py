@@ -41,7 +41,7 @@ def configure_seat(parser: argparse.ArgumentParser) -> None:
         metavar="C",
         help="your gems, if nobody asks first",
     )
-    add("--new", action="store_true", help="take a new seat, even if an old one is unfinished")
+    arguments.configure_seat_choice(parser)
     add(
         "--clock",
         type=arguments.seconds,

@@ -1,8 +1,7 @@
 """What a person's process runs for the table besides their seat: a relay, and bots."""
 
 import asyncio
-from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Collection
 
 from carats.client import botseat, hosting, seatfile, seats
 from carats.client.door import TurnedAway
@@ -18,29 +17,12 @@ from carats.strategies import LEVELS
 
 DEFAULT_LEVEL = "normal"
 
-_HOUSE_BOT = "house bot"  # The command on the tickets of these bots.
 _NAMES = ("Mona", "Otto", "Ines", "Hugo", "Vera", "Luca", "Nell", "Theo", "Edda", "Sami", "Zoe")
 
 
 def bot_names(count: int, taken: Collection[str]) -> list[str]:
     in_use = set(map(folded, taken))
     return [name for name in _NAMES if folded(name) not in in_use][:count]
-
-
-def saved_bots(table: bytes) -> list[SeatFile]:
-    """The seats that house bots left unfinished at this table."""
-    with ExitStack() as others:
-        found = []
-        for seat_file in _every_saved_bot():
-            if seat_file.saved.proposal.id == table:
-                found.append(seat_file)
-            else:
-                others.callback(seat_file.close)  # Held until then, or it would be claimed again.
-        return found
-
-
-def _every_saved_bot() -> Iterator[SeatFile]:
-    return iter(lambda: seatfile.claim(lambda ticket: ticket.command == _HOUSE_BOT), None)
 
 
 class Venue:
@@ -64,17 +46,19 @@ class Venue:
         self.relay = await hosting.start(bind, port, password, lambda warning: self.warn(warning))
         endpoint = hosting.own_endpoint(self.relay, password)
         for session in filter(None, self._bots.values()):
-            session.uplink.move_to(endpoint.address)
+            session.uplink.move_to(endpoint.address, password)
         return endpoint
 
     def seat_bot(self, endpoint: Endpoint, opening: Opening, name: str) -> None:
         strategies = LEVELS[self.level]
-        ticket = Ticket(_HOUSE_BOT, name, strategy=strategies[self._seated % len(strategies)])
+        ticket = Ticket(
+            seatfile.HOUSE_BOT, name, strategy=strategies[self._seated % len(strategies)]
+        )
         self._seated += 1
         self._start(endpoint, seats.beside(ticket, opening))
 
     def resume_bots(self, endpoint: Endpoint, table: bytes) -> None:
-        for seat_file in saved_bots(table):
+        for seat_file in seats.house_bots(table):
             self._start(endpoint, seat_file)
 
     async def close(self, *, keep_bots: bool) -> None:

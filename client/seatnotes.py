@@ -1,0 +1,70 @@
+"""What a seat has learnt of its table's host, in a small file beside the seat file.
+
+A seat file only grows, and release 1 refuses one that holds anything new. These notes change
+whenever the table changes hosts, and every release can do without them.
+"""
+
+import os
+import secrets
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from carats.protocol.wire import password
+from carats.protocol.wire.encoding import pack, unpack
+from carats.protocol.wire.errors import Malformed
+
+VERSION = 1
+SUFFIX = ".notes"
+
+_MOST_BYTES = 4096
+# Enough to catch all but one typing mistake in 65,536, and too little to single a password out.
+_CHECK_BYTES = 2
+
+
+class Notes(NamedTuple):
+    guarded: bool | None = None  # Whether the table has a password; None if the seat cannot tell.
+    check: bytes | None = None  # From `check_of`.
+    address: str | None = None  # Where the seat last reached its table.
+
+    def contradict(self, secret: str) -> bool:
+        """Whether this is known not to be the table's password."""
+        return bool(self.check) and self.check != check_of(secret, self.check)
+
+
+def check_of(secret: str, like: bytes | None = None) -> bytes:
+    """A salt, which is that of `like` if given, and the first bytes of the stretched password."""
+    salt = like[: password.SALT_BYTES] if like else secrets.token_bytes(password.SALT_BYTES)
+    return salt + password.stretch(secret, salt)[:_CHECK_BYTES]
+
+
+def read(seat_path: Path) -> Notes:
+    """Notes that are missing or unreadable tell nothing."""
+    with suppress(OSError, Malformed), seat_path.with_suffix(SUFFIX).open("rb") as file:
+        match unpack(file.read(_MOST_BYTES)):
+            case {
+                "guarded": bool() | None as guarded,
+                "check": bytes() | None as check,
+                "address": str() | None as address,
+            }:
+                return Notes(guarded, check, address)
+    return Notes()
+
+
+def write(seat_path: Path, notes: Notes) -> None:
+    """A crash leaves the old notes or the new. The caller holds the seat file's lock."""
+    draft = _draft(seat_path)
+    with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+        file.write(pack({"version": VERSION, **notes._asdict()}))
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(seat_path.with_suffix(SUFFIX))
+
+
+def delete(seat_path: Path) -> None:
+    for path in (seat_path.with_suffix(SUFFIX), _draft(seat_path)):
+        path.unlink(missing_ok=True)
+
+
+def _draft(seat_path: Path) -> Path:
+    return seat_path.with_suffix(f"{SUFFIX}-draft")

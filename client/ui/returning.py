@@ -1,0 +1,144 @@
+"""Which old seat, if any, a person goes back to. One that is passed over is kept."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from itertools import islice
+from typing import NamedTuple
+
+from carats.client import discovery, oldseats, seats, unfinished
+from carats.client.address import Address
+from carats.client.commands import arguments
+from carats.client.link import Endpoint, Link, LinkDown
+from carats.client.oldseats import Prospect
+from carats.client.seatfile import SeatFile
+from carats.client.ui import finding, keyboard, notation
+
+Reach = Callable[[Address], Awaitable[Endpoint]]
+
+
+class Return(NamedTuple):
+    seat_file: SeatFile
+    endpoint: Endpoint
+
+
+async def to_join(
+    candidates: Iterable[SeatFile], address: Address | None, table: str | None, reach: Reach
+) -> Return | None:
+    """A game in which others wait comes first, then today's table, and then any other game."""
+    old, chosen = list(islice(candidates, oldseats.MOST_LOOKED_UP)), None
+    try:
+        chosen = await _choose(old, address, table, reach)
+        return chosen
+    finally:
+        for seat_file in old:
+            if chosen is None or seat_file is not chosen.seat_file:
+                seat_file.close()
+
+
+async def _choose(
+    old: list[SeatFile], address: Address | None, table: str | None, reach: Reach
+) -> Return | None:
+    places = [address] * len(old) if address else await asyncio.gather(*map(whereabouts, old))
+    waiting: tuple[Return, Prospect] | None = None
+    for seat_file, place in zip(old, places, strict=True):
+        if place is None:
+            continue
+        back = Return(seat_file, await reach(place))
+        match await oldseats.prospect(seat_file.saved, back.endpoint):
+            case Prospect.LIVE:
+                return back
+            case Prospect.ENDED | Prospect.ENDED_WITHOUT_US:
+                if news := await oldseats.settle(*back):
+                    arguments.notice(news)
+            case Prospect.PAST:
+                pass
+            case prospect:
+                waiting = waiting or (back, prospect)
+    if waiting is None:
+        return None
+    back, prospect = waiting
+    has_choice = await _has_todays_table(back, table, searches=address is None)
+    if not has_choice and await _goes_back(back, prospect):
+        return back
+    if prospect is not Prospect.DROPPED:
+        _mention(back.seat_file)
+    return None
+
+
+async def whereabouts(seat_file: SeatFile) -> Address | None:
+    """The host that has this seat's table now, or else the one that had it."""
+    table, last = seat_file.saved.table, oldseats.last_address(seat_file)
+    if table is None or (last and last.is_loopback):
+        return last
+    return next((found.address for found in await discovery.search(table)), last)
+
+
+async def _has_todays_table(back: Return, table: str | None, *, searches: bool) -> bool:
+    if searches:
+        found = finding.choices(await discovery.search(), table, to_sit=True)
+        if any(choice.address != back.endpoint.address for choice in found):
+            return True
+    return await oldseats.has_other_lobby(back.endpoint, table, back.seat_file.saved)
+
+
+async def _goes_back(back: Return, prospect: Prospect) -> bool:
+    """For a game with nobody waiting in it, when there is no other table to sit at."""
+    seat_file = back.seat_file
+    is_there = prospect in (Prospect.DESERTED, Prospect.DROPPED)
+    belongs = is_there or oldseats.was_at(seat_file, back.endpoint.address)
+    if belongs and oldseats.is_recent(seat_file):
+        return True
+    if prospect is Prospect.DROPPED or not seats.has_started(seat_file):
+        return False
+    if keyboard.is_terminal():
+        return await _accepts_offer(seat_file)
+    return belongs and prospect is not Prospect.MISSING
+
+
+async def offer_to_drop_password(back: Return) -> None:
+    """A guarded seat enters no host that lacks a password, unless its owner says so here."""
+    seat_file, endpoint = back
+    if not (seat_file.notes.guarded and keyboard.is_terminal()):
+        return
+    try:
+        link = await Link.greet(endpoint.address)
+    except LinkDown:
+        return
+    link.close()
+    if link.salt is None:
+        print(f"This table had a password, and the host at {endpoint.address} has none.")
+        print("Type `yes` to play where anybody can watch, or press Enter to wait for a password.")
+        if await _says_yes():
+            seat_file.note_host(str(endpoint.address), None)
+
+
+async def to_host(candidates: Iterable[SeatFile]) -> SeatFile | None:
+    """The latest game that can go on. A person is asked about one from another day."""
+    for seat_file in candidates:
+        is_recent = oldseats.is_recent(seat_file)
+        if oldseats.is_over(seat_file.saved) or not (is_recent or seats.has_started(seat_file)):
+            seat_file.close()
+        elif is_recent or not keyboard.is_terminal() or await _accepts_offer(seat_file):
+            return seat_file
+        else:
+            seat_file.close()
+            break
+    return None
+
+
+async def _accepts_offer(seat_file: SeatFile) -> bool:
+    print(f"You have an unfinished game {unfinished.summary(seat_file)}.")
+    print("Type `yes` to go on with it, or press Enter for a new table. It is kept either way.")
+    return await _says_yes()
+
+
+async def _says_yes() -> bool:
+    return (await keyboard.next_line() or "").strip().lower() in notation.YES
+
+
+def _mention(seat_file: SeatFile) -> None:
+    if seats.has_started(seat_file):
+        arguments.notice(
+            f"Your unfinished game {unfinished.summary(seat_file)} is kept. "
+            "`carats seats` shows how to go on with it, or give it up."
+        )
