@@ -1,22 +1,21 @@
-"""Finding hosts on the local network, and this machine's own addresses on it."""
+"""Finding hosts on the local network."""
 
 import asyncio
 import secrets
 import socket
-import struct
-import sys
 from contextlib import suppress
+from ipaddress import ip_address
 from typing import Any, NamedTuple
 
 from carats.client.address import Address
 from carats.protocol.wire import datagrams
 from carats.protocol.wire.datagrams import Query, Reply
 from carats.protocol.wire.errors import Malformed
+from carats.server import addresses
+from carats.server.addresses import Interface
 
-_EVERYONE = "255.255.255.255"
 _QUERIES = 3  # Wi-Fi loses broadcasts.
 _MOST_HOSTS = 64
-_SIOCGIFADDR, _SIOCGIFBRDADDR = 0x8915, 0x8919
 
 
 class Found(NamedTuple):
@@ -24,35 +23,10 @@ class Found(NamedTuple):
     reply: Reply
 
 
-class Interface(NamedTuple):
-    address: str
-    broadcast: str
-
-
-def interfaces() -> list[Interface]:
-    """This machine's IPv4 addresses other than loopback, found without sending anything."""
-    found = []
-    if sys.platform == "linux":
-        import fcntl
-
-        with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
-            for _, name in socket.if_nameindex():
-                request = struct.pack("256s", name.encode())
-                with suppress(OSError):
-                    address, broadcast = (
-                        socket.inet_ntoa(fcntl.ioctl(probe, code, request)[20:24])
-                        for code in (_SIOCGIFADDR, _SIOCGIFBRDADDR)
-                    )
-                    found.append(
-                        Interface(address, _EVERYONE if broadcast == "0.0.0.0" else broadcast)
-                    )
-    else:
-        # Windows and macOS answer for the machine's own name from its interfaces.
-        with suppress(OSError):
-            found = [
-                Interface(a, _EVERYONE) for a in socket.gethostbyname_ex(socket.gethostname())[2]
-            ]
-    return [interface for interface in found if not Address(interface.address).is_loopback]
+def _awkwardness(found: Found) -> tuple[int, bool]:
+    """Of a host's addresses, IPv4 is the most familiar, and link-local the least portable."""
+    address = ip_address(found.address.host)
+    return address.version, address.is_link_local
 
 
 class _Listener(asyncio.DatagramProtocol):
@@ -63,7 +37,25 @@ class _Listener(asyncio.DatagramProtocol):
         with suppress(Malformed):
             reply = datagrams.decode_reply(data)
             if reply.nonce == self._nonce and len(self._hosts) < _MOST_HOSTS:
-                self._hosts.setdefault(reply.relay, Found(Address(addr[0], reply.port), reply))
+                found = Found(Address(addresses.host_in(addr), reply.port), reply)
+                known = self._hosts.get(reply.relay, found)
+                self._hosts[reply.relay] = min(known, found, key=_awkwardness)
+
+
+def _socket_on(interface: Interface) -> socket.socket:
+    is_ipv4 = interface.address.version == 4
+    sender = socket.socket(socket.AF_INET if is_ipv4 else socket.AF_INET6, socket.SOCK_DGRAM)
+    try:
+        if is_ipv4:
+            sender.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
+            sender.bind((str(interface.address), 0))
+        else:
+            sender.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_MULTICAST_IF, interface.number)
+            sender.bind((str(interface.address), 0, 0, interface.number))
+    except OSError:
+        sender.close()
+        raise
+    return sender
 
 
 async def search(table: bytes | None = None, seconds: float = 0.9) -> list[Found]:
@@ -72,12 +64,12 @@ async def search(table: bytes | None = None, seconds: float = 0.9) -> list[Found
     hosts: dict[bytes, Found] = {}
     senders = []
     try:
-        for address, broadcast in interfaces():
+        for interface in addresses.interfaces():
             with suppress(OSError):
                 transport, _ = await loop.create_datagram_endpoint(
-                    lambda: _Listener(nonce, hosts), local_addr=(address, 0), allow_broadcast=True
+                    lambda: _Listener(nonce, hosts), sock=_socket_on(interface)
                 )
-                senders.append((transport, broadcast))
+                senders.append((transport, interface.everyone))
         for _ in range(_QUERIES if senders else 0):
             for transport, broadcast in senders:
                 transport.sendto(

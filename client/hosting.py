@@ -2,19 +2,21 @@
 
 import ipaddress
 import shlex
+import socket
 import subprocess
 import sys
 from collections.abc import Callable
 from tempfile import TemporaryFile
 
-from carats.client import discovery, home
+from carats.client import home
 from carats.client.address import Address
 from carats.client.link import Endpoint
 from carats.protocol.wire.frames import DEFAULT_PORT
+from carats.server import addresses
 from carats.server.logfile import disk
-from carats.server.relay import Relay
+from carats.server.relay import EVERY_ADDRESS, Relay
 
-EVERY_INTERFACE = "0.0.0.0"
+EVERY_INTERFACE = EVERY_ADDRESS
 
 
 async def start(bind: str, port: int, password: str | None, warn: Callable[[str], None]) -> Relay:
@@ -29,7 +31,7 @@ async def start(bind: str, port: int, password: str | None, warn: Callable[[str]
 
 def own_endpoint(relay: Relay, password: str | None) -> Endpoint:
     """How the seats in the host's own process reach it."""
-    host = {EVERY_INTERFACE: "127.0.0.1", "::": "::1"}.get(relay.host, relay.host)
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(relay.host, relay.host)
     return Endpoint(Address(host, relay.port), password, roams=not relay.is_loopback)
 
 
@@ -46,14 +48,29 @@ def bind_in_place_of(lost: Endpoint) -> str:
 
 def join_commands(relay: Relay, table: str | None = None) -> list[str]:
     """What friends should type: one command for each network that the host is on."""
-    hosts = [relay.host]
-    if relay.host in (EVERY_INTERFACE, "::"):
-        hosts = [interface.address for interface in discovery.interfaces()] or ["127.0.0.1"]
-    return [join_command(Address(host, relay.port), table) for host in hosts]
+    return [join_command(address, table) for address in _public_addresses(relay)]
 
 
-def join_command(address: Address, table: str | None = None, name: str | None = None) -> str:
-    words = ["carats", "join", address.host if address.port == DEFAULT_PORT else str(address)]
+def _public_addresses(relay: Relay) -> list[Address | None]:
+    """None stands for link-local IPv6, which each machine writes differently and a search finds."""
+    own = [ipaddress.ip_address(relay.host)]
+    if own[0].is_unspecified:
+        versions = [4 if family == socket.AF_INET else 6 for family in relay.families]
+        # A machine has several IPv6 addresses on one network, and one of them is enough.
+        by_network = {each.network or each.address: each.address for each in addresses.interfaces()}
+        own = [address for address in by_network.values() if address.version in versions]
+    if not own:
+        return [own_endpoint(relay, None).address]
+    portable = [address for address in own if address.version == 4 or not address.is_link_local]
+    if relay.host != "::":
+        portable = [address for address in portable if address.version == 4] or portable
+    return [Address(str(address), relay.port) for address in portable] or [None]
+
+
+def join_command(address: Address | None, table: str | None = None, name: str | None = None) -> str:
+    words = ["carats", "join"]
+    if address:
+        words.append(address.host if address.port == DEFAULT_PORT else str(address))
     words += ["--table", table] if table else []
     words += ["--name", name] if name else []
     return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)

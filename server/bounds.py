@@ -1,10 +1,13 @@
 """What one relay will hold and how long it will wait. docs/limits.md explains these."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from carats.protocol.wire import frames
 from carats.protocol.wire.limits import MIB
+from carats.server.addresses import Origin
+
+_OWN_FILES = 32  # For the rest of the process: its terminal, its seat and its bots.
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,12 @@ class Bounds:
     tables: int = 2_000
     crowded_bytes: int = 32 * MIB  # Past this in all, each table gets only what a game needs.
     stored_bytes: int = 512 * MIB  # Past this, no new table opens.
+    # The share of one address, which may be a whole household or club behind one router.
+    connections_each: int = 400
+    tables_each: int = 100
+    stored_bytes_each: int = 24 * MIB
+    local_shares: int = 12  # The host's own machine gets this many, which leaves room for others.
+    accepts: int = 128  # Connections accepted at a time, before any can be shed.
     refusals: int = 200  # Entries refused to one connection.
     repeats: int = 20_000  # Entries that one connection posts and the table already has.
     hello_seconds: float = 10
@@ -22,8 +31,27 @@ class Bounds:
     silence_seconds: float = frames.SILENCE_SECONDS
     wrong_password_seconds: float = 1
     absent_opener_seconds: float = 120  # How long a lobby keeps its name without its opener.
+    stalled_name_seconds: float = 1800  # How long a table that gets nowhere keeps its name.
+    name_seconds: float = 6 * 3600  # How long any game does.
     idle_table_seconds: float = 3600
     ended_table_seconds: float = 600
+
+    def shares(self, origin: Origin) -> int:
+        return self.local_shares if origin.is_local else 1
+
+    def within_open_files(self) -> "Bounds":
+        """These bounds, lowered as far as this process's limit on open files demands."""
+        # A shed connection keeps its file for up to four rounds of accepting.
+        wanted = self.connections + self.tables + 4 * self.accepts + _OWN_FILES
+        files = open_files_allowed(wanted)
+        if files >= wanted:
+            return self
+        accepts = max(1, min(self.accepts, files // 64))
+        free = files - 4 * accepts - _OWN_FILES
+        # Each table with a visitor has its log open.
+        connections = min(self.connections, max(6, free // 2, free - self.tables))
+        each = min(self.connections_each, max(6, connections // 4))
+        return replace(self, connections=connections, connections_each=each, accepts=accepts)
 
 
 def open_files_allowed(wanted: int) -> int:

@@ -12,8 +12,9 @@ from contextlib import suppress
 from typing import Any, Protocol, cast
 
 from carats.protocol.wire import entries, frames, text
-from carats.protocol.wire.encoding import VERSION, blob
+from carats.protocol.wire.encoding import VERSION, blob, pack, unpack
 from carats.protocol.wire.errors import Malformed, Refused
+from carats.server.addresses import Origin
 from carats.server.bounds import Bounds
 from carats.server.directory import Directory
 from carats.server.gate import Gate
@@ -56,7 +57,8 @@ class Connection(asyncio.BufferedProtocol):
         with suppress(OSError):
             transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._transport = cast(asyncio.Transport, transport)
-        self._address = str((transport.get_extra_info("peername") or "?")[0])
+        peer, own = map(transport.get_extra_info, ("peername", "sockname"))
+        self.origin = Origin.of(peer[0], own[0]) if peer and own else Origin("gone")
         self._schedule_tick()
         self._host.arrived(self)
 
@@ -121,19 +123,25 @@ class Connection(asyncio.BufferedProtocol):
 
     def _enter(self, fields: dict[str, Any]) -> None:
         gate, proof = self._host.gate, None
-        if self._closed:
-            return
-        if gate and (wait := gate.wait_for(self._address)):
-            asyncio.get_running_loop().call_later(wait, self._enter, fields)
+        if gate and (wait := gate.wait_for(self.origin.network)):
+            # Kept packed, since a decoded frame can take 70 times its size.
+            packed = pack(fields)
+            asyncio.get_running_loop().call_later(wait, self._enter_again, packed)
             return
         try:
             if gate:
                 nonces = (self._nonce, blob(fields.get("nonce")))
-                if (proof := gate.check(self._address, fields.get("password"), nonces)) is None:
+                if (
+                    proof := gate.check(self.origin.network, fields.get("password"), nonces)
+                ) is None:
                     raise Refused("password", "wrong password")
             self._take_place(fields, proof)
         except (Malformed, Refused) as error:
             self.refuse(error.code, str(error))
+
+    def _enter_again(self, packed: bytes) -> None:
+        if not self._closed:
+            self._enter(unpack(packed))
 
     def _take_place(self, fields: dict[str, Any], proof: bytes | None) -> None:
         key, table, name, raw = (fields.get(field) for field in ("key", "table", "name", "open"))
@@ -142,9 +150,10 @@ class Connection(asyncio.BufferedProtocol):
             self.key = key
         opening = None if raw is None else entries.parse(raw)
         if table is not None:
-            room = self._host.directory.by_id(blob(table), opening)
+            room = self._host.directory.by_id(blob(table), opening, self.origin)
         else:
-            room = self._host.directory.by_name(None if name is None else text.name(name), opening)
+            name = None if name is None else text.name(name)
+            room = self._host.directory.by_name(name, opening, self.origin)
         room.admit(self)
         self.room = room
         self._host.entered(self)
@@ -156,7 +165,7 @@ class Connection(asyncio.BufferedProtocol):
     def _post(self, room: Room, entry: entries.Entry) -> None:
         bounds = self._host.bounds
         try:
-            self._repeats += not self._host.directory.post(room, entry)
+            self._repeats += not self._host.directory.post(room, entry, self.origin)
         except Refused as error:
             self._refusals += 1
             self._send(frames.encode("refused", id=entry.id, code=error.code, reason=str(error)))

@@ -1,13 +1,15 @@
 """The tables of one relay: found by id or by name, opened on demand, and freed when idle."""
 
 import time
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from carats.protocol.wire import text
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Refused
 from carats.protocol.wire.frames import DEFAULT_TABLE
+from carats.server.addresses import Origin
 from carats.server.bounds import Bounds
 from carats.server.room import Room
 from carats.server.table import name_in
@@ -17,6 +19,7 @@ class Directory:
     def __init__(self, bounds: Bounds, logs: Path | None, warn: Callable[[str], None]) -> None:
         self.rooms: dict[bytes, Room] = {}
         self.stored = 0  # Bytes of entries, at all tables.
+        self._stored_by: Counter[Origin] = Counter()
         self._named: dict[str, Room] = {}
         self._bounds, self._logs, self._warn = bounds, logs, warn
 
@@ -26,14 +29,18 @@ class Directory:
         rooms = [room for room in self._named.values() if room.holds_name]
         return sorted(rooms, key=lambda room: room.table.started)
 
-    def by_id(self, table: bytes, opening: Entry | None) -> Room:
+    def by_id(self, table: bytes, opening: Entry | None, origin: Origin) -> Room:
         if table not in self.rooms:
             if opening is None or opening.id != table:
                 raise Refused("no-table", "this host does not have that table")
-            self._open(opening)
-        room = self.rooms[table]
+            self._open(opening, origin).bring_back()
+        return self._offer_name(self.rooms[table])
+
+    def _offer_name(self, room: Room) -> Room:
+        """Give a table its name, unless another holds it."""
         name = text.folded(room.table.name)
-        if name not in self._named or not (room.table.ended or self._named[name].holds_name):
+        holder = self._named.setdefault(name, room)
+        if holder is not room and not (room.table.ended or holder.holds_name):
             self._named[name] = room
         return room
 
@@ -44,10 +51,12 @@ class Directory:
             return None
         return holder.table.opening
 
-    def by_name(self, name: str | None, opening: Entry | None) -> Room:
+    def by_name(self, name: str | None, opening: Entry | None, origin: Origin) -> Room:
         """The table of that name or, failing that, a new one. With no name, the obvious table."""
         if name is None:
             obvious = [room for room in self.listed if opening is None or not room.table.started]
+            if opening is None and not obvious:  # A game whose players are still coming back.
+                obvious = [r for r in self._named.values() if r.connected and not r.table.ended]
             name = obvious[0].table.name if len(obvious) == 1 else DEFAULT_TABLE
         room = self._named.get(text.folded(name))
         if room and (room.holds_name or opening is None):
@@ -56,27 +65,56 @@ class Directory:
             others = ", ".join(room.table.name for room in self.listed[:8])
             hint = f"choose one with --table: {others}" if others else "nobody has opened one yet"
             raise Refused("no-table", f"this host has no table '{name}'; {hint}")
-        return self.by_id(opening.id, opening)
+        found = self._offer_name(self.rooms.get(opening.id) or self._open(opening, origin))
+        if room and self._named.get(text.folded(name)) not in (room, None):
+            room.lose_name()
+        return found
 
-    def _open(self, opening: Entry) -> None:
+    def _open(self, opening: Entry, origin: Origin) -> Room:
         name_in(opening)  # A bad one must not cost another table its room.
-        self._make_room()
-        room = self.rooms[opening.id] = Room(opening, self._bounds, self._logs, self._warn)
-        self.stored += room.table.size
-
-    def post(self, room: Room, entry: Entry) -> bool:
-        """False for a repeat."""
-        added = room.post(entry, crowded=self.stored > self._bounds.crowded_bytes)
-        self.stored += added * len(entry.raw)
-        return added
-
-    def _make_room(self) -> None:
-        while len(self.rooms) >= self._bounds.tables or self.stored > self._bounds.stored_bytes:
-            empty = [room for room in self.rooms.values() if not room.visitors]
-            if not empty:
+        bounds = self._bounds
+        most = bounds.tables_each * bounds.shares(origin)
+        own = [room for room in self.rooms.values() if room.origin == origin]
+        if len(own) >= most and not self._free_one_of(own):
+            raise Refused(
+                "busy", f"your address has {most} tables at this host, which is its share"
+            )
+        self._make_room_for(opening, origin, "busy")
+        while len(self.rooms) >= bounds.tables or self.stored > bounds.stored_bytes:
+            if not self._free_one_of(self.rooms.values()):
                 raise Refused("busy", "this host has all the tables that it can take")
-            # Nothing is lost: players who come back refill their table.
-            self._free(min(empty, key=lambda room: room.empty_since))
+        room = self.rooms[opening.id] = Room(opening, origin, bounds, self._logs, self._warn)
+        self._charge(room, origin, room.table.size)
+        return room
+
+    def post(self, room: Room, entry: Entry, origin: Origin) -> bool:
+        """False for a repeat."""
+        if room.table.has(entry):
+            return False
+        self._make_room_for(entry, origin, "quota")
+        room.post(entry, crowded=self.stored > self._bounds.crowded_bytes)
+        self._charge(room, origin, len(entry.raw))
+        return True
+
+    def _charge(self, room: Room, origin: Origin, size: int) -> None:
+        self.stored += size
+        self._stored_by[origin] += size
+        room.stored[origin] += size
+
+    def _make_room_for(self, entry: Entry, origin: Origin, code: str) -> None:
+        most = self._bounds.stored_bytes_each * self._bounds.shares(origin)
+        while self._stored_by[origin] + len(entry.raw) > most:
+            empty = (r for r in self.rooms.values() if origin in r.stored and not r.visitors)
+            if not self._free_one_of(empty):
+                raise Refused(code, "your address has used up its share of this host's memory")
+
+    def _free_one_of(self, rooms: Iterable[Room]) -> bool:
+        """The longest empty, or else an idle one. Players who come back refill their table."""
+        long_ago = time.monotonic() - self._bounds.idle_table_seconds
+        spare = [room for room in rooms if not room.visitors or room.active_at <= long_ago]
+        if spare:
+            self._free(min(spare, key=lambda room: (bool(room.visitors), room.empty_since)))
+        return bool(spare)
 
     def sweep(self) -> None:
         now, bounds = time.monotonic(), self._bounds
@@ -86,7 +124,10 @@ class Directory:
                 self._free(room)
 
     def _free(self, room: Room) -> None:
+        for visitor in list(room.visitors):
+            visitor.refuse("busy", "this table was idle, and the host needed its room")
         room.close()
+        self._stored_by -= room.stored
         self.stored -= room.table.size
         del self.rooms[room.table.id]
         if self._named.get(name := text.folded(room.table.name)) is room:

@@ -47,16 +47,19 @@ class LogFile:
                 raise
 
     def _recover(self, table: bytes) -> list[Entry]:
-        header = records.header(records.LOG)
+        taken = DiskError(f"{self.path} holds something else, and is never overwritten")
         size = os.fstat(self._file.fileno()).st_size
+        if size > limits.LOG_BYTES:
+            raise taken
         data = b""
         if size:
             self._file.seek(0)
-            data = self._file.read(min(size, limits.LOG_BYTES + 1))
-        if header.startswith(data):
-            write_all(self._file, header[len(data) :])
+            data = self._file.read(size)
+        if records.is_blank(data, records.LOG):
+            if data:
+                self._file.truncate(0)
+            write_all(self._file, records.header(records.LOG))
             return []
-        taken = DiskError(f"{self.path} holds something else, and is never overwritten")
         try:
             contents = records.decode(data, records.LOG)
         except NotALog:

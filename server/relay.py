@@ -6,20 +6,25 @@ import ipaddress
 import os
 import secrets
 import socket
+from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from carats.errors import CaratsError
 from carats.protocol.wire.datagrams import Listing, Query, Reply
-from carats.server import beacon
-from carats.server.bounds import Bounds, open_files_allowed
+from carats.server import addresses, beacon
+from carats.server.addresses import Origin
+from carats.server.bounds import Bounds
 from carats.server.connection import Connection
 from carats.server.directory import Directory
 from carats.server.gate import Gate
 
+EVERY_ADDRESS = "*"  # IPv4 and IPv6 alike, as far as this machine has them.
+
 _BACKLOG = 128
-# Beside its connections a relay has logs open, and accepts a backlog before it can shed any.
-_SPARE_FILES = 4 * _BACKLOG
 
 
 class Relay:
@@ -32,15 +37,15 @@ class Relay:
         warn: Callable[[str], None] = lambda warning: None,
     ) -> None:
         self.id = secrets.token_bytes(16)
-        self.bounds = bounds = bounds or Bounds()
+        self.bounds = bounds = (bounds or Bounds()).within_open_files()
         self.directory = Directory(bounds, logs, warn)
         self.gate = Gate(password, bounds.wrong_password_seconds) if password else None
         # Small, so that one busy client cannot hold the loop for long. Reads never overlap.
         self.read_buffer = bytearray(16 * 1024)
         self.host, self.port = "", 0
         self._warn = warn
-        files = open_files_allowed(bounds.connections + bounds.tables + _SPARE_FILES)
-        self._most_connections = min(bounds.connections, max(64, (files - _SPARE_FILES) * 5 // 6))
+        self.families: set[socket.AddressFamily] = set()  # Those in which it listens.
+        self._connections_from: Counter[Origin] = Counter()
         self._strangers: dict[Connection, None] = {}  # Dicts keep the oldest first.
         self._visitors: dict[Connection, None] = {}
         self._closers: list[Callable[[], None]] = []
@@ -51,19 +56,34 @@ class Relay:
         return ipaddress.ip_address(self.host).is_loopback
 
     async def listen(self, host: str, port: int) -> None:
-        loop = asyncio.get_running_loop()
-        listener = _bind(host, port)
-        self.host, self.port = listener.getsockname()[:2]
-        server = await loop.create_server(lambda: Connection(self), sock=listener, backlog=_BACKLOG)
-        self._closers.append(server.close)
+        listener = _bind("0.0.0.0" if host == EVERY_ADDRESS else host, port)
+        bound = listener.getsockname()
+        self.host, self.port = addresses.host_in(bound), bound[1]
+        await self._serve(listener)
+        if host == EVERY_ADDRESS:
+            with suppress(OSError):  # Many machines have no IPv6.
+                await self._serve(socket.create_server(("::", self.port), family=socket.AF_INET6))
+        elif self.host == "::" and socket.has_dualstack_ipv6():
+            self.families.add(socket.AF_INET)
         self._sweep()
         if not self.is_loopback:
+            await self._answer_searches(bound)
+
+    async def _serve(self, listener: socket.socket) -> None:
+        server = await asyncio.get_running_loop().create_server(
+            partial(Connection, self), sock=listener, backlog=self.bounds.accepts
+        )
+        # asyncio has one number for how many it accepts at a time and how many may queue.
+        listener.listen(_BACKLOG)
+        self._closers.append(server.close)
+        self.families.add(listener.family)
+
+    async def _answer_searches(self, bound: tuple[object, ...]) -> None:
+        for family in sorted(self.families):
             try:
-                self._closers.append((await beacon.light(self.answer)).close)
+                self._closers.append((await beacon.light(self.answer, family, bound)).close)
             except OSError as error:
-                self._warn(
-                    f"Searches will not find this host ({error.strerror}); give its address."
-                )
+                self._warn(f"Searches may not find this host ({error.strerror}); give its address.")
 
     def close(self) -> None:
         if self._sweeper:
@@ -85,17 +105,24 @@ class Relay:
 
     def arrived(self, connection: Connection) -> None:
         self._strangers[connection] = None
-        crowded = len(self._strangers) + len(self._visitors) > self._most_connections
-        if crowded or len(self._strangers) > self.bounds.strangers:
+        bounds, origin = self.bounds, connection.origin
+        self._connections_from[origin] += 1
+        share = bounds.connections_each * bounds.shares(origin)
+        if self._connections_from[origin] > share:
+            reason = f"your address has {share} connections to this host, which is its share"
+            self._least_needed(connection, origin).refuse("busy", reason)
+        elif (
+            len(self._strangers) + len(self._visitors) > bounds.connections
+            or len(self._strangers) > bounds.strangers
+        ):
             self._least_needed(connection).refuse("busy", "this host has too many connections")
 
-    def _least_needed(self, newcomer: Connection) -> Connection:
+    def _least_needed(self, newcomer: Connection, origin: Origin | None = None) -> Connection:
         """Junk and silence make way for the newcomer, and then onlookers; players never do."""
-        oldest = next(iter(self._strangers))
-        if oldest is not newcomer:
-            return oldest
+        strangers = (s for s in self._strangers if s is not newcomer)
         onlookers = (v for v in self._visitors if v.room and not v.room.table.is_player(v.key))
-        return next(onlookers, newcomer)
+        spare = (c for c in chain(strangers, onlookers) if origin in (None, c.origin))
+        return next(spare, newcomer)
 
     def entered(self, connection: Connection) -> None:
         del self._strangers[connection]
@@ -104,6 +131,9 @@ class Relay:
     def left(self, connection: Connection) -> None:
         self._strangers.pop(connection, None)
         self._visitors.pop(connection, None)
+        self._connections_from[connection.origin] -= 1
+        if not self._connections_from[connection.origin]:
+            del self._connections_from[connection.origin]
 
     def _sweep(self) -> None:
         self.directory.sweep()
@@ -115,7 +145,7 @@ def _bind(host: str, port: int) -> socket.socket:
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
         family, _, _, _, address = min(found, key=lambda info: info[0] != socket.AF_INET)
-        both = host == "::" and socket.has_dualstack_ipv6()
+        both = address[0] == "::" and socket.has_dualstack_ipv6()
         return socket.create_server(address, family=family, backlog=_BACKLOG, dualstack_ipv6=both)
     except (socket.gaierror, UnicodeError):
         raise CaratsError(f"cannot listen on '{host}': give an address of this machine") from None

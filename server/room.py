@@ -1,7 +1,9 @@
 """A table with its visitors and its log."""
 
 import asyncio
+import math
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +12,7 @@ from typing import Protocol
 from carats.protocol.wire import frames
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Refused
+from carats.server.addresses import Origin
 from carats.server.bounds import Bounds
 from carats.server.logfile import SUFFIX, DiskError, LogFile
 from carats.server.table import Table
@@ -17,6 +20,7 @@ from carats.server.table import Table
 
 class Visitor(Protocol):
     key: bytes | None  # None for a spectator.
+    origin: Origin
 
     def catch_up(self) -> None: ...
 
@@ -25,13 +29,22 @@ class Visitor(Protocol):
 
 class Room:
     def __init__(
-        self, opening: Entry, bounds: Bounds, logs: Path | None, warn: Callable[[str], None]
+        self,
+        opening: Entry,
+        origin: Origin,
+        bounds: Bounds,
+        logs: Path | None,
+        warn: Callable[[str], None],
     ) -> None:
         self.table = Table(opening)
         self.visitors: list[Visitor] = []
         self.presence = b""  # The frame that says who is connected.
-        self.empty_since = time.monotonic()
+        self.origin = origin  # Whose share of tables this is in.
+        self.stored: Counter[Origin] = Counter()  # Bytes of entries, by who brought them.
+        self.resumed = False  # Whether it was brought back by id, or all its players once left.
+        self.empty_since = self.active_at = time.monotonic()
         self._name_kept_until = self.empty_since + bounds.absent_opener_seconds
+        self._stalled_at = self._name_ends_at = math.inf
         self._bounds, self._warn = bounds, warn
         self._path = logs / f"host-{opening.id.hex()[:24]}{SUFFIX}" if logs else None
         self._log: LogFile | None = None
@@ -41,6 +54,7 @@ class Room:
         for entry in earlier:
             with suppress(Refused):
                 self.table.add(entry)
+                self._note_progress(entry)
         if not earlier:
             self._unsaved.append(opening)
 
@@ -50,27 +64,53 @@ class Room:
 
     @property
     def holds_name(self) -> bool:
-        """A lobby is no use without its opener, who gets a while in which to restart."""
-        if self.table.ended:
+        """Whether newcomers who ask for this table's name are brought here."""
+        now, connected = time.monotonic(), self.connected
+        if self.table.ended or now >= min(self._stalled_at, self._name_ends_at):
             return False
         if self.table.started:
-            return bool(self.connected)
-        opener = self.table.opening.author
-        return opener in self.connected or time.monotonic() < self._name_kept_until
+            # One old seat that turns up with its game is not a game that goes on.
+            needed = max(2, self.table.seats / 2) if self.resumed else 1
+            return sum(map(self.table.is_player, connected)) >= needed
+        # A lobby is no use without its opener, who gets a while in which to restart.
+        return self.table.opening.author in connected or now < self._name_kept_until
+
+    def bring_back(self) -> None:
+        """Mark a table that a returning seat has brought: it may be weeks old."""
+        self.resumed, self._name_kept_until = True, 0
+
+    def lose_name(self) -> None:
+        """A lobby's opener connects again, and so hears of the lobby that has the name."""
+        if not (self.table.started or self.table.ended):
+            for opener in [v for v in self.visitors if v.key == self.table.opening.author]:
+                opener.refuse("busy", "this lobby did not start in time, and has lost its name")
 
     def admit(self, visitor: Visitor) -> None:
         for other in [v for v in self.visitors if v.key and v.key == visitor.key]:
             other.refuse("replaced", "this seat has connected from somewhere else")
         if not self.table.is_player(visitor.key) and len(self.visitors) >= self._bounds.visitors:
-            # The longest-standing onlooker makes way, so that idlers cannot keep a player out.
-            onlookers = [v for v in self.visitors if not self.table.is_player(v.key)]
-            if visitor.key is None or not onlookers:
-                raise Refused("busy", "this table has all the spectators that it can take")
-            onlookers[0].refuse("busy", "this table needed the room for a player")
+            self._displaced_by(visitor).refuse("busy", "this table needed the room for another")
+        if visitor.key and visitor.origin != self.origin:
+            self._expect_start()
         if self._log is None:
             self._open_log()
         self.visitors.append(visitor)
         self._announce()
+
+    def _displaced_by(self, newcomer: Visitor) -> Visitor:
+        """The oldest onlooker of the address that has most, so that idlers keep nobody out."""
+        onlookers = [v for v in self.visitors if not self.table.is_player(v.key)]
+        counts = Counter(onlooker.origin for onlooker in onlookers)
+        oldest = max(onlookers, key=lambda onlooker: counts[onlooker.origin], default=None)
+        if oldest and (newcomer.key or counts[oldest.origin] > counts[newcomer.origin] + 1):
+            return oldest
+        raise Refused("busy", "this table has all the spectators that it can take")
+
+    def _expect_start(self) -> None:
+        """A lobby may wait for guests as long as it likes, but not keep them waiting."""
+        if not self.table.started:
+            deadline = time.monotonic() + self._bounds.stalled_name_seconds
+            self._stalled_at = min(self._stalled_at, deadline)
 
     def release(self, visitor: Visitor) -> None:
         self.visitors.remove(visitor)
@@ -78,6 +118,9 @@ class Room:
             self.empty_since = time.monotonic()
         if visitor.key == self.table.opening.author:
             self._name_kept_until = self.empty_since + self._bounds.absent_opener_seconds
+        elif visitor.key:
+            self._expect_start()
+        self.resumed |= self.table.started and not self.connected
         self._announce()
         if not self.visitors:
             self.close()
@@ -89,10 +132,19 @@ class Room:
                 # Reading all ready sockets before writing to any shares writes and wake-ups.
                 asyncio.get_running_loop().call_soon(self.forward)
             self._unsaved.append(entry)
+            self._note_progress(entry)
             if entry.kind == "leave":
                 # A guest who gives up on an absent opener must find a new table on trying again.
                 self._name_kept_until = 0
         return added
+
+    def _note_progress(self, entry: Entry) -> None:
+        now, bounds = time.monotonic(), self._bounds
+        if entry.step or entry.kind in ("join", "start"):
+            self.active_at = now
+            if self.table.started:
+                self._stalled_at = now + bounds.stalled_name_seconds
+                self._name_ends_at = min(self._name_ends_at, now + bounds.name_seconds)
 
     def forward(self) -> None:
         """Save what has been posted, and then send it on."""

@@ -24,7 +24,7 @@ class Table:
         self._sizes = dict.fromkeys(_WHEN_CROWDED, 0)
         self._ids: set[bytes] = set()
         self._joins: dict[bytes, bytes] = {}  # The author of each join.
-        self._listed: list[object] | None = None  # The joins that `start` seats.
+        self._listed: set[bytes] | None = None  # The joins that `start` seats.
         self._roster = {opening.author}
         self._quota = Quota()
 
@@ -36,12 +36,19 @@ class Table:
     def started(self) -> bool:
         return self._listed is not None
 
+    @property
+    def seats(self) -> int:
+        return len(self._roster)
+
+    def has(self, entry: Entry) -> bool:
+        return entry.id in self._ids
+
     def is_player(self, key: bytes | None) -> bool:
         return key in self._roster
 
     def add(self, entry: Entry, crowded: bool = False) -> bool:
         """False for a repeat. Raises `Refused` for an entry that has no place here."""
-        if entry.id in self._ids:
+        if self.has(entry):
             return False
         self._check_roster(entry)
         share = share_of(entry)
@@ -75,7 +82,9 @@ class Table:
             self._roster.add(entry.author)
         elif entry.kind == "start" and by_opener and self._listed is None:
             listed = entry.payload.get("joins") if type(entry.payload) is dict else None
-            self._listed = listed if type(listed) is list else []
+            self._listed = (
+                {id_ for id_ in listed if type(id_) is bytes} if type(listed) is list else set()
+            )
             seated = {author for id_, author in self._joins.items() if id_ in self._listed}
             self._roster = seated | {self.opening.author}
         elif entry.kind in ("disclose", "challenge") or (

@@ -22,6 +22,7 @@ def pack(value: object) -> bytes:
 def unpack(data: bytes) -> Any:
     """Decode one value, and only if `data` is the one encoding that `pack` gives it."""
     try:
+        _check_complete(data)
         value = msgpack.unpackb(data)
     except (ValueError, TypeError, OverflowError, msgpack.UnpackException):
         raise Malformed("not valid msgpack") from None
@@ -29,6 +30,13 @@ def unpack(data: bytes) -> Any:
     if pack(value) != data:
         raise Malformed("not in canonical form")
     return value
+
+
+def _check_complete(data: bytes) -> None:
+    """Decoding sets memory aside for each array's stated length; skipping sets none aside."""
+    skipper = msgpack.Unpacker(max_buffer_size=len(data) + 1)
+    skipper.feed(data)
+    skipper.skip()
 
 
 def _check_types(values: Any, depth: int) -> None:

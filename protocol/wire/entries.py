@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+import msgpack
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
@@ -36,7 +37,11 @@ class Entry(NamedTuple):
     step: int  # 0, with an empty `prev`, outside the steps.
     prev: bytes
     kind: str
-    payload: Any
+
+    @property
+    def payload(self) -> Any:
+        """Decoded on each use: kept, a payload of empty maps would take 70 times its size."""
+        return msgpack.unpackb(self.raw[:-SIGNATURE_BYTES])[-1]
 
 
 def parse(raw: object) -> Entry:
@@ -44,7 +49,7 @@ def parse(raw: object) -> Entry:
     if type(raw) is not bytes or not SIGNATURE_BYTES < len(raw) <= limits.ENTRY_BYTES:
         raise Malformed(f"an entry is a signed body of at most {limits.ENTRY_BYTES} bytes")
     body = raw[:-SIGNATURE_BYTES]
-    version, table, author, step, prev, kind, payload = array(unpack(body), 7)
+    version, table, author, step, prev, kind, _ = array(unpack(body), 7)
     if type(version) is not int or version != VERSION:
         raise Malformed(f"an entry of another protocol version than {VERSION}")
     if type(kind) is not str or not _KIND.fullmatch(kind):
@@ -53,7 +58,7 @@ def parse(raw: object) -> Entry:
     blob(prev, 32 if number(step, limits.LAST_STEP) else 0)
     verify(author, raw[-SIGNATURE_BYTES:], "entry", body)
     entry_id = id_of(raw)
-    return Entry(raw, entry_id, table or entry_id, author, step, prev, kind, payload)
+    return Entry(raw, entry_id, table or entry_id, author, step, prev, kind)
 
 
 def id_of(raw: bytes) -> bytes:
@@ -86,5 +91,5 @@ class Signer:
         body = pack([VERSION, table, self.key, step, prev, kind, payload])
         raw = body + self.signature("entry", body)
         entry_id = id_of(raw)
-        # Decoded afresh, so that the author judges exactly what the others will.
-        return Entry(raw, entry_id, table or entry_id, self.key, step, prev, kind, unpack(body)[6])
+        unpack(body)  # The author must not hold what the others would refuse.
+        return Entry(raw, entry_id, table or entry_id, self.key, step, prev, kind)

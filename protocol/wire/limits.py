@@ -23,3 +23,5 @@ QUOTAS = {
 }
 AUTHORS = 64
 LOG_BYTES = 128 * MIB
+LOG_RECORDS = 300_000  # Different ones. All authors' quotas together come to fewer.
+DAMAGED_PLACES = 1000  # In one file. Reading stops there.

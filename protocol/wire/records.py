@@ -2,6 +2,9 @@
 
 A record's length has a checksum of its own. That tells a torn last write, which is safe to drop,
 from a corrupt length, which is not, and lets a reader find its feet again after damage.
+
+A write is torn if the file stops within it, or has only zeros from there on: a power cut can leave
+a file at its new length without the data that was never synced.
 """
 
 import re
@@ -20,11 +23,11 @@ _HEAD = struct.Struct(">2sII")
 _MARK = b"\xca\x30"
 _HEADER = re.compile(rb"carats (log|seat) ([1-9][0-9]{0,5})\n")
 _ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
-_MOST_DAMAGE = 1000
+_SHORTEST = 65  # Every record holds an entry, which is longer than its signature.
 
 
 class Contents(NamedTuple):
-    records: list[tuple[int, bytes]]  # Each sound record, after its offset.
+    records: list[tuple[int, bytes]]  # Each sound record once, after its offset.
     damage: list[int]  # The offsets at which unreadable stretches begin.
     torn: int | None  # The offset of a last record that stops short.
 
@@ -36,6 +39,11 @@ def header(kind: str) -> bytes:
 def encode(data: bytes) -> bytes:
     head = _HEAD.pack(_MARK, len(data), crc32(len(data).to_bytes(4)))
     return head + data + crc32(data).to_bytes(4)
+
+
+def is_blank(data: bytes, kind: str) -> bool:
+    """Whether no more than the header, or a part of it, ever reached the disk."""
+    return header(kind).startswith(data.rstrip(b"\0"))
 
 
 def decode(data: bytes, kind: str) -> Contents:
@@ -59,28 +67,49 @@ def _what_it_is(data: bytes, kind: str) -> str:
         return "the file is empty"
     if header(kind).startswith(data):
         return "the file is cut off within its header"
+    if is_blank(data, kind):
+        return "the file holds only zeros, as after a power cut"
     if data.startswith(_ARCHIVES):
         return "the file is compressed: unpack it first"
     return f"not a Carats {kind}"
 
 
 def _scan(data: bytes, offset: int, damage: list[int]) -> Contents:
-    records: list[tuple[int, bytes]] = []
-    while 0 <= offset < len(data) and len(damage) < _MOST_DAMAGE:
-        if offset + _HEAD.size > len(data):
-            return Contents(records, damage, offset)
-        mark, size, check = _HEAD.unpack_from(data, offset)
-        if mark != _MARK or check != crc32(size.to_bytes(4)) or size > limits.FRAME_BYTES:
+    written = len(data.rstrip(b"\0"))
+    offsets: dict[bytes, int] = {}
+    torn = end_of_short = None
+    while 0 <= offset < len(data) and len(damage) < limits.DAMAGED_PLACES:
+        start = offset + _HEAD.size
+        size = _size_at(data, offset)
+        if size is None:
+            if written < start:
+                torn = offset
+                break
             damage.append(offset)
             offset = data.find(_MARK, offset + 1)
             continue
-        end = offset + _HEAD.size + size
-        if end + 4 > len(data):
-            return Contents(records, damage, offset)
-        body = data[end - size : end]
-        if crc32(body).to_bytes(4) == data[end : end + 4]:
-            records.append((offset, body))
-        else:
+        body, end = data[start : start + size], start + size + 4
+        check = crc32(body).to_bytes(4)
+        if not data.startswith(check, end - 4):
+            # A checksum may end in zeros of its own, so what there is of it must be right.
+            if end > len(data) or (written < end and check.startswith(data[end - 4 : written])):
+                torn = offset
+                break
             damage.append(offset)
-        offset = end + 4
-    return Contents(records, damage, None)
+        elif size < _SHORTEST:
+            if offset != end_of_short:  # A run of these is one stretch.
+                damage.append(offset)
+            end_of_short = end
+        elif offsets.setdefault(body, offset) == offset and len(offsets) > limits.LOG_RECORDS:
+            raise NotALog(f"over {limits.LOG_RECORDS:,} records, which no Carats file has")
+        offset = end
+    return Contents([(at, body) for body, at in offsets.items()], damage, torn)
+
+
+def _size_at(data: bytes, offset: int) -> int | None:
+    """The length of the record here, if its head is whole and sound."""
+    if offset + _HEAD.size > len(data):
+        return None
+    mark, size, check = _HEAD.unpack_from(data, offset)
+    sound = mark == _MARK and check == crc32(size.to_bytes(4)) and size <= limits.FRAME_BYTES
+    return size if sound else None
