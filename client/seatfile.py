@@ -211,7 +211,7 @@ def _locked(path: Path, stack: ExitStack) -> BinaryIO | None:
 
 def _never_finished(data: bytes) -> bool:
     """Whether the first write was torn, so that the seat never signed anything."""
-    if records.header(records.SEAT).startswith(data):
+    if records.is_blank(data, records.SEAT):
         return True
     contents = records.decode(data, records.SEAT)
     return not contents.records and not contents.damage

@@ -43,7 +43,7 @@ def encode(data: bytes) -> bytes:
 
 def is_blank(data: bytes, kind: str) -> bool:
     """Whether no more than the header, or a part of it, ever reached the disk."""
-    return header(kind).startswith(data.rstrip(b"\0"))
+    return len(data) <= limits.LOG_BYTES and header(kind).startswith(data.rstrip(b"\0"))
 
 
 def decode(data: bytes, kind: str) -> Contents:

@@ -33,20 +33,25 @@ class Peer:
         self._decoder, self._frames = frames.Decoder(), deque()
 
     @classmethod
-    async def connect(cls, port, **options):
-        cls.opened.append(peer := cls(*await asyncio.open_connection("127.0.0.1", port, **options)))
+    async def connect(cls, port, source="127.0.0.1"):
+        streams = await asyncio.open_connection("127.0.0.1", port, local_addr=(source, 0))
+        cls.opened.append(peer := cls(*streams))
         return peer
 
     @classmethod
-    async def enter(cls, port, name="main", *, signer=None, watch=False, **fields):
+    async def enter(
+        cls, port, name="main", *, signer=None, watch=False, source="127.0.0.1", **fields
+    ):
         """Ask for a table, offering to open it. The answer is left to read."""
-        peer = await cls.connect(port)
+        peer = await cls.connect(port, source)
         peer.signer = signer or peer.signer
         peer.send("hello", version=1)
         nonce = (await peer.expect("welcome"))["nonce"]
         request = {"name": name}
         if not watch:
-            opening = lobby.sign_opening(peer.signer, name, Rules(), None, secrets.token_bytes(16))
+            opening = lobby.sign_opening(
+                peer.signer, name or "main", Rules(), None, secrets.token_bytes(16)
+            )
             signature = peer.signer.signature("presence", nonce)
             request |= {"open": opening.raw, "key": peer.signer.key, "signature": signature}
         peer.send("enter", **request | fields)
