@@ -7,6 +7,7 @@ never turns a comment into a setting.
 import codecs
 import re
 import tomllib
+from contextlib import suppress
 from typing import Any
 
 from carats.errors import RulesError
@@ -34,6 +35,7 @@ _STRING_OR_COMMENT = re.compile(
 )
 _PUNCTUATION = re.compile(r"[][{}.=,\n]")
 _OTHER_LINE_BREAK = re.compile("[\v\f\x1c-\x1e\x85\u2028\u2029]")
+_CODE_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)  # Around a file that was copied from a chat.
 _APOSTROPHE_IN_NUMBER = re.compile(r"(?<=\d)'(?=\d{3}\b)")
 # A line's whole value, if it begins as a number does, as in `stake = 0,5`.
 _BARE_NUMBER = re.compile(
@@ -48,12 +50,9 @@ class NotToml(RulesError):
 def load(raw: bytes) -> dict[str, Any]:
     """The file's data, with its keys and texts in lower case."""
     text = _decode(raw)
-    try:
-        data = _parse(text)
-    except NotToml:
-        data = _parse(_repaired(text))
-    lowered: dict[str, Any] = _lower_case(data)
-    return lowered
+    with suppress(NotToml):
+        return _lower_table(_parse(text))
+    return _lower_table(_parse(_repaired(text)))
 
 
 def _decode(raw: bytes) -> str:
@@ -95,7 +94,8 @@ def _repaired(text: str) -> str:
     text = text.translate(_PLAIN).replace("\r\n", "\n").replace("\r", "\n")
     if "\n" not in text:
         text = _OTHER_LINE_BREAK.sub("\n", text)  # With no other line ends, these end comments.
-    parts = _STRING_OR_COMMENT.split(_APOSTROPHE_IN_NUMBER.sub(" ", text))
+    text = _APOSTROPHE_IN_NUMBER.sub(" ", _CODE_FENCE.sub("", text))
+    parts = _STRING_OR_COMMENT.split(text)
     parts[::2] = [_OTHER_LINE_BREAK.sub("\n", bare.lower()) for bare in parts[::2]]
     text = "".join(part for part in parts if not part.startswith("#"))
     return _BARE_NUMBER.sub(_quote_unless_toml, text)
@@ -110,16 +110,21 @@ def _quote_unless_toml(line: re.Match[str]) -> str:
     return line[0]
 
 
-def _lower_case(value: object) -> Any:
-    if isinstance(value, str):
-        return value.translate(_PLAIN).lower()
-    if isinstance(value, list):
-        return [_lower_case(item) for item in value]
-    if not isinstance(value, dict):
-        return value
+def _lower_table(table: dict[str, Any]) -> dict[str, Any]:
     lowered = {}
-    for key, item in value.items():
-        if (key := _lower_case(key)) in lowered:
+    for written, value in table.items():
+        if (key := _lower(written)) in lowered:
             raise RulesError(f"the key {key[:40]!r} is given twice")
-        lowered[key] = _lower_case(item)
+        lowered[key] = _lower(value)
     return lowered
+
+
+def _lower(value: object) -> Any:
+    match value:
+        case str():
+            return value.translate(_PLAIN).lower()
+        case list():
+            return [_lower(item) for item in value]
+        case dict():
+            return _lower_table(value)
+    return value

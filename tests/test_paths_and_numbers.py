@@ -97,6 +97,17 @@ def test_a_path_in_a_printed_command_survives_the_shell(name):
     assert subprocess.run(command, capture_output=True, check=True).stdout == b"found"
 
 
+def test_a_home_whose_name_is_not_utf_8_holds_seats_and_logs(monkeypatch, capsys):
+    monkeypatch.setenv("CARATS_HOME", f"~/{LATIN_1}")
+    Path.home().joinpath(LATIN_1).mkdir()
+    play = [sys.executable, "-m", "carats", "play", "--pace", "0", "--players", "3"]
+    run = subprocess.run(play, input=b"auto\n" * 100, capture_output=True, check=False)
+    assert (run.returncode, run.stderr) == (0, b"")
+    assert "ren?/logs/" in run.stdout.decode()
+    assert status_of("ledger", "--json", home.logs()) == 0
+    assert "\\udc" not in capsys.readouterr().out
+
+
 def test_rules_from_a_pipe_are_read_once(capsys):
     reading, writing = os.pipe()
     os.write(writing, b'extensions = "sharks"')
@@ -119,6 +130,8 @@ def test_a_deck_for_three_is_played_by_three_unasked(capsys):
         ["arena", "steady", "--seed"],
         ["arena", "steady", "--move-seconds"],
         ["demo", "--players"],
+        ["play", "--pace"],
+        ["bot", "127.0.0.1:1", "--patience"],
     ],
     ids=" ".join,
 )

@@ -8,8 +8,10 @@ import signal
 import sys
 from pathlib import Path
 
-from carats.client import interrupts, outcome, passwords
+from carats import numerals
+from carats.client import interrupts, outcome, passwords, paths
 from carats.client.address import Address
+from carats.client.commands import value_types
 from carats.client.link import Endpoint, Link, LinkDown
 from carats.client.ui import secret_input
 from carats.errors import CaratsError
@@ -28,8 +30,10 @@ def name(typed: str) -> str:
 
 def seconds(typed: str) -> float:
     try:
-        value = float(typed.replace(",", "."))
-    except ValueError:
+        value = value_types.number(typed)
+    except numerals.AmbiguousNumber as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    except numerals.NotANumber:
         value = math.nan
     if not 0 <= value <= 10**7:
         raise argparse.ArgumentTypeError(f"give seconds, such as 0.5 or 30, not {typed!r}")
@@ -80,7 +84,9 @@ def check_log_is_free(path: Path) -> None:
     """Before a seat is taken, so that a wrong --log costs the table nothing."""
     with disk("write the log", path):
         if path.is_dir() or (path.exists() and path.stat().st_size):
-            raise CaratsError(f"{path} exists, and a log never overwrites it. Choose another --log")
+            raise CaratsError(
+                f"{paths.shown(path)} exists, and a log never overwrites it. Choose another --log"
+            )
         path.parent.mkdir(parents=True, exist_ok=True)
         if not path.exists():
             path.touch()

@@ -71,7 +71,6 @@ async def _play(args: argparse.Namespace, unfinished: SeatFile | None) -> int:
     if unfinished:
         venue.resume_bots(endpoint, session.referee.table)
     else:
-        nearest = min(rules.seat_counts, key=lambda n: abs(n - table_options.DEFAULT_PLAYERS))
-        visit.newcomers = bot_names((args.players or nearest) - 1, [ticket.name])
+        visit.newcomers = bot_names(table_options.players(args) - 1, [ticket.name])
         visit.starts_itself = not keyboard.is_terminal()
     return await launch.attend(visit, plain=args.plain)

@@ -1,7 +1,9 @@
 """Finding a table when no address is given."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
+from carats import numerals
 from carats.client import discovery
 from carats.client.address import Address
 from carats.client.discovery import Found
@@ -49,12 +51,12 @@ async def choose(table: str | None, *, to_sit: bool) -> Choice:
     if len(found) == 1:
         print(f"Found {found[0].description}.")
         return found[0]
-    numbered = {str(number): choice for number, choice in enumerate(found, 1)}
+    numbered = dict(enumerate(found, 1))
     for number, choice in numbered.items():
         print(f"  {number}. {choice.description}")
     while True:
         print(f"Which table? 1 to {len(found)}; Enter takes the first.")
         if (answer := await keyboard.next_line()) is None:
             raise CaratsError("there are several tables: give an address, or --table")
-        if (answer.strip() or "1") in numbered:
-            return numbered[answer.strip() or "1"]
+        with suppress(CaratsError, KeyError):
+            return numbered[numerals.whole(answer.strip() or "1")]

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from carats import events, narration
-from carats.client import outcome
+from carats.client import outcome, paths
 from carats.client.session import Session
 from carats.client.typeset import listed
 from carats.protocol import audit
@@ -170,7 +170,7 @@ class Journal:
             fair = report.verdict is audit.Verdict.FAIR
             self.add(outcome.verdict_line(report), "good" if fair else "warning")
             if log:
-                self.add(f"The log is {log}", "faint")
+                self.add(f"The log is {paths.shown(log)}", "faint")
 
     def _tell_scores(self, state: State, result: Result) -> None:
         told = outcome.score_lines(state, result)

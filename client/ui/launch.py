@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 
-from carats.client import hosting, interrupts, outcome
+from carats.client import hosting, interrupts, outcome, paths
 from carats.client.typeset import listed
 from carats.client.ui import keyboard, theme
 from carats.client.ui.desk import Desk
@@ -94,7 +94,8 @@ def _sum_up(visit: Visit, *, again: bool) -> int:
         return 0
     report = audit.report(referee)
     if again or not visit.journal.concluded:
-        _say("\n".join([*outcome.lines(report), f"The log is {log}"]))
+        where = [f"The log is {paths.shown(log)}"] if log else []
+        _say("\n".join([*outcome.lines(report), *where]))
     return report.verdict.exit_status
 
 

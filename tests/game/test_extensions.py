@@ -108,6 +108,16 @@ def test_the_seller_claims_first_and_declining_keeps_the_card():
     assert (state.insurance, state.turn.seller) == ((1, 0, 3), 1)
 
 
+def test_whoever_uses_a_card_cannot_buy_another_before_their_next_turn():
+    state = turn.play(sold_for(Items(blue=2), (1, 2, 0)), 0, Accept(1))
+    with pytest.raises(IllegalMove, match="not now"):
+        turn.play(state, 0, Insure(3))
+    state = turn.play(turn.play(state, 0, Claim(Items(blue=1))), 1, Claim(Items(red=1)))
+    with pytest.raises(IllegalMove, match="not your move"):
+        turn.play(state, 0, Insure(1))
+    assert turn.play(state, 1, Insure(1)).insurance == (0, 1, 0)  # The next turn is this seat's.
+
+
 def test_insurance_covers_a_draw_from_the_bag():
     state = turn.toss(turn.play(sold_for(Items(blue=1)), 0, SellToBank()), fixed(0, 24))
     assert (state.phase, state.turn.claims) == (Phase.CLAIM, ((0, Items(red=1, gold=1)),))

@@ -33,6 +33,7 @@ def deck(needs, count=18):
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
         CLEAN.replace("\n", "\r").encode(),
         CLEAN.upper().encode(),
+        f"```toml\n{CLEAN}```\n".encode(),
         CLEAN.title().encode(),
         CLEAN.replace("0.5", "0,5").encode(),
         CLEAN.replace("0.5", '"0,50"').encode(),

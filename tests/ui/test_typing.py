@@ -44,6 +44,7 @@ def test_the_games_here_have_every_kind_of_decision():
         ("2 red + gold", Items(red=2, gold=1)),
         ("  2 Reds, 1 NUGGET ", Items(red=2, gold=1)),
         ("red red and 2 x white gems", Items(red=2, white=2)),
+        ("\N{DEVANAGARI DIGIT TWO} red", Items(red=2)),
         ("b k", Items(blue=1, black=1)),
         ("2blu 1bla", Items(blue=2, black=1)),
         ("gr go 2$", Items(green=1, gold=3)),
