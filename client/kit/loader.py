@@ -18,8 +18,8 @@ MOVE_SECONDS = 5.0
 
 # Carats may be running from a checkout, where a new interpreter would not find it.
 _BOOTSTRAP = (
-    "import sys; sys.path.append(sys.argv.pop(1)); "
-    "from carats.client.kit.python_bot import main; main()"
+    "import runpy, sys; sys.path.append(sys.argv.pop(1)); "
+    "runpy.run_module('carats.client.kit.python_bot', run_name='__main__', alter_sys=True)"
 )
 
 
@@ -32,8 +32,13 @@ class Strategy:
     def start(self, random: Random, report: Callable[[str], None]) -> GuardedBot:
         """A bot for one seat of one game. `report` gets the reason for each fault."""
         if self.command:
-            return GuardedBot(Program(self.command, random, self.move_seconds), random, report)
+            return GuardedBot(self.program(random), random, report)
         return GuardedBot(BUILT_IN[self.name](random), random, report)
+
+    def program(self, random: Random) -> Program:
+        return Program(
+            self.command, random, self.move_seconds, may_buffer=self.name.startswith("exec:")
+        )
 
 
 def load(spec: str, move_seconds: float = MOVE_SECONDS) -> Strategy:
@@ -44,14 +49,15 @@ def load(spec: str, move_seconds: float = MOVE_SECONDS) -> Strategy:
         raise CaratsError(f"{unknown('strategy', spec, BUILT_IN)}, FILE.py:Class or exec:COMMAND")
     try:
         command = _exec_command(spec) if spec.startswith("exec:") else _python_command(spec)
-        trial = Program(command, Random(0), move_seconds)
+        strategy = Strategy(spec, command, move_seconds)
+        trial = strategy.program(Random(0))
         try:
             trial.greet()
         finally:
             trial.close()
     except (Breakdown, ValueError, OSError) as error:
         raise CaratsError(f"cannot load {printable(spec)}: {printable(str(error))}") from None
-    return Strategy(spec, command, move_seconds)
+    return strategy
 
 
 def _exec_command(spec: str) -> tuple[str, ...]:

@@ -1,11 +1,9 @@
 """Views and moves as JSON data, for bots in other processes. docs/bots.md is the contract."""
 
 import json
-import re
-from dataclasses import fields
-from functools import cache
-from typing import Any, get_args
+from typing import Any
 
+from carats import events, moves
 from carats.errors import CaratsError, unknown
 from carats.events import Event, Option
 from carats.items import COLOURS, GOLD, Colour, Items
@@ -24,13 +22,46 @@ class Malformed(CaratsError):
     """Data that is not what the protocol asks for."""
 
 
-@cache
-def _type_name(class_name: str) -> str:
-    return re.sub(r"(?<=.)([A-Z])", r"_\1", class_name).lower()
-
-
-_MOVES = {_type_name(kind.__name__): kind for kind in get_args(Move)}
-_EVENTS = {_type_name(kind.__name__): kind for kind in get_args(Event)}
+# All that version 1 says of each record, in order. It is written out, not read from the classes,
+# so that a class can gain a field without changing a byte of what bots are sent.
+_MOVES: dict[str, tuple[type, str]] = {
+    "take_option": (moves.TakeOption, ""),
+    "decline": (moves.Decline, ""),
+    "insure": (moves.Insure, "size"),
+    "peek": (moves.Peek, "seat"),
+    "offer": (moves.Offer, "card lot"),
+    "bid": (moves.Bid, "items"),
+    "accept": (moves.Accept, "seat"),
+    "sell_to_bank": (moves.SellToBank, ""),
+    "claim": (moves.Claim, "gems"),
+    "rate": (moves.Rate, "grid"),
+}
+_EVENTS: dict[str, tuple[type, str]] = {
+    "round_began": (events.RoundBegan, "round"),
+    "spare_turned": (events.SpareTurned, "valuation"),
+    "turn_began": (events.TurnBegan, "seat"),
+    "dice_rolled": (events.DiceRolled, "seat option rerolls"),
+    "option_decided": (events.OptionDecided, "seat option taken"),
+    "insured": (events.Insured, "seat size"),
+    "peeked": (events.Peeked, "seat target fee"),
+    "hand_shown": (events.HandShown, "seat cards"),
+    "lot_offered": (events.LotOffered, "seat card lot"),
+    "bid_made": (events.BidMade, "seat items"),
+    "swapped": (events.Swapped, "seat buyer lot bid"),
+    "sold_to_bank": (events.SoldToBank, "seat lot fee drawn"),
+    "lot_went_home": (events.LotWentHome, "seat lot"),
+    "claim_decided": (events.ClaimDecided, "seat received shed"),
+    "rated": (events.Rated, "seat grid"),
+    "left": (events.Left, "seat valuation"),
+    "valuation_shown": (events.ValuationShown, "seat valuation redrawn"),
+}
+_OPTION_KEYS = "colour buy gems price"
+_TURN_KEYS = "seller option insured peeked card lot bids claims"
+_STATE_KEYS = (
+    "rules names colours holdings bank valuations insurance grids first_seller round "
+    "spent spares peeks left redrawn turn phase actors"
+)
+_TYPES = {kind: (name, keys) for name, (kind, keys) in (_MOVES | _EVENTS).items()}
 
 
 def line(message: dict[str, Any]) -> bytes:
@@ -38,13 +69,17 @@ def line(message: dict[str, Any]) -> bytes:
 
 
 def to_data(record: Move | Event) -> dict[str, Any]:
-    data = {field.name: _plain(getattr(record, field.name)) for field in fields(record)}
-    return {"type": _type_name(type(record).__name__), **data}
+    name, keys = next(_TYPES[kind] for kind in type(record).__mro__ if kind in _TYPES)
+    return {"type": name, **_members(record, keys)}
+
+
+def _members(record: object, keys: str) -> dict[str, Any]:
+    return {key: _plain(getattr(record, key)) for key in keys.split()}
 
 
 def view_to_data(view: View) -> dict[str, Any]:
     state = view.state
-    public = {name: _plain(value) for name, value in state._asdict().items() if name != "history"}
+    public = _members(state, _STATE_KEYS)
     return {
         "seat": view.seat,
         "colour": str(view.colour),
@@ -66,8 +101,10 @@ def _plain(value: object) -> Any:
             return value.value
         case Rules():
             return value.to_data()
-        case Option() | Turn():
-            return {name: _plain(part) for name, part in value._asdict().items()}
+        case Option():
+            return _members(value, _OPTION_KEYS)
+        case Turn():
+            return _members(value, _TURN_KEYS)
         case frozenset():
             return sorted(value)
         case tuple() | list():
@@ -82,10 +119,11 @@ def move_from_data(data: object) -> Move:
     name = data.get("type")
     if not isinstance(name, str) or name not in _MOVES:
         raise Malformed(unknown("type of move", name, _MOVES))
-    wanted = [field.name for field in fields(_MOVES[name])]
+    kind, keys = _MOVES[name]
+    wanted = keys.split()
     if set(data) != {"type", *wanted}:
         raise Malformed(f"a move of type {name} has the keys {', '.join(['type', *wanted])}")
-    move: Move = _MOVES[name](*(_read_move_field(key, data[key]) for key in wanted))
+    move: Move = kind(*(_read_move_field(key, data[key]) for key in wanted))
     return move
 
 
@@ -147,7 +185,7 @@ def _rebuilt(name: str, value: Any) -> Any:
         case "turn":
             return Turn(**_rebuilt_fields(value))
         case "history":
-            return tuple(_EVENTS[event["type"]](**_rebuilt_fields(event)) for event in value)
+            return tuple(_EVENTS[event["type"]][0](**_rebuilt_fields(event)) for event in value)
     return tuple(_rebuilt("", part) for part in value) if isinstance(value, list) else value
 
 

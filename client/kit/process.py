@@ -1,11 +1,13 @@
 """A child process that speaks in lines, can never block its parent, and never outlives it."""
 
+import codecs
 import os
 import signal
 import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import filterfalse
 from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import IO
@@ -16,6 +18,10 @@ _EXIT_SECONDS = 0.5
 
 class Breakdown(Exception):
     """The process cannot be talked to any more. The message says what it did."""
+
+
+class Silence(Breakdown):
+    """No whole line came in time."""
 
 
 class LineProcess:
@@ -46,11 +52,12 @@ class LineProcess:
         self._outgoing.put(line)
 
     def receive(self, seconds: float) -> bytes:
+        """The next line that is not blank."""
         self._wanted.put(True)
         try:
             line = self._incoming.get(timeout=seconds)
         except Empty:
-            raise Breakdown(f"gave no answer within {seconds:g} s") from None
+            raise Silence(f"gave no answer within {seconds:g} s") from None
         if len(line) > MAX_LINE:
             raise Breakdown(f"printed a line of more than {MAX_LINE // 1024} KiB")
         if not line:
@@ -99,7 +106,12 @@ class LineProcess:
         # Only on demand, so that a flood of output fills the pipe and not our memory.
         with pipe:
             while self._wanted.get():
-                self._incoming.put(pipe.readline(MAX_LINE + 1))
+                lines = iter(lambda: pipe.readline(MAX_LINE + 1), b"")
+                self._incoming.put(next(filterfalse(_is_blank, lines), b""))
+
+
+def _is_blank(line: bytes) -> bool:
+    return len(line) <= MAX_LINE and not line.removeprefix(codecs.BOM_UTF8).strip()
 
 
 def _start_keeper() -> subprocess.Popen[bytes] | None:

@@ -7,7 +7,7 @@ from threading import Lock
 from typing import Any
 
 from carats.client.kit import messages
-from carats.client.kit.process import Breakdown, LineProcess
+from carats.client.kit.process import Breakdown, LineProcess, Silence
 from carats.moves import Move
 from carats.view import View
 
@@ -23,8 +23,12 @@ class Fault(Exception):
 class Program:
     """The process starts when it is first needed, and again after it breaks down."""
 
-    def __init__(self, command: Sequence[str], random: Random, move_seconds: float) -> None:
+    def __init__(
+        self, command: Sequence[str], random: Random, move_seconds: float, *, may_buffer: bool
+    ) -> None:
+        """`may_buffer` is for a program whose author, not Carats, has to flush the answers."""
         self._command, self._random, self._move_seconds = command, random, move_seconds
+        self._may_buffer = may_buffer
         self._process: LineProcess | None = None
         self._lock = Lock()
         self._lives = LIVES
@@ -54,7 +58,7 @@ class Program:
             process = self._process = LineProcess(self._command)
         seed = self._random.getrandbits(32)
         process.send(messages.line({"type": "hello", "version": messages.VERSION, "seed": seed}))
-        answer = _answer(process, START_SECONDS)
+        answer = self._answer(process, START_SECONDS)
         if "error" in answer:
             raise Breakdown(str(answer["error"]))
         if answer.get("version") != messages.VERSION or "type" in answer:
@@ -80,10 +84,17 @@ class Program:
         if self._wants_legal_moves:
             request["legal_moves"] = [messages.to_data(move) for move in view.legal_moves]
         process.send(messages.line(request))
-        answer = _answer(process, self._move_seconds)
+        answer = self._answer(process, self._move_seconds)
         if answer.get("id") != self._asked:
             raise Breakdown(f'answered without the "id" of the question, {self._asked}')
         return answer
+
+    def _answer(self, process: LineProcess, seconds: float) -> dict[str, Any]:
+        try:
+            return _json_object(process.receive(seconds))
+        except Silence as silence:
+            advice = "; end each answer with a line break, and flush the output"
+            raise Silence(f"{silence}{advice if self._may_buffer else ''}") from None
 
     def _stop(self, *, gently: bool, for_good: bool = False) -> None:
         with self._lock:
@@ -94,8 +105,7 @@ class Program:
                 process.stop(gently=gently)
 
 
-def _answer(process: LineProcess, seconds: float) -> dict[str, Any]:
-    line = process.receive(seconds)
+def _json_object(line: bytes) -> dict[str, Any]:
     try:
         answer = json.loads(line)
     except (ValueError, RecursionError):

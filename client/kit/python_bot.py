@@ -1,18 +1,21 @@
 """The process that runs `FILE.py:Class`: a bot's side of the JSON-lines protocol."""
 
+import importlib
 import json
 import os
 import random
 import sys
 import traceback
 from pathlib import Path
-from types import ModuleType
 from typing import IO, Any
 
 from carats.client.kit import messages
+from carats.client.kit.importing import make_importable
 from carats.errors import unknown
 from carats.moves import Move
 from carats.view import Bot
+
+_FILE_VARIABLE = "CARATS_BOT_FILE"  # Tells the bot's own worker processes which file it is.
 
 
 class _Unfit(Exception):
@@ -20,7 +23,10 @@ class _Unfit(Exception):
 
 
 def main() -> None:
-    path, name = Path(sys.argv[1]), sys.argv[2]
+    _, file, name = sys.argv
+    sys.argv = [file]  # As for a script that is run with no arguments.
+    os.environ[_FILE_VARIABLE] = file
+    folder = Path(file).parent
     questions, answers = _take_pipes()
 
     def say(message: dict[str, Any]) -> None:
@@ -29,20 +35,21 @@ def main() -> None:
 
     random.seed(json.loads(questions.readline() or "{}").get("seed"))
     try:
-        bot = _make_bot(path, name)
+        module, folder = make_importable(Path(file))
+        bot = _make_bot(module, name)
     except _Unfit as error:
         return say({"error": str(error)})
     except BaseException as error:
-        return say({"error": _describe(error, path)})
+        return say({"error": _describe(error, folder)})
     say({"version": messages.VERSION, "legal_moves": False})
     for message in map(json.loads, questions):
         if message["type"] == "choose":
-            say({"id": message["id"], **_decide(bot, message["view"], path)})
+            say({"id": message["id"], **_decide(bot, message["view"], folder)})
         elif on_fault := getattr(bot, "on_fault", None):
             try:
                 on_fault(message["reason"])
             except Exception as error:
-                print(f"on_fault {_describe(error, path)}", file=sys.stderr)
+                print(f"on_fault {_describe(error, folder)}", file=sys.stderr)
     return None
 
 
@@ -54,12 +61,8 @@ def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
     return pipes
 
 
-def _make_bot(path: Path, name: str) -> Bot:
-    sys.path.insert(0, str(path.parent))  # For the author's other modules, as with a script.
-    module = ModuleType("carats_bot")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    exec(compile(path.read_bytes(), path, "exec"), vars(module))
+def _make_bot(module_name: str, name: str) -> Bot:
+    module = importlib.import_module(module_name)
     classes = {key: value for key, value in vars(module).items() if isinstance(value, type)}
     bots = [key for key, value in classes.items() if callable(getattr(value, "choose", None))]
     if name in bots:
@@ -70,7 +73,7 @@ def _make_bot(path: Path, name: str) -> Bot:
     raise _Unfit(unknown("class", name, bots) if bots else "it has no class with a choose method")
 
 
-def _decide(bot: Bot, view: dict[str, Any], path: Path) -> dict[str, Any]:
+def _decide(bot: Bot, view: dict[str, Any], folder: Path) -> dict[str, Any]:
     try:
         move: object = bot.choose(messages.view_from_data(view))
         if not isinstance(move, Move):
@@ -78,10 +81,10 @@ def _decide(bot: Bot, view: dict[str, Any], path: Path) -> dict[str, Any]:
         # A round trip, so that a move with odd things inside fails here, with a reason.
         return {"move": json.loads(json.dumps(messages.to_data(move)))}
     except BaseException as error:
-        return {"error": _describe(error, path)}
+        return {"error": _describe(error, folder)}
 
 
-def _describe(error: BaseException, path: Path) -> str:
+def _describe(error: BaseException, folder: Path) -> str:
     """The error, and the deepest line of the author's own code that led to it."""
     frames = traceback.extract_tb(error.__traceback__)
     places = [(Path(frame.filename), frame.lineno) for frame in frames]
@@ -90,14 +93,21 @@ def _describe(error: BaseException, path: Path) -> str:
         places.append((Path(error.filename), error.lineno))
         words = error.msg
     own = [
-        f" at {file.relative_to(path.parent)}, line {line}"
+        f" at {file.relative_to(folder)}, line {line}"
         for file, line in places
-        if file.is_relative_to(path.parent) and not _is_library(file, path)
+        if file.is_relative_to(folder) and not _is_library(file, folder)
     ]
     return f"raised {type(error).__name__}{own[-1] if own else ''}: {words[:300]}".rstrip(": ")
 
 
-def _is_library(file: Path, bot: Path) -> bool:
+def _is_library(file: Path, folder: Path) -> bool:
     """A virtual environment, or Carats itself, may lie in the bot's folder."""
     homes = (Path(sys.prefix), Path(sys.base_prefix), Path(__file__).parents[1])
-    return file != bot and any(file.is_relative_to(home) for home in homes)
+    return file.parent != folder and any(file.is_relative_to(home) for home in homes)
+
+
+if __name__ == "__main__":
+    main()
+elif __name__ == "__mp_main__":
+    # `multiprocessing` has started a worker for the bot, which must find the bot's module too.
+    make_importable(Path(os.environ[_FILE_VARIABLE]))

@@ -3,13 +3,15 @@ import os
 import signal
 import subprocess
 import sys
+from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import dataclass
 from random import Random
 
 import pytest
 
-from carats import CaratsError
+from carats import Bid, CaratsError, Items, State, View
 from carats.client.kit import messages
 from carats.client.kit.loader import load
 from carats.client.kit.program import LIVES
@@ -147,9 +149,52 @@ def test_junk_is_a_fault(tmp_path, script, reason):
 
 
 @unix
+@pytest.mark.parametrize("blank", [r"\n", r"\r\n", r" \t\n\n", r"\357\273\277\r\n"])
+def test_blank_lines_are_skipped(tmp_path, blank):
+    move = json.dumps({"id": 1, "move": messages.to_data(first_view().legal_moves[0])})
+    hello = rf"""read -r line; printf '{blank}\357\273\277{{"version": 1}}\r\n{blank}'"""
+    assert faults_of(shell_bot(tmp_path, f"{hello}; read -r line; echo '{move}'")) == []
+
+
+@unix
+def test_endless_blank_lines_are_no_answer(tmp_path):
+    (fault,) = faults_of(shell_bot(tmp_path, HELLO + "yes ''"), seconds=0.05)
+    assert "gave no answer" in fault
+
+
+@unix
+def test_a_greeting_that_is_never_flushed_is_explained(tmp_path, monkeypatch):
+    monkeypatch.setattr("carats.client.kit.program.START_SECONDS", 0.05)
+    with pytest.raises(CaratsError, match=r"no answer.*flush"):
+        load(shell_bot(tmp_path, """(echo '{"version": 1}'; cat) | sort"""))
+
+
+def test_a_slow_python_bot_is_not_told_to_flush(tmp_path):
+    spec = python_bot(tmp_path, "threading.Event().wait()")
+    assert faults_of(spec, seconds=0.01) == ["gave no answer within 0.01 s"]
+
+
+def test_a_new_field_in_a_class_is_not_spoken():
+    @dataclass(frozen=True)
+    class TimedBid(Bid):
+        seconds: int = 3
+
+    class WiderState(namedtuple("Wider", [*State._fields, "novelty"]), State):
+        pass
+
+    view = first_view()
+    wider = View(WiderState(*view.state, 1), view.seat, view.valuation, view.hand, view.peeked)
+    assert messages.line(messages.view_to_data(wider)) == messages.line(messages.view_to_data(view))
+    assert messages.to_data(TimedBid(Items(red=1))) == {"type": "bid", "items": {"red": 1}}
+
+
+@unix
 def test_a_bot_that_keeps_hanging_sits_out_the_game(tmp_path):
     faults = faults_of(shell_bot(tmp_path, HELLO + "cat >/dev/null"), LIVES + 2, seconds=0.01)
-    assert faults[:LIVES] == ["gave no answer within 0.01 s"] * LIVES
+    silence = (
+        "gave no answer within 0.01 s; end each answer with a line break, and flush the output"
+    )
+    assert faults[:LIVES] == [silence] * LIVES
     assert ["sits out" in fault for fault in faults[LIVES:]] == [True, True]
 
 
