@@ -129,7 +129,9 @@ def _tickets(args: argparse.Namespace, address: Address) -> list[Ticket]:
     ticket = Ticket("bot", base, args.table, strategy=args.strategy, log=log, address=str(address))
     return [
         replace(
-            ticket, name=text.name(base + ending), asked_name=(args.name or "") + ending or None
+            ticket,
+            name=text.typed_name(base + ending),
+            asked_name=(args.name or "") + ending or None,
         )
         for ending in endings
     ]

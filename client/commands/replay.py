@@ -69,10 +69,8 @@ def _seat_named(report: Report, typed: str) -> int:
     if report.state is None:
         raise CaratsError("no game starts in this log, so it has no seats")
     names = report.state.names
-    if typed in names:
-        return names.index(typed)
-    for words in (names, map(str, report.state.colours)):
-        folded = [text.folded(word) for word in words]
-        if text.folded(typed.strip()) in folded:
-            return folded.index(text.folded(typed.strip()))
+    if seats := text.matches(typed, names) or text.matches(
+        typed, [*map(str, report.state.colours)]
+    ):
+        return seats[0]
     raise CaratsError(unknown("player", typed, names))

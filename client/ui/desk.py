@@ -14,7 +14,7 @@ from carats.client.ui import (
 from carats.client.ui.orders import Order, Reply
 from carats.client.ui.visit import Visit
 from carats.errors import CaratsError, unknown
-from carats.protocol.wire.text import folded, printable
+from carats.protocol.wire.text import folded, printable, without_stray_marks
 
 LONGEST_LINE = 400
 
@@ -38,6 +38,15 @@ class Question(NamedTuple):
 def sentence(error: CaratsError) -> str:
     text = printable(error)
     return f"{text[:1].upper()}{text[1:]}."
+
+
+def _as_typed(line: str) -> str:
+    """A paste may bring invisible marks, and another kind of space after the first word."""
+    return " ".join(without_stray_marks(line).split(maxsplit=1)).strip()
+
+
+def _continues(whole: str, typed: str) -> bool:
+    return folded(whole).startswith(folded(typed) + " " * typed.endswith(" "))
 
 
 class Desk:
@@ -66,7 +75,7 @@ class Desk:
 
     def order_in(self, line: str) -> tuple[Order | None, str]:
         """The order that a line names, whether or not it applies now, and the rest of the line."""
-        word, _, rest = line.strip().removeprefix("/").partition(" ")
+        word, _, rest = _as_typed(line).removeprefix("/").partition(" ")
         if not word:
             return next((order for order in self.orders if order.word in _BY_ENTER), None), ""
         return _ORDERS.get(
@@ -109,9 +118,7 @@ class Desk:
         found = completion.for_move(line, view) if view and len(line) < LONGEST_LINE else []
         for order in self.orders:
             ends = [f" {choice}" for choice in order.choices(self.visit)] if " " in line else [""]
-            found += [
-                order.word + e for e in ends if folded(order.word + e).startswith(folded(line))
-            ]
+            found += [order.word + e for e in ends if _continues(order.word + e, line)]
         return found
 
     def rules_now(self) -> list[str]:

@@ -20,7 +20,7 @@ from carats.moves import (
     SellToBank,
     TakeOption,
 )
-from carats.protocol.wire.text import folded, printable
+from carats.protocol.wire.text import folded, matches, printable
 from carats.state import Phase, State
 from carats.view import View
 
@@ -73,10 +73,9 @@ def read_items(text: str, state: State) -> Items:
 
 def read_name(text: str, names: Sequence[str]) -> int:
     """The index of the name that is typed, or of the only one that begins so."""
-    typed, known = folded(text.strip()), [folded(name) for name in names]
-    if typed in known:
-        return known.index(typed)
-    meant = [index for index, name in enumerate(known) if name.startswith(typed)]
+    typed = folded(text)
+    begun = [index for index, name in enumerate(names) if folded(name).startswith(typed)]
+    meant = matches(text.strip(), names) or begun
     if len(meant) != 1 or not typed:
         what = "say who" if meant else _no_such("player", text.strip())
         raise Unreadable(f"{what}: choose {listed(names, 'or')}")
@@ -209,7 +208,8 @@ def write_move(move: Move, view: View) -> str:
 def _plainest_name(seat: int, state: State) -> str:
     """The player's name, unless it could be taken for another seat or for the bank."""
     name = state.names[seat]
-    is_plain = name.isalnum() and folded(name) != "bank" and read_seat(name, state) == seat
+    words = [*state.names, *map(str, state.colours), "bank"]
+    is_plain = name.isalnum() and list(map(folded, words)).count(folded(name)) == 1
     return name if is_plain else str(state.colours[seat])
 
 
