@@ -2,19 +2,30 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+
+_JOINER = "\u200d"
+_FLAG_HALVES = "".join(map(chr, range(0x1F1E6, 0x1F200)))
 
 
-@lru_cache(maxsize=4096)
 def cells(text: str) -> int:
-    """Terminal cells, in which East Asian letters take two and accents none."""
+    """The width by prompt_toolkit's measure, since that is what places text on a full screen."""
     if text.isascii():
         return len(text)
-    return sum(
-        2 if unicodedata.east_asian_width(char) in "WF" else 1
-        for char in text
-        if unicodedata.category(char) not in ("Mn", "Me", "Cf")
-    )
+    from prompt_toolkit.utils import get_cwidth  # Slow to load, and ASCII has no need of it.
+
+    return get_cwidth(text)
+
+
+def overhang(text: str) -> int:
+    """Indic vowel signs count for no cell, but many terminals give them one. Leave them room."""
+    if text.isascii():
+        return 0
+    return sum(unicodedata.category(char) == "Mc" and not cells(char) for char in text)
+
+
+def room_for(text: str, width: int) -> int:
+    """The width to wrap at, so that the overhang of a row does not run off the screen."""
+    return width - min(overhang(text), width // 3)
 
 
 def columns(rows: Sequence[Sequence[str]], left: int = 1) -> list[str]:
@@ -34,8 +45,14 @@ def head(text: str, width: int) -> str:
     for index, char in enumerate(text):
         used += cells(char)
         if used > width:
-            return text[:index]
+            return _without_half_a_sign(text[:index]) or text[:index]
     return text
+
+
+def _without_half_a_sign(text: str) -> str:
+    """Half a flag is a letter, and a joiner at the end would take hold of what follows."""
+    halves = len(text) - len(text.rstrip(_FLAG_HALVES))
+    return text[:-1] if halves % 2 else text.rstrip(_JOINER)
 
 
 def clip(text: str, width: int) -> str:

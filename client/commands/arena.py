@@ -16,6 +16,7 @@ from carats.client.arena_standings import Standing
 from carats.client.commands import table_options
 from carats.client.kit import loader
 from carats.client.kit.guard import printable
+from carats.client.typeset import cells
 from carats.errors import CaratsError
 from carats.rules import SEAT_COUNTS
 from carats.strategies import BUILT_IN
@@ -144,7 +145,7 @@ def _as_json(tournament: arena.Tournament, standings: list[Standing]) -> str:
 
 def _as_table(tournament: arena.Tournament, standings: list[Standing]) -> str:
     names = [printable(strategy.name) for strategy in tournament.strategies]
-    width = max(map(len, ["strategy", *names]))
+    width = max(map(cells, ["strategy", *names]))
     extensions = ", ".join(tournament.rules.extensions) or "no extensions"
     games = f"{tournament.games} game{'s' if tournament.games > 1 else ''}"
     lines = [
@@ -156,7 +157,7 @@ def _as_table(tournament: arena.Tournament, standings: list[Standing]) -> str:
     for name, standing in zip(names, standings, strict=True):
         low, high = standing.interval
         lines.append(
-            f"{name:{width}}  {standing.games:7}  {standing.win_rate:6.1%}  "
+            f"{name}{' ' * (width - cells(name))}  {standing.games:7}  {standing.win_rate:6.1%}  "
             f"{f'{low:.1%} to {high:.1%}':>15}  {standing.mean_score:+10.1f}  {standing.faults:6}"
         )
     return "\n".join(lines)

@@ -6,11 +6,12 @@ from prompt_toolkit.application import Application, get_app
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import FormattedTextControl, HSplit, Layout, Window
-from prompt_toolkit.utils import get_cwidth
 
+from carats.client import full_screen
 from carats.client.reports import scenes
 from carats.client.reports.scenes import Telling
 from carats.client.reports.story import Story, story_of
+from carats.client.typeset import cells, room_for
 from carats.protocol.audit import Report
 
 _BAR_ROWS = 2
@@ -50,7 +51,7 @@ class Stepper:
                 Window(FormattedTextControl(self._key_help), height=1, style="reverse"),
             ]
         )
-        return Application(Layout(layout), key_bindings=self._bindings(), full_screen=True)
+        return full_screen.application(Layout(layout), self._bindings())
 
     def _bindings(self) -> KeyBindings:
         bindings = KeyBindings()
@@ -141,9 +142,9 @@ def _quit() -> None:
 
 def wrapped(line: str, columns: int) -> list[str]:
     """Broken at spaces, by terminal cells: `textwrap` would count a wide letter as one."""
-    rows, row = [], ""
+    rows, row, columns = [], "", room_for(line, columns)
     for char in line:
-        if get_cwidth(row + char) > max(columns, 2 * len(_HANGING_INDENT)):
+        if cells(row + char) > max(columns, 2 * len(_HANGING_INDENT)):
             head, _, tail = row.rpartition(" ")
             if char == " " or not head.strip():
                 head, tail = row, ""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from carats.client.typeset import cells, clip, head
+from carats.client.typeset import cells, clip, head, room_for
 from carats.items import COLOURS
 
 Span = tuple[str, str]  # A style class, and text.
@@ -59,6 +59,7 @@ def rule(title: Line, width: int, end: str = "") -> Line:
 
 def wrap(line: Line, width: int, indent: int = 0) -> list[Line]:
     """Break between words, or inside one that is too long for any row."""
+    width = room_for(bare(line), width)
     if length(line) <= width:
         return [line]
     rows: list[Line] = [[]]

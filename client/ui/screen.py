@@ -18,6 +18,7 @@ from prompt_toolkit.layout import BufferControl, HSplit, Layout, UIContent, UICo
 from prompt_toolkit.layout.processors import BeforeInput
 from prompt_toolkit.styles import Style
 
+from carats.client import full_screen
 from carats.client.reports.stepper import browse
 from carats.client.ui import lines, theme
 from carats.client.ui.composer import Composer
@@ -27,12 +28,12 @@ from carats.client.ui.lines import Line
 from carats.client.ui.orders import Page, Reply, Suggestion
 from carats.errors import CaratsError
 from carats.protocol import audit
+from carats.protocol.wire.text import without_stray_marks
 
 _ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, 1), "down": (0, -1)}
 _SHORTCUTS = {"c-t": "hint", "c-n": "notebook", "c-r": "rematch", "f1": "help"}
 # Windows has no signal for a resize; elsewhere, polling would only keep the processor awake.
 _RESIZE_POLLING = 0.5 if sys.platform == "win32" else None
-_ESCAPE_SECONDS = 0.05  # How long Esc may be the beginning of another key.
 
 
 class _Rows(UIControl):
@@ -67,15 +68,13 @@ class Screen:
         self._hinted: str | None = None  # The same, if a hint did.
         line = BufferControl(self._buffer, [BeforeInput(" > ", "class:call")])
         body = HSplit([self._above.window(), Window(line, height=1), self._toolbar.window()])
-        self._app: Application[Page | None] = Application(
+        self._app: Application[Page | None] = full_screen.application(
             Layout(body, line),
-            Style.from_dict(theme.STYLES),
-            key_bindings=self._keys(),
-            full_screen=True,
+            self._keys(),
+            style=Style.from_dict(theme.STYLES),
             before_render=lambda app: self._lay_out(),
             terminal_size_polling_interval=_RESIZE_POLLING,
         )
-        self._app.ttimeoutlen = _ESCAPE_SECONDS
 
     async def run(self) -> None:
         """Until cancelled, or until the terminal is gone."""
@@ -128,7 +127,8 @@ class Screen:
         bind("?", partial(self._shortcut, "help"), empty)
         bind("enter", self._enter)
         bind("tab", self._complete)
-        bind("escape", self._escape)
+        keys.add("escape", eager=full_screen.is_last_key)(lambda event: self._escape())
+        keys.add("escape", "escape")(lambda event: self._escape())
         bind("pageup", partial(self._frame.scroll, -1))
         bind("pagedown", partial(self._frame.scroll, 1))
         bind("c-c", self._desk.interrupt)
@@ -141,7 +141,7 @@ class Screen:
 
     def _paste(self, event: KeyPressEvent) -> None:
         """A pasted line break must neither split the input line nor play half a move."""
-        self._buffer.insert_text(" ".join(event.data.split()))
+        self._buffer.insert_text(" ".join(without_stray_marks(event.data).split()))
 
     def _type_over(self, event: KeyPressEvent) -> None:
         """Whoever types after a hint has turned it down. A space or a plus adds to it instead."""

@@ -154,6 +154,10 @@ class Launcher:
     def terminal(self, who, words, size=(80, 24), **env):
         return self._keep(Terminal([*CARATS, *words.split()], self._env(who, env), size))
 
+    def shell(self, who):
+        env = self._env(who, {"HISTFILE": os.devnull})
+        return self._keep(Terminal(["bash", "--norc", "-i"], env))
+
     def piped(self, who, words, inside=(), **env):
         return self._keep(Piped([*inside, *CARATS, *words.split()], self._env(who, env)))
 
