@@ -20,6 +20,7 @@ COMMANDS = {
     "host": "host a table for friends on your network",
     "join": "take a seat at a table, or take it back",
     "watch": "watch a table",
+    "seats": "list your unfinished games, or give one up",
     "rules": "how to play; write or check a rules file",
     "demo": "have bots play a narrated game, then audit it",
     "audit": "check from its log that a game was fair",

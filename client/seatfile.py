@@ -40,6 +40,15 @@ class Saved(NamedTuple):
     def table(self) -> bytes | None:
         return self.journal[0].table if self.journal else None
 
+    @property
+    def log(self) -> Path | None:
+        """A seat file that was moved to another home or machine keeps its log with the others."""
+        if self.ticket.log is None:
+            return None
+        path = Path(self.ticket.log)
+        has_moved = self.journal and not os.path.isdir(path.parent)  # noqa: PTH112
+        return home.logs() / path.name if has_moved else path
+
 
 def parse(data: bytes) -> Saved:
     """Raises `NotALog` or `Malformed` unless all but a torn last record is sound."""
@@ -107,8 +116,11 @@ class SeatFile:
         elif notes.guarded or not self.saved.journal:
             # Otherwise this is a file of release 1, whose table may have lost a password by now.
             notes = notes._replace(guarded=False, check=None)
+        self.note(notes)
+
+    def note(self, notes: Notes) -> None:
         with disk("save the seat in", self.path):
-            os.utime(self.path)
+            os.utime(self.path)  # Being at the table makes a seat recent, even with no move.
             if notes != self.notes:
                 seatnotes.write(self.path, notes)
         self.notes = notes

@@ -45,7 +45,7 @@ class Game:
             words = ["bot", self.address or "ADDRESS", "--strategy", ticket.strategy]
         else:
             words = ["join", *filter(None, [self.address])]
-        return ["carats", *words, "--seat", self.id]
+        return ["carats", *words, "--resume", self.id]
 
 
 def games() -> list[Game]:
@@ -123,6 +123,6 @@ def _complete_log(seat_file: SeatFile, referee: Referee) -> Path:
         return path
 
     try:
-        return write(Path(seat_file.saved.ticket.log or home.new_log()))
+        return write(seat_file.saved.log or home.new_log())
     except CaratsError:
         return write(home.new_log())
