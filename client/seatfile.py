@@ -118,7 +118,7 @@ class SeatFile:
             notes = notes._replace(guarded=False, check=None)
         self.note(notes)
 
-    def note(self, notes: Notes) -> None:
+    def note(self, notes: seatnotes.Notes) -> None:
         with disk("save the seat in", self.path):
             os.utime(self.path)  # Being at the table makes a seat recent, even with no move.
             if notes != self.notes:
