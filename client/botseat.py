@@ -1,16 +1,19 @@
-"""A bot in a seat: its decisions, its lobby manners, and its patience with absent players."""
+"""A bot in a seat: its decisions, and its patience with players who hold the game up."""
 
 import asyncio
 import secrets
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 
-from carats.client import door, seats
+from carats.client import seats, ways_out
+from carats.client.bot_lobby import BotLobby
 from carats.client.kit.guard import GuardedBot
 from carats.client.kit.loader import Strategy
 from carats.client.link import Endpoint, LinkDown
+from carats.client.patience import Waits, waits_for
 from carats.client.seatfile import SeatFile
 from carats.client.session import Session
 from carats.protocol.referee import Status
@@ -28,6 +31,11 @@ class Manner:
     report: Callable[[str], None] = lambda notice: None
     on_session: Callable[[Session], None] = lambda session: None  # Called before each connects.
     keeps_seat: bool = False  # Whether the caller retires the seat, once it has used the result.
+    has_owner: bool = False  # Whether a person at the table runs it.
+
+    @property
+    def waits(self) -> Waits:
+        return waits_for(self.patience, self.delay, has_owner=self.has_owner)
 
 
 async def play(
@@ -37,14 +45,15 @@ async def play(
     manner: Manner,
     log: Path | None = None,
 ) -> Session:
-    """Play one game to its end, following the opener to any table with changed options."""
+    """Play one game to its end, following the opener to any table that succeeds this one."""
+    lobby = BotLobby(manner.waits)
     while True:
         session = Session(endpoint, seat_file, log=log, keeps_seat=True)
         session.on_notice.append(manner.report)
         manner.on_session(session)
         async with session:
             try:
-                await _Sitter(session, strategy, manner).sit()
+                await _Sitter(session, strategy, manner, lobby).sit()
             except asyncio.CancelledError:
                 if session.referee.status is Status.LOBBY and session.online:
                     session.abandon()  # The seat would only hold the others up.
@@ -54,27 +63,36 @@ async def play(
                 session.retire()
             if successor is None:
                 return session
-            endpoint, seat_file = session.uplink.endpoint, seats.following(session, successor)
+            endpoint = session.uplink.endpoint
+            seat_file, lobby.opened = lobby.opened or seats.following(session, successor), None
 
 
 def _is_played_out(session: Session) -> bool:
     return session.referee.wants_seeds or session.referee.status.is_final
 
 
+def _no_host(session: Session) -> LinkDown:
+    return LinkDown(
+        f"no host at {session.uplink.endpoint.address}. "
+        "The seat is kept for the same command; add --new to take a new one"
+    )
+
+
 class _Sitter:
-    def __init__(self, session: Session, strategy: Strategy, manner: Manner) -> None:
+    def __init__(
+        self, session: Session, strategy: Strategy, manner: Manner, lobby: BotLobby
+    ) -> None:
         self._session, self._strategy, self._manner = session, strategy, manner
         self._prev, self._step_began = b"", time.monotonic()
+        self._lobby, self._waits = lobby, manner.waits
+        self._voted_at = 0.0
         self._complaint = ""
 
     async def sit(self) -> None:
         session, patience = self._session, self._manner.patience
         wait = patience if session.resumed else None
         if not await session.until(lambda: session.online or _is_played_out(session), wait):
-            raise LinkDown(
-                f"no host at {session.uplink.endpoint.address}. "
-                "The seat is kept for the same command; add --new to take a new one"
-            )
+            raise _no_host(session)
         bot = self._strategy.start(secrets.SystemRandom(), self._manner.report)
         try:
             while not session.over and await self._attend(bot):
@@ -89,21 +107,30 @@ class _Sitter:
         position = session.referee.position
         if position and position.prev != self._prev:
             self._prev, self._step_began = position.prev, time.monotonic()
-        before, due = session.changes, None
+        before, due = session.changes, inf
         if session.online and seat.must_decide:
             await self._decide(bot, seat)
             return True
         if _is_played_out(session):
             # Only a seed is missing, or a host to take ours. The result is worth more than either.
-            due = self._out_of_patience_at()
+            due = self._waiting_since + self._waits.absent
             if set(session.referee.awaited).difference(session.away()) and session.online:
                 due += _SEED_GRACE_SECONDS
             if due <= time.monotonic():
                 return False
-        elif session.online:
-            due = self._mind_lobby(seat) if position is None else self._mind_absences(seat)
-        wait = None if due is None else due - time.monotonic()
-        await session.until(lambda: session.changes != before, wait)
+        elif not session.online:
+            if (due := session.online_changed + self._waits.stuck) <= time.monotonic():
+                raise _no_host(session)
+        elif position is None:
+            due = self._lobby.attend(session, seat)
+        else:
+            if (due := self._gives_up_at()) <= time.monotonic():
+                self._manner.report("The game has been held up for too long, so this seat leaves.")
+                session.abandon()
+                return False
+            if position.dealt:
+                due = min(due, self._mind_votes(seat))
+        await session.until(lambda: session.changes != before, due - time.monotonic())
         return True
 
     async def _decide(self, bot: GuardedBot, seat: Seat) -> None:
@@ -112,78 +139,85 @@ class _Sitter:
         if self._manner.delay:
             await asyncio.sleep(self._manner.delay)
         move = await asyncio.to_thread(bot.choose, view)
-        await session.until(lambda: session.online)
-        if seat.referee.position is position and seat.must_decide:
+        await session.until(lambda: session.online, self._waits.stuck)
+        if session.online and seat.referee.position is position and seat.must_decide:
             session.do(lambda seat: seat.play(move))
 
-    def _out_of_patience_at(self) -> float:
-        return max(self._step_began, self._session.online_changed) + self._manner.patience
+    @property
+    def _waiting_since(self) -> float:
+        return max(self._step_began, self._session.online_changed)
 
-    def _mind_lobby(self, seat: Seat) -> float | None:
-        """Returns when to look again, if nothing happens before."""
-        session, lobby = self._session, seat.referee.lobby
-        if seat.referee.status is not Status.LOBBY:
-            return None
-        if not lobby.is_ready(seat.key):
-            session.do(lambda seat: seat.set_ready(True))
-        if lobby.opener != seat.key:
-            return self._mind_opener(lobby.opener or b"")
-        if door.why_not_start(seat, session.present) is None:
-            session.do(lambda seat: door.start(seat, session.present))
-            return None
-        missing = [guest.key for guest in lobby.guests if guest.key not in session.present]
-        if not missing:
-            return None
-        longest = min(missing, key=session.missed_since)
-        due = session.missed_since(longest) + self._manner.patience
-        if due <= time.monotonic():
-            session.do(lambda seat: door.remove(seat, longest, "absent"))
-        return due
+    def _gives_up_at(self) -> float:
+        """Nobody can be dropped from the deal, so a bot leaves it sooner than a game."""
+        session, waits = self._session, self._waits
+        if session.referee.status is not Status.DEALING:
+            return self._waiting_since + waits.stuck
+        absences = [t for seat, t in session.away().items() if seat in session.referee.awaited]
+        left_at = min(absences, default=inf)
+        return min(self._waiting_since + waits.idle, left_at + waits.absent_from_deal)
 
-    def _mind_opener(self, opener: bytes) -> float | None:
-        if opener in self._session.present:
-            return None
-        due = self._session.missed_since(opener) + self._manner.patience
-        if due <= time.monotonic():
-            self._session.abandon()
-            raise door.TurnedAway("the table's opener has gone, so it cannot start. Try again")
-        return due
-
-    def _mind_absences(self, seat: Seat) -> float | None:
-        """Vote when patience runs out. Returns when that is."""
-        session, position = self._session, seat.referee.position
-        assert position is not None
-        away, awaited = session.away(), set(seat.referee.awaited)
+    def _mind_votes(self, seat: Seat) -> float:
+        """Vote when patience runs out. Returns when to look again."""
+        away, awaited = set(self._session.away()), set(seat.referee.awaited)
         motions = [motion for _, motion in seat.open_motions()]
-        worthy = [m for m in motions if self._would_second(seat, m, set(away), awaited)]
-        if motions and not worthy:
-            session.do(lambda seat: seat.vote(KEEP))
-            return None
-        if not worthy and awaited.isdisjoint(away):
-            return None
-        due = self._out_of_patience_at()
-        if not worthy or set(worthy[0].drop) <= set(away):
-            due = max(away.values()) + self._manner.patience
+        worthy = [motion for motion in motions if self._would_second(seat, motion, away, awaited)]
+        if worthy:
+            return self._second(seat, ways_out.seconding(self._session, worthy[0]))
+        if motions:
+            self._vote(KEEP)
+            return inf
+        return self._propose(seat, away, awaited)
+
+    def _second(self, seat: Seat, motion: Motion) -> float:
+        away = self._session.away()
+        due = self._absences_count_at()
+        if not set(motion.drop) <= set(away):
+            idle_at = self._waiting_since + self._wait_to_second(seat, motion)
+            due = idle_at if away.keys().isdisjoint(motion.drop) else max(due, idle_at)
         if due > time.monotonic():
             return due
-        motion = worthy[0] if worthy else seat.motion_to_drop(away)
-        if seat.why_not_vote(motion) is None:
-            session.do(lambda seat: seat.vote(motion))
-        elif not (poll := seat.bound_by) or any(map(poll.awaits, away)):
-            self._complain(", ".join(position.state.names[absent] for absent in away))
-        return None
+        self._vote(KEEP if seat.why_not_vote(motion) else motion)
+        return inf
+
+    def _propose(self, seat: Seat, away: set[int], awaited: set[int]) -> float:
+        now = time.monotonic()
+        absent_at = self._absences_count_at() if away & awaited else inf
+        # Counted from the last vote, so that a table that says `keep` is left in peace for a while.
+        idle_at = max(self._waiting_since, self._voted_at) + self._waits.idle
+        for due, unwanted in ((absent_at, away), (idle_at, away | awaited)):
+            if due <= now and (motion := ways_out.motion_to_drop(self._session, unwanted)):
+                self._vote(motion)
+                return inf
+        if absent_at <= now and (not (poll := seat.bound_by) or any(map(poll.awaits, away))):
+            assert seat.referee.state is not None
+            self._complain(", ".join(seat.referee.state.names[absent] for absent in sorted(away)))
+        return min((due for due in (absent_at, idle_at) if due > now), default=inf)
+
+    def _absences_count_at(self) -> float:
+        """When the last seat to have gone will have had its time."""
+        return max(self._session.away().values(), default=inf) + self._waits.absent
+
+    def _vote(self, motion: Motion) -> None:
+        if motion != KEEP:
+            self._voted_at = time.monotonic()
+        self._session.do(lambda seat: seat.vote(motion))
 
     def _would_second(self, seat: Seat, motion: Motion, away: set[int], awaited: set[int]) -> bool:
-        """Only a person can have a connected seat dropped, and only one that holds the table up."""
-        chain, dropping = seat.referee.chain, set(motion.drop)
-        assert chain is not None
+        """A seat that is connected is dropped only if it holds the table up."""
+        dropping = set(motion.drop)
         if dropping.isdisjoint(awaited) or not dropping <= away | awaited:
             return False
+        return dropping <= away or self._wait_to_second(seat, motion) < inf
+
+    def _wait_to_second(self, seat: Seat, motion: Motion) -> float:
+        """A connected seat gets longer when only bots want it gone."""
+        chain = seat.referee.chain
+        assert chain is not None
         ballots = (
             ballot for cast in chain.poll(chain.tip).rounds.values() for ballot in cast.items()
         )
         movers = [chain.tip.seating.guests[voter] for voter, cast in ballots if cast == motion]
-        return dropping <= away or not all(mover.bot for mover in movers)
+        return self._waits.idle if all(mover.bot for mover in movers) else self._waits.absent
 
     def _complain(self, names: str) -> None:
         if names != self._complaint:

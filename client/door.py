@@ -20,7 +20,7 @@ def _turned_away(referee: Referee, name: str, why: str) -> TurnedAway:
         "full": f"table '{table}' is full. {elsewhere}",
         "started": f"table '{table}' is full, and its game has started. {elsewhere}",
         "name": f"the name '{name}' is taken at table '{table}'. Choose another with --name",
-        "absent": f"table '{table}' gave this seat up while it was away. Join again",
+        "absent": f"table '{table}' gave this seat up while it was away or not ready. Join again",
         "asked": f"the opener of table '{table}' has removed this seat",
     }
     return TurnedAway(reasons[why])

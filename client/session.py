@@ -34,7 +34,8 @@ _PARTING_SECONDS = 3.0
 
 
 class Session:
-    """Use with `async with`. A spectator has no seat file, and may name a table to watch.
+    """Use with `async with`. A spectator has no seat file, and may name a table to watch,
+    with the `opening` of another in case no table has that name.
 
     The seat file is deleted once it has signed its last; `keeps_seat` leaves that to `retire`.
     """
@@ -45,6 +46,7 @@ class Session:
         seat_file: SeatFile | None = None,
         *,
         table_name: str | None = None,
+        opening: entries.Entry | None = None,
         log: Path | None = None,
         keeps_seat: bool = False,
     ) -> None:
@@ -65,6 +67,7 @@ class Session:
         self._table_name = (
             (saved.ticket.follows or saved.ticket.table_name) if saved else table_name
         )
+        self._proposal = saved.proposal if saved else opening
         self._store = Store(seat_file, self.log_path)
         self._on_host: set[bytes] = set()
         self._unwanted_chat: set[bytes] = set()  # Posting it again and again would be a flood.
@@ -138,7 +141,9 @@ class Session:
     def abandon(self) -> None:
         """Give the seat up for good, and tell the table if it can be reached."""
         if self.online and not self.failure:
-            self.do(lambda seat: seat.sign("leave", {}))
+            # A seat that has used up its entries, or cannot save one, may still go.
+            with suppress(CaratsError):
+                self.do(lambda seat: seat.sign("leave", {}))
         self.retire()
 
     def retire(self) -> None:
@@ -180,7 +185,7 @@ class Session:
         opening = self.referee.lobby.opening
         if opening:
             return Wanted(self.referee.table, opening=opening.entry)
-        return Wanted(name=self._table_name, opening=self.saved.proposal if self.saved else None)
+        return Wanted(name=self._table_name, opening=self._proposal)
 
     def entered(self, table: bytes) -> None:
         self._on_host = set(self._unwanted_chat)

@@ -37,7 +37,8 @@ def _has_room(visit: Visit) -> bool:
 
 
 def _start(visit: Visit, rest: str) -> None:
-    if visit.habits.solo and len(_expected(visit)) in _opening(visit).seat_counts:
+    waits_for_bots = visit.habits.solo or visit.outdated
+    if waits_for_bots and len(_expected(visit)) in _opening(visit).seat_counts:
         visit.starts_itself = True  # The bots may still be sitting down.
     else:
         visit.session.do(lambda seat: door.start(seat, visit.session.present))
@@ -70,10 +71,7 @@ def _set_level(visit: Visit, rest: str) -> None:
     if rest.lower() not in LEVELS:
         raise CaratsError(unknown("level", rest, LEVELS))
     visit.venue.level = rest.lower()
-    leaving = _house_bots(visit)
-    visit.newcomers += bot_names(len(leaving), _expected(visit))
-    for guest in leaving:
-        _dismiss(visit, guest)
+    visit.outdated |= visit.venue.lineup
 
 
 def _seat_count(typed: str) -> int | None:

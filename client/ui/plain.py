@@ -113,6 +113,8 @@ class Plain:
         self._told = len(visit.notes)
         if self._is_news("trouble", trouble := standing.trouble(visit)) and trouble:
             self._say([trouble])
+        if (way_out := standing.way_out(visit)) and self._is_news("way out", way_out):
+            self._say([way_out])
         view, knowledge = visit.deciding, visit.knowledge
         if self._is_news("view", view) and view and knowledge:
             self._say(_decision(view, knowledge))

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
-from carats.client import door
+from carats.client import door, ways_out
 from carats.client.typeset import listed
 from carats.client.ui.visit import HOSTLESS_SECONDS, Visit
 from carats.legal import can_pay_bank
 from carats.protocol.referee import Status
-from carats.protocol.votes import Motion
+from carats.protocol.seat import Seat
+from carats.protocol.votes import Motion, Poll
 from carats.state import Phase
 from carats.view import View
 
@@ -26,7 +27,9 @@ def headline(visit: Visit) -> str:
     referee = visit.referee
     if visit.journal.concluded:
         return "The game is over"
-    if not visit.session.online:
+    if visit.is_moving:
+        return "Moving to the next table"
+    if not visit.session.online and not referee.status.is_final:
         return "Waiting for the host"
     if view := visit.deciding:
         return f"Your move: {_task(view)}"
@@ -78,7 +81,9 @@ def tip(visit: Visit) -> str:
     if visit.is_opener:
         return "To change the table, type `bot`, `level hard` or `extensions all`."
     if (view := visit.deciding) is None:
-        return "To chat, begin with `say`." if visit.key and visit.company else ""
+        may_chat = visit.key and visit.company and visit.session.online
+        chat = "To chat, begin with `say`." if may_chat else None
+        return " ".join(filter(None, (chat, None if must_get_ready(visit) else way_out(visit))))
     match view.state.phase:
         case Phase.OPTION:
             return "Type `take` or `decline`."
@@ -97,7 +102,22 @@ def must_get_ready(visit: Visit) -> bool:
     """A seat that a start has overtaken is asked too: it countersigns only once it is ready."""
     referee = visit.referee
     early = visit.in_lobby or (referee.status is Status.DEALING)
-    return early and visit.key is not None and not referee.lobby.is_ready(visit.key)
+    if not early or visit.key is None or visit.ready_at == referee.table:
+        return False
+    return visit.session.online and not referee.lobby.is_ready(visit.key)
+
+
+def way_out(visit: Visit) -> str | None:
+    """How to leave the table as it stands. None where its bots are about to move it on."""
+    session, status = visit.session, visit.referee.status
+    passing = status in (Status.DEALING, Status.DISCLOSING) and not visit.company
+    if passing or visit.is_moving or (visit.journal.is_ending and status.is_final):
+        return None
+    if ways_out.may_resign(session):
+        return "To leave, `quit` for now or `resign` for good."
+    if ways_out.may_abandon(session) and visit.referee.seating:
+        return "To leave, `quit` for now or `abandon` for good."
+    return "To leave, type `quit`."
 
 
 def trouble(visit: Visit) -> str | None:
@@ -105,6 +125,8 @@ def trouble(visit: Visit) -> str | None:
     session, seat = visit.session, visit.session.seat
     if visit.journal.concluded:
         return _rematch_offer(visit)
+    if visit.referee.status.is_final or visit.is_moving:
+        return None  # Whoever has gone is not needed.
     if not session.online:
         if visit.hostless_for < HOSTLESS_SECONDS or not may_host(visit):
             return "The host is out of reach. Trying again; no move is lost."
@@ -120,35 +142,62 @@ def trouble(visit: Visit) -> str | None:
     if must_get_ready(visit):
         return "The opener has started. Press Enter to play, or `abandon` the table."
     if poll := seat.bound_by:
-        voters = [s for s in poll.position.state.in_play if poll.awaits(s)]
-        return f"Your vote waits for {_names(visit, voters)}. A bot votes when out of patience."
+        return _undecided_vote(visit, poll)
     if motions := seat.open_motions():
-        whom = _names(visit, motions[0][1].drop)
-        return f"There is a vote to go on without {whom}: `drop` seconds it, `keep` declines."
+        return _open_vote(visit, seat, motions[0][1])
     return _absence(visit)
 
 
 def _rematch_offer(visit: Visit) -> str | None:
-    return "A rematch is on offer: `rematch` joins it." if visit.referee.successor else None
+    on_offer = visit.referee.successor and visit.session.online
+    return "A rematch is on offer: `rematch` joins it." if on_offer else None
+
+
+def _undecided_vote(visit: Visit, poll: Poll) -> str:
+    voters = [seat for seat in poll.position.state.in_play if poll.awaits(seat)]
+    guests, present = poll.position.seating.guests, visit.session.present
+    if absent := [seat for seat in voters if guests[seat].key not in present]:
+        return f"Your vote cannot be settled without {_names(visit, absent)}. Wait, or `abandon`."
+    if all(guests[seat].bot for seat in voters):
+        return f"Your vote waits for {_names(visit, voters)}. A bot votes when out of patience."
+    return f"Your vote waits for {_names(visit, voters)}. Wait, or `abandon`."
+
+
+def _open_vote(visit: Visit, seat: Seat, motion: Motion) -> str:
+    whom, backing = _names(visit, motion.drop), ways_out.seconding(visit.session, motion)
+    if seat.why_not_vote(backing):
+        return f"There is a vote to go on without {whom}, which you cannot second: `keep` declines."
+    if backing != motion:
+        return (
+            f"A vote to go on without {whom} lacks a voter: `drop` moves to go on without "
+            f"{_names(visit, backing.drop)}, `keep` declines."
+        )
+    return f"There is a vote to go on without {whom}: `drop` seconds it, `keep` declines."
 
 
 def _absence(visit: Visit) -> str | None:
-    away, status = visit.session.away(), visit.referee.status
-    if not away or (status is Status.DISCLOSING and away.keys().isdisjoint(visit.referee.awaited)):
+    session, status = visit.session, visit.referee.status
+    away, seating = session.away(), visit.referee.seating
+    assert seating is not None
+    if all(seating.keys[seat] in visit.venue.running_bots for seat in away):
+        return None  # Our own bots are connecting.
+    if status is Status.DISCLOSING and away.keys().isdisjoint(visit.referee.awaited):
         return None
     names = _names(visit, away)
-    if status is Status.DEALING:
-        return f"Not connected: {names}. The deal needs everyone: wait, or `abandon`."
-    if status is Status.DISCLOSING:
-        return f"Not connected: {names}. Wait, or `abandon` and leave the result provisional."
-    if motion_to_drop(visit, away):
+    if ways_out.motion_to_drop(session, away):
         return (
             f"Not connected: {names}. Running the same command brings them back; "
             "or type `drop` to call a vote to go on without them."
         )
-    if lacks_majority(visit):
-        return f"Too few are here to vote, so {_needed(visit)} must return. Wait, or `abandon`."
-    return None
+    if status is Status.PLAYING and not ways_out.lacks_majority(session):
+        return None
+    if not ways_out.may_abandon(session):
+        return f"Not connected: {names}. Wait, or `quit`."
+    if status is Status.DEALING:
+        return f"Not connected: {names}. The deal needs everyone: wait, or `abandon`."
+    if status is Status.DISCLOSING:
+        return f"Not connected: {names}. Wait, or `abandon` and leave the result provisional."
+    return f"Too few are here to vote, so {_needed(visit)} must return. Wait, or `abandon`."
 
 
 def _needed(visit: Visit) -> str:
@@ -160,22 +209,6 @@ def _needed(visit: Visit) -> str:
     if count == 1:
         return listed((state.names[seat] for seat in away), "or")
     return f"{count} of {_names(visit, away)}"
-
-
-def motion_to_drop(visit: Visit, seats: Iterable[int]) -> Motion | None:
-    """None unless this person may move it, and it could pass."""
-    seat = visit.session.seat
-    if seat is None or not seat.may_vote:
-        return None
-    motion = seat.motion_to_drop(list(seats))
-    return motion if motion.drop and seat.why_not_vote(motion) is None else None
-
-
-def lacks_majority(visit: Visit) -> bool:
-    seat, position, away = visit.session.seat, visit.referee.position, visit.session.away()
-    if seat is None or position is None or not away:
-        return False
-    return not seat.motion_to_drop(away).has_majority(position)
 
 
 def may_host(visit: Visit) -> bool:

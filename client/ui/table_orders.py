@@ -2,6 +2,7 @@
 
 import re
 
+from carats.client import ways_out
 from carats.client.reports.page import write_page
 from carats.client.typeset import listed
 from carats.client.ui import notation, standing
@@ -10,7 +11,6 @@ from carats.client.ui.visit import Visit
 from carats.errors import CaratsError
 from carats.items import VALUATIONS
 from carats.protocol import audit
-from carats.protocol.referee import Status
 from carats.protocol.votes import KEEP, Motion
 from carats.strategies import advice
 
@@ -57,14 +57,6 @@ def _say(visit: Visit, rest: str) -> None:
     visit.session.chat(rest)
 
 
-def _in_play(visit: Visit) -> bool:
-    seat, state = visit.session.seat, visit.referee.state
-    playing = visit.session.online and visit.referee.status is Status.PLAYING
-    return bool(
-        playing and seat and state and seat.number in state.in_play and not seat.has_resigned
-    )
-
-
 def _open_motion(visit: Visit) -> Motion | None:
     seat = visit.session.seat
     return next((motion for _, motion in seat.open_motions()), None) if seat else None
@@ -73,10 +65,12 @@ def _open_motion(visit: Visit) -> Motion | None:
 def _droppable(visit: Visit) -> list[str]:
     """Those who are away or who hold the table up, and whom a majority could drop."""
     state, away = visit.referee.state, visit.session.away()
-    if state is None or not _in_play(visit):
+    if state is None or not ways_out.is_playing(visit.session):
         return []
     seats = sorted({*away, *visit.referee.awaited})
-    return [state.names[seat] for seat in seats if standing.motion_to_drop(visit, {seat, *away})]
+    return [
+        state.names[seat] for seat in seats if ways_out.motion_to_drop(visit.session, {seat, *away})
+    ]
 
 
 def _motion(visit: Visit, rest: str) -> Motion:
@@ -85,10 +79,10 @@ def _motion(visit: Visit, rest: str) -> Motion:
     if rest:
         seats.add(notation.read_seat(rest, state))
     elif motion := _open_motion(visit):
-        return motion
+        return ways_out.seconding(visit.session, motion)
     if not seats:
         raise CaratsError("everyone is connected: name the player, as in `drop NAME`")
-    if motion := standing.motion_to_drop(visit, seats):
+    if motion := ways_out.motion_to_drop(visit.session, seats):
         return motion
     raise CaratsError("only a majority can drop seats, and nobody can drop their own")
 
@@ -98,13 +92,6 @@ def _confirm_drop(visit: Visit, rest: str) -> str:
     assert state is not None
     whom = listed(state.names[seat] for seat in _motion(visit, rest).drop)
     return f"Vote to drop {whom}? The result would be provisional."
-
-
-def _may_abandon(visit: Visit) -> bool:
-    """In a game that can go on, the way out is to resign."""
-    stuck = not visit.session.online or standing.lacks_majority(visit)
-    no_resigning = visit.referee.status in (Status.DEALING, Status.DISCLOSING)
-    return visit.session.has_seat_file and (stuck or no_resigning)
 
 
 def _may_rematch(visit: Visit) -> bool:
@@ -179,14 +166,14 @@ ORDERS = (
     Order(
         "resign",
         "leave the game, and watch on",
-        _in_play,
+        lambda visit: ways_out.may_resign(visit.session),
         lambda visit, rest: visit.session.do(lambda seat: seat.resign()),
         question=lambda visit, rest: "Resign? Your card is shown, and you come last.",
     ),
     Order(
         "abandon",
         "give the seat up for good",
-        _may_abandon,
+        lambda visit: ways_out.may_abandon(visit.session),
         lambda visit, rest: visit.abandon(),
         question=lambda visit, rest: "Abandon the table? You could never take this seat back.",
     ),

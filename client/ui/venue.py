@@ -41,6 +41,12 @@ class Venue:
     def bot_keys(self) -> set[bytes]:
         return {session.signer.key for session in self._bots.values() if session and session.signer}
 
+    @property
+    def running_bots(self) -> set[bytes]:
+        """The keys of the bots that have not stopped."""
+        sessions = (session for task, session in self._bots.items() if not task.done())
+        return {session.signer.key for session in sessions if session and session.signer}
+
     async def host(self, bind: str, port: int, password: str | None) -> Endpoint:
         """Start a relay, and bring the bots to it."""
         self.relay = await hosting.start(bind, port, password, lambda warning: self.warn(warning))
@@ -80,7 +86,7 @@ class Venue:
             self._bots[task] = session
 
         async def play() -> None:
-            manner = botseat.Manner(self.pace, self._patience, on_session=track)
+            manner = botseat.Manner(self.pace, self._patience, on_session=track, has_owner=True)
             try:
                 await botseat.play(endpoint, seat_file, loader.load(ticket.strategy or ""), manner)
             except TurnedAway:

@@ -5,15 +5,16 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
-from carats.client import door, home, hosting, seats
+from carats.client import door, home, hosting, renewal, seats
 from carats.client.link import Endpoint
 from carats.client.seatfile import SeatFile
 from carats.client.session import Session
 from carats.client.ui.journal import Journal, Note
 from carats.client.ui.knowledge import Knowledge
 from carats.client.ui.lessons import Tutor
-from carats.client.ui.venue import Venue
+from carats.client.ui.venue import Venue, bot_names
 from carats.errors import CaratsError
 from carats.items import Colour
 from carats.moves import Bid, Move
@@ -27,6 +28,7 @@ from carats.strategies import advice
 from carats.view import View
 
 HOSTLESS_SECONDS = 20.0  # After this long without a host, we offer to be one.
+_MOVING_SECONDS = 5.0  # For this long, nobody is missed at a table that everyone moves to.
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,12 @@ class Visit:
         self.on_change: list[Callable[[], None]] = []
         self.on_turn: list[Callable[[], None]] = []
         self.newcomers: list[str] = []  # Bots to seat, by name, once the lobby is ready for them.
+        self.outdated: set[str] = set()  # Bots to replace with ones of the chosen level, by name.
         self.starts_itself = False
         self.abandoned = False
+        self.ready_at: bytes | None = None  # A table to which the person's ready mark is carried.
+        self._moving_until = 0.0
+        self._watched: set[bytes] = set()  # The tables that a spectator has moved on from.
         self._tutor = Tutor()
         self._stirred = asyncio.Event()
         self._leaving = self._wants_to_host = False
@@ -126,6 +132,11 @@ class Visit:
         return [guest.name for guest in guests if guest.key not in ours]
 
     @property
+    def is_moving(self) -> bool:
+        """Whether this table follows another, and we or its opener are still on the way to it."""
+        return time.monotonic() < self._moving_until
+
+    @property
     def hostless_for(self) -> float:
         return 0.0 if self.session.online else time.monotonic() - self.session.online_changed
 
@@ -145,7 +156,12 @@ class Visit:
         if self.session.seat:
             self._move_to(seats.following(self.session, successor))
         else:
-            self._onward = watching(self.session.uplink.endpoint, successor)
+            # By name, as the players go: they may have left that table too, or never met there.
+            self._watched.add(self.referee.table)
+            endpoint, log = self.session.uplink.endpoint, home.new_log()
+            self._onward = Session(
+                endpoint, table_name=successor.name, opening=successor.entry, log=log
+            )
             self.stir()
 
     def host_here(self) -> None:
@@ -179,6 +195,7 @@ class Visit:
                     self._free_lobby_seat()
                     return
             self._sit_at(self._onward)
+            self._moving_until = time.monotonic() + _MOVING_SECONDS
 
     def _free_lobby_seat(self) -> None:
         """Before the start a seat holds nothing to come back for, and would only block the rest."""
@@ -204,12 +221,26 @@ class Visit:
             self._password = self.session.uplink.endpoint.password if link.salt else None
         if not self.arrived.is_set():
             self._greet()
+        if self.is_moving and not self._end_move():
+            return
         if self.session.online and not self.referee.seating:
             self._mind_lobby()
         self._turn_cards()
         self._mind_turn()
         for listener in self.on_change:
             listener()
+
+    def _end_move(self) -> bool:
+        """Whether this is the table to show. A spectator passes over those that are left behind."""
+        session, referee = self.session, self.referee
+        if not session.online:
+            return False
+        if not session.seat and referee.successor and referee.table not in self._watched:
+            self.follow(referee.successor)
+            return False
+        if not self.in_lobby or referee.lobby.opener in session.present:
+            self._moving_until = 0.0
+        return True
 
     def _greet(self) -> None:
         self.arrived.set()
@@ -222,17 +253,42 @@ class Visit:
     def _mind_lobby(self) -> None:
         session, opening = self.session, self.opening
         if successor := self.referee.successor:
-            self.journal.add("Everyone moves to a new table: check its options.", "strong")
-            self.follow(successor)
+            self._follow_opener(successor)
         elif self.referee.status is Status.ABANDONED:
             raise door.TurnedAway("the opener has closed the table")
+        elif self.ready_at == self.referee.table:
+            self.ready_at = None
+            session.do(lambda seat: seat.set_ready(True))
+        elif opening and self.is_opener and renewal.is_due(self.referee.entries.values()):
+            self.reopen(opening.rules, opening.seats)
         elif opening and self.is_opener and session.seat and session.delivered:
             # Once the host has our removals, a new bot finds room.
             while self.newcomers:
                 self.venue.seat_bot(session.uplink.endpoint, opening, self.newcomers.pop(0))
             here = {guest.name for guest in self.referee.lobby.guests}
-            if self.starts_itself and here >= self.venue.lineup:
+            self.outdated &= self.venue.lineup
+            if self.outdated and here >= self.outdated:
+                self._replace_bots(here)
+            elif self.starts_itself and here >= self.venue.lineup:
                 self._start_if_all_are_ready()
+
+    def _replace_bots(self, here: set[str]) -> None:
+        leaving = [guest for guest in self.referee.lobby.guests if guest.name in self.outdated]
+        self.newcomers += bot_names(len(leaving), here | self.venue.lineup)
+        for guest in leaving:
+            self.session.do(partial(door.remove, key=guest.key))
+        self.venue.lineup -= self.outdated
+        self.outdated.clear()
+
+    def _follow_opener(self, successor: Opening) -> None:
+        opening, lobby = self.opening, self.referee.lobby
+        if opening is None or (opening.rules, opening.seats) != (successor.rules, successor.seats):
+            self.journal.add("Everyone moves to a new table: check its options.", "strong")
+        else:
+            self.journal.add("Everyone moves to a new table, with the same options.", "faint")
+            if self.key and (lobby.is_ready(self.key) or self.ready_at == self.referee.table):
+                self.ready_at = successor.entry.id
+        self.follow(successor)
 
     def _start_if_all_are_ready(self) -> None:
         session = self.session
@@ -273,6 +329,8 @@ class Visit:
             waits.append(max(0.0, self.deadline - now) % 1)  # The clock shows whole seconds.
         if self._next_card_at is not None:
             waits.append(self._next_card_at - now)
+        if self.is_moving:
+            waits.append(self._moving_until - now)
         if 0 < self.hostless_for < HOSTLESS_SECONDS:
             waits.append(HOSTLESS_SECONDS - self.hostless_for)
         return min(waits, default=None)

@@ -1,0 +1,69 @@
+"""A lobby outlasts the limits of a table, however many come and go, and whatever they change."""
+
+from carats.protocol.wire import limits
+from tests.network.peers import bot, eventually
+
+
+def names(person):
+    return {guest.name for guest in person.visit.referee.lobby.guests}
+
+
+async def until_joinable(party):
+    await eventually(lambda: any(room.connected for room in party.relay.directory.listed))
+
+
+async def come_and_go(party):
+    for number in range(limits.AUTHORS):
+        await until_joinable(party)
+        await (await party.sit(f"Guest{number}")).leave()
+    await until_joinable(party)
+
+
+async def test_guests_come_and_go_and_those_who_stay_keep_their_ready_marks(party):
+    ada, bo = await party.sit("Ada"), await party.sit("Bo")
+    watcher = await party.watch()
+    await bo.type("ready")
+    await come_and_go(party)
+    await ada.type("bot")
+    await ada.see("Press Enter to start")
+    await ada.type("start")
+    await watcher.until(lambda: watcher.visit.knowledge)
+    assert watcher.visit.referee.state.names == ("Ada", "Bo", "Mona")
+
+
+async def test_guests_come_and_go_at_a_table_that_a_bot_opened(party):
+    games = [bot(party.relay, "Ada", players=3)]
+    await come_and_go(party)
+    games += [bot(party.relay, name) for name in ("Bo", "Cy")]
+    assert {len((await game).referee.state.names) for game in games} == {3}
+
+
+async def test_the_level_is_changed_again_and_again_at_six_seats(party):
+    ada = await party.sit("Ada", solo=True)
+    await ada.type("players 6")
+    for level in ("hard", "easy") * 7:
+        await ada.until(lambda: len(names(ada)) == 6 and not ada.visit.newcomers)
+        before = names(ada)
+        await ada.type(f"level {level}")
+        await ada.until(lambda before=before: len(names(ada) - before) == 5)
+    await ada.type("start")
+    await ada.until(lambda: ada.visit.view)
+
+
+async def test_a_guest_never_runs_out_of_ready_marks_or_of_chat(party):
+    ada, bo = await party.sit("Ada"), await party.sit("Bo")
+
+    def is_settled():
+        visits = (ada.visit, bo.visit)
+        same = ada.visit.referee.entries.keys() == bo.visit.referee.entries.keys()
+        return same and all(visit.in_lobby and visit.session.delivered for visit in visits)
+
+    for share, lines in (("lobby", ("ready", "wait")), ("chat", ("say hello", "say again"))):
+        for _ in range(limits.QUOTAS[share][0] // 50 + 1):
+            await bo.until(is_settled)
+            for line in lines * 25:
+                bo.desk.enter(line)
+    await bo.until(is_settled)
+    await bo.type("ready")
+    await ada.type("bot")
+    await ada.see("Press Enter to start")
