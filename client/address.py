@@ -1,11 +1,20 @@
 """Addresses as people type them."""
 
 import ipaddress
+from contextlib import suppress
 from typing import NamedTuple
 
+from carats import numerals
 from carats.errors import CaratsError
 from carats.protocol.wire.frames import DEFAULT_PORT
 from carats.protocol.wire.text import printable
+
+
+def port_number(typed: str) -> int | None:
+    with suppress(numerals.NotANumber):
+        if 0 <= (number := numerals.whole(typed)) < 65536:
+            return number
+    return None
 
 
 class Address(NamedTuple):
@@ -22,13 +31,13 @@ class Address(NamedTuple):
             port = rest.removeprefix(":") if rest else port
         elif host.count(":") == 1:
             host, _, port = host.partition(":")
-        is_port = port.isascii() and port.isdigit() and len(port) <= 5 and 0 < int(port) < 65536
-        if not is_port or not host or " " in host or not host.isprintable():
+        number = port_number(port)
+        if not number or not host or " " in host or not host.isprintable():
             raise CaratsError(
                 f"cannot read the address '{printable(typed, 80)}': "
                 "write it as HOST, HOST:PORT or [IPv6]:PORT, with a port from 1 to 65535"
             )
-        return Address(host, int(port))
+        return Address(host, number)
 
     @property
     def is_loopback(self) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from carats.errors import CaratsError
-from carats.protocol.wire import entries, limits, records
+from carats.protocol.wire import entries, limits, records, text
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Malformed, NotALog
 
@@ -23,7 +23,11 @@ def disk(doing: str, path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise DiskError(f"cannot {doing} {path}: {error.strerror or error}") from None
+        raise DiskError(f"cannot {doing} {_shown(path)}: {error.strerror or error}") from None
+
+
+def _shown(path: Path) -> str:
+    return text.printable(path, len(str(path)))
 
 
 def write_all(file: BinaryIO, data: bytes) -> None:
@@ -47,7 +51,7 @@ class LogFile:
                 raise
 
     def _recover(self, table: bytes) -> list[Entry]:
-        taken = DiskError(f"{self.path} holds something else, and is never overwritten")
+        taken = DiskError(f"{_shown(self.path)} holds something else, and is never overwritten")
         size = os.fstat(self._file.fileno()).st_size
         if size > limits.LOG_BYTES:
             raise taken

@@ -77,7 +77,7 @@ def test_a_tilde_is_the_home_folder_in_every_option_and_variable(monkeypatch):
     assert home.folder() == Path.home() / "data" / "carats"
 
 
-@pytest.mark.parametrize("name", ["a\0b", "x" * 5000, ".", f"{FAIR}/a"], ids=len)
+@pytest.mark.parametrize("name", ["a\0b", "x" * 5000, ".", f"{FAIR}/a\n{LATIN_1}"], ids=len)
 @pytest.mark.parametrize(
     "words",
     [["audit"], ["rules", "--check"], ["demo", "--log"], ["replay", FAIR, "--html"]],

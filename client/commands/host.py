@@ -5,7 +5,7 @@ import asyncio
 from dataclasses import replace
 
 from carats.client import hosting, passwords, seatfile, seats
-from carats.client.address import Address
+from carats.client.address import Address, port_number
 from carats.client.commands import arguments, table_options
 from carats.client.seatfile import SeatFile, Ticket
 from carats.client.session import Session
@@ -18,9 +18,9 @@ from carats.server.relay import PortTaken, Relay
 
 
 def _port(typed: str) -> int:
-    if not (typed.isascii() and typed.isdigit() and len(typed) <= 5 and int(typed) < 65536):
+    if (port := port_number(typed)) is None:
         raise argparse.ArgumentTypeError(f"a port is from 0 to 65535, not {typed!r}")
-    return int(typed)
+    return port
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -16,6 +16,7 @@ _RECORD_START = records.encode(b"")[:4]  # The mark, and the two zeros that begi
 _RECORD_HEAD = len(records.encode(b"")) - 4
 _START_BYTES = 16 * limits.KIB
 _MOST_TRIES = 64
+_LARGEST_EXAMINED = 8 * limits.MIB  # Far above a real log. Examining one decodes it again.
 
 _RESEND = "Get a fresh copy, sent as a binary file or in a zip; in git, mark `*.carats binary`"
 _LINE_ENDINGS = f"its line endings were converted, as if it were text. {_RESEND}"
@@ -51,6 +52,8 @@ def why_not_a_log(data: bytes) -> str | None:
 
 def why_damaged(data: bytes) -> str | None:
     """For a file that has a log's header, but records that are unsound or torn."""
+    if len(data) > _LARGEST_EXAMINED:
+        return None
     if not data.startswith(_HEADER) or data.startswith(b"=CA0", len(_HEADER)):
         return why_not_a_log(data)
     if b"\n<<<<<<< " in data or data.startswith(b"<<<<<<< ", len(_HEADER)):

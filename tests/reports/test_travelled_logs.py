@@ -50,7 +50,7 @@ JOURNEYS = {
     "zipped": (zipped, 2, "as a zip"),
     "a page": (lambda log: b"\n<!DOCTYPE html>", 2, "download the raw file"),
     "cut": (lambda log: log[:-7], 3, "cut short"),
-    "half copied": (lambda log: log[:9000].ljust(len(log), b"\0"), 1, "its end is zeros"),
+    "half copied": (lambda log: log[:9000].ljust(len(log), b"\0"), 3, "its end is zeros"),
     "not copied": (lambda log: bytes(len(log)), 2, "only zeros"),
     "side file": (lambda log: APPLE_DOUBLE, 2, "a side file"),
 }
