@@ -13,9 +13,11 @@ from carats.client.ui import keyboard, theme
 from carats.client.ui.desk import Desk
 from carats.client.ui.plain import Plain
 from carats.client.ui.visit import Visit, watching
+from carats.errors import CaratsError
 from carats.protocol import audit
 from carats.server.relay import Relay
 
+_FAILED = 2  # The exit status of any `CaratsError`.
 _LOOK_SECONDS = 1.0
 _STOP = "Ctrl-C stops hosting, and stalls them until somebody else hosts."
 
@@ -29,12 +31,19 @@ async def attend(visit: Visit, *, plain: bool) -> int:
     """Stay until the person leaves, and return the exit status."""
     full_screen, outlasted = has_screen() and not plain, False
     try:
-        if not await _stay(visit, full_screen):
-            return 128 + signal.SIGTERM
-        status = _sum_up(visit, again=full_screen)
+        try:
+            if not await _stay(visit, full_screen):
+                return 128 + signal.SIGTERM
+            status = _sum_up(visit, again=full_screen)
+        except CaratsError as error:
+            if not _serves_others(visit):
+                raise
+            # The relay needs neither this seat nor a disk, and the others need the relay.
+            print(f"carats: {error}", file=sys.stderr)
+            status = _FAILED
         if (relay := visit.venue.relay) and not visit.habits.solo:
             outlasted = await _host_own_table(visit, relay)
-            await _host_other_tables(visit, relay)
+            await _host_other_tables(visit)
         return status
     finally:
         resumable = visit.session.has_seat_file and not outlasted
@@ -114,16 +123,18 @@ async def _host_own_table(visit: Visit, relay: Relay) -> bool:
         return await watcher.until(lambda: watcher.over)
 
 
-async def _host_other_tables(visit: Visit, relay: Relay) -> None:
-    ours = {visit.key, *visit.venue.bot_keys}
-
-    def in_use() -> bool:
-        return any(not ours.issuperset(room.connected) for room in relay.directory.listed)
-
-    if in_use():
+async def _host_other_tables(visit: Visit) -> None:
+    if _serves_others(visit):
         _say(f"Still hosting for the others here, until they leave. {_STOP}")
-    while in_use():
+    while _serves_others(visit):
         await asyncio.sleep(_LOOK_SECONDS)
+
+
+def _serves_others(visit: Visit) -> bool:
+    """Whether a player of another process is at a live table of this process's relay."""
+    relay, ours = visit.venue.relay, {visit.key, *visit.venue.bot_keys}
+    rooms = relay.directory.rooms.values() if relay and not visit.habits.solo else ()
+    return any(not (room.table.ended or ours.issuperset(room.connected)) for room in rooms)
 
 
 def _say(text: str) -> None:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from tests.bench import commands, engine, protocol, relay
+from tests.bench import commands, engine, limits, protocol, relay
 
 PARTS = {
     "audit": protocol.audit,
@@ -11,6 +11,8 @@ PARTS = {
     "engine": engine.engine,
     "relay": relay.throughput,
     "tables": relay.many_tables,
+    "logs": limits.logs,
+    "frames": limits.frames,
     "commands": commands.commands,
 }
 
