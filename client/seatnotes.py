@@ -1,4 +1,4 @@
-"""What a seat has learnt of its table's host, in a small file beside the seat file.
+"""What a seat has learnt of its table's host, in a small file named after the seat file.
 
 A seat file only grows, and release 1 refuses one that holds anything new. These notes change
 whenever the table changes hosts, and every release can do without them.
@@ -15,7 +15,6 @@ from carats.protocol.wire.encoding import pack, unpack
 from carats.protocol.wire.errors import Malformed
 
 VERSION = 1
-SUFFIX = ".notes"
 
 _MOST_BYTES = 4096
 # Enough to catch all but one typing mistake in 65,536, and too little to single a password out.
@@ -40,7 +39,7 @@ def check_of(secret: str, like: bytes | None = None) -> bytes:
 
 def read(seat_path: Path) -> Notes:
     """Notes that are missing or unreadable tell nothing."""
-    with suppress(OSError, Malformed), seat_path.with_suffix(SUFFIX).open("rb") as file:
+    with suppress(OSError, Malformed), _path(seat_path).open("rb") as file:
         match unpack(file.read(_MOST_BYTES)):
             case {
                 "guarded": bool() | None as guarded,
@@ -54,17 +53,22 @@ def read(seat_path: Path) -> Notes:
 def write(seat_path: Path, notes: Notes) -> None:
     """A crash leaves the old notes or the new. The caller holds the seat file's lock."""
     draft = _draft(seat_path)
+    draft.parent.mkdir(exist_ok=True, mode=0o700)
     with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
         file.write(pack({"version": VERSION, **notes._asdict()}))
         file.flush()
         os.fsync(file.fileno())
-    draft.replace(seat_path.with_suffix(SUFFIX))
+    draft.replace(_path(seat_path))
 
 
 def delete(seat_path: Path) -> None:
-    for path in (seat_path.with_suffix(SUFFIX), _draft(seat_path)):
+    for path in (_path(seat_path), _draft(seat_path)):
         path.unlink(missing_ok=True)
 
 
+def _path(seat_path: Path) -> Path:
+    return seat_path.parent.with_name("seat-notes") / f"{seat_path.stem}.notes"
+
+
 def _draft(seat_path: Path) -> Path:
-    return seat_path.with_suffix(f"{SUFFIX}-draft")
+    return _path(seat_path).with_suffix(".draft")

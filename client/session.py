@@ -8,6 +8,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -16,6 +17,7 @@ from carats.client import door
 from carats.client.door import TurnedAway
 from carats.client.link import Endpoint, LinkDown, Wanted
 from carats.client.seatfile import CorruptSeat, SeatFile
+from carats.client.seatnotes import Notes
 from carats.client.store import Store
 from carats.client.uplink import Uplink
 from carats.errors import CaratsError
@@ -54,6 +56,8 @@ class Session:
         self.referee = Referee(b"")
         self.seat: Seat | None = None
         self.signer = Signer(saved.secrets.signing) if saved else None
+        if seat_file and seat_file.notes.guarded is not None:
+            endpoint = replace(endpoint, guarded=seat_file.notes.guarded)
         self.uplink = Uplink(endpoint, self)
         self.online = False  # Connected, and level with the host.
         self.online_changed = time.monotonic()
@@ -63,7 +67,7 @@ class Session:
         self.on_change: list[Callable[[], None]] = []
         self.on_notice: list[Callable[[str], None]] = []
         self.resumed = bool(saved and saved.journal)
-        self.log_path = log or (Path(saved.ticket.log) if saved and saved.ticket.log else None)
+        self.log_path = log or (saved.log if saved else None)
         self._table_name = (
             (saved.ticket.follows or saved.ticket.table_name) if saved else table_name
         )
@@ -186,6 +190,17 @@ class Session:
         if opening:
             return Wanted(self.referee.table, opening=opening.entry)
         return Wanted(name=self._table_name, opening=self._proposal)
+
+    def reached(self, endpoint: Endpoint) -> None:
+        if seat_file := self._store.seat_file:
+            password = endpoint.password if endpoint.guarded else None
+            seat_file.note_host(str(endpoint.address), password)
+
+    @property
+    def notes(self) -> Notes:
+        """What is known of the table's password, which may be more than is on disk."""
+        saved = self._store.seat_file.notes if self._store.seat_file else Notes()
+        return saved._replace(guarded=self.uplink.endpoint.guarded)
 
     def entered(self, table: bytes) -> None:
         self._on_host = set(self._unwanted_chat)

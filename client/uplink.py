@@ -27,6 +27,8 @@ class Rider(Protocol):
 
     def wanted(self) -> Wanted: ...
 
+    def reached(self, endpoint: Endpoint) -> None: ...
+
     def entered(self, table: bytes) -> None: ...
 
     def received(self, frames: list[Frame]) -> None: ...
@@ -89,6 +91,7 @@ class Uplink:
                 self._rider.wanted(), self._rider.signer, self.endpoint.password
             )
             self.link, self.endpoint = link, replace(self.endpoint, guarded=bool(link.salt))
+            self._rider.reached(self.endpoint)
             self._rider.entered(table)
             while not self._moved.is_set():
                 self._rider.received(await link.receive())

@@ -89,7 +89,7 @@ async def _host(args: argparse.Namespace, password: str | None) -> int:
     venue, prompt, seat_file = options.venue(args), secret_input.prompt(), await _old_seat(args)
     warnings: list[str] = []
     try:
-        if seat_file and seat_file.saved.journal:
+        if seat_file and (seat_file.saved.journal or seat_file.notes.guarded):
             password = await passwords.to_host(
                 seat_file.notes, password, prompt, warnings.append, "add --password"
             )

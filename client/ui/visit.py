@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from carats.client import door, home, hosting, renewal, seats
+from carats.client import door, home, hosting, passwords, renewal, seats
 from carats.client.link import Endpoint
 from carats.client.seatfile import SeatFile
 from carats.client.session import Session
@@ -64,7 +64,6 @@ class Visit:
         self._tutor = Tutor()
         self._stirred = asyncio.Event()
         self._leaving = self._wants_to_host = False
-        self._password = session.uplink.endpoint.password
         venue.warn = self._warn
         self._sit_at(session)
 
@@ -217,8 +216,6 @@ class Visit:
                     await self._stirred.wait()
 
     def _keep_up(self) -> None:
-        if link := self.session.uplink.link:
-            self._password = self.session.uplink.endpoint.password if link.salt else None
         if not self.arrived.is_set():
             self._greet()
         if self.is_moving and not self._end_move():
@@ -340,17 +337,24 @@ class Visit:
         lost = self.session.uplink.endpoint
         bind = hosting.bind_in_place_of(lost)
         try:
+            password = await passwords.to_host(
+                self.session.notes,
+                None if lost.guarded is False else lost.password,
+                lost.prompt,
+                self._warn,
+                "come back with CARATS_PASSWORD set",
+            )
             try:
-                found = await self.venue.host(bind, lost.address.port, self._password)
+                found = await self.venue.host(bind, lost.address.port, password)
             except PortTaken:
                 if not lost.roams:
                     raise  # Clients of a loopback host never search, so no other port would do.
-                found = await self.venue.host(bind, 0, self._password)
+                found = await self.venue.host(bind, 0, password)
         except CaratsError as error:
             self._warn(f"Cannot host here: {error}.")
         else:
             self.journal.add("You are hosting the table. The others will find it.", "good")
-            self.session.uplink.move_to(found.address)
+            self.session.uplink.move_to(found.address, password)
 
     def _hear(self, notice: str) -> None:
         if not self.journal.concluded:
