@@ -6,7 +6,7 @@ from carats.protocol.lobby import Guest
 from carats.protocol.referee import Referee, Status
 from carats.protocol.seat import Seat
 from carats.protocol.wire.errors import Malformed
-from carats.protocol.wire.text import folded
+from carats.protocol.wire.text import folded, is_blank
 
 
 class TurnedAway(CaratsError):
@@ -43,13 +43,15 @@ def check_welcome(seat: Seat, name: str) -> None:
 
 
 def keep_order(seat: Seat) -> None:
-    """Turn away guests who raced for a name or for the last seat. The first heard stays."""
+    """Turn away blank names, and all but the first of those who raced for a name or a seat."""
     room = seat.referee.lobby
     if room.opening is None or room.opener != seat.key or seat.referee.status is not Status.LOBBY:
         return
     admitted: list[Guest] = []
     for guest in sorted(room.guests, key=lambda guest: guest.key != seat.key):
         why = _objection(guest.name, admitted, max(room.opening.seat_counts))
+        if is_blank(guest.name) and guest.key != seat.key:
+            why = "name"
         if why or lobby.clash(guest, admitted):
             remove(seat, guest.key, why or "asked")
         else:

@@ -32,8 +32,8 @@ def make_importable(file: Path) -> Importable:
     sys.meta_path.insert(0, _Finder(specs | {module: _file_spec(module, file)}))
 
     # As with a script, its folder comes first, unless that would hide a module that is needed.
-    beside = (neighbour.stem for neighbour in file.parent.glob("*.py"))
-    hides = _is_taken(file.stem) or any(_is_taken(name) and name in sys.modules for name in beside)
+    rivals = {beside.stem for beside in file.parent.glob("*.py") if _is_taken(beside.stem)}
+    hides = any(packages or name == file.stem or name in sys.modules for name in rivals)
     sys.path.insert(len(sys.path) if hides else 0, str(file.parent))
     if packages:
         sys.path.append(str(top.parent))

@@ -51,6 +51,7 @@ def write(folder, files):
         ("carats.py", "import util", "util.py", None),
         ("bot.py", "import cmd as util", "cmd.py", None),
         ("pack/bot.py", "from . import util", "pack/__init__.py pack/util.py", "spawn"),
+        ("pack/bot.py", "from . import statistics as util", "pack/statistics.py", None),
         ("pack/bot.py", "from pack import util", "pack/__init__.py pack/util.py", None),
         ("pack/bot.py", "import util", "pack/__init__.py pack/util.py", None),
         ("pack/__init__.py", "from . import util", "pack/util.py", None),

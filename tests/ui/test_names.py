@@ -5,9 +5,12 @@ import json
 import pytest
 
 from carats import Accept, Rules, State, View
+from carats.client import door
 from carats.client.cli import main
 from carats.client.ui import notation
 from carats.items import GEMS
+from carats.protocol.referee import Referee
+from carats.protocol.seat import Seat
 from tests.reports import games
 from tests.table import Table
 
@@ -29,6 +32,16 @@ def test_a_twin_is_refused_and_a_pasted_table_name_finds_its_table(launch):
     assert twin.wait() != 0
     tam.send("\ufeff\u200bsay\xa0hel\u200blo")
     tam.see("<Tam> hello")
+
+
+def test_an_opener_turns_away_the_twin_and_the_blank_that_other_clients_send():
+    table = Table(3, seat_types={seat: games.named(name) for seat, name in enumerate(TWINS)})
+    opener = Seat(table.secrets[0], Referee(table.opening.id))
+    for entry in (table.opening, *(seat.outbox[0] for seat in table.seats)):
+        opener.referee.take(entry)
+    door.keep_order(opener)
+    removals = [entry.payload for entry in opener.outbox]
+    assert removals == [{"key": seat.key, "why": "name"} for seat in table.seats[1:]]
 
 
 def test_a_player_is_found_whatever_marks_were_pasted_with_the_name():

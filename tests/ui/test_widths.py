@@ -10,6 +10,7 @@ import time
 import pytest
 from prompt_toolkit.utils import get_cwidth
 
+from carats.client.cli import main
 from carats.client.typeset import cells, clip, columns
 from carats.client.ui import lines
 from tests.reports import games
@@ -26,6 +27,13 @@ def test_rows_are_measured_as_prompt_toolkit_measures_them(name):
     assert len(set(map(get_cwidth, columns([[name, "1"], ["Ada", "22"]])))) == 1
     for width in range(1, 12):
         assert get_cwidth("".join(text for _, text in lines.fit([("", name * 3)], width))) == width
+
+
+def test_the_arena_aligns_a_strategy_with_a_wide_name(tmp_path, capsys):
+    bot = tmp_path / "山田.py"
+    bot.write_text("class Bot:\n  def choose(self, view): return view.legal_moves[0]")
+    assert main(["arena", f"{bot}:Bot", "random", "random", "--games", "1", "--jobs", "1"]) == 0
+    assert len(set(map(get_cwidth, capsys.readouterr().out.splitlines()[2:6]))) == 1
 
 
 def test_no_flag_is_cut_in_half_and_no_joiner_is_left_open():
