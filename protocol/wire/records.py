@@ -24,6 +24,8 @@ _MARK = b"\xca\x30"
 _HEADER = re.compile(rb"carats (log|seat) ([1-9][0-9]{0,5})\n")
 _ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
 _SHORTEST = 65  # Every record holds an entry, which is longer than its signature.
+# The mark, and a length from 65 to 65,535: where reading goes on after damage.
+_LIKELY_HEAD = re.compile(_MARK + rb"\0\0(?:\0[\x41-\xff]|[^\0])")
 
 
 class Contents(NamedTuple):
@@ -77,8 +79,8 @@ def _what_it_is(data: bytes, kind: str) -> str:
 def _scan(data: bytes, offset: int, damage: list[int]) -> Contents:
     written = len(data.rstrip(b"\0"))
     offsets: dict[bytes, int] = {}
-    torn = end_of_short = None
-    while 0 <= offset < len(data) and len(damage) < limits.DAMAGED_PLACES:
+    torn = None
+    while offset < len(data) and len(damage) < limits.DAMAGED_PLACES:
         start = offset + _HEAD.size
         size = _size_at(data, offset)
         if size is None:
@@ -86,7 +88,7 @@ def _scan(data: bytes, offset: int, damage: list[int]) -> Contents:
                 torn = offset
                 break
             damage.append(offset)
-            offset = data.find(_MARK, offset + 1)
+            offset = _next_head(data, offset + 1)
             continue
         body, end = data[start : start + size], start + size + 4
         check = crc32(body).to_bytes(4)
@@ -97,13 +99,17 @@ def _scan(data: bytes, offset: int, damage: list[int]) -> Contents:
                 break
             damage.append(offset)
         elif size < _SHORTEST:
-            if offset != end_of_short:  # A run of these is one stretch.
-                damage.append(offset)
-            end_of_short = end
+            damage.append(offset)
+            end = _next_head(data, end)
         elif offsets.setdefault(body, offset) == offset and len(offsets) > limits.LOG_RECORDS:
             raise NotALog(f"over {limits.LOG_RECORDS:,} records, which no Carats file has")
         offset = end
     return Contents([(at, body) for body, at in offsets.items()], damage, torn)
+
+
+def _next_head(data: bytes, offset: int) -> int:
+    found = _LIKELY_HEAD.search(data, offset)
+    return found.start() if found else len(data)
 
 
 def _size_at(data: bytes, offset: int) -> int | None:
@@ -111,5 +117,5 @@ def _size_at(data: bytes, offset: int) -> int | None:
     if offset + _HEAD.size > len(data):
         return None
     mark, size, check = _HEAD.unpack_from(data, offset)
-    sound = mark == _MARK and check == crc32(size.to_bytes(4)) and size <= limits.FRAME_BYTES
-    return size if sound else None
+    sound = mark == _MARK and check == crc32(size.to_bytes(4))
+    return size if sound and size <= limits.FRAME_BYTES else None
