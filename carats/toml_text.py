@@ -50,6 +50,8 @@ class NotToml(RulesError):
 def load(raw: bytes) -> dict[str, Any]:
     """The file's data, with its keys and texts in lower case."""
     text = _decode(raw)
+    if "\0" in text:
+        raise NotToml("not valid TOML, and not text at all: it holds zero bytes")
     with suppress(NotToml):
         return _lower_table(_parse(text))
     return _lower_table(_parse(_repaired(text)))

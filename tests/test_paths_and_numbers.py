@@ -108,6 +108,15 @@ def test_a_home_whose_name_is_not_utf_8_holds_seats_and_logs(monkeypatch, capsys
     assert "\\udc" not in capsys.readouterr().out
 
 
+def test_a_bots_file_is_read_like_any_other_path(capsys):
+    bot = "class Bot:\n    def choose(self, view):\n        return view.legal_moves[0]\n"
+    Path("~bot.py").write_text(bot)
+    Path.home().joinpath(f"{LATIN_1}.py").write_text(bot)
+    strategies = ["~bot.py:Bot", f"'~/{LATIN_1}.py':Bot", "steady"]
+    assert status_of("arena", *strategies, "--games", "1", "--jobs", "1", "--json") == 0
+    assert json.loads(capsys.readouterr().out)["seats"][1]["strategy"] == "'~/ren?.py':Bot"
+
+
 def test_rules_from_a_pipe_are_read_once(capsys):
     reading, writing = os.pipe()
     os.write(writing, b'extensions = "sharks"')

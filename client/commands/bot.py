@@ -6,7 +6,7 @@ import secrets
 from dataclasses import replace
 from pathlib import Path
 
-from carats.client import botreturn, botseat, home, seats
+from carats.client import botreturn, botseat, home, paths, seats
 from carats.client.address import Address
 from carats.client.commands import arguments, table_options
 from carats.client.door import TurnedAway
@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
     strategy = loader.load(args.strategy)
     first, *others = asyncio.run(_play(args, address, strategy))
     if first.log_path and first.referee.seating:
-        arguments.notice(f"The log is {first.log_path}")
+        arguments.notice(f"The log is {paths.shown(first.log_path)}")
     status = arguments.conclude(audit.report(first.referee), as_json=args.json)
     # Only now, so that a crash cannot come between the game's end and its result.
     for session in (*others, first):
@@ -71,8 +71,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _players(args: argparse.Namespace) -> int:
-    default = max(table_options.DEFAULT_PLAYERS, args.count or 1)
-    return default if args.players is None else int(args.players)
+    return max(table_options.players(args), args.count or 1)
 
 
 async def _play(

@@ -8,6 +8,7 @@ from pathlib import Path
 from random import Random
 
 import carats
+from carats.client import paths
 from carats.client.kit.guard import GuardedBot, printable
 from carats.client.kit.process import Breakdown
 from carats.client.kit.program import Program
@@ -69,14 +70,15 @@ def _exec_command(spec: str) -> tuple[str, ...]:
         words = shlex.split(text)
     if not words:
         raise ValueError('give a command, as in "exec:node bot.js"')
-    return tuple(words)
+    # No shell sees the command, so nothing else would expand a `~`.
+    return tuple(str(paths.read(word)) if word.startswith("~/") else word for word in words)
 
 
 def _python_command(spec: str) -> tuple[str, ...]:
     file, _, name = spec.rpartition(":")
-    if not file.lower().endswith(".py") or not name.isidentifier():
+    path = paths.read(file).absolute()
+    if not path.name.lower().endswith(".py") or not name.isidentifier():
         raise ValueError("name the file and then the class, as in my_bot.py:MyBot")
-    path = Path(file).expanduser().absolute()
     if not path.is_file():
         raise ValueError(f"there is no file {path}")
     # -P keeps the working folder, where an author may have a random.py, off the import path.

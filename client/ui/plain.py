@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterable
 
-from carats.client import door
+from carats.client import door, paths
 from carats.client.ui import board, keyboard, lines, lobby_board, notebook, standing, theme
 from carats.client.ui.desk import Desk, sentence
 from carats.client.ui.knowledge import Knowledge
@@ -99,7 +99,8 @@ class Plain:
                 self._say(_table(knowledge) if knowledge else self._lobby())
                 self._said.pop("asked", None)
             case Page.REPLAY:
-                self._say([f"To go through the game: carats replay {visit.session.log_path}"])
+                if log := visit.session.log_path:
+                    self._say([f"To go through the game: carats replay {paths.in_command(log)}"])
             case Suggestion(line, reason):
                 self._say([f"Hint: `{line}`. {reason}"])
             case str():

@@ -2,7 +2,8 @@
 
 import re
 
-from carats.client import ways_out
+from carats import numerals
+from carats.client import paths, ways_out
 from carats.client.reports.page import write_page
 from carats.client.typeset import listed
 from carats.client.ui import notation, standing
@@ -14,7 +15,7 @@ from carats.protocol import audit
 from carats.protocol.votes import KEEP, Motion
 from carats.strategies import advice
 
-_GUESS = re.compile(r"([^\W\d]+) *=? *([+-]?[0-9]{1,3})?")
+_GUESS = re.compile(r"([^\W\d]+) *=? *(\W?\d.*)?")
 
 
 def _hint(visit: Visit, rest: str) -> Suggestion:
@@ -36,7 +37,7 @@ def _unknown_colours(visit: Visit) -> list[str]:
 
 
 def _guess(visit: Visit, rest: str) -> Reply:
-    knowledge, match = visit.knowledge, _GUESS.fullmatch(rest.replace("\N{MINUS SIGN}", "-"))
+    knowledge, match = visit.knowledge, _GUESS.fullmatch(rest)
     if knowledge is None or match is None:
         raise CaratsError("write a guess as `guess blue -10`, or `guess blue` to rub it out")
     colour = notation.read_colour(match[1], knowledge.state.colours)
@@ -45,10 +46,10 @@ def _guess(visit: Visit, rest: str) -> Reply:
     if match[2] is None:
         visit.guesses.pop(colour, None)
         return f"You have no guess for {colour}."
-    if not VALUATIONS[0] <= int(match[2]) <= VALUATIONS[-1]:
+    if not VALUATIONS[0] <= (value := numerals.whole(match[2])) <= VALUATIONS[-1]:
         raise CaratsError(f"a colour is worth {VALUATIONS[0]} to +{VALUATIONS[-1]}")
-    visit.guesses[colour] = int(match[2])
-    return f"Lots and bids now count {colour} as {int(match[2]):+}."
+    visit.guesses[colour] = value
+    return f"Lots and bids now count {colour} as {value:+}."
 
 
 def _say(visit: Visit, rest: str) -> None:
@@ -119,7 +120,7 @@ def _write_page(visit: Visit, rest: str) -> None:
     assert visit.session.log_path is not None
     path = visit.session.log_path.with_suffix(".html")
     write_page(audit.report(visit.referee), path)
-    visit.journal.add(f"The page is {path}", "good")
+    visit.journal.add(f"The page is {paths.shown(path)}", "good")
 
 
 def _confirm_quit(visit: Visit, rest: str) -> str | None:

@@ -83,6 +83,7 @@ def test_however_an_editor_saves_a_file_it_gives_the_same_rules(raw):
         ("ante = 1e-300", "too fine a fraction"),
         ("ante = 2024-01-01", "ante: .* 0 to 10000"),
         ("ante = " + "9" * 5000, "ante: .* 0 to 10000"),
+        ("PK\x03\x04\x14\0", "not text at all"),
         ("version = true", "version: "),
         ("deck = " + "[" * 5000, "not valid TOML"),
         ("version = 2", "needs a later Carats"),

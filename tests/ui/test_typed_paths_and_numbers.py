@@ -41,3 +41,11 @@ async def test_orders_take_any_scripts_digits(party):
     ada = await party.sit("Ada")
     await ada.type("players \N{ARABIC-INDIC DIGIT FIVE}")
     await ada.until(lambda: ada.visit.opening and ada.visit.opening.seats == 5)
+
+
+async def test_a_guess_is_read_like_any_other_number(party):
+    [ada] = await party.start("Ada", bots=2)
+    for typed in ("blue -15", "blue=\N{MINUS SIGN}15", "blue \N{EN DASH}\u0967\u096b"):
+        assert "blue as -15" in ada.desk.enter(f"guess {typed}")
+    with pytest.raises(CaratsError, match="could be 1000 or 1:"):
+        ada.desk.enter("guess blue 1,000")
