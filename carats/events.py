@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from carats.items import Colour, Items
+from carats.items import Amount, Colour, Items
+from carats.messages import Message
 
 
 class Option(NamedTuple):
@@ -22,9 +23,15 @@ class Option(NamedTuple):
     def gives(self) -> Items:
         return Items(gold=self.price) if self.buy else Items.of([self.colour] * self.gems)
 
+    @property
+    def message(self) -> Message:
+        gems, price = Amount(self.gems, self.colour), Items(gold=self.price)
+        if self.buy:
+            return Message("buy {gems} for {price}", gems=gems, price=price)
+        return Message("sell {gems} for {price}", gems=gems, price=price)
+
     def __str__(self) -> str:
-        price = f"{self.price} gold" if self.price else "nothing"
-        return f"{'buy' if self.buy else 'sell'} {self.gems} {self.colour} for {price}"
+        return str(self.message)
 
 
 @dataclass(frozen=True, slots=True)

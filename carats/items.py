@@ -1,9 +1,13 @@
 """Gems and gold, and handfuls of them."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from operator import add, ge, mul, sub
 from typing import NamedTuple
+
+from carats.messages import Message, Plural, joined
 
 GOLD_VALUE = 10
 VALUATIONS = tuple(range(-30, 31, 5))
@@ -21,7 +25,12 @@ class Colour(IntEnum):
     PURPLE = 5
     GOLD = 6
 
+    @property
+    def message(self) -> Message:
+        return _WORDS[self]
+
     def __str__(self) -> str:
+        """The colour's key in JSON and in style sheets. A person reads `message`."""
         return self.name.lower()
 
     def __format__(self, spec: str) -> str:
@@ -31,6 +40,42 @@ class Colour(IntEnum):
 COLOURS = tuple(Colour)
 GEMS = COLOURS[:-1]
 GOLD = Colour.GOLD
+
+_WORDS = (
+    Message("red"),
+    Message("blue"),
+    Message("green"),
+    Message("black"),
+    Message("white"),
+    Message("purple"),
+    Message("gold"),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Amount:
+    """So many items of one colour, as a value in a message: "2 red"."""
+
+    count: int
+    colour: Colour
+
+    @property
+    def message(self) -> Message:
+        return _amounts(self.count)[self.colour]
+
+
+@lru_cache(maxsize=64)
+def _amounts(count: int) -> tuple[Message, ...]:
+    # A template for each colour, because in other languages the colour agrees with the number.
+    return (
+        Plural("{count} red", "{count} red", count),
+        Plural("{count} blue", "{count} blue", count),
+        Plural("{count} green", "{count} green", count),
+        Plural("{count} black", "{count} black", count),
+        Plural("{count} white", "{count} white", count),
+        Plural("{count} purple", "{count} purple", count),
+        Plural("{count} gold", "{count} gold", count),
+    )
 
 
 class Items(NamedTuple):
@@ -79,8 +124,13 @@ class Items(NamedTuple):
         total: float = sum(map(mul, self, prices))
         return total
 
+    @property
+    def message(self) -> Message:
+        amounts = [Amount(self[colour], colour) for colour in COLOURS if self[colour]]
+        return joined(" + ", amounts) if amounts else Message("nothing")
+
     def __str__(self) -> str:
-        return " + ".join(f"{self[c]} {c}" for c in COLOURS if self[c]) or "nothing"
+        return str(self.message)
 
 
 NOTHING = Items()

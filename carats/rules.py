@@ -9,6 +9,7 @@ from typing import Any
 from carats.cards import STANDARD_DECK, WHOSE, Card, Clause, condition
 from carats.errors import RulesError, unknown
 from carats.items import GEMS, MAX_ITEMS
+from carats.messages import Message
 
 ROUNDS = ("morning", "midday", "night")
 EXTENSIONS = ("ratings", "options", "insurance", "sharks")
@@ -40,7 +41,7 @@ class Rules:
         """Check plain data, as `to_data` gives it. A missing key keeps its default."""
         for key in data:
             if key not in _READERS:
-                raise RulesError(unknown("key", key, _READERS))
+                raise RulesError(unknown(Message("unknown key"), key, _READERS))
         rules = Rules(**{key: _READERS[key](key, value) for key, value in data.items()})
         if not rules.seat_counts:
             # The largest table that the deck can deal to gives the most telling reason.
@@ -96,7 +97,9 @@ def read_extensions(key: str, value: object) -> tuple[str, ...]:
     chosen = [name.strip().lower() for name in names]
     for name in chosen:
         if name not in (*EXTENSIONS, "all", "none"):
-            raise RulesError(unknown("extension", name, (*EXTENSIONS, "all", "none")))
+            raise RulesError(
+                unknown(Message("unknown extension"), name, (*EXTENSIONS, "all", "none"))
+            )
     return tuple(name for name in EXTENSIONS if name in chosen or "all" in chosen)
 
 
@@ -142,12 +145,12 @@ def _read_card(where: str, card: object) -> Card:
         raise RulesError(shape)
     for key in card:
         if key not in ("needs", "bids"):
-            raise RulesError(f"{where}: {unknown('key', key, ('needs', 'bids'))}")
+            raise _at(where, unknown(Message("unknown key"), key, ("needs", "bids")))
     needs, bids = card.get("needs"), card.get("bids")
     if not isinstance(needs, str) or not isinstance(bids, str):
         raise RulesError(shape)
     if (sealed := _BIDS.get(bids.strip().lower())) is None:
-        raise RulesError(f"{where}: {unknown('kind of bids', bids.lower(), _BIDS)}")
+        raise _at(where, unknown(Message("unknown kind of bids"), bids.lower(), _BIDS))
     clauses = tuple(_read_clause(where, part) for part in needs.lower().split("+"))
     if not 1 <= sum(clause.gems for clause in clauses) <= MAX_ITEMS or len(clauses) > 8:
         raise RulesError(
@@ -165,8 +168,12 @@ def _read_clause(where: str, text: str) -> Clause:
         )
     whose = "neighbour" if match[2] == "neighbor" else match[2]
     if whose not in WHOSE:
-        raise RulesError(f"{where}: {unknown('colour word', whose, WHOSE)}")
+        raise _at(where, unknown(Message("unknown colour word"), whose, WHOSE))
     return Clause(0 if match[1] == "no" else int(match[1]), whose)
+
+
+def _at(where: str, problem: Message) -> RulesError:
+    return RulesError(Message("{where}: {problem}", where=where, problem=problem))
 
 
 _READERS: dict[str, Callable[[str, object], Any]] = {

@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from carats import __version__
 from carats.errors import CaratsError, unknown
+from carats.messages import Message
 
 EXIT_USAGE = 2
 EXIT_INTERRUPTED = 130
@@ -79,7 +80,7 @@ def _without_command(words: list[str]) -> int:
     )
     parser.add_argument("--version", action="version", version=f"carats {__version__}")
     if words and not words[0].startswith("-"):
-        parser.error(unknown("command", words[0], COMMANDS))
+        parser.error(str(unknown(Message("unknown command"), words[0], COMMANDS)))
     parser.parse_args(words)
     parser.print_help()
     return 0

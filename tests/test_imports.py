@@ -36,7 +36,7 @@ def allowed(folder, name):
     if folder == "protocol":
         pure = standard and top not in IO | {"random"}
         return pure or in_game or name.startswith(("carats.protocol", "msgpack", "cryptography"))
-    wire = name.startswith(("carats.protocol.wire", "carats.errors"))
+    wire = name.startswith(("carats.protocol.wire", "carats.errors", "carats.messages"))
     if folder == "protocol/wire":
         return wire or top != "carats"
     if folder == "server":

@@ -14,6 +14,7 @@ from carats.client.reports import scenes
 from carats.client.reports.logs import Shelf, shown
 from carats.client.reports.story import story_of
 from carats.errors import CaratsError, unknown
+from carats.messages import Message
 from carats.protocol.audit import Report
 from carats.protocol.wire import text
 
@@ -75,4 +76,4 @@ def _seat_named(report: Report, typed: str) -> int:
         folded = [text.folded(word) for word in words]
         if text.folded(typed.strip()) in folded:
             return folded.index(text.folded(typed.strip()))
-    raise CaratsError(unknown("player", typed, names))
+    raise CaratsError(unknown(Message("unknown player"), typed, names))

@@ -12,6 +12,7 @@ from carats.client.kit.guard import GuardedBot, printable
 from carats.client.kit.process import Breakdown
 from carats.client.kit.program import Program
 from carats.errors import CaratsError, unknown
+from carats.messages import Message
 from carats.strategies import BUILT_IN
 
 MOVE_SECONDS = 5.0
@@ -41,7 +42,8 @@ def load(spec: str, move_seconds: float = MOVE_SECONDS) -> Strategy:
     if spec in BUILT_IN:
         return Strategy(spec)
     if not spec.startswith("exec:") and ".py" not in spec.lower():
-        raise CaratsError(f"{unknown('strategy', spec, BUILT_IN)}, FILE.py:Class or exec:COMMAND")
+        problem = unknown(Message("unknown strategy"), spec, BUILT_IN)
+        raise CaratsError(f"{problem}, FILE.py:Class or exec:COMMAND")
     try:
         command = _exec_command(spec) if spec.startswith("exec:") else _python_command(spec)
         trial = Program(command, Random(0), move_seconds)

@@ -9,6 +9,7 @@ from typing import Any, get_args
 from carats.errors import CaratsError, unknown
 from carats.events import Event, Option
 from carats.items import COLOURS, GOLD, Colour, Items
+from carats.messages import Message
 from carats.moves import Move
 from carats.rules import Rules
 from carats.state import Phase, State, Turn
@@ -81,7 +82,7 @@ def move_from_data(data: object) -> Move:
         raise Malformed('a move is an object, such as {"type": "decline"}')
     name = data.get("type")
     if not isinstance(name, str) or name not in _MOVES:
-        raise Malformed(unknown("type of move", name, _MOVES))
+        raise Malformed(unknown(Message("unknown type of move"), name, _MOVES))
     wanted = [field.name for field in fields(_MOVES[name])]
     if set(data) != {"type", *wanted}:
         raise Malformed(f"a move of type {name} has the keys {', '.join(['type', *wanted])}")
@@ -101,7 +102,7 @@ def _read_move_field(key: str, value: object) -> object:
 
 def _colour(name: object) -> Colour:
     if not isinstance(name, str) or name not in _COLOURS:
-        raise Malformed(unknown("colour", name, _COLOURS))
+        raise Malformed(unknown(Message("unknown colour"), name, _COLOURS))
     return _COLOURS[name]
 
 

@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from carats.client.kit import messages
 from carats.errors import unknown
+from carats.messages import Message
 from carats.moves import Move
 from carats.view import Bot
 
@@ -67,7 +68,11 @@ def _make_bot(path: Path, name: str) -> Bot:
         return bot
     if name in classes:
         raise _Unfit(f"{name} has no method choose(self, view)")
-    raise _Unfit(unknown("class", name, bots) if bots else "it has no class with a choose method")
+    raise _Unfit(
+        unknown(Message("unknown class"), name, bots)
+        if bots
+        else "it has no class with a choose method"
+    )
 
 
 def _decide(bot: Bot, view: dict[str, Any], path: Path) -> dict[str, Any]:

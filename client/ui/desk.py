@@ -14,6 +14,7 @@ from carats.client.ui import (
 from carats.client.ui.orders import Order, Reply
 from carats.client.ui.visit import Visit
 from carats.errors import CaratsError, unknown
+from carats.messages import Message
 from carats.protocol.wire.text import folded, printable
 
 LONGEST_LINE = 400
@@ -158,4 +159,4 @@ class Desk:
             why = "it is not your move" if visit.session.online else "the host is out of reach"
             return CaratsError(f"{why}. To chat, begin with `say`")
         words = (order.word for order in self.orders)
-        return CaratsError(unknown("word", "".join(line.split()[:1]), words))
+        return CaratsError(unknown(Message("unknown word"), "".join(line.split()[:1]), words))

@@ -10,6 +10,7 @@ from carats.client.ui.orders import Order
 from carats.client.ui.venue import bot_names
 from carats.client.ui.visit import Visit
 from carats.errors import CaratsError, unknown
+from carats.messages import Message
 from carats.protocol.lobby import Guest, Opening
 from carats.rules import EXTENSIONS, SEAT_COUNTS, Rules, read_extensions
 from carats.strategies import LEVELS
@@ -66,7 +67,7 @@ def _house_bots(visit: Visit) -> list[Guest]:
 
 def _set_level(visit: Visit, rest: str) -> None:
     if rest.lower() not in LEVELS:
-        raise CaratsError(unknown("level", rest, LEVELS))
+        raise CaratsError(unknown(Message("unknown level"), rest, LEVELS))
     visit.venue.level = rest.lower()
     leaving = _house_bots(visit)
     visit.newcomers += bot_names(len(leaving), _expected(visit))
