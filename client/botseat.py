@@ -175,14 +175,10 @@ class _Sitter:
 
     def _would_second(self, seat: Seat, motion: Motion, away: set[int], awaited: set[int]) -> bool:
         """Only a person can have a connected seat dropped, and only one that holds the table up."""
-        chain, dropping = seat.referee.chain, set(motion.drop)
-        assert chain is not None
+        dropping = set(motion.drop)
         if dropping.isdisjoint(awaited) or not dropping <= away | awaited:
             return False
-        ballots = (
-            ballot for cast in chain.poll(chain.tip).rounds.values() for ballot in cast.items()
-        )
-        movers = [chain.tip.seating.guests[voter] for voter, cast in ballots if cast == motion]
+        movers = seat.referee.polls[-1].movers(motion)  # An open motion is in the latest poll.
         return dropping <= away or not all(mover.bot for mover in movers)
 
     def _complain(self, names: str) -> None:

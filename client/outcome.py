@@ -59,7 +59,7 @@ def verdict_line(report: Report) -> str:
         case Verdict.DAMAGED:
             why = "The log was altered or has a hole. That is no player's fault."
         case Verdict.UNFINISHED:
-            spoiled = referee.chain.spoiled if referee.chain else None
+            spoiled = referee.spoiled
             ended = "abandoned" if referee.status is Status.ABANDONED else "not played to the end"
             why = f"The deal was spoiled: {spoiled}." if spoiled else f"Sound so far, but {ended}."
             why += f" Missing: {absent}." if absent else ""

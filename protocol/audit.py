@@ -10,7 +10,9 @@ from typing import Any
 from carats import scoring
 from carats.extensions.sharks import tokens
 from carats.items import GOLD, Items
-from carats.protocol import lobby
+from carats.protocol import evidence, lobby
+from carats.protocol.evidence import Evidence, Tally
+from carats.protocol.position import Call
 from carats.protocol.referee import Referee, Status
 from carats.protocol.wire import entries, records
 from carats.protocol.wire.entries import Entry
@@ -89,6 +91,14 @@ class Report:
     absent: tuple[str, ...]
     damage: tuple[str, ...]
 
+    @property
+    def evidence(self) -> list[Evidence]:
+        return [evidence.of_foul(self.referee, foul) for foul in self.referee.fouls]
+
+    @property
+    def tally(self) -> Tally:
+        return evidence.tally(self.referee)
+
     def to_json(self) -> dict[str, Any]:
         referee, state, result = self.referee, self.state, self.result
         culprits = [
@@ -144,7 +154,7 @@ def audit(copies: Sequence[Copy]) -> Report:
 
 
 def _hear(copies: Sequence[Copy]) -> Referee:
-    """The seating goes first, so that strangers' entries cannot crowd the players' out."""
+    """The seating goes first: a table admits only so many authors, and the players must fit."""
     found = [entry for copy in copies for entry in copy.entries]
     opening = [entry for entry in found if entry.kind == "open"][:1]
     opener = {entry.author for entry in opening}
@@ -159,6 +169,7 @@ def _hear(copies: Sequence[Copy]) -> Referee:
 
 
 def _hole(referee: Referee) -> list[str]:
+    """A line about an entry that must once have been in the log, if there is one."""
     if referee.lobby.opening is None and referee.lobby.unplayable is None and referee.entries:
         return ["the entry that opened the table is missing"]
     if referee.chain and referee.chain.fouls:
@@ -181,7 +192,7 @@ def report(referee: Referee) -> Report:
     if position is None:
         verdict = Verdict.CHEATED if referee.fouls else Verdict.UNFINISHED
         return Report(verdict, referee, None, None, (), ())
-    played_out = position.call == "over"
+    played_out = position.call is Call.OVER
     if referee.fouls:
         verdict, played_out = Verdict.CHEATED, position is referee.checked
     elif not played_out:

@@ -1,20 +1,35 @@
 """The chain of positions that a table's entries lead to.
 
-The chain is a function of the set of entries. A late entry can change an old step, when it
-completes a drop or proves a foul, so the walk may start again from any step; what it has worked
-out before is remembered, by entry id and by `prev`.
+A *position* is the game just before a step, and is named by a hash, `prev`, of all that led to it.
+An entry carries the `prev` that its author saw. To *close* a step is to judge the entries with its
+`prev` (`judging`) and, once all that are owed are in, to apply them (`steps`). That gives the next
+position. `walk` closes steps until one lacks an entry, holds a foul, or shows a spoiled deal. The
+position at which it stops is the *tip*.
+
+Entries come in any order, and the chain must depend only on which have come. Most just extend the
+tip, but three things reach back: a late foul, a resignation, and the ballot that completes a vote
+to drop a seat. So the referee walks again from the earliest step that a new entry can change. That
+is cheap, because an entry's id fixes its judgement and a `prev` fixes its position, and both are
+remembered for good.
+
+Votes are the hard part. Say Ada and Bo vote at step 40 to drop Cy, while Cy's entry is on its way.
+Step 40 can then close with Cy's entry or with the drop, under two different `prev`s. The drop
+counts, since an honest voter signs no later step until its vote is settled. But Ada and Bo could
+also play the game out, lose, and only then sign ballots for step 40. So a motion that has passed
+is first tested by `_played_on`, which follows the branch without it: if every voter signed a step
+there, or the game ended there, the motion is ignored. A new entry on such a branch can change that
+answer, so `_bypassed` maps each `prev` on it back to the step of the vote.
 """
 
 from collections import defaultdict
 from contextlib import suppress
-from typing import Any
 
 from carats.protocol import deal, disclosure, judging, steps, votes
+from carats.protocol.entry_index import EntryIndex
 from carats.protocol.faults import Foul, Fouled, Spoiled
 from carats.protocol.lobby import Seating
-from carats.protocol.position import Position
+from carats.protocol.position import Call, Position
 from carats.protocol.seed import Seed
-from carats.protocol.signatures import Signatures
 from carats.protocol.votes import KEEP, Motion, Poll
 from carats.protocol.wire.encoding import digest, fields
 from carats.protocol.wire.entries import Entry
@@ -24,36 +39,35 @@ _DROPPED = b"dropped"
 
 
 class Chain:
-    def __init__(self, seating: Seating, signatures: Signatures) -> None:
+    def __init__(self, seating: Seating, index: EntryIndex) -> None:
         self.positions = [Position.first(seating)]  # The position of step n is at n - 1.
         self.fouls: list[Foul] = []  # Those of the last position; the walk stops at any.
         self.spoiled: str | None = None
-        self._signed = signatures
-        self._judged: dict[bytes, Any] = {}
-        self._reached: dict[bytes, Position] = {}
-        self._audited: set[bytes] = set()
-        # For each `prev` on the way that a drop turned off from, the step of that drop.
+        self._index = index
+        self._judged: dict[bytes, steps.Contribution] = {}  # By entry id.
+        self._reached: dict[bytes, Position] = {}  # By `prev`.
+        self._audited: set[bytes] = set()  # The ids of entries that their seed bears out.
         self._bypassed: dict[bytes, int] = {}
-        self._counted: dict[bytes, Motion] = {}  # By `prev`, for one walk.
+        self._counted: dict[bytes, Motion] = {}  # What `_motion_at` found in this walk, by `prev`.
 
     @property
     def tip(self) -> Position:
         return self.positions[-1]
 
     def entries_at(self, position: Position) -> dict[int, Entry]:
-        signed = self._signed.steps.get(position.step, {})
+        signed = self._index.steps.get(position.step, {})
         return {seat: entry for seat, entry in signed.items() if entry.prev == position.prev}
 
     def poll(self, position: Position) -> Poll:
         rounds: dict[int, dict[int, Motion]] = defaultdict(dict)
-        for seat, round_number, motion, entry in self._signed.ballots.get(position.step, ()):
+        for seat, round_number, motion, entry in self._index.ballots.get(position.step, ()):
             if entry.prev == position.prev:
                 rounds[round_number][seat] = motion
-        return Poll(position, dict(rounds), self._signed.resignations)
+        return Poll(position, dict(rounds), self._index.resignations)
 
     def resigned_at(self, position: Position) -> list[int]:
         """The seats whose resignation stands for their entry in this step."""
-        resignations = self._signed.resignations
+        resignations = self._index.resignations
         return [
             seat
             for seat in position.owing
@@ -79,7 +93,7 @@ class Chain:
             self.spoiled = str(spoiled)
 
     def audit_seed(self, seat: int, seed: Seed, proof: Entry) -> None:
-        """Redo a seat's part in the deal so far. Raises `Fouled` where it strayed."""
+        """Redo a seat's part in the deal so far. Raises `Fouled` at an entry that differs."""
         for position in self.positions:
             if position.call in disclosure.SEEDED_CALLS:
                 entry = self.entries_at(position).get(seat)
@@ -90,16 +104,16 @@ class Chain:
     def _close(self, position: Position) -> Position | None:
         entries = self.entries_at(position)
         self._judge_all(position, entries, self.fouls)
-        if self.fouls or position.call == "over":
+        if self.fouls or position.call is Call.OVER:
             return None
         return self._follow(position, entries, self._motion_at(position, position.step))
 
     def _motion_at(self, position: Position, origin: int) -> Motion:
-        """The motion that counts in this step. `origin` is the step of the chain that asks."""
-        if position.step not in self._signed.ballots:
+        """The motion that counts in this step. `origin` is the step that `walk` is closing."""
+        if position.step not in self._index.ballots:
             return KEEP
         if position.prev not in self._counted:
-            counted = KEEP
+            counted = KEEP  # Last round first, since each motion is tested against the later ones.
             for motion in reversed(self.poll(position).passed()):
                 if not self._played_on(position, counted, motion.voters(position), origin):
                     counted = motion
@@ -116,7 +130,7 @@ class Chain:
                     origin, self._bypassed.get(position.prev, origin)
                 )
                 unheard.difference_update(entries := self.entries_at(position))
-                if not unheard or position.call == "over":
+                if not unheard or position.call is Call.OVER:
                     return True
                 self._judge_all(position, entries, fouls)
                 if fouls:
@@ -125,7 +139,7 @@ class Chain:
         return False
 
     def _judge_all(self, position: Position, entries: dict[int, Entry], fouls: list[Foul]) -> None:
-        for seat, _, motion, entry in self._signed.ballots.get(position.step, ()):
+        for seat, _, motion, entry in self._index.ballots.get(position.step, ()):
             if entry.prev == position.prev and (fault := votes.fault_in(position, seat, motion)):
                 fouls.append(Foul(entry, f"a bad `ballot`: {fault}"))
         spoiled = None
@@ -133,7 +147,7 @@ class Chain:
             if entry.id in self._judged:
                 continue
             try:
-                if entry.kind == "challenge" and position.call == "toss" and not position.dealt:
+                if entry.kind == "challenge" and position.call is Call.TOSS and not position.dealt:
                     self._hear_challenge(position, seat, entry)
                 self._judged[entry.id] = judging.judge(position, seat, entry)
             except Fouled as fouled:
@@ -152,21 +166,21 @@ class Chain:
         self.audit_seed(seat, seed, entry)
         if position.own_cards(seat, seed):
             raise Fouled(entry, "challenged a deal in which its cards open")
-        self._signed.seeds.setdefault(seat, (seed, entry))
+        self._index.seeds.setdefault(seat, (seed, entry))
         raise Spoiled(f"the cards dealt to {position.state.names[seat]} do not open")
 
     def _follow(
         self, position: Position, entries: dict[int, Entry], motion: Motion
     ) -> Position | None:
         """The next position under this motion, if every entry that it needs is in."""
-        if len(entries) + len(self._signed.resignations) + len(motion.drop) < len(position.owing):
-            return None
+        if len(entries) + len(self._index.resignations) + len(motion.drop) < len(position.owing):
+            return None  # A shortcut for the commonest case, a step that is still filling up.
         resigned = {*self.resigned_at(position), *motion.excused}.difference(motion.drop)
         counted = [s for s in position.owing if s not in resigned and s not in motion.drop]
         if any(seat not in entries for seat in counted) or (resigned and not position.dealt):
             return None
         ids = {seat: entries[seat].id for seat in counted}
-        ids |= {seat: self._signed.resignations[seat].entry.id for seat in resigned}
+        ids |= {seat: self._index.resignations[seat].entry.id for seat in resigned}
         ids |= dict.fromkeys(motion.drop, _DROPPED)
         prev = digest("step", position.prev, sorted(ids.items()))
         if prev not in self._reached:
@@ -177,7 +191,7 @@ class Chain:
         return self._reached[prev]
 
     def _resigners_seed(self, position: Position, seat: int) -> Seed:
-        resignation = self._signed.resignations[seat]
+        resignation = self._index.resignations[seat]
         self.audit_seed(seat, resignation.seed, resignation.entry)
         place = deal.valuation_of(seat)
         if position.peep(place, resignation.seed.card_key(*place)) is None:

@@ -3,12 +3,12 @@
 from carats.protocol import deal
 from carats.protocol.faults import Fouled
 from carats.protocol.lobby import Guest
-from carats.protocol.position import Position
+from carats.protocol.position import Call, Position
 from carats.protocol.seed import Seed
 from carats.protocol.wire.encoding import blob
 from carats.protocol.wire.entries import Entry
 
-SEEDED_CALLS = ("shuffle", "relock", "keys", "spare")
+SEEDED_CALLS = (Call.SHUFFLE, Call.RELOCK, Call.KEYS, Call.SPARE)
 
 
 def read_seed(guest: Guest, entry: Entry, secret: object) -> Seed:
@@ -21,11 +21,11 @@ def read_seed(guest: Guest, entry: Entry, secret: object) -> Seed:
 def honest_payload(position: Position, seat: int, seed: Seed) -> object:
     """What the seed dictates for a step of `SEEDED_CALLS`."""
     match position.call:
-        case "shuffle":
+        case Call.SHUFFLE:
             return deal.shuffle(seed, position.decks)
-        case "relock":
+        case Call.RELOCK:
             return deal.relock(seed, position.decks, position.layout)
-        case "keys":
+        case Call.KEYS:
             return deal.hand_out(seed, seat, position.layout)
     return {"key": deal.key_to(seed, position.layout.spare(position.state.round))}
 

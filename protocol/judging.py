@@ -1,27 +1,23 @@
-"""One entry, judged in the position that its `prev` names.
+"""Whether one entry is allowed in the position that its `prev` names, and what it adds there."""
 
-`judge` returns what the entry contributes to its step, for `carats.protocol.steps` to apply.
-"""
-
-from collections.abc import Callable
-from typing import Any
+from typing import assert_never
 
 from carats import turn
 from carats.errors import IllegalMove
-from carats.moves import Move, Offer, Peek
-from carats.protocol import curve, deal, payloads, sealing, toss
+from carats.moves import Bid, Move, Offer, Peek, Rate
+from carats.protocol import curve, deal, payloads, sealing, steps, toss
 from carats.protocol.deal import Place
 from carats.protocol.faults import Fouled
-from carats.protocol.position import PeekRecord, Position
+from carats.protocol.position import Call, PeekRecord, Position
 from carats.protocol.wire.encoding import array, blob, fields, flag, number
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Malformed
 from carats.rules import HAND_SIZE
 
 
-def judge(position: Position, seat: int, entry: Entry) -> Any:
+def judge(position: Position, seat: int, entry: Entry) -> steps.Contribution:
     """Raises `Fouled`, or `Spoiled` if the entry shows a card that the table has already seen."""
-    kinds = payloads.MOVE_KINDS if position.call == "move" else (position.call,)
+    kinds = payloads.MOVE_KINDS if position.call is Call.MOVE else (position.call,)
     try:
         if seat not in position.owing:
             raise Fouled(entry, f"signed `{entry.kind}` in a step in which it owed nothing")
@@ -29,23 +25,49 @@ def judge(position: Position, seat: int, entry: Entry) -> Any:
             raise _settle_complaint(position, seat, entry)
         if entry.kind not in kinds:
             raise Fouled(entry, f"signed `{entry.kind}` where it owed `{position.call}`")
-        return _READERS[position.call](position, seat, entry)
+        return _read(position, seat, entry)
     except Malformed as error:
         raise Fouled(entry, f"a bad `{entry.kind}`: {error}") from None
     except IllegalMove as error:
         raise Fouled(entry, f"an illegal `{entry.kind}`: {error}") from None
 
 
-def _nothing(position: Position, seat: int, entry: Entry) -> None:
-    fields(entry.payload)
+def _read(position: Position, seat: int, entry: Entry) -> steps.Contribution:
+    layout, payload = position.layout, entry.payload
+    match position.call:
+        case Call.CONFIRM | Call.DONE | Call.OVER:
+            fields(payload)
+            return None
+        case Call.SHUFFLE:
+            return steps.LockedDecks(deal.read_decks(payload, layout.sizes, shuffled=True))
+        case Call.RELOCK:
+            return steps.LockedDecks(deal.read_decks(payload, layout.in_use, shuffled=False))
+        case Call.KEYS:
+            return steps.CardKeys(_keys_to(layout.handed_out_by(seat), entry))
+        case Call.TOSS:
+            return steps.TossLink(_link(position, seat, entry))
+        case Call.SPARE:
+            return steps.CardKeys(_key_to(layout.spare(position.state.round), entry))
+        case Call.MOVE:
+            return _move(position, seat, entry)
+        case Call.ANSWER:
+            blob(fields(payload, "envelope")[0], sealing.ENVELOPE_BYTES)
+            return position.peeks[-1]._replace(answer=entry)
+        case Call.COMMIT:
+            blob(*fields(payload, "hash"))
+            return steps.Commitment(entry)
+        case Call.REVEAL:
+            return _reveal(position, seat, entry)
+        case Call.SHOW:
+            return _shown(position, _key_to(deal.valuation_of(seat), entry))
+        case Call.VOUCH:
+            places = [deal.valuation_of(peek.target) for peek in position.vouching(seat)]
+            return _shown(position, _keys_to(places, entry))
+    assert_never(position.call)
 
 
-def _shuffle(position: Position, seat: int, entry: Entry) -> deal.Decks:
-    return deal.read_decks(entry.payload, position.layout.sizes, shuffled=True)
-
-
-def _relock(position: Position, seat: int, entry: Entry) -> deal.Decks:
-    return deal.read_decks(entry.payload, position.layout.in_use, shuffled=False)
+def _key_to(place: Place, entry: Entry) -> dict[Place, int]:
+    return {place: curve.read_scalar(*fields(entry.payload, "key"))}
 
 
 def _keys_to(places: list[Place], entry: Entry) -> dict[Place, int]:
@@ -53,22 +75,16 @@ def _keys_to(places: list[Place], entry: Entry) -> dict[Place, int]:
     return dict(zip(places, map(curve.read_scalar, array(keys, len(places))), strict=True))
 
 
-def _keys(position: Position, seat: int, entry: Entry) -> dict[Place, int]:
-    return _keys_to(position.layout.handed_out_by(seat), entry)
+def _shown(position: Position, keys: dict[Place, int]) -> steps.ShownCards:
+    return steps.ShownCards({place: position.open(place, key) for place, key in keys.items()})
 
 
 def _link(position: Position, seat: int, entry: Entry) -> bytes:
     link = blob(*fields(entry.payload, "link"))
-    if (
-        toss.link_before(entry.table, entry.author, position.tosses + 1, link)
-        != position.links[seat]
-    ):
+    before = toss.link_before(entry.table, entry.author, position.tosses + 1, link)
+    if before != position.links[seat]:
         raise Fouled(entry, "its toss link is not the next one of its chain")
     return link
-
-
-def _key(position: Position, seat: int, entry: Entry) -> int:
-    return curve.read_scalar(*fields(entry.payload, "key"))
 
 
 def _move(position: Position, seat: int, entry: Entry) -> Position:
@@ -101,11 +117,6 @@ def _offer(position: Position, seat: int, entry: Entry) -> tuple[Position, Offer
     return position, offer, tuple(sorted(faces.values())) if show else ()
 
 
-def _answer(position: Position, seat: int, entry: Entry) -> Entry:
-    blob(fields(entry.payload, "envelope")[0], sealing.ENVELOPE_BYTES)
-    return entry
-
-
 def peeked_key(peek: PeekRecord, secret: bytes) -> int:
     assert peek.answer is not None
     return curve.read_scalar(
@@ -128,44 +139,12 @@ def _settle_complaint(position: Position, seat: int, entry: Entry) -> Fouled:
     return Fouled(entry, "complained with a key that belongs to no answered peek of its own")
 
 
-def _commit(position: Position, seat: int, entry: Entry) -> Entry:
-    blob(*fields(entry.payload, "hash"))
-    return entry
-
-
-def _reveal(position: Position, seat: int, entry: Entry) -> Move:
+def _reveal(position: Position, seat: int, entry: Entry) -> Bid | Rate:
     salt, choice = fields(entry.payload, "salt", "choice")
     move = payloads.read_choice(position.state.phase, choice)
     commit = position.commitments[seat]
     sealed = sealing.commitment(entry.table, commit.step, entry.author, blob(salt), choice)
     if sealed != commit.payload["hash"]:
         raise Fouled(entry, "its reveal does not match its commitment", commit)
-    turn.play(position.state, seat, move)
+    turn.play(position.state, seat, move)  # Only to raise `IllegalMove`.
     return move
-
-
-def _show(position: Position, seat: int, entry: Entry) -> dict[Place, int]:
-    place = deal.valuation_of(seat)
-    return {place: position.open(place, _key(position, seat, entry))}
-
-
-def _vouch(position: Position, seat: int, entry: Entry) -> dict[Place, int]:
-    places = [deal.valuation_of(peek.target) for peek in position.vouching(seat)]
-    return {place: position.open(place, key) for place, key in _keys_to(places, entry).items()}
-
-
-_READERS: dict[str, Callable[[Position, int, Entry], Any]] = {
-    "confirm": _nothing,
-    "shuffle": _shuffle,
-    "relock": _relock,
-    "keys": _keys,
-    "toss": _link,
-    "spare": _key,
-    "move": _move,
-    "answer": _answer,
-    "commit": _commit,
-    "reveal": _reveal,
-    "show": _show,
-    "vouch": _vouch,
-    "done": _nothing,
-}

@@ -1,6 +1,7 @@
 """A position: everything that one `prev` stands for, and the step that it calls for."""
 
 from collections.abc import Mapping
+from enum import StrEnum, auto
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -14,8 +15,31 @@ from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Malformed
 from carats.state import TOSSES, Phase, State
 
-DEALING = ("confirm", "shuffle", "relock", "keys")
 _EMPTY: Mapping[Any, Any] = MappingProxyType({})
+
+
+class Call(StrEnum):
+    """What a step is for. But for `MOVE` and `OVER`, it is also the kind of the entries owed."""
+
+    CONFIRM = auto()
+    SHUFFLE = auto()
+    RELOCK = auto()
+    KEYS = auto()
+    TOSS = auto()
+    SPARE = auto()
+    MOVE = auto()  # Any one of `payloads.MOVE_KINDS`.
+    ANSWER = auto()
+    COMMIT = auto()
+    REVEAL = auto()
+    SHOW = auto()
+    VOUCH = auto()
+    DONE = auto()
+    OVER = auto()  # After the last step, when nothing is owed.
+
+    @property
+    def needs_decision(self) -> bool:
+        """Whether the player chooses the entry. A client signs all others by itself."""
+        return self in (Call.MOVE, Call.COMMIT)
 
 
 class PeekRecord(NamedTuple):
@@ -34,13 +58,13 @@ class Position(NamedTuple):
     state: State
     decks: Decks
     links: tuple[bytes, ...]  # The last link that each seat revealed.
-    call: str = "confirm"  # What this step is for; "over" after the last one.
-    owing: tuple[int, ...] = ()
+    call: Call = Call.CONFIRM
+    owing: tuple[int, ...] = ()  # The seats that must sign this step.
     handed: Mapping[Place, tuple[int, ...]] = _EMPTY  # The keys that others published.
     faces: Mapping[Place, int] = _EMPTY  # The cards that the table has seen.
-    spent: frozenset[Place] = frozenset()
+    spent: frozenset[Place] = frozenset()  # The transaction cards that were played.
     tosses: int = 0
-    code: str | None = None  # Known from the first toss, which ends the deal.
+    code: str | None = None  # The table code. Known from the first toss, which ends the deal.
     commitments: Mapping[int, Entry] = _EMPTY
     peeks: tuple[PeekRecord, ...] = ()
     seeds: Mapping[int, Seed] = _EMPTY  # Of the seats that resigned.
@@ -80,6 +104,7 @@ class Position(NamedTuple):
         return opened if opened == faces and len(set(opened[1:])) == len(opened[1:]) else None
 
     def seeing(self, faces: Mapping[Place, int]) -> "Position":
+        """With these cards face up. Raises `Spoiled` if two places then hold the same card."""
         seen = {**self.faces, **faces}
         if len({(place.deck, face) for place, face in seen.items()}) < len(seen):
             raise Spoiled("the same card was dealt twice")
@@ -96,28 +121,28 @@ class Position(NamedTuple):
         }
         return [last[target] for target in sorted(last) if target in self.dropped]
 
-    def next_call(self) -> tuple[str, tuple[int, ...]] | None:
-        """The step that the game now calls for; None when every valuation that can be is shown."""
+    def next_call(self) -> tuple[Call, tuple[int, ...]] | None:
+        """This step's call, and who owes it. None if it is time to turn the valuations over."""
         state, seats = self.state, self.layout.seats
         if self.step <= 2 * seats + 1:
             passes, seat = divmod(self.step - 2, seats)
-            return DEALING[1 + passes], (seat,)
+            return (Call.SHUFFLE, Call.RELOCK)[passes], (seat,)
         if self.step == 2 * seats + 2:
-            return "keys", state.in_play
+            return Call.KEYS, state.in_play
         if state.phase in TOSSES:
-            return "toss", state.in_play
+            return Call.TOSS, state.in_play
         match state.phase:
             case Phase.SPARE:
-                return "spare", state.in_play
+                return Call.SPARE, state.in_play
             case Phase.PEEK:
-                return "answer", (self.peeks[-1].target,)
+                return Call.ANSWER, (self.peeks[-1].target,)
             case Phase.SEALED_BIDS | Phase.GRIDS:
-                return "reveal" if self.commitments else "commit", tuple(sorted(state.actors))
+                return Call.REVEAL if self.commitments else Call.COMMIT, tuple(sorted(state.actors))
             case Phase.SHOW:
                 if due := [s for s in state.in_play if deal.valuation_of(s) not in self.faces]:
-                    return "show", tuple(due)
+                    return Call.SHOW, tuple(due)
                 due = [seat for seat in state.in_play if self.vouching(seat)]
-                return ("vouch", tuple(due)) if due else None
+                return (Call.VOUCH, tuple(due)) if due else None
             case Phase.OVER:
-                return "done", state.in_play
-        return "move", state.actors
+                return Call.DONE, state.in_play
+        return Call.MOVE, state.actors

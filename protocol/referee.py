@@ -1,15 +1,17 @@
-"""The referee: entries in, in any order; out, the game that they make and whom it awaits.
+"""The referee takes entries in any order, and tells what game they make and whom it awaits.
 
 Players, bots, spectators, the audit and the replay all run this one object. It holds no secret.
 """
 
+from collections.abc import Sequence, Set
 from enum import Enum
 
 from carats.protocol.chain import Chain
+from carats.protocol.entry_index import EntryIndex
 from carats.protocol.faults import Foul, Fouled
 from carats.protocol.lobby import Lobby, Opening, Seating
-from carats.protocol.position import Position
-from carats.protocol.signatures import Signatures
+from carats.protocol.position import Call, Position
+from carats.protocol.seed import Seed
 from carats.protocol.votes import Poll
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.quota import Quota
@@ -36,24 +38,21 @@ class Referee:
         self.entries: dict[bytes, Entry] = {}  # By id, in the order taken.
         self.lobby = Lobby()
         self.seating: Seating | None = None
-        self.signatures: Signatures | None = None
+        self.index = EntryIndex()
         self.chain: Chain | None = None
-        self.checked: Position | None = None  # The end, once every seed has borne it out.
+        self.checked: Position | None = None  # The last position, once every seed has passed.
         self._fouls: dict[bytes, Foul] = {}  # The first for each author.
         self.quota = Quota()
 
     def take(self, entry: Entry) -> bool:
-        """Add an entry whose signature has been checked. False for a repeat or a stray."""
+        """Add an entry whose signature has been checked. False if it is known, or ignored."""
         if entry.table != self.table or entry.id in self.entries:
             return False
         if self.seating and not self.is_party(entry.author):
             return False
         if self.quota.refusal(entry):
-            if (
-                entry.kind == "chat"
-                or not self.is_party(entry.author)
-                or entry.author in self._fouls
-            ):
+            blameable = self.is_party(entry.author) and entry.author not in self._fouls
+            if entry.kind == "chat" or not blameable:
                 return False
             # Merely ignoring it would let a seat bury the proof of its fouls under junk.
             self._blame(Foul(entry, "signed more entries than a seat may"))
@@ -79,30 +78,29 @@ class Referee:
             self._blame(fouled.foul)
             return
         if seating and not self.seating:
-            self.seating, self.signatures = seating, Signatures(seating)
-            self.chain = Chain(seating, self.signatures)
+            self.seating, self.chain = seating, Chain(seating, self.index)
             for entry in self.entries.values():
                 self._file(entry)
 
     def _file(self, entry: Entry) -> None:
-        assert self.seating and self.signatures and self.chain
+        assert self.seating and self.chain
         seat = self.seating.seat_of(entry.author)
         if seat is None:
             return
-        had_resigned = seat in self.signatures.resignations
+        had_resigned = seat in self.index.resignations
         try:
-            self.signatures.add(seat, entry)
+            self.index.add(seat, self.seating.guests[seat], entry)
         except Fouled as fouled:
             self._blame(fouled.foul)
-        if seat in self.signatures.resignations and not had_resigned:
+        if seat in self.index.resignations and not had_resigned:
             self.chain.walk(1)
         elif entry.step:
             self.chain.walk(self.chain.first_affected_by(entry))
-        if self.signatures.seeds:
-            self._audit_seeds(self.chain, self.signatures)
+        if self.index.seeds:
+            self._audit_seeds(self.chain)
 
-    def _audit_seeds(self, chain: Chain, signatures: Signatures) -> None:
-        for seat, (seed, proof) in signatures.seeds.items():
+    def _audit_seeds(self, chain: Chain) -> None:
+        for seat, (seed, proof) in self.index.seeds.items():
             try:
                 if proof.author not in self._fouls:
                     chain.audit_seed(seat, seed, proof)
@@ -130,10 +128,39 @@ class Referee:
         return sorted(found, key=lambda foul: (foul.entry.step, foul.entry.id))
 
     @property
+    def positions(self) -> Sequence[Position]:
+        """One for each step so far, from step 1 to the current one."""
+        return self.chain.positions if self.chain else ()
+
+    def entries_at(self, position: Position) -> dict[int, Entry]:
+        """What was signed for a step, by seat."""
+        return self.chain.entries_at(position) if self.chain else {}
+
+    @property
+    def seeds(self) -> dict[int, Seed]:
+        """Those that were given up, by seat."""
+        return {seat: seed for seat, (seed, _) in self.index.seeds.items()}
+
+    @property
+    def resigned(self) -> Set[int]:
+        """The seats whose resignation counts, whether or not they have yet left play."""
+        return self.index.resignations.keys()
+
+    @property
+    def sealed(self) -> set[int]:
+        """The seats whose bid or grid is committed, and not yet opened."""
+        if (tip := self.position) is None:
+            return set()
+        return set(self.entries_at(tip) if tip.call is Call.COMMIT else tip.commitments)
+
+    @property
+    def spoiled(self) -> str | None:
+        """What shows that the deal went wrong, if anything does."""
+        return self.chain.spoiled if self.chain else None
+
+    @property
     def wants_seeds(self) -> bool:
-        return self.chain is not None and (
-            self.chain.tip.call == "over" or bool(self.chain.spoiled)
-        )
+        return self.chain is not None and (self.chain.tip.call is Call.OVER or bool(self.spoiled))
 
     @property
     def status(self) -> Status:
@@ -146,7 +173,7 @@ class Referee:
         if self.wants_seeds:
             if self.awaited:
                 return Status.DISCLOSING
-            # Only a dropped seat's seed can be missing from a spoiled deal with no culprit.
+            # If a spoiled deal has no culprit by now, it was a dropped seat, whose seed is unknown.
             return Status.ABANDONED if chain.spoiled else Status.FINISHED
         if chain.tip.dealt:
             return Status.PLAYING
@@ -155,18 +182,18 @@ class Referee:
     def _deal_is_deserted(self, chain: Chain) -> bool:
         """Whether a seat has left without signing the first toss, which then can never close."""
         tip = chain.tip
-        tossed = chain.entries_at(tip) if tip.call == "toss" else {}
+        tossed = chain.entries_at(tip) if tip.call is Call.TOSS else {}
         gone = (seat for seat, key in enumerate(tip.seating.keys) if key in self.lobby.gone)
         return any(seat not in tossed for seat in gone) or bool(chain.resigned_at(tip))
 
     @property
     def awaited(self) -> list[int]:
         """The seats that owe an entry in the current step, or their seed after the last."""
-        if self.chain is None or self.signatures is None:
+        if self.chain is None:
             return []
         tip = self.chain.tip
         if self.wants_seeds:
-            settled = tip.dropped.union(self.signatures.seeds)
+            settled = tip.dropped.union(self.index.seeds)
             return [seat for seat in tip.state.seats if seat not in settled]
         signed = {*self.chain.entries_at(tip), *(self.chain.resigned_at(tip) if tip.dealt else ())}
         return [seat for seat in tip.owing if seat not in signed]
@@ -174,19 +201,16 @@ class Referee:
     @property
     def excusable(self) -> tuple[int, ...]:
         """The seats that have resigned and owe nothing, but are in play until their next step."""
-        if self.chain is None or self.signatures is None:
-            return ()
-        resigned = self.signatures.resignations.keys() - self.awaited
-        return tuple(seat for seat in self.chain.tip.state.in_play if seat in resigned)
+        in_play, awaited = self.state.in_play if self.state else (), self.awaited
+        return tuple(seat for seat in in_play if seat in self.resigned and seat not in awaited)
 
     @property
     def polls(self) -> list[Poll]:
         """The votes on steps of the chain, earliest first."""
-        if self.chain is None or self.signatures is None:
+        if self.chain is None:
             return []
-        positions = self.chain.positions
-        steps = sorted(step for step in self.signatures.ballots if step <= len(positions))
-        return [self.chain.poll(positions[step - 1]) for step in steps]
+        steps = sorted(step for step in self.index.ballots if step <= len(self.positions))
+        return [self.chain.poll(self.positions[step - 1]) for step in steps]
 
     @property
     def successor(self) -> Opening | None:

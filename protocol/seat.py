@@ -4,7 +4,7 @@ from carats.errors import IllegalMove
 from carats.items import NOTHING, Colour
 from carats.moves import Move, Offer, Peek
 from carats.protocol import curve, deal, disclosure, judging, payloads, sealing
-from carats.protocol.position import PeekRecord, Position
+from carats.protocol.position import Call, PeekRecord, Position
 from carats.protocol.referee import Referee, Status
 from carats.protocol.seed import derive
 from carats.protocol.signatory import Secrets
@@ -45,16 +45,16 @@ class Seat(Voter):
     @property
     def must_decide(self) -> bool:
         position = self._owed()
-        return position is not None and position.call in ("move", "commit")
+        return position is not None and position.call.needs_decision
 
     def _owed(self) -> Position | None:
         """The position in which this seat may sign now, if any."""
         referee, seat = self.referee, self.number
         if referee.status not in (Status.DEALING, Status.PLAYING) or seat not in referee.awaited:
             return None
-        position, signatures = referee.position, referee.signatures
-        assert position and signatures and seat is not None
-        if self.has_resigned or signatures.last_step(seat) >= position.step:
+        position = referee.position
+        assert position and seat is not None
+        if self.has_resigned or referee.index.last_step(seat) >= position.step:
             return None
         bound = self.bound_by
         return None if bound and bound.position.step < position.step else position
@@ -99,15 +99,16 @@ class Seat(Voter):
         if false_peeks:
             secret = self._peek_secret(false_peeks[0].request.step)
             self.sign("complain", {"secret": secret}, position)
-        elif position.call == "toss" and self._own_cards(position, seat) is None:
+        elif position.call is Call.TOSS and self._own_cards(position, seat) is None:
             self.sign("challenge", {"seed": self.seed.secret}, position)
         elif position.state.phase is Phase.LOT and (twin := self._twin_card(position, seat)):
-            # It may not be playable, but its key proves the deal spoiled before the lot is read.
+            # Showing the card proves the deal spoiled. The referee sees that before it looks at
+            # the lot, so the empty lot is no foul.
             self.sign("offer", {"cards": [twin], "show": False, "lot": NOTHING}, position)
-        elif self.must_decide or (position.call == "confirm" and not self._is_ready()):
+        elif self.must_decide or (position.call is Call.CONFIRM and not self._is_ready()):
             return False
         else:
-            self.sign(position.call, self._payload(position, seat), position)
+            self.sign(position.call.value, self._payload(position, seat), position)
         return True
 
     def _twin_card(self, position: Position, seat: int) -> list[object] | None:
@@ -129,16 +130,16 @@ class Seat(Voter):
             return disclosure.honest_payload(position, seat, self.seed)
         valuation_key = deal.key_to(self.seed, deal.valuation_of(seat))
         match position.call:
-            case "toss":
+            case Call.TOSS:
                 return {"link": self.seed.links[position.tosses + 1]}
-            case "answer":
+            case Call.ANSWER:
                 peek = position.peeks[-1]
                 return {"envelope": sealing.seal(valuation_key, peek.key, peek.request.id)}
-            case "reveal":
+            case Call.REVEAL:
                 return self._reveal(position.commitments[seat])
-            case "show":
+            case Call.SHOW:
                 return {"key": valuation_key}
-            case "vouch":
+            case Call.VOUCH:
                 seen = (self._open(position, peek) for peek in position.vouching(seat))
                 return {"keys": [curve.write_scalar(opened[0]) for opened in seen if opened]}
         return {}
@@ -147,20 +148,15 @@ class Seat(Voter):
         """The choice is found again among the legal ones, so no crash can lose it."""
         view, salt = self.view(), self.seed.salt(commit.step)
         assert view is not None
-        choice = next(
-            choice
-            for choice in map(payloads.write_choice, view.legal_moves)
-            if sealing.commitment(commit.table, commit.step, self.key, salt, choice)
-            == commit.payload["hash"]
-        )
-        return {"salt": salt, "choice": choice}
+        move = sealing.committed_move(commit, salt, view.legal_moves)
+        assert move is not None
+        return {"salt": salt, "choice": payloads.write_choice(move)}
 
     def _disclose(self) -> bool:
         referee = self.referee
         if not referee.wants_seeds or referee.fouls or self.number is None or self.bound_by:
             return False
-        assert referee.signatures is not None
-        if self.number in referee.signatures.seeds:
+        if self.number in referee.seeds:
             return False
         self.sign("disclose", {"seed": self.seed.secret})
         return True
@@ -172,7 +168,7 @@ class Seat(Voter):
         if position is None or view is None or not self.must_decide:
             raise IllegalMove("it is not your move")
         view.check(move)
-        if position.call == "commit":
+        if position.call is Call.COMMIT:
             salt, choice = self.seed.salt(position.step), payloads.write_choice(move)
             sealed = sealing.commitment(position.table, position.step, self.key, salt, choice)
             self.sign("commit", {"hash": sealed}, position)

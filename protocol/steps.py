@@ -1,14 +1,52 @@
 """From one position to the next, once a step's entries are all in and judged."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple, assert_never
 
 from carats import turn
+from carats.moves import Bid, Rate
 from carats.protocol import deal, toss
 from carats.protocol.faults import Spoiled
-from carats.protocol.position import Position
+from carats.protocol.position import Call, PeekRecord, Position
 from carats.protocol.seed import Seed
+from carats.protocol.wire.entries import Entry
 from carats.state import Phase
+
+
+class LockedDecks(NamedTuple):
+    decks: deal.Decks
+
+
+class CardKeys(NamedTuple):
+    keys: Mapping[deal.Place, int]
+
+
+class TossLink(NamedTuple):
+    link: bytes
+
+
+class Commitment(NamedTuple):
+    entry: Entry
+
+
+class ShownCards(NamedTuple):
+    faces: Mapping[deal.Place, int]
+
+
+# What one sound entry adds to its step: `judging.judge` makes it, and `advance` applies it.
+Contribution = (
+    LockedDecks  # `shuffle` and `relock`.
+    | CardKeys  # `keys` and `spare`.
+    | TossLink
+    | Position  # The position after an open move, which is the only entry of its step.
+    | PeekRecord  # `answer`: the peek, with its answer filled in.
+    | Commitment
+    | Bid  # `reveal`, as is `Rate`.
+    | Rate
+    | ShownCards  # `show` and `vouch`.
+    | None  # `confirm` and `done`, which say only that their author has come so far.
+)
+Contributions = Mapping[int, Contribution]  # By seat.
 
 
 class Leavers(NamedTuple):
@@ -18,59 +56,63 @@ class Leavers(NamedTuple):
     dropped: frozenset[int] = frozenset()
 
 
-def advance(before: Position, prev: bytes, given: Mapping[int, Any], leavers: Leavers) -> Position:
-    """`given` holds what `judge` made of each entry that counts, by seat."""
+def advance(before: Position, prev: bytes, given: Contributions, leavers: Leavers) -> Position:
+    """Close the step of `before`. `prev` names the position that results."""
     position = before
     if leavers.resigned or leavers.dropped:
         position = position._replace(
             seeds={**position.seeds, **leavers.resigned}, dropped=position.dropped | leavers.dropped
         )
-    if before.call == "done":
+    if before.call is Call.DONE:
         # The scores are settled, so leaving now costs a seat nothing and gains the others nothing.
-        return position._replace(step=before.step + 1, prev=prev, call="over", owing=())
-    if before.call == "toss":
-        # A seller who leaves cancels the sale, so the leaving comes first.
+        return position._replace(step=before.step + 1, prev=prev, call=Call.OVER, owing=())
+    if before.call is Call.TOSS:
+        # Leaving comes first: a seller who leaves cancels the sale that the toss was for.
         position = _toss(before, _leave(position, leavers), given, leavers)
     else:
-        position = _leave(_apply(position, given), leavers)
+        position = _leave(_apply_all(position, given), leavers)
     if position.commitments and (
-        before.call == "reveal" or position.state.phase is not before.state.phase
+        before.call is Call.REVEAL or position.state.phase is not before.state.phase
     ):
         position = position._replace(commitments={})
     return _call_next(position._replace(step=before.step + 1, prev=prev))
 
 
-def _apply(position: Position, given: Mapping[int, Any]) -> Position:
-    values = list(given.values())
-    match position.call:
-        case "shuffle" | "relock":
-            return position._replace(decks=values[0])
-        case "keys":
-            places = {place for keys in values for place in keys}
-            handed = {p: tuple(keys[p] for keys in values if p in keys) for p in places}
-            return position._replace(handed=handed)
-        case "spare" if not position.dropped:
-            return _turn_spare(position, values)
-        case "move" if values:
-            moved: Position = values[0]
-            return moved._replace(seeds=position.seeds, dropped=position.dropped)
-        case "answer" if values:
-            peeks = (*position.peeks[:-1], position.peeks[-1]._replace(answer=values[0]))
-            return position._replace(peeks=peeks, state=turn.answer_peek(position.state))
-        case "commit":
-            return position._replace(commitments=given)
-        case "reveal":
-            state = position.state
-            for seat in state.actors:
-                state = turn.play(state, seat, given[seat]) if seat in given else state
-            return position._replace(state=state)
-        case "show" | "vouch":
-            return position.seeing({p: face for faces in values for p, face in faces.items()})
+def _apply_all(position: Position, given: Contributions) -> Position:
+    if position.call is Call.SPARE:
+        # A dropped seat takes its key with it, so that no later spare card can be opened.
+        return position if position.dropped else _turn_spare(position, given)
+    for seat in position.state.actors if position.call is Call.REVEAL else position.owing:
+        position = _apply(position, seat, given.get(seat))
     return position
 
 
-def _turn_spare(position: Position, keys: list[int]) -> Position:
+def _apply(position: Position, seat: int, given: Contribution) -> Position:
+    match given:
+        case LockedDecks(decks):
+            return position._replace(decks=decks)
+        case CardKeys(keys):
+            more = {place: (*position.handed.get(place, ()), key) for place, key in keys.items()}
+            return position._replace(handed={**position.handed, **more})
+        case Position():  # It was made before this step's leavers were known.
+            return given._replace(seeds=position.seeds, dropped=position.dropped)
+        case PeekRecord():
+            peeks = (*position.peeks[:-1], given)
+            return position._replace(peeks=peeks, state=turn.answer_peek(position.state))
+        case Commitment(entry):
+            return position._replace(commitments={**position.commitments, seat: entry})
+        case Bid() | Rate():
+            return position._replace(state=turn.play(position.state, seat, given))
+        case ShownCards(faces):
+            return position.seeing(faces)
+        case TossLink() | None:  # `_toss` takes the links all together.
+            return position
+    assert_never(given)
+
+
+def _turn_spare(position: Position, given: Contributions) -> Position:
     place = position.layout.spare(position.state.round)
+    keys = [each.keys[place] for each in given.values() if isinstance(each, CardKeys)]
     keys += [seed.card_key(*place) for seed in position.seeds.values()]
     valuation = position.layout.open(position.decks, place, keys)
     if valuation is None:
@@ -80,12 +122,10 @@ def _turn_spare(position: Position, keys: list[int]) -> Position:
     )
 
 
-def _toss(
-    before: Position, position: Position, given: Mapping[int, bytes], leavers: Leavers
-) -> Position:
+def _toss(before: Position, position: Position, given: Contributions, leavers: Leavers) -> Position:
     # A resigner's link still counts, so resigning cannot change a toss.
     links = {seat: seed.links[before.tosses + 1] for seat, seed in leavers.resigned.items()}
-    links.update(given)
+    links |= {seat: each.link for seat, each in given.items() if isinstance(each, TossLink)}
     tossed = toss.outcome(before.prev, [links[seat] for seat in sorted(links)])
     state = position.state
     if (state.phase, state.turn.seller) == (before.state.phase, before.state.turn.seller):

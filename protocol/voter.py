@@ -14,8 +14,7 @@ from carats.protocol.wire import limits
 class Voter(Signatory):
     @property
     def has_resigned(self) -> bool:
-        signatures = self.referee.signatures
-        return signatures is not None and self.number in signatures.resignations
+        return self.number in self.referee.resigned
 
     @property
     def bound_by(self) -> Poll | None:
@@ -31,8 +30,7 @@ class Voter(Signatory):
             raise CaratsError("you can only resign from a game in play")
         if self.bound_by:
             raise CaratsError("you can resign once the vote that you cast is settled")
-        assert referee.signatures is not None
-        last, ballots = referee.signatures.last_step(seat), referee.signatures.cast_by(seat)
+        last, ballots = referee.index.last_step(seat), referee.index.cast_by(seat)
         self.sign("resign", {"seed": self.seed.secret, "last": last, "ballots": ballots})
 
     def motion_to_drop(self, seats: Collection[int]) -> Motion:
@@ -54,23 +52,23 @@ class Voter(Signatory):
         referee, seat = self.referee, self.number
         if referee.status is not Status.PLAYING or self.has_resigned or self.bound_by:
             return False
-        assert referee.chain and referee.signatures and seat is not None
+        assert referee.chain and seat is not None
         tip = referee.chain.tip
         undecided = not referee.chain.poll(tip).passed()
         return (
             undecided
             and seat in tip.state.in_play
-            and referee.signatures.last_step(seat) <= tip.step
-            # This seat may have been dropped there, and must not start a table of its own.
+            and referee.index.last_step(seat) <= tip.step
+            # A hidden ballot may have dropped this very seat, which must not then drop others.
             and not any(p.hides_a_ballot() for p in referee.polls if p.position.step < tip.step)
         )
 
     def why_not_vote(self, motion: Motion) -> str | None:
-        chain, signatures, seat = self.referee.chain, self.referee.signatures, self.number
-        if chain is None or signatures is None or seat is None or not self.may_vote:
+        chain, seat = self.referee.chain, self.number
+        if chain is None or seat is None or not self.may_vote:
             return "you cannot vote now"
         if motion != KEEP and (
-            signatures.motions[seat] >= limits.MOTIONS
+            self.referee.index.motions[seat] >= limits.MOTIONS
             or chain.poll(chain.tip).round_for(seat, motion) is None
         ):
             return "this seat has cast all the votes that it may"
@@ -89,9 +87,9 @@ class Voter(Signatory):
             self._cast(position, round_number, KEEP)
 
     def _cast(self, position: Position, round_number: int, motion: Motion) -> bool:
-        signatures, seat = self.referee.signatures, self.number
-        assert signatures and seat is not None
-        if votes.fault_in(position, seat, motion) or signatures.has_cast(
+        index, seat = self.referee.index, self.number
+        assert seat is not None
+        if votes.fault_in(position, seat, motion) or index.has_cast(
             seat, position.step, round_number
         ):
             return False
@@ -100,7 +98,7 @@ class Voter(Signatory):
         return True
 
     def _answer_polls(self) -> bool:
-        """Release the voters of each motion that this seat can no longer second."""
+        """Vote `KEEP` in steps that this seat has moved past, to free those who voted there."""
         position, seat = self.referee.position, self.number
         if position is None or seat is None or self.has_resigned or self.referee.fouls:
             return False

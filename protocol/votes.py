@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from carats.protocol import disclosure
 from carats.protocol.lobby import Guest
-from carats.protocol.position import Position
+from carats.protocol.position import Call, Position
 from carats.protocol.seed import Seed
 from carats.protocol.wire import limits
 from carats.protocol.wire.encoding import array, fields, number
@@ -35,7 +35,7 @@ class Resignation(NamedTuple):
 
 
 class Motion(NamedTuple):
-    """With nobody to drop, this is `keep`. Excused seats have resigned, and so cannot vote."""
+    """Whom to drop, and who need not vote because they have resigned. `KEEP` drops nobody."""
 
     drop: tuple[int, ...] = ()
     excused: tuple[int, ...] = ()
@@ -66,7 +66,7 @@ def read_ballot(entry: Entry) -> tuple[int, Motion]:
 
 def fault_in(position: Position, seat: int, motion: Motion) -> str | None:
     """Why this seat may not cast this ballot here, if it may not."""
-    if not position.dealt or position.call == "over":
+    if not position.dealt or position.call is Call.OVER:
         return "nobody is dropped during the deal or after the end"
     if not set(motion.drop + motion.excused) <= set(position.state.in_play):
         return "a motion names only seats in play"
@@ -83,7 +83,7 @@ class Poll(NamedTuple):
     resignations: Mapping[int, Resignation]
 
     def passed(self) -> list[Motion]:
-        """By round. More than one takes a voter who did not hold to its ballot."""
+        """Lowest round first. Two can pass only if a voter cast one while bound by the other."""
         return [
             motion
             for r, motion in self._motions()
@@ -96,15 +96,21 @@ class Poll(NamedTuple):
         return [(r, motion) for r, motion in self._motions() if not self._failed(r, motion)]
 
     def binds(self, seat: int) -> bool:
+        """Whether this seat has cast a motion that is undecided, and so may not play on."""
         pending = any(self.rounds[r].get(seat) == motion for r, motion in self.standing())
         return pending and not self.passed()
 
     def hides_a_ballot(self) -> bool:
-        """A voter resigns only once its motion is settled, so what settled it is missing here."""
+        """Whether a ballot is missing: a voter has resigned, as it may only after the result."""
         return any(map(self.binds, self.resignations))
 
     def excuses_hold(self, round_number: int, motion: Motion) -> bool:
         return all(self._never_votes(seat, round_number) for seat in motion.excused)
+
+    def movers(self, motion: Motion) -> list[Guest]:
+        """Who has cast this motion, in any round."""
+        cast = (ballot for ballots in self.rounds.values() for ballot in ballots.items())
+        return [self.position.seating.guests[seat] for seat, theirs in cast if theirs == motion]
 
     def round_for(self, seat: int, motion: Motion) -> int | None:
         """Where to second a motion or, failing that, the first round in which it could pass."""

@@ -64,7 +64,7 @@ class CopiedCommitment(Cheat):
         position = self._owed()
         if position and position.call in ("commit", "reveal") and len(position.owing) > 1:
             victim = next(seat for seat in position.owing if seat != self.number)
-            theirs = self.referee.chain.entries_at(position).get(victim)
+            theirs = self.referee.entries_at(position).get(victim)
             if theirs:
                 entry = self.force(theirs.kind, theirs.payload, position)
                 self.cheated = entry.id if position.call == "reveal" else None
@@ -73,7 +73,7 @@ class CopiedCommitment(Cheat):
 
     def _reveal(self, commit):
         """With its victim gone, it can only guess what it has copied."""
-        with contextlib.suppress(StopIteration):
+        with contextlib.suppress(AssertionError):
             return super()._reveal(commit)
         return {"salt": bytes(32), "choice": [1, 0, 0, 0, 0, 0, 0]}
 
@@ -161,7 +161,7 @@ class DoubleVoter(Cheat):
 class Backdater(Cheat):
     def sign(self, kind, payload, position=None):
         if kind == "reveal":
-            last = self.referee.signatures.last_step(self.number) - 1
+            last = self.referee.index.last_step(self.number) - 1
             resignation = {"seed": self.seed.secret, "last": last, "ballots": []}
             self.cheated = self.force("resign", resignation).id
         else:
@@ -170,7 +170,7 @@ class Backdater(Cheat):
 
 class OutOfTurn(Cheat):
     def act(self):
-        for position in self.referee.chain.positions if self.referee.chain else ():
+        for position in self.referee.positions:
             if position.call == "move" and self.number not in position.owing:
                 self.cheated = self.cheated or self.force("bank", {}, position).id
         super().act()

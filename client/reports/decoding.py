@@ -7,7 +7,7 @@ from carats.errors import CaratsError
 from carats.moves import Accept, Bid, Claim, Decline, Insure, Move, Rate, SellToBank, TakeOption
 from carats.narration import card_words
 from carats.protocol import curve, deal, payloads
-from carats.protocol.position import Position
+from carats.protocol.position import Call, Position
 from carats.protocol.referee import Referee
 from carats.protocol.wire.encoding import array, fields, number
 from carats.protocol.wire.entries import SIGNATURE_BYTES, Entry
@@ -17,7 +17,7 @@ from carats.state import State
 
 def entry_objects(referee: Referee) -> Iterator[dict[str, Any]]:
     """Every entry that the referee took, in the order that it did, as JSON can hold it."""
-    positions = {p.prev: p for p in referee.chain.positions} if referee.chain else {}
+    positions = {p.prev: p for p in referee.positions}
     for entry in referee.entries.values():
         yield {
             "table": entry.table.hex(),
@@ -55,7 +55,7 @@ def meaning(entry: Entry, position: Position | None) -> str | None:
         if entry.kind == "peek":
             target = payloads.read_seat(fields(entry.payload, "seat", "key")[0])
             return f"a peek at the valuation of {_seat_words(position.state, target)}"
-        if entry.kind == "reveal" and position.call == "reveal":
+        if entry.kind == "reveal" and position.call is Call.REVEAL:
             choice = fields(entry.payload, "salt", "choice")[1]
             return _move_words(position.state, payloads.read_choice(position.state.phase, choice))
         if entry.kind in payloads.MOVE_KINDS:

@@ -20,7 +20,7 @@ def brief(game: Game) -> list[str]:
         f"Game: {table_words(report)}.{code}",
         f"{'Log' if len(game.logs) == 1 else 'Logs, merged'}: {', '.join(game.logs)}",
     ]
-    for proof in proofs(report.referee):
+    for proof in proofs(report):
         lines += [
             "",
             f"{proof.name} cheated {proof.when}.",
@@ -78,7 +78,6 @@ def what_holds(report: Report) -> str:
         return f"{intact}. The game is void, and its replay stops at {stop}."
     if report.result is None:
         return f"{intact}. The game follows the rules up to {stop}, and has no result.{advice}"
-    seeds = referee.signatures.seeds if referee.signatures else {}
-    unchecked = [state.names[seat] for seat in state.seats if seat not in seeds]
+    unchecked = [state.names[seat] for seat in state.seats if seat not in referee.seeds]
     deal = f" The deal could not be checked for {listed(unchecked)}." if unchecked else ""
     return f"{intact}. The game follows the rules to its end, and is scored.{deal}{advice}"

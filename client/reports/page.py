@@ -139,7 +139,7 @@ def _wrongs(report: Report) -> Content:
                 (tag("dt", "Proof"), (tag("dd", tag("code", entry)) for entry in proof.entries)),
             ),
         )
-        for proof in proofs(report.referee)
+        for proof in proofs(report)
     ]
     # The lines of damage name files, and a page that is shared must not give their paths away.
     damage = f"The log is damaged in {counted(len(report.damage), 'place')}. " * bool(report.damage)

@@ -129,12 +129,11 @@ def story_of(report: Report) -> Story | None:
 
 def _cards_of(referee: Referee, position: Position, seat: int) -> list[int | None]:
     """A seat's valuation and then its hand: by its seed, or else as far as the table saw them."""
-    places = deal.places_of(seat)
-    seeds = referee.signatures.seeds if referee.signatures else {}
+    places, seeds = deal.places_of(seat), referee.seeds
     if seat not in seeds or not position.handed:
         return [position.faces.get(place) for place in places]
     # Card by card, since a spoiled deal may leave some that open and some that do not.
-    return [position.peep(place, seeds[seat][0].card_key(*place)) for place in places]
+    return [position.peep(place, seeds[seat].card_key(*place)) for place in places]
 
 
 def moments_of(start: State, history: tuple[e.Event, ...]) -> Iterator[Moment]:
@@ -157,8 +156,7 @@ def moments_of(start: State, history: tuple[e.Event, ...]) -> Iterator[Moment]:
 
 def _chat(referee: Referee) -> Iterator[Remark]:
     """Chat is outside the steps, so only its place in the log says when it was heard."""
-    positions = referee.chain.positions if referee.chain else []
-    step = 0
+    positions, step = referee.positions, 0
     for entry in referee.entries.values():
         step = max(step, entry.step)
         words = entry.payload.get("text") if isinstance(entry.payload, dict) else None

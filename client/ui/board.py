@@ -6,7 +6,6 @@ from typing import NamedTuple
 from carats import events
 from carats.client.typeset import cells
 from carats.client.ui import lines
-from carats.client.ui.journal import sealed_seats
 from carats.client.ui.knowledge import Knowledge
 from carats.client.ui.lines import Line
 from carats.client.ui.notation import card_label
@@ -165,7 +164,7 @@ class Board:
         session, state = self._visit.session, self._state
         if seat in state.left:
             return "gone"
-        if seat in sealed_seats(session):
+        if seat in session.referee.sealed:
             return "sealed ■"
         if seat in session.away():
             return "away"

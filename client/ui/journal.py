@@ -8,7 +8,7 @@ from carats.client import outcome
 from carats.client.session import Session
 from carats.client.typeset import listed
 from carats.protocol import audit
-from carats.protocol.position import Position
+from carats.protocol.position import Call, Position
 from carats.protocol.referee import Status
 from carats.scoring import Result
 from carats.state import Phase, State
@@ -128,15 +128,14 @@ class Journal:
 
     def _tell_seals(self, position: Position) -> None:
         what = "grid" if position.state.phase is Phase.GRIDS else "bid"
-        step = position.step - (position.call == "reveal")
-        for seat in sorted(sealed_seats(self._session)):
+        step = position.step - (position.call is Call.REVEAL)
+        for seat in sorted(self._referee.sealed):
             text = f"{position.state.names[seat]} has sealed a {what}."
             self._once(("seal", step, seat), text, on_board=True)
 
     def _tell_departures(self, state: State) -> None:
         referee, names = self._referee, state.names
-        assert referee.signatures is not None
-        for seat in referee.signatures.resignations.keys() - state.left:
+        for seat in referee.resigned - state.left:
             self._once(("resign", seat), f"{names[seat]} is resigning.", "warning")
         for poll in referee.polls:
             for number, ballots in poll.rounds.items():
@@ -149,9 +148,7 @@ class Journal:
             away = set(self._session.away())
             for seat in sorted(away - self._away):
                 self.add(f"{names[seat]} is not connected.", "warning")
-            for seat in sorted(
-                (self._away - away - state.left) - referee.signatures.resignations.keys()
-            ):
+            for seat in sorted(self._away - away - state.left - referee.resigned):
                 self.add(f"{names[seat]} is back.", "good")
             self._away = away
 
@@ -183,11 +180,3 @@ class Journal:
             self.add(f"{'; '.join(payments)}.")
         for line in winners:
             self.add(line, "strong")
-
-
-def sealed_seats(session: Session) -> set[int]:
-    """The seats whose bid or grid is committed, and not yet opened."""
-    chain = session.referee.chain
-    if chain is None:
-        return set()
-    return set(chain.entries_at(chain.tip) if chain.tip.call == "commit" else chain.tip.commitments)

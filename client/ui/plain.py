@@ -136,7 +136,7 @@ class Plain:
         if self._is_asking() or (self._visit.in_lobby and not self._visit.habits.solo):
             return True
         position = referee.position
-        if position is None or position.call not in ("move", "commit"):
+        if position is None or not position.call.needs_decision:
             return False
         return any(not position.seating.guests[seat].bot for seat in referee.awaited)
 

@@ -39,7 +39,7 @@ def headline(visit: Visit) -> str:
         return f"{waiting} to deal"
     if referee.status is Status.DISCLOSING:
         return f"{waiting} to disclose a seed"
-    if referee.position.call in ("move", "commit"):
+    if referee.position.call.needs_decision:
         return f"{waiting} {_TO_DO[referee.position.state.phase]}"
     return waiting
 

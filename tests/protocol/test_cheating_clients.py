@@ -53,7 +53,7 @@ def test_a_true_challenge_makes_everyone_disclose():
     table = play(cheats.withholding("disclose", cheats.GALLERY["false key"][0]), 3)
     report = table.report()
     assert [entry.kind for entry in table.wire].count("challenge") == 1
-    assert sorted(table.watcher.signatures.seeds) == [0, 1, 2]
+    assert sorted(table.watcher.seeds) == [0, 1, 2]
     assert (report.verdict.value, report.absent, culprits(report)) == ("unfinished", ("Di",), [])
 
 
@@ -93,7 +93,7 @@ def test_a_card_dealt_to_two_honest_hands_is_shown_by_the_second():
     for seed in range(4):
         table = Table(3, seed=seed, seat_types={2: cheats.on("relock", copy_a_card)})
         assert culprits(table.run().report()) == ["Cy"]
-        assert "twice" in table.watcher.chain.spoiled
+        assert "twice" in table.watcher.spoiled
 
 
 def test_junk_cannot_bury_the_proof_of_a_foul():

@@ -113,7 +113,7 @@ def test_a_seat_that_returns_before_the_vote_passes_plays_on():
 @pytest.mark.parametrize("call", ["move", "toss", "show", "done"])
 def test_ballots_made_up_after_the_game_are_ignored(call):
     table = Table().run()
-    fair, positions = table.report().to_json(), table.watcher.chain.positions
+    fair, positions = table.report().to_json(), table.watcher.positions
     position = [p for p in positions if p.call == call and 1 in p.owing][-1]
     for number in (0, 2):
         forge_ballot(table, number, position, drop=[1])
@@ -143,7 +143,7 @@ def test_a_late_ballot_for_a_rival_motion_does_not_undo_a_real_drop():
 
 def test_ballots_made_up_for_the_step_before_a_real_drop_are_ignored():
     table = stalled(4, [1], "reveal")
-    before = table.watcher.chain.positions[-2]
+    before = table.watcher.positions[-2]
     played = vote(table, [0, 2, 3], [1]).report().to_json()
     assert (played["verdict"], played["absent"]) == ("partial", ["Bo"])
     for number in (1, 2, 3):
@@ -184,7 +184,7 @@ def test_a_host_cannot_hide_one_ballot_and_have_the_dropped_vote_out_the_last_vo
         if entry.author != voters[2].key:
             for seat in victims:
                 seat.referee.take(entry)
-    assert victims[0].referee.signatures.resignations.keys() == {0, 1}
+    assert victims[0].referee.resigned == {0, 1}
     table.seats, table.away = victims, set()
     for seat in table.run().seats:
         with pytest.raises(CaratsError, match="cannot vote"):
@@ -243,7 +243,7 @@ def test_a_staller_cannot_use_up_the_rounds_or_the_others_ballots():
 @pytest.mark.parametrize("where", ["keys", "over"])
 def test_nobody_answers_a_ballot_that_is_a_foul(where):
     table = Table().run()
-    position = next(p for p in table.watcher.chain.positions if p.call == where)
+    position = next(p for p in table.watcher.positions if p.call == where)
     forge_ballot(table, 2, position, drop=[0])
     [culprit] = table.run().report().to_json()["culprits"]
     assert culprit["name"] == "Cy"

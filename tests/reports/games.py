@@ -88,7 +88,7 @@ def dropped():
 def late_foul():
     """After a fair end, Bo signs a step in which only Ada owed an entry."""
     table = fair()
-    position = table.watcher.chain.positions[1]
+    position = table.watcher.positions[1]
     entry = table.seats[1].signer.sign(position.table, "bank", {}, position.step, position.prev)
     return log_bytes([*table.wire, entry])
 

@@ -11,7 +11,7 @@ from carats import events
 from carats.client import home
 from carats.client.reports.checks import checks
 from carats.client.reports.proof import proofs
-from carats.protocol import payloads
+from carats.protocol import audit, payloads
 from carats.protocol.wire import limits, records
 from carats.rules import ROUNDS
 from tests.reports import games
@@ -91,7 +91,7 @@ def test_a_changed_bid_is_shown_beside_the_bid_that_was_sealed(carats, saved):
     ],
 )
 def test_a_foul_is_told_as_what_was_signed_against_what_was_owed(name, signed, owed):
-    [proof] = proofs(games.cheated(name).watcher)
+    [proof] = proofs(audit.report(games.cheated(name).watcher))
     assert proof.name == "Bo"
     assert signed in proof.signed
     assert owed in proof.owed

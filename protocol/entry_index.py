@@ -1,10 +1,10 @@
-"""Who has signed what at a started table, and the contradictions that need no game to see."""
+"""The seats' entries, filed for look-up. Filing finds those that contradict each other."""
 
 from collections import Counter, defaultdict
 
 from carats.protocol import disclosure, votes
 from carats.protocol.faults import Fouled
-from carats.protocol.lobby import Seating
+from carats.protocol.lobby import Guest
 from carats.protocol.seed import Seed
 from carats.protocol.votes import Motion, Resignation
 from carats.protocol.wire import limits
@@ -15,20 +15,20 @@ from carats.protocol.wire.errors import Malformed
 _ONCE = ("join", "resign", "disclose")
 
 
-class Signatures:
-    def __init__(self, seating: Seating) -> None:
-        self._guests = seating.guests
+class EntryIndex:
+    def __init__(self) -> None:
         self.steps: dict[int, dict[int, Entry]] = defaultdict(dict)  # By step, then by seat.
+        # By step: the seat, round, motion and entry of each ballot.
         self.ballots: dict[int, list[tuple[int, int, Motion, Entry]]] = defaultdict(list)
         self.resignations: dict[int, Resignation] = {}  # Those whose ballots are all known.
-        self._resigned: dict[int, Resignation] = {}
-        self.seeds: dict[int, tuple[Seed, Entry]] = {}
+        self._resigned: dict[int, Resignation] = {}  # All of them.
+        self.seeds: dict[int, tuple[Seed, Entry]] = {}  # Each with the entry that gave it up.
         self.last: dict[int, Entry] = {}  # Each seat's entry with the highest step.
         self.motions: Counter[int] = Counter()  # How many ballots to drop each seat has cast.
         self._cast: dict[int, dict[tuple[int, int], Entry]] = defaultdict(dict)
         self._once: dict[tuple[int, str], Entry] = {}
 
-    def add(self, seat: int, entry: Entry) -> None:
+    def add(self, seat: int, guest: Guest, entry: Entry) -> None:
         """File an entry. Raises `Fouled` if it is malformed, or at odds with another."""
         try:
             if entry.step and entry.kind == "ballot":
@@ -39,11 +39,12 @@ class Signatures:
                     self.last[seat] = entry
             elif entry.kind in _ONCE:
                 _only(self._once.setdefault((seat, entry.kind), entry), entry, f"`{entry.kind}`")
-                self._add_seed(seat, entry)
+                self._add_seed(seat, guest, entry)
         except Malformed as error:
             raise Fouled(entry, f"a bad `{entry.kind}`: {error}") from None
         if resignation := self._resigned.get(seat):
-            # Or a host could hide a drop from its victim, who would outlast the voters and win.
+            # It counts only once its ballots are here. Otherwise a host could hide a vote from the
+            # seat that it dropped, which would then see the voters resign and think it had won.
             if resignation.ballots <= self._cast[seat].keys():
                 self.resignations[seat] = resignation
             self._check_resignation(seat, resignation)
@@ -67,13 +68,13 @@ class Signatures:
         if self.motions[seat] > limits.MOTIONS:
             raise Fouled(entry, f"cast more than {limits.MOTIONS} ballots to drop")
 
-    def _add_seed(self, seat: int, entry: Entry) -> None:
+    def _add_seed(self, seat: int, guest: Guest, entry: Entry) -> None:
         if entry.kind == "resign":
-            self._resigned[seat] = resignation = Resignation.read(self._guests[seat], entry)
+            self._resigned[seat] = resignation = Resignation.read(guest, entry)
             self.seeds[seat] = (resignation.seed, entry)
         elif entry.kind == "disclose":
             [secret] = fields(entry.payload, "seed")
-            self.seeds[seat] = (disclosure.read_seed(self._guests[seat], entry, secret), entry)
+            self.seeds[seat] = (disclosure.read_seed(guest, entry, secret), entry)
 
     def _check_resignation(self, seat: int, resignation: Resignation) -> None:
         if self.last_step(seat) > resignation.last_step:
