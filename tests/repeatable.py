@@ -2,6 +2,7 @@
 
 An envelope's bytes feed every later toss. `cryptography` offers no way to seed HPKE, so seeded
 games seal by hand, as RFC 9180 describes. The product's own code still opens what they seal.
+A test of secrecy must not use this: see `Table.run_with_real_envelopes`.
 """
 
 import hashlib

@@ -66,6 +66,10 @@ class Table:
     @repeatable.envelopes
     def run(self, until=lambda table: False):
         """Play until nobody has anything to sign, or `until` holds after some entry."""
+        return self.run_with_real_envelopes(until)
+
+    def run_with_real_envelopes(self, until):
+        """As `run`, with the product's own `seal`. The game is unrepeatable from its first peek."""
         while not until(self):
             for seat in self.seats:
                 self._queue.extend(seat.outbox)

@@ -11,6 +11,7 @@ from carats.bundles import every_bundle
 from carats.items import VALUATIONS
 from carats.protocol import curve, deal, sealing, toss
 from carats.protocol.seed import Seed, derive
+from carats.protocol.wire.errors import Malformed
 from carats.rules import EXTENSIONS
 from tests.table import Table
 
@@ -19,7 +20,9 @@ from tests.table import Table
 def game():
     """A game with peeks, stopped just before the valuations are shown."""
     table = Table(4, Rules(EXTENSIONS, peek_fee=(0, 0, 0)), 3, "curious")
-    return table.run(lambda t: t.watcher.position and t.watcher.position.call == "show")
+    return table.run_with_real_envelopes(
+        lambda t: t.watcher.position and t.watcher.position.call == "show"
+    )
 
 
 def blobs(value):
@@ -47,7 +50,7 @@ def test_no_valuation_opens_before_the_ending(game):
 
 
 def test_only_played_and_shown_cards_open(game):
-    position = next(p for p in game.watcher.chain.positions if p.state.round == 1)
+    position = next(p for p in game.watcher.positions if p.state.round == 1)
     seen = blobs([entry.payload for entry in game.wire if entry.step < position.step])
     places = [deal.card_of(seat, slot) for seat, slot in product(range(4), range(3))]
     assert opened_by(position, seen, places) == set(position.faces)
@@ -62,6 +65,20 @@ def test_no_secret_appears_anywhere_in_the_bytes(game):
         valuation_key = deal.key_to(seat.seed, deal.valuation_of(number))
         assert not any(secret in wire for secret in (*own, *locks, unused_link, valuation_key))
     assert not any(face.x in wire for deck in game.watcher.position.layout.faces for face in deck)
+
+
+def test_an_envelope_opens_for_its_asker_and_with_nothing_that_is_public(game):
+    peek = game.watcher.position.peeks[0]
+    envelope, request = peek.answer.payload["envelope"], peek.request
+    card_key = deal.key_to(game.seats[peek.target].seed, deal.valuation_of(peek.target))
+    signing = game.secrets[peek.asker].signing
+    secret = derive(signing, "peek-key", request.table, request.author, request.step)
+    assert sealing.unseal(envelope, secret, request.id) == card_key
+    for guess in (bytes(32), envelope[:32], *blobs([entry.payload for entry in game.wire])):
+        with pytest.raises(Malformed):
+            sealing.unseal(envelope, guess, request.id)
+    # Each sealing is fresh, so that a guess at the contents cannot be checked by sealing it too.
+    assert sealing.seal(card_key, peek.key, request.id) != envelope
 
 
 def test_a_resigners_seed_does_not_open_what_it_peeked_at(game):
