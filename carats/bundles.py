@@ -1,22 +1,19 @@
-"""Sets of bundles, for listing legal lots and bids quickly.
+"""Sets of bundles, for listing legal lots and bids quickly. A bundle is 1 to 5 items."""
 
-A bundle is 1 to 5 items, and there are 791 of them. A set of bundles is one integer with a byte
-for each, so that sets intersect with `&` and `itertools.compress` lists their members.
-"""
-
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import combinations_with_replacement, compress
 from typing import TypeVar
 
-from carats.items import COLOURS, MAX_ITEMS, Items
+from carats.items import COLOURS, MAX_ITEMS, Colour, Items
 
 T = TypeVar("T")
 
 
 @cache
 def every_bundle() -> tuple[Items, ...]:
-    """Those with the colours that small tables lack come last, so listing can stop early."""
+    """All 791. Those with colours that small tables lack come last, so listing can stop early."""
     bundles = (
         Items.of(colours)
         for size in range(1, MAX_ITEMS + 1)
@@ -25,53 +22,59 @@ def every_bundle() -> tuple[Items, ...]:
     return tuple(sorted(bundles, key=lambda b: (b.purple > 0, b.white > 0, b.black > 0)))
 
 
-def pack(per_bundle: Iterable[int]) -> int:
-    """One small number for each bundle, in the order of `every_bundle`, as one integer."""
-    return int.from_bytes(bytes(per_bundle), "little")
+@dataclass(frozen=True, slots=True)
+class BundleSet:
+    """Lists its members in the order of `every_bundle`."""
+
+    # One byte for each bundle, 1 for a member: `&` intersects two sets, and `compress` lists one.
+    _flags: int
+
+    @staticmethod
+    def where(is_member: Iterable[bool]) -> "BundleSet":
+        """From one answer for each of `every_bundle`."""
+        return BundleSet(int.from_bytes(bytes(is_member), "little"))
+
+    def select(self, per_bundle: Sequence[T]) -> tuple[T, ...]:
+        """From one element for each of `every_bundle`, those of the members."""
+        length = (self._flags.bit_length() + 7) // 8
+        return tuple(compress(per_bundle, self._flags.to_bytes(length, "little")))
+
+    def index(self, bundle: Items) -> int:
+        """How many members are listed before this bundle."""
+        return (self._flags & (_flag_of(bundle) - 1)).bit_count()
+
+    def __and__(self, other: "BundleSet") -> "BundleSet":
+        return BundleSet(self._flags & other._flags)
+
+    def __bool__(self) -> bool:
+        return bool(self._flags)
+
+    def __contains__(self, items: Items) -> bool:
+        return bool(self._flags & _flag_of(items))
+
+    def __iter__(self) -> Iterator[Items]:
+        return iter(self.select(every_bundle()))
 
 
-def unpack(packed: int) -> bytes:
-    return packed.to_bytes(len(every_bundle()), "little")
+def is_bundle(items: Items) -> bool:
+    return bool(_flag_of(items))
 
 
-def members(bundles: int, per_bundle: Sequence[T]) -> tuple[T, ...]:
-    """The elements of `per_bundle` whose bundles are in the set."""
-    return tuple(compress(per_bundle, bundles.to_bytes(bundles.bit_length() + 7 >> 3, "little")))
-
-
-@cache
-def _at_most() -> list[list[int]]:
-    """By colour and count, the bundles that have no more than that."""
-    return [
-        [
-            pack(bundle[colour] <= count for bundle in every_bundle())
-            for count in range(MAX_ITEMS + 1)
-        ]
-        for colour in COLOURS
-    ]
-
-
-@lru_cache(maxsize=64)  # Holdings outlast several moves.
-def within(holdings: Items) -> int:
+@lru_cache(maxsize=64)  # A seat's holdings stay the same for several moves.
+def within(holdings: Items) -> BundleSet:
     """The bundles that can be made from `holdings`."""
-    at_most = _at_most()
-    bundles = at_most[0][MAX_ITEMS]
-    for by_count, count in zip(at_most, holdings, strict=True):
+    bundles = _at_most(Colour.RED, MAX_ITEMS)
+    for colour, count in zip(COLOURS, holdings, strict=True):
         if count < MAX_ITEMS:
-            bundles &= by_count[count]
+            bundles &= _at_most(colour, count)
     return bundles
 
 
+@cache
+def _at_most(colour: Colour, count: int) -> BundleSet:
+    return BundleSet.where(bundle[colour] <= count for bundle in every_bundle())
+
+
 @lru_cache(maxsize=1024)
-def only(items: Items) -> int:
-    """The set of just this bundle; empty if the items are no bundle."""
-    try:
-        return 1 << 8 * every_bundle().index(items)
-    except ValueError:
-        return 0
-
-
-def place_in(bundles: int, bundle: Items) -> int | None:
-    """Where `members` would list this bundle, if it is in the set."""
-    own = only(bundle)
-    return (bundles & own - 1).bit_count() if bundles & own else None
+def _flag_of(items: Items) -> int:
+    return 1 << 8 * every_bundle().index(items) if items in every_bundle() else 0

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, reduce
 from itertools import product
 from typing import NamedTuple
 
 from carats import bundles
-from carats.items import COLOURS, NOTHING, Colour, Items
+from carats.bundles import BundleSet, every_bundle
+from carats.items import Amount, Colour, Items
+from carats.messages import Message, either, joined
 
 Way = tuple[tuple[Colour, int], ...]  # Gems of each colour that together meet a condition.
 
@@ -68,12 +70,8 @@ class Condition:
         return any(self._each_way())
 
     @cached_property
-    def ways(self) -> list[Way]:
-        return sorted(set(self._each_way()))
-
-    @cached_property
-    def _least_lots(self) -> list[Items]:
-        return [Items._make(map(dict(way).get, COLOURS, NOTHING)) for way in self.ways]
+    def ways(self) -> tuple[Way, ...]:
+        return tuple(sorted(set(self._each_way())))
 
     def shortfall(self, lot: Items) -> int:
         """Missing gems, under the best choice of colours, plus forbidden items."""
@@ -84,10 +82,10 @@ class Condition:
         return bool(bundles.within(holdings) & self._by_shortfall[0])
 
     def is_met_by(self, lot: Items) -> bool:
-        enough = any(map(lot.covers, self._least_lots))
-        return enough and not any(map(lot.__getitem__, self.forbidden))
+        enough = any(all(lot[colour] >= gems for colour, gems in way) for way in self.ways)
+        return enough and not any(lot[colour] for colour in self.forbidden)
 
-    def closest(self, holdings: Items) -> tuple[int, int]:
+    def closest(self, holdings: Items) -> tuple[int, BundleSet]:
         """The least shortfall that `holdings` allow, and the set of bundles that have it."""
         held = bundles.within(holdings)
         for gap, lots in enumerate(self._by_shortfall):
@@ -96,36 +94,40 @@ class Condition:
         raise ValueError("a seller who holds nothing has no lot")
 
     @cached_property
-    def _by_shortfall(self) -> list[int]:
-        """The set of bundles for each shortfall. Packed numbers add up byte by byte."""
-        excess = sum(_counts(colour) for colour in self.forbidden)
+    def _by_shortfall(self) -> list[BundleSet]:
+        """The bundles whose `shortfall` is 0, those at 1, and so on, worked out all at once."""
+        excess = [_counts(colour) for colour in self.forbidden]
         by_way = [
-            bundles.unpack(excess + sum(_missing(colour, gems) for colour, gems in way))
+            map(sum, zip(*excess, *(_missing(*need) for need in way), strict=True))
             for way in self.ways
         ]
-        gaps = bytes(map(min, by_way[0], *by_way))
-        return [bundles.pack(gaps.translate(_is(gap))) for gap in range(max(gaps) + 1)]
+        gaps: list[int] = list(map(min, zip(*by_way, strict=True)))
+        return [BundleSet.where(gap == n for gap in gaps) for n in range(max(gaps) + 1)]
+
+    @cached_property
+    def message(self) -> Message:
+        """The condition in this table's colours: "2 red + 1 blue"."""
+        (gems, whose), count = self._clauses[0], len(self._clauses)
+        if gems and whose == "any" and count > 1 and len(set(self._clauses)) == 1:
+            return Message("{gems} each of {count} colours", gems=gems, count=count)
+        return joined(" + ", map(self._clause_words, range(count)))
+
+    def _clause_words(self, index: int) -> Message:
+        clause, own = self._clauses[index], self._ring[0]
+        gems, (first, *others) = clause.gems, clause.colours(self._ring)
+        if not gems:
+            colours = reduce(lambda a, b: either([a, b]), others, either([first]))
+            return Message("no {colours}", colours=colours)
+        if clause.whose == "any" and index:
+            return Message("{gems} of another", gems=gems)
+        if clause.whose == "other" and own not in self.forbidden:
+            return Message("{gems} of one colour (not {own})", gems=gems, own=own)
+        if clause.whose in ("any", "other"):
+            return Message("{gems} of one colour", gems=gems)
+        return either([Amount(gems, first), *others])
 
     def __str__(self) -> str:
-        """The condition in this table's colours: "2 red + 1 blue"."""
-        gems, whose = self._clauses[0]
-        if gems and whose == "any" and len(self._clauses) > 1 == len(set(self._clauses)):
-            return f"{gems} each of {len(self._clauses)} colours"
-        words, first = [], True
-        for clause in self._clauses:
-            options = " or ".join(map(str, clause.colours(self._ring)))
-            if not clause.gems:
-                words.append(f"no {options}")
-            elif clause.whose == "any":
-                words.append(f"{clause.gems} of {'one colour' if first else 'another'}")
-            elif clause.whose == "other" and self._ring[0] in self.forbidden:
-                words.append(f"{clause.gems} of one colour")
-            elif clause.whose == "other":
-                words.append(f"{clause.gems} of one colour (not {self._ring[0]})")
-            else:
-                words.append(f"{clause.gems} {options}")
-            first = False
-        return " + ".join(words)
+        return str(self.message)
 
 
 @lru_cache(maxsize=4096)
@@ -134,18 +136,13 @@ def condition(clauses: tuple[Clause, ...], colours: tuple[Colour, ...], seller: 
 
 
 @cache
-def _counts(colour: Colour) -> int:
-    return bundles.pack(bundle[colour] for bundle in bundles.every_bundle())
+def _counts(colour: Colour) -> tuple[int, ...]:
+    return tuple(bundle[colour] for bundle in every_bundle())
 
 
 @cache
-def _missing(colour: Colour, gems: int) -> int:
-    return bundles.pack(max(0, gems - bundle[colour]) for bundle in bundles.every_bundle())
-
-
-@cache
-def _is(number: int) -> bytes:
-    return bytes(byte == number for byte in range(256))
+def _missing(colour: Colour, gems: int) -> tuple[int, ...]:
+    return tuple(max(0, gems - count) for count in _counts(colour))
 
 
 _STANDARD_CONDITIONS = (

@@ -26,10 +26,7 @@ class LocalGame:
 
     def view(self, seat: int) -> View:
         state = self.state
-        peeked = {}
-        for who, target in state.peeks:
-            if who == seat:
-                peeked[target] = self.valuations[target]
+        peeked = {target: self.valuations[target] for who, target in state.peeks if who == seat}
         return View(state, seat, self.valuations[seat], self.hands[seat], peeked)
 
     def play(self, moves: Mapping[int, Move]) -> None:
@@ -39,7 +36,7 @@ class LocalGame:
             move = moves[seat]
             if isinstance(move, Offer):
                 state = turn.play(state, seat, move, self.view(seat).shown_with(move))
-                self.hands[seat] = tuple([card for card in self.hands[seat] if card != move.card])
+                self.hands[seat] = tuple(card for card in self.hands[seat] if card != move.card)
             else:
                 state = turn.play(state, seat, move)
         self.state = state

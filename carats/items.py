@@ -64,6 +64,10 @@ class Amount:
         return _amounts(self.count)[self.colour]
 
 
+def gold(count: int) -> Amount:
+    return Amount(count, GOLD)
+
+
 @lru_cache(maxsize=64)
 def _amounts(count: int) -> tuple[Message, ...]:
     # A template for each colour, because in other languages the colour agrees with the number.
@@ -109,12 +113,11 @@ class Items(NamedTuple):
         """The items one by one; the inverse of `of`."""
         return [colour for colour in COLOURS for _ in range(self[colour])]
 
-    # These two skip `_make`, whose check of the length costs as much as the arithmetic.
     def plus(self, other: "Items") -> "Items":
-        return tuple.__new__(Items, map(add, self, other))
+        return Items._make(map(add, self, other))
 
     def minus(self, other: "Items") -> "Items":
-        return tuple.__new__(Items, map(sub, self, other))
+        return Items._make(map(sub, self, other))
 
     def covers(self, other: "Items") -> bool:
         return all(map(ge, self, other))

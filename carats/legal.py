@@ -3,17 +3,15 @@
 from functools import cache, lru_cache
 
 from carats import bundles
+from carats.bundles import BundleSet
 from carats.cards import Condition
 from carats.errors import IllegalMove
 from carats.extensions import insurance, ratings
-from carats.items import COLOURS, MAX_ITEMS, NOTHING, Items
+from carats.items import COLOURS, MAX_ITEMS, NOTHING, Amount, Items, gold
+from carats.messages import Message
 from carats.moves import Accept, Bid, Decline, Move, Offer, Peek, SellToBank, TakeOption
-from carats.rules import HAND_SIZE, MIN_SEATS_TO_PEEK, SEAT_COUNTS
+from carats.rules import HAND_SIZE, MIN_SEATS_TO_PEEK
 from carats.state import Phase, State
-
-# Moves never change, so each is made once and not for every decision.
-_PEEKS = tuple(map(Peek, range(SEAT_COUNTS[-1])))
-_ACCEPTS = tuple(map(Accept, range(SEAT_COUNTS[-1])))
 
 
 def moves(state: State, seat: int, hand: tuple[int, ...]) -> tuple[Move, ...]:
@@ -25,7 +23,7 @@ def moves(state: State, seat: int, hand: tuple[int, ...]) -> tuple[Move, ...]:
         case Phase.LOT:
             return sum(_offers(state, hand), (*insurance.purchases(state), *_peeks(state)))
         case Phase.CLOSE:
-            accepts = tuple([_ACCEPTS[bidder] for bidder, _ in state.turn.bids])
+            accepts = tuple(Accept(bidder) for bidder, _ in state.turn.bids)
             return (*accepts, SellToBank()) if can_pay_bank(state) else accepts
         case Phase.OPTION:
             return (TakeOption(), Decline())
@@ -38,22 +36,22 @@ def moves(state: State, seat: int, hand: tuple[int, ...]) -> tuple[Move, ...]:
 def _peeks(state: State) -> list[Peek]:
     if _why_no_peeks(state):
         return []
-    return [_PEEKS[other] for other in state.in_play if other != state.turn.seller]
+    return [Peek(other) for other in state.in_play if other != state.turn.seller]
 
 
-def why_not_peek(state: State, target: int) -> str | None:
+def why_not_peek(state: State, target: int) -> Message | None:
     if target == state.turn.seller or target not in state.in_play:
-        return "you can only peek at an opponent who is still in play"
+        return Message("you can only peek at an opponent who is still in play")
     return _why_no_peeks(state)
 
 
-def _why_no_peeks(state: State) -> str | None:
+def _why_no_peeks(state: State) -> Message | None:
     if len(state.names) < MIN_SEATS_TO_PEEK:
-        return f"peeks need a table of {MIN_SEATS_TO_PEEK} or more"
+        return Message("peeks need a table of {seats} or more", seats=MIN_SEATS_TO_PEEK)
     if state.turn.peeked is not None:
-        return "you have already peeked this turn"
-    if (gold := state.holdings[state.turn.seller].gold) < state.peek_fee:
-        return f"a peek costs {state.peek_fee} gold; you hold {gold}"
+        return Message("you have already peeked this turn")
+    if (held := state.holdings[state.turn.seller].gold) < state.peek_fee:
+        return Message("a peek costs {fee}; you hold {held}", fee=gold(state.peek_fee), held=held)
     return None
 
 
@@ -61,10 +59,7 @@ def must_show(state: State, hand: tuple[int, ...]) -> bool:
     """Whether the seller has items, yet can meet no card of this hand."""
     seller = state.turn.seller
     held = state.holdings[seller]
-    for card in hand:
-        if state.condition(card, seller).met_from(held):
-            return False
-    return held != NOTHING
+    return held != NOTHING and not any(state.condition(c, seller).met_from(held) for c in hand)
 
 
 def _offers(state: State, hand: tuple[int, ...]) -> list[tuple[Offer, ...]]:
@@ -82,10 +77,15 @@ def check_offer(state: State, offer: Offer, shown: tuple[int, ...]) -> None:
     seller = state.turn.seller
     held = state.holdings[seller]
     if offer.card in state.spent:
-        raise IllegalMove("that card has been played")
+        raise IllegalMove(Message("that card has been played"))
     if offer.lot == held == NOTHING and not shown:
         return
-    _check_bundle(state, seller, offer.lot, "lot")
+    if not bundles.is_bundle(offer.lot):
+        size = offer.lot.size
+        raise IllegalMove(
+            Message("a lot has 1 to {most} items; yours has {size}", most=MAX_ITEMS, size=size)
+        )
+    _check_held(held, offer.lot)
     condition = state.condition(offer.card, seller)
     if not shown:
         if not condition.is_met_by(offer.lot):
@@ -93,28 +93,39 @@ def check_offer(state: State, offer: Offer, shown: tuple[int, ...]) -> None:
         return
     whole_hand = offer.card in shown and len(set(shown) - state.spent) == HAND_SIZE - state.round
     if not whole_hand or not must_show(state, shown):
-        raise IllegalMove("a hand is shown whole, and only when none of its cards can be met")
+        raise IllegalMove(
+            Message("a hand is shown whole, and only when none of its cards can be met")
+        )
     if (shortfall := condition.shortfall(offer.lot)) > (least := condition.closest(held)[0]):
         raise IllegalMove(
-            f"come as close as you can to {condition}: "
-            f"your lot is {shortfall} off, and you can get within {least}"
+            Message(
+                "come as close as you can to {condition}: "
+                "your lot is {shortfall} off, and you can get within {least}",
+                condition=condition,
+                shortfall=shortfall,
+                least=least,
+            )
         )
 
 
-def _what_is_missing(condition: Condition, lot: Items) -> str:
+def _what_is_missing(condition: Condition, lot: Items) -> Message:
     for colour in sorted(condition.forbidden):
         if lot[colour]:
-            return f"this card allows no {colour}; your lot has {lot[colour]}"
+            return Message(
+                "this card allows no {colour}; your lot has {n}", colour=colour, n=lot[colour]
+            )
     if len(condition.ways) == 1:
         colour, gems = next(need for need in condition.ways[0] if lot[need[0]] < need[1])
-        return f"this card needs {gems} {colour}; your lot has {lot[colour]}"
-    return f"this card needs {condition}; your lot is {condition.shortfall(lot)} short"
+        needs = Amount(gems, colour)
+        return Message("this card needs {needs}; your lot has {n}", needs=needs, n=lot[colour])
+    short = condition.shortfall(lot)
+    return Message("this card needs {needs}; your lot is {n} short", needs=condition, n=short)
 
 
 def _bids(holdings: Items, lot: Items) -> tuple[Bid, ...]:
     held = bundles.within(holdings)
-    bids, place = _bids_of(held), bundles.place_in(held, lot)
-    return bids if place is None else bids[:place] + bids[place + 1 :]
+    bids, place = _bids_of(held), held.index(lot)
+    return bids[:place] + bids[place + 1 :] if lot in held else bids
 
 
 def can_bid(state: State, seat: int) -> bool:
@@ -124,18 +135,22 @@ def can_bid(state: State, seat: int) -> bool:
 
 
 def check_bid(state: State, seat: int, items: Items) -> None:
-    _check_bundle(state, seat, items, "bid")
+    if not bundles.is_bundle(items):
+        raise IllegalMove(
+            Message(
+                "a bid has 1 to {most} items; yours has {size}", most=MAX_ITEMS, size=items.size
+            )
+        )
+    _check_held(state.holdings[seat], items)
     if items == state.turn.lot:
-        raise IllegalMove("a bid must differ from the lot")
+        raise IllegalMove(Message("a bid must differ from the lot"))
 
 
-def _check_bundle(state: State, seat: int, items: Items, what: str) -> None:
-    if not (bundle := bundles.only(items)):
-        raise IllegalMove(f"a {what} has 1 to {MAX_ITEMS} items; yours has {items.size}")
-    held = state.holdings[seat]
-    if not bundle & bundles.within(held):
-        colour = next(colour for colour in COLOURS if items[colour] > held[colour])
-        raise IllegalMove(f"that takes {items[colour]} {colour}; you hold {held[colour]}")
+def _check_held(held: Items, bundle: Items) -> None:
+    if bundle not in bundles.within(held):
+        colour = next(colour for colour in COLOURS if bundle[colour] > held[colour])
+        takes = Amount(bundle[colour], colour)
+        raise IllegalMove(Message("that takes {takes}; you hold {n}", takes=takes, n=held[colour]))
 
 
 def can_pay_bank(state: State) -> bool:
@@ -144,9 +159,9 @@ def can_pay_bank(state: State) -> bool:
 
 def check_bank_sale(state: State) -> None:
     if not can_pay_bank(state):
+        fee, held = gold(state.bank_fee), _gold_outside_lot(state)
         raise IllegalMove(
-            f"the bank's fee is {state.bank_fee} gold; "
-            f"you hold {_gold_outside_lot(state)} outside the lot"
+            Message("the bank's fee is {fee}; you hold {held} outside the lot", fee=fee, held=held)
         )
 
 
@@ -154,15 +169,15 @@ def _gold_outside_lot(state: State) -> int:
     return state.holdings[state.turn.seller].gold - state.turn.lot.gold
 
 
-# The same few sets of bundles come up game after game.
+# A decision can have hundreds of legal moves, so they are made once and shared: moves never change.
 @lru_cache(maxsize=2048)
-def _bids_of(held: int) -> tuple[Bid, ...]:
-    return bundles.members(held, _every_bid())
+def _bids_of(held: BundleSet) -> tuple[Bid, ...]:
+    return held.select(_every_bid())
 
 
 @lru_cache(maxsize=8192)
-def _offers_of(card: int, lots: int) -> tuple[Offer, ...]:
-    return bundles.members(lots, _every_offer(card))
+def _offers_of(card: int, lots: BundleSet) -> tuple[Offer, ...]:
+    return lots.select(_every_offer(card))
 
 
 @cache

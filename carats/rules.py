@@ -9,7 +9,7 @@ from typing import Any
 from carats.cards import STANDARD_DECK, WHOSE, Card, Clause, condition
 from carats.errors import RulesError, unknown
 from carats.items import GEMS, MAX_ITEMS
-from carats.messages import Message
+from carats.messages import Message, Text
 
 ROUNDS = ("morning", "midday", "night")
 EXTENSIONS = ("ratings", "options", "insurance", "sharks")
@@ -19,6 +19,19 @@ MIN_SEATS_TO_PEEK = 4
 MAX_FEE = 30
 MAX_DECK = 200
 MAX_TOKENS = 10_000
+
+# The keys of a table's rules in wire protocol 1, log 1 and bot protocol 1. Signatures cover them,
+# so this list never changes: a rule that is added needs a new version of those formats.
+WIRE_KEYS = (
+    "extensions",
+    "peek_fee",
+    "bank_fee",
+    "spare_cards",
+    "open_screens",
+    "stake",
+    "ante",
+    "deck",
+)
 
 _AMOUNT = re.compile(r"[0-9]{1,9}(\.[0-9]{1,6}|/[1-9][0-9]{0,6})?")
 _CLAUSE = re.compile(r"([0-9]{1,3}|no) +([a-z]{1,20})")
@@ -72,28 +85,38 @@ class Rules:
         if reason := self._unfit_for(seats):
             raise RulesError(reason)
 
-    def _unfit_for(self, seats: int) -> str | None:
+    def _unfit_for(self, seats: int) -> Message | None:
         if seats not in SEAT_COUNTS:
-            return f"a table has {SEAT_COUNTS[0]} to {SEAT_COUNTS[-1]} players, not {seats}"
+            return Message("a table has 3 to 6 players, not {seats}", seats=seats)
         if len(self.deck) < seats * HAND_SIZE:
-            return (
-                f"deck: {len(self.deck)} cards are too few for {seats} players, "
-                f"who need {seats * HAND_SIZE}"
+            return Message(
+                "deck: {cards} cards are too few for {seats} players, who need {needed}",
+                cards=len(self.deck),
+                seats=seats,
+                needed=seats * HAND_SIZE,
             )
         for number, card in enumerate(self.deck, 1):
             if not condition(card.clauses, GEMS[:seats], 0).is_possible:
-                return (
-                    f"deck card {number} ({card.needs}): no lot can meet it with {seats} players; "
-                    "each clause needs a colour of its own that the card does not forbid"
+                return Message(
+                    "deck card {number} ({needs}): no lot can meet it with {seats} players; "
+                    "each clause needs a colour of its own that the card does not forbid",
+                    number=number,
+                    needs=card.needs,
+                    seats=seats,
                 )
         return None
+
+
+def to_wire(rules: Rules) -> dict[str, Any]:
+    data = rules.to_data()
+    return {key: data[key] for key in WIRE_KEYS}
 
 
 def read_extensions(key: str, value: object) -> tuple[str, ...]:
     """From a list of names, or a text such as "ratings,sharks", "all" or "none"."""
     names = value.replace(",", " ").split() if isinstance(value, str) else value
     if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
-        raise RulesError(f'{key}: give a list of names, such as ["ratings", "sharks"]')
+        raise _at(key, Message('give a list of names, such as ["ratings", "sharks"]'))
     chosen = [name.strip().lower() for name in names]
     for name in chosen:
         if name not in (*EXTENSIONS, "all", "none"):
@@ -106,16 +129,20 @@ def read_extensions(key: str, value: object) -> tuple[str, ...]:
 def _read_fees(key: str, value: object) -> tuple[int, ...]:
     fees: list[Any] = list(value) if isinstance(value, list | tuple) else [value] * len(ROUNDS)
     if len(fees) != len(ROUNDS) or not all(type(f) is int and 0 <= f <= MAX_FEE for f in fees):
-        raise RulesError(
-            f"{key}: give one whole number from 0 to {MAX_FEE}, or three for morning, "
-            "midday and night, such as [4, 3, 2]"
+        raise _at(
+            key,
+            Message(
+                "give one whole number from 0 to {most}, or three for morning, "
+                "midday and night, such as [4, 3, 2]",
+                most=MAX_FEE,
+            ),
         )
     return tuple(fees)
 
 
 def _read_switch(key: str, value: object) -> bool:
     if not isinstance(value, bool):
-        raise RulesError(f"{key}: give true or false, without quotes")
+        raise _at(key, Message("give true or false, without quotes"))
     return value
 
 
@@ -135,36 +162,43 @@ def _read_tokens(key: str, value: object) -> Fraction:
 
 def _read_deck(key: str, value: object) -> tuple[Card, ...]:
     if not isinstance(value, list | tuple) or len(value) > MAX_DECK:
-        raise RulesError(f"{key}: give a list of at most {MAX_DECK} cards")
-    return tuple(_read_card(f"{key} card {n}", card) for n, card in enumerate(value, 1))
+        raise _at(key, Message("give a list of at most {most} cards", most=MAX_DECK))
+    return tuple(_read_card(n, card) for n, card in enumerate(value, 1))
 
 
-def _read_card(where: str, card: object) -> Card:
-    shape = f'{where}: write a card as {{ needs = "2 own + 1 left", bids = "sealed" }}'
+def _read_card(number: int, card: object) -> Card:
+    where = Message("deck card {number}", number=number)
+    shape = Message('write a card as {{ needs = "2 own + 1 left", bids = "sealed" }}')
     if not isinstance(card, dict):
-        raise RulesError(shape)
+        raise _at(where, shape)
     for key in card:
         if key not in ("needs", "bids"):
             raise _at(where, unknown(Message("unknown key"), key, ("needs", "bids")))
     needs, bids = card.get("needs"), card.get("bids")
     if not isinstance(needs, str) or not isinstance(bids, str):
-        raise RulesError(shape)
+        raise _at(where, shape)
     if (sealed := _BIDS.get(bids.strip().lower())) is None:
         raise _at(where, unknown(Message("unknown kind of bids"), bids.lower(), _BIDS))
     clauses = tuple(_read_clause(where, part) for part in needs.lower().split("+"))
     if not 1 <= sum(clause.gems for clause in clauses) <= MAX_ITEMS or len(clauses) > 8:
         raise RulesError(
-            f"{where} ({needs[:60]!r}): no lot can meet it; "
-            f"a card asks for 1 to {MAX_ITEMS} gems in all, in at most 8 clauses"
+            Message(
+                "{where} ({needs!r}): no lot can meet it; "
+                "a card asks for 1 to {most} gems in all, in at most 8 clauses",
+                where=where,
+                needs=needs[:60],
+                most=MAX_ITEMS,
+            )
         )
     return Card(clauses, sealed)
 
 
-def _read_clause(where: str, text: str) -> Clause:
+def _read_clause(where: Message, text: str) -> Clause:
     match = _CLAUSE.fullmatch(text.strip())
     if not match or not match[1].strip("0"):
-        raise RulesError(
-            f'{where}: cannot read {text.strip()[:40]!r}; write a clause as "2 own" or "no own"'
+        text = text.strip()[:40]
+        raise _at(
+            where, Message('cannot read {text!r}; write a clause as "2 own" or "no own"', text=text)
         )
     whose = "neighbour" if match[2] == "neighbor" else match[2]
     if whose not in WHOSE:
@@ -172,7 +206,7 @@ def _read_clause(where: str, text: str) -> Clause:
     return Clause(0 if match[1] == "no" else int(match[1]), whose)
 
 
-def _at(where: str, problem: Message) -> RulesError:
+def _at(where: Text, problem: Message) -> RulesError:
     return RulesError(Message("{where}: {problem}", where=where, problem=problem))
 
 

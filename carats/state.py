@@ -60,13 +60,6 @@ class Turn(NamedTuple):
     # Who may still claim, in order, and what each has just received.
     claims: tuple[tuple[int, Items], ...] = ()
 
-    def with_lot(self, card: int, lot: Items) -> "Turn":
-        return Turn(self.seller, self.option, self.insured, self.peeked, card, lot)
-
-    def with_bid(self, seat: int, items: Items) -> "Turn":
-        changed = ((*self.bids, (seat, items)), self.claims)
-        return tuple.__new__(Turn, self[:-2] + changed)
-
 
 class State(NamedTuple):
     """Tuples with one element for each seat are in seat order."""
@@ -86,8 +79,6 @@ class State(NamedTuple):
     peeks: tuple[tuple[int, int], ...] = ()  # Who looked at whose card.
     left: frozenset[int] = frozenset()
     redrawn: frozenset[int] = frozenset()
-    # Nearly every move changes these. They come last so that a new state can copy the rest in one
-    # slice, which is several times quicker than `_replace`.
     turn: Turn = Turn()
     history: tuple[Event, ...] = ()
     phase: Phase = Phase.FIRST_SELLER
@@ -115,11 +106,11 @@ class State(NamedTuple):
 
     @property
     def in_play(self) -> tuple[int, ...]:
-        return tuple([seat for seat in self.seats if seat not in self.left])
+        return tuple(seat for seat in self.seats if seat not in self.left)
 
     @property
     def sale_number(self) -> int:
-        """From 1. A seat that has left sells no more, so the seller's place does not tell it."""
+        """From 1. Counted from the history, because seats that have left are skipped."""
         return sum(isinstance(event, TurnBegan) for event in self.history)
 
     @property
@@ -135,12 +126,10 @@ class State(NamedTuple):
 
     def noting(self, event: Event, turn: Turn | None = None) -> "State":
         """The state after an event, with the turn as the event leaves it."""
-        changed = (turn or self.turn, (*self.history, event), self.phase, self.actors)
-        return tuple.__new__(State, self[:-4] + changed)
+        return self._replace(turn=turn or self.turn, history=(*self.history, event))
 
     def awaiting(self, phase: Phase, *actors: int) -> "State":
-        changed = (phase, actors)
-        return tuple.__new__(State, self[:-2] + changed)
+        return self._replace(phase=phase, actors=actors)
 
     def banking(self, seat: int, *, gives: Items = NOTHING, gets: Items = NOTHING) -> "State":
         """The state after a seat's exchange with the bag."""

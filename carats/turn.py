@@ -12,6 +12,7 @@ from carats import events, legal
 from carats.errors import IllegalMove
 from carats.extensions import insurance, options, ratings
 from carats.items import NOTHING, VALUATIONS, Items
+from carats.messages import Message
 from carats.moves import (
     Accept,
     Bid,
@@ -25,18 +26,9 @@ from carats.moves import (
     SellToBank,
     TakeOption,
 )
+from carats.phase_words import TASKS
 from carats.rules import ROUNDS
 from carats.state import Chance, Phase, State, Turn, replaced
-
-_EXPECTED = {
-    Phase.OPTION: "take the option or decline it",
-    Phase.LOT: "put up a lot",
-    Phase.SEALED_BIDS: "bid",
-    Phase.OPEN_BID: "bid",
-    Phase.CLOSE: "accept a bid or sell to the bank",
-    Phase.CLAIM: "claim on your insurance or decline",
-    Phase.GRIDS: "rank the colours",
-}
 
 
 def play(state: State, seat: int, move: Move, shown: tuple[int, ...] = ()) -> State:
@@ -45,8 +37,8 @@ def play(state: State, seat: int, move: Move, shown: tuple[int, ...] = ()) -> St
     The new state shows the move, so collect all sealed bids or grids before playing any.
     """
     if seat not in state.actors:
-        raise IllegalMove("it is not your move")
-    match state.phase, move:  # The commonest first.
+        raise IllegalMove(Message("it is not your move"))
+    match state.phase, move:
         case Phase.SEALED_BIDS | Phase.OPEN_BID, Bid():
             return _bid(state, seat, move.items)
         case Phase.LOT, Offer():
@@ -68,7 +60,7 @@ def play(state: State, seat: int, move: Move, shown: tuple[int, ...] = ()) -> St
             return _call_claims(insurance.decline(state), *state.turn.claims[1:])
         case Phase.GRIDS, Rate():
             return _call_grids(ratings.fill(state, seat, move.grid))
-    raise IllegalMove(f"not now: you must {_EXPECTED[state.phase]}")
+    raise IllegalMove(Message("not now: you must {task}", task=TASKS[state.phase].required))
 
 
 def toss(state: State, chance: Chance) -> State:
@@ -88,7 +80,8 @@ def toss(state: State, chance: Chance) -> State:
 
 def _begin_round(state: State, number: int) -> State:
     state = state._replace(round=number).noting(events.RoundBegan(number))
-    # Turning a spare takes every seat's key, and a dropped seat took its keys away.
+    # Over the network, a spare card opens only with every seat's key, which a dropped seat
+    # never gives. A seat that resigns gives up its keys, and its valuation is face up.
     nobody_dropped = all(state.valuations[seat] is not None for seat in state.left)
     if state.rules.spare_cards and nobody_dropped:
         return state.awaiting(Phase.SPARE)
@@ -147,11 +140,9 @@ def _put_up(state: State, offer: Offer, shown: tuple[int, ...]) -> State:
     seller = state.turn.seller
     if shown:
         state = state.noting(events.HandShown(seller, shown))
-    state = state._replace(
-        turn=state.turn.with_lot(offer.card, offer.lot),
-        spent=state.spent | {offer.card},
-        history=(*state.history, events.LotOffered(seller, offer.card, offer.lot)),
-    )
+    turn = state.turn._replace(card=offer.card, lot=offer.lot)
+    state = state._replace(spent=state.spent | {offer.card})
+    state = state.noting(events.LotOffered(seller, offer.card, offer.lot), turn)
     if offer.lot == NOTHING:
         return _end_turn(state)
     return _call_bids(state)
@@ -179,10 +170,10 @@ def _clockwise_from(seller: int, seats: int) -> tuple[int, ...]:
 
 def _bid(state: State, seat: int, items: Items) -> State:
     legal.check_bid(state, seat, items)
-    state = state.noting(events.BidMade(seat, items), state.turn.with_bid(seat, items))
-    if len(actors := state.actors) > 1:
-        place = actors.index(seat)
-        return state.awaiting(state.phase, *actors[:place], *actors[place + 1 :])
+    turn = state.turn._replace(bids=(*state.turn.bids, (seat, items)))
+    state = state.noting(events.BidMade(seat, items), turn)
+    if others := [actor for actor in state.actors if actor != seat]:
+        return state.awaiting(state.phase, *others)
     return _call_bids(state)
 
 
@@ -200,12 +191,11 @@ def _swap(state: State, buyer: int) -> State:
     seller, lot = state.turn.seller, state.turn.lot
     bid = dict(state.turn.bids).get(buyer)
     if bid is None:
-        raise IllegalMove("that player has made no bid")
+        raise IllegalMove(Message("that player has made no bid"))
     change = bid.minus(lot)
     holdings = replaced(state.holdings, seller, state.holdings[seller].plus(change))
     holdings = replaced(holdings, buyer, holdings[buyer].minus(change))
-    history = (*state.history, events.Swapped(seller, buyer, lot, bid))
-    state = state._replace(holdings=holdings, history=history)
+    state = state._replace(holdings=holdings).noting(events.Swapped(seller, buyer, lot, bid))
     return _call_claims(state, (seller, bid), (buyer, lot))
 
 

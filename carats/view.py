@@ -1,24 +1,44 @@
 """What one seat knows: all that a person's screen or a bot ever gets."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Protocol
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NoReturn, Protocol
 
 from carats import legal, turn
 from carats.errors import IllegalMove
 from carats.items import GOLD, GOLD_VALUE, VALUATIONS, Colour, Items
+from carats.messages import Message
 from carats.moves import Move, Offer
 from carats.state import Phase, State
 
 
-@dataclass(slots=True)
+class _FrozenDict(dict[int, int]):
+    """Unlike `MappingProxyType`, it can be pickled, deep-copied and written as JSON."""
+
+    def _refuse(self, *args: object, **kwargs: object) -> NoReturn:
+        raise TypeError("a view cannot be changed")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _FrozenDict, (dict(self),)
+
+
+@dataclass(frozen=True)
 class View:
     state: State
     seat: int
     valuation: int
     hand: tuple[int, ...]  # Unplayed cards, as indexes into `state.rules.deck`.
     peeked: Mapping[int, int]  # The valuations that this seat has paid to see, by seat.
-    _moves: tuple[Move, ...] = field(default=(), init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "hand", tuple(self.hand))
+        object.__setattr__(self, "peeked", _FrozenDict(self.peeked))
 
     @property
     def colour(self) -> Colour:
@@ -28,37 +48,44 @@ class View:
     def holdings(self) -> Items:
         return self.state.holdings[self.seat]
 
-    @property
+    @cached_property
     def legal_moves(self) -> tuple[Move, ...]:
         """Empty unless it is this seat's move."""
-        self._moves = self._moves or legal.moves(self.state, self.seat, self.hand)
-        return self._moves
+        return legal.moves(self.state, self.seat, self.hand)
 
     @property
     def known(self) -> dict[Colour, int]:
         """The value of gold, and of each colour whose card this seat has seen."""
-        state = self.state
-        face_up = {seat: value for seat, value in enumerate(state.valuations) if value is not None}
-        seen = {**self.peeked, self.seat: self.valuation, **face_up}
-        return {GOLD: GOLD_VALUE} | {state.colours[seat]: value for seat, value in seen.items()}
+        return known_values(self.state, {**self.peeked, self.seat: self.valuation})
 
     @property
     def unseen(self) -> list[int]:
         """The valuations that a colour outside `known` may have."""
-        seen = {value for colour, value in self.known.items() if colour is not GOLD}
-        return [value for value in VALUATIONS if value not in seen.union(self.state.spares)]
+        return unseen_values(self.state, self.known)
 
     def shown_with(self, move: Move) -> tuple[int, ...]:
         """The cards that this move obliges the seat to show."""
         if not isinstance(move, Offer) or self.state.phase is not Phase.LOT:
             return ()
         if move.card not in self.hand:
-            raise IllegalMove("you do not hold that card")
+            raise IllegalMove(Message("you do not hold that card"))
         return self.hand if legal.must_show(self.state, self.hand) else ()
 
     def check(self, move: Move) -> None:
         """Raise `IllegalMove`, with the reason, unless the move is one of `legal_moves`."""
         turn.play(self.state, self.seat, move, self.shown_with(move))
+
+
+def known_values(state: State, secrets: Mapping[int, int]) -> dict[Colour, int]:
+    """By colour: gold, the face-up cards, and `secrets`, which are valuations by seat."""
+    face_up = {seat: value for seat, value in enumerate(state.valuations) if value is not None}
+    seen = {**secrets, **face_up}
+    return {GOLD: GOLD_VALUE} | {state.colours[seat]: value for seat, value in seen.items()}
+
+
+def unseen_values(state: State, known: Mapping[Colour, int]) -> list[int]:
+    seen = {value for colour, value in known.items() if colour is not GOLD}.union(state.spares)
+    return [value for value in VALUATIONS if value not in seen]
 
 
 class Bot(Protocol):

@@ -3,7 +3,8 @@
 from carats import bundles
 from carats.errors import IllegalMove
 from carats.events import ClaimDecided, Insured
-from carats.items import NOTHING, Items
+from carats.items import NOTHING, Items, gold
+from carats.messages import Message
 from carats.moves import Claim, Insure
 from carats.state import State, replaced
 
@@ -26,18 +27,19 @@ def buy(state: State, size: int) -> State:
     return state._replace(turn=state.turn._replace(insured=True)).noting(Insured(seller, size))
 
 
-def _why_not_buy(state: State, size: int) -> str | None:
+def _why_not_buy(state: State, size: int) -> Message | None:
     seller = state.turn.seller
     if "insurance" not in state.rules.extensions:
-        return "this table plays without insurance"
+        return Message("this table plays without insurance")
     if size not in SIZES:
-        return "insurance cards have size 1, 2 or 3"
+        return Message("insurance cards have size 1, 2 or 3")
     if state.insurance[seller]:
-        return "you already hold an insurance card"
+        return Message("you already hold an insurance card")
     if size in state.insurance:
-        return f"{state.names[state.insurance.index(size)]} holds the size {size} card"
-    if (gold := state.holdings[seller].gold) < size:
-        return f"that card costs {size} gold; you hold {gold}"
+        holder = state.names[state.insurance.index(size)]
+        return Message("{name} holds the size {size} card", name=holder, size=size)
+    if (held := state.holdings[seller].gold) < size:
+        return Message("that card costs {price}; you hold {held}", price=gold(size), held=held)
     return None
 
 
@@ -55,18 +57,23 @@ def _may_claim(state: State, seat: int, received: Items) -> bool:
 
 def claims(state: State) -> list[Claim]:
     seat, received = state.turn.claims[0]
-    parts = bundles.members(bundles.within(received.gems), bundles.every_bundle())
+    parts = bundles.within(received.gems)
     return [Claim(gems) for gems in parts if gems.size <= state.insurance[seat]]
 
 
 def claim(state: State, gems: Items) -> State:
     seat, received = state.turn.claims[0]
     if gems.gold:
-        raise IllegalMove("insurance never sheds gold")
-    if not 1 <= gems.size <= state.insurance[seat]:
-        raise IllegalMove(f"your card sheds 1 to {state.insurance[seat]} gems, not {gems.size}")
+        raise IllegalMove(Message("insurance never sheds gold"))
+    most = state.insurance[seat]
+    if not 1 <= gems.size <= most:
+        raise IllegalMove(
+            Message("your card sheds 1 to {most} gems, not {n}", most=most, n=gems.size)
+        )
     if not received.covers(gems) or min(gems) < 0:
-        raise IllegalMove(f"insurance sheds only gems just received: {received.gems}")
+        raise IllegalMove(
+            Message("insurance sheds only gems just received: {gems}", gems=received.gems)
+        )
     state = give_back(state, seat).banking(seat, gives=gems)
     return state.noting(ClaimDecided(seat, received, gems))
 

@@ -5,6 +5,7 @@ from itertools import permutations
 from carats.errors import IllegalMove
 from carats.events import Rated
 from carats.items import Colour
+from carats.messages import Message, joined
 from carats.moves import Rate
 from carats.state import State, replaced
 
@@ -18,8 +19,10 @@ def grids(state: State) -> list[Rate]:
 
 def fill(state: State, seat: int, grid: tuple[Colour, ...]) -> State:
     if sorted(grid) != sorted(state.colours):
-        colours = ", ".join(map(str, state.colours))
-        raise IllegalMove(f"a grid ranks each of these once, best first: {colours}")
+        colours = joined(", ", state.colours)
+        raise IllegalMove(
+            Message("a grid ranks each of these once, best first: {all}", all=colours)
+        )
     return state._replace(grids=replaced(state.grids, seat, grid)).noting(Rated(seat, grid))
 
 

@@ -15,6 +15,7 @@ from carats.rules import Rules
 from carats.state import State, replaced
 from carats.strategies import impression, signals
 from carats.strategies.impression import Impression
+from carats.transfers import transferred
 
 _BIDS_REMEMBERED = 4
 _HEED_PRIOR = 0.5
@@ -102,7 +103,7 @@ def _after(reading: Reading, event: events.Event) -> Reading:
 
 
 def _follow(table: State, event: events.Event) -> State:
-    turn = table.turn
+    table, turn = transferred(table, event), table.turn
     match event:
         case events.RoundBegan(number):
             return table._replace(round=number)
@@ -113,21 +114,10 @@ def _follow(table: State, event: events.Event) -> State:
         case events.Left(seat):
             bids = tuple(bid for bid in turn.bids if bid[0] != seat)
             return table._replace(turn=turn._replace(bids=bids))
-        case events.Swapped(seat, buyer, lot, bid):
-            # By way of the bag, which ends as it was.
-            return table.banking(seat, gives=lot, gets=bid).banking(buyer, gives=bid, gets=lot)
-        case events.SoldToBank(seat, lot, fee, drawn):
-            return table.banking(seat, gives=lot.plus(Items(gold=fee)), gets=drawn)
-        case events.Peeked(seat, target, fee):
-            table = table._replace(peeks=(*table.peeks, (seat, target)))
-            return table.banking(seat, gives=Items(gold=fee))
+        case events.Peeked(seat, target):
+            return table._replace(peeks=(*table.peeks, (seat, target)))
         case events.Insured(seat, size):
-            table = table._replace(insurance=replaced(table.insurance, seat, size))
-            return table.banking(seat, gives=Items(gold=size))
-        case events.OptionDecided(seat, option, True):
-            return table.banking(seat, gives=option.gives, gets=option.gets)
-        case events.ClaimDecided(seat, _, shed):
-            return table.banking(seat, gives=shed)
+            return table._replace(insurance=replaced(table.insurance, seat, size))
     return table
 
 
@@ -152,7 +142,7 @@ def _learn(reading: Reading, event: events.Event) -> Reading:
             deal = option.gets.minus(option.gives)
             return _learn_from_choice(reading, seat, [NOTHING, deal], int(taken))
         case events.ClaimDecided(seat, received, shed):
-            parts = bundles.members(bundles.within(received.gems), bundles.every_bundle())
+            parts = bundles.within(received.gems)
             sheds = [NOTHING, *(gems for gems in parts if gems.size <= table.insurance[seat])]
             outcomes = [NOTHING.minus(gems) for gems in sheds]
             return _learn_from_choice(reading, seat, outcomes, sheds.index(shed))
@@ -178,7 +168,7 @@ def _offered(reading: Reading, seat: int, owner: int, given: int, could_give: in
 def _learn_from_lot(reading: Reading, seat: int, card: int, lot: Items) -> Reading:
     table = reading.table
     _, possible = table.condition(card, seat).closest(table.holdings[seat])
-    lots = bundles.members(possible, bundles.every_bundle())
+    lots = list(possible)
     for owner in sorted(_cards_seen(reading, seat)):
         colour = table.colours[owner]
         counts = [other[colour] for other in lots]

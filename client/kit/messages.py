@@ -11,7 +11,7 @@ from carats.events import Event, Option
 from carats.items import COLOURS, GOLD, Colour, Items
 from carats.messages import Message
 from carats.moves import Move
-from carats.rules import Rules
+from carats.rules import Rules, to_wire
 from carats.state import Phase, State, Turn
 from carats.view import View
 
@@ -66,7 +66,7 @@ def _plain(value: object) -> Any:
         case Phase():
             return value.value
         case Rules():
-            return value.to_data()
+            return to_wire(value)
         case Option() | Turn():
             return {name: _plain(part) for name, part in value._asdict().items()}
         case frozenset():

@@ -6,11 +6,11 @@ from functools import cached_property
 from statistics import fmean
 
 from carats.extensions.ratings import GRADES
-from carats.items import COLOURS, GOLD, GOLD_VALUE, VALUATIONS, Colour, Items
+from carats.items import COLOURS, GOLD, Colour, Items
 from carats.moves import Accept, Bid, Claim, Insure, Move, Offer, Peek, Rate, SellToBank, TakeOption
 from carats.narration import card_words, signed
 from carats.state import Phase, State
-from carats.view import View
+from carats.view import View, known_values, unseen_values
 
 
 @dataclass(frozen=True)
@@ -34,15 +34,11 @@ class Knowledge:
 
     @cached_property
     def known(self) -> dict[Colour, int]:
-        if self.view:
-            return self.view.known
-        cards = zip(self.state.colours, self.state.valuations, strict=True)
-        return {GOLD: GOLD_VALUE} | {colour: card for colour, card in cards if card is not None}
+        return self.view.known if self.view else known_values(self.state, {})
 
     @cached_property
     def unseen(self) -> list[int]:
-        seen = {card for colour, card in self.known.items() if colour is not GOLD}
-        return [card for card in VALUATIONS if card not in seen and card not in self.state.spares]
+        return unseen_values(self.state, self.known)
 
     @cached_property
     def prices(self) -> list[float]:

@@ -1,5 +1,6 @@
-"""Changing only what a seat may not know never changes its view or its move."""
+"""Changing only what a seat may not know never changes its view or its moves."""
 
+import pickle
 from copy import copy
 from random import Random
 
@@ -7,7 +8,8 @@ import pytest
 
 from carats import Phase
 from carats.client.kit import messages
-from carats.strategies import BUILT_IN, reading
+from carats.dealer import LocalGame
+from carats.strategies import BUILT_IN, advice, reading
 from tests.bots.games import EVERYTHING, positions
 
 
@@ -32,21 +34,48 @@ def with_other_secrets(game, seat, random):
     return twin
 
 
-@pytest.mark.parametrize("strategy", BUILT_IN)
-def test_other_seats_secrets_change_neither_view_nor_move(strategy):
+def test_other_seats_secrets_never_change_a_view():
     random, changed, phases = Random(1), 0, set()
-    for game in positions(EVERYTHING, 4, strategy, leavers=1):
-        for seat in game.state.actors:
+    for game in positions(EVERYTHING, 4, "random", leavers=1):
+        for seat in game.state.seats:
             twin = with_other_secrets(game, seat, random)
             changed += twin.valuations[:4] != game.valuations[:4]
             phases.add(game.state.phase)
             views = game.view(seat), twin.view(seat)
-            assert views[0] == views[1]
+            assert pickle.dumps(views[0]) == pickle.dumps(views[1])
             assert messages.view_to_data(views[0]) == messages.view_to_data(views[1])
-            first, second = (BUILT_IN[strategy](Random(2)).choose(view) for view in views)
-            assert first == second
     assert changed > 20
     assert phases >= {Phase.OPTION, Phase.LOT, Phase.CLOSE, Phase.GRIDS}
+
+
+@pytest.mark.parametrize("strategy", BUILT_IN)
+def test_a_bot_learns_nothing_from_the_other_bots_in_its_process(strategy):
+    """Between its moves, the other seats think about their own secrets: true ones, then false."""
+    game, random, asked = LocalGame(EVERYTHING, 3, 1), Random(1), []
+    while game.state.actors:
+        if 0 in game.state.actors:
+            asked.append([copy(game), with_other_secrets(game, 0, random)])
+            asked[-1][0].hands = list(game.hands)
+        game.play({seat: random.choice(game.view(seat).legal_moves) for seat in game.state.actors})
+
+    def moves_in(world):
+        """Seat 0's moves, with the same public game throughout and one world's secrets."""
+        forget_readings()
+        for games in asked:
+            for other in (1, 2):
+                view = games[world].view(other)
+                advice.beliefs(view)
+                if view.legal_moves:
+                    BUILT_IN[strategy](Random(3)).choose(view)
+            yield BUILT_IN[strategy](Random(2)).choose(games[world].view(0))
+
+    assert sum(true.valuations[1:3] != false.valuations[1:3] for true, false in asked) > 5
+    assert list(moves_in(0)) == list(moves_in(1))
+
+
+def forget_readings():
+    reading._after.cache_clear()
+    reading._opening.cache_clear()
 
 
 def test_nothing_passes_between_experts_through_the_reading_that_they_share():
@@ -55,6 +84,5 @@ def test_nothing_passes_between_experts_through_the_reading_that_they_share():
         for view in map(game.view, game.state.actors):
             played.append((view, BUILT_IN["expert"](Random(2)).choose(view)))
     for view, move in played:
-        reading._after.cache_clear()
-        reading._opening.cache_clear()
+        forget_readings()
         assert BUILT_IN["expert"](Random(2)).choose(view) == move

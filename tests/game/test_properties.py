@@ -21,7 +21,7 @@ from carats import (
     narration,
     scoring,
 )
-from carats.bundles import every_bundle, members, place_in, within
+from carats.bundles import every_bundle, within
 from carats.dealer import LocalGame
 from carats.items import GEMS, NOTHING, VALUATIONS
 from tests.game.setups import COMBINATIONS, house_rules, selling, total
@@ -158,8 +158,8 @@ def test_a_set_of_bundles_holds_just_what_the_holdings_cover():
     assert sorted(every_bundle()) == every
     for _ in range(100):
         held = Items(*(random.randrange(8) for _ in range(7)))
-        listed = members(within(held), every_bundle())
+        listed = list(within(held))
         assert sorted(listed) == [bundle for bundle in every if held.covers(bundle)]
         for bundle in random.sample(every, 20):
-            place = listed.index(bundle) if bundle in listed else None
-            assert place_in(within(held), bundle) == place
+            assert (bundle in within(held)) == (bundle in listed)
+            assert bundle not in listed or within(held).index(bundle) == listed.index(bundle)

@@ -1,0 +1,54 @@
+"""The items that change hands in each event, for whoever follows a game from its history."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from carats import events as e
+from carats.items import NOTHING, Items
+from carats.state import State
+
+
+class Source(Enum):
+    TRADING = auto()
+    BAG = auto()
+    OPTIONS = auto()
+    INSURANCE = auto()
+    PEEKS = auto()
+
+
+class Transfer(NamedTuple):
+    seat: int
+    source: Source
+    gave: Items
+    got: Items
+
+    @property
+    def change(self) -> Items:
+        return self.got.minus(self.gave)
+
+
+def transfers(event: e.Event) -> list[Transfer]:
+    """One for each seat involved. In all but trading, the other party is the bag."""
+    match event:
+        case e.Swapped(seller, buyer, lot, bid):
+            trading = Source.TRADING
+            return [Transfer(seller, trading, lot, bid), Transfer(buyer, trading, bid, lot)]
+        case e.SoldToBank(seat, lot, fee, drawn):
+            return [Transfer(seat, Source.BAG, lot.plus(Items(gold=fee)), drawn)]
+        case e.OptionDecided(seat, option, taken) if taken:
+            return [Transfer(seat, Source.OPTIONS, option.gives, option.gets)]
+        case e.Insured(seat, size):
+            return [Transfer(seat, Source.INSURANCE, Items(gold=size), NOTHING)]
+        case e.ClaimDecided(seat, _, shed):
+            return [Transfer(seat, Source.INSURANCE, shed, NOTHING)]
+        case e.Peeked(seat, _, fee):
+            return [Transfer(seat, Source.PEEKS, Items(gold=fee), NOTHING)]
+    return []
+
+
+def transferred(state: State, event: e.Event) -> State:
+    """The state with its holdings and bag as the event leaves them, and no other change."""
+    for seat, _, gave, got in transfers(event):
+        # The two sides of a swap pass through the bag too, and leave it as it was.
+        state = state.banking(seat, gives=gave, gets=got)
+    return state
