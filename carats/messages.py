@@ -49,9 +49,14 @@ Text = Message | str  # A `str` is shown as it is: a name, a path, a line of cha
 
 
 def joined(separator: str, things: Iterable[object]) -> Message:
-    """Things with punctuation or space between them, such as the sentences of a paragraph."""
+    """Things with the same punctuation between them: "2 red + 1 gold"."""
     values = {str(index): thing for index, thing in enumerate(things)}
     return Message(separator.join(f"{{{index}}}" for index in values), **values)
+
+
+def sentences(*parts: Text | None) -> Message:
+    """Whole sentences in a row, leaving out those that are None."""
+    return joined(" ", filter(None, parts))
 
 
 def listed(things: Iterable[object]) -> Message:

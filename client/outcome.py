@@ -1,71 +1,107 @@
 """The end of a game in words: how the scores add up, and the verdict."""
 
 from carats import scoring
-from carats.client.typeset import columns, listed
+from carats.client.typeset import columns, indented
 from carats.extensions import ratings
 from carats.extensions.sharks import tokens
 from carats.items import GOLD
-from carats.narration import signed
+from carats.messages import Message, Plural, Text, joined, listed, sentences
+from carats.narration import player, signed
 from carats.protocol.audit import Report, Verdict
 from carats.protocol.referee import Status
 from carats.scoring import Result
 from carats.state import State
 
+VERDICT_WORDS = {
+    Verdict.FAIR: Message("fair"),
+    Verdict.PARTIAL: Message("partial"),
+    Verdict.CHEATED: Message("cheated"),
+    Verdict.DAMAGED: Message("damaged"),
+    Verdict.UNFINISHED: Message("unfinished"),
+}
 
-def score_lines(state: State, result: Result) -> list[str]:
+
+def lines(report: Report) -> list[Text]:
+    scores = score_lines(report.state, report.result) if report.state and report.result else []
+    return [*scores, verdict_line(report)]
+
+
+def score_lines(state: State, result: Result) -> list[Text]:
+    return [*scores(state, result), *indented(payments(state, result)), *winners(state, result)]
+
+
+def scores(state: State, result: Result) -> list[Text]:
+    """The table of holdings and scores, and the notes under it."""
     kinds, prices = (*state.colours, GOLD), scoring.prices(state)
-    bonus = ["bonus"] if result.official_grid else []
-    rows = [
-        ["", "", *map(str, kinds), *bonus, "score"],
-        ["", "each is worth", *(signed(prices[kind]) for kind in kinds), *("" for _ in bonus), ""],
+    bonus = [Message("bonus")] if result.official_grid else []
+    values = (signed(prices[kind]) for kind in kinds)
+    rows: list[list[object]] = [
+        ["", "", *kinds, *bonus, Message("score")],
+        ["", Message("each is worth"), *values, *("" for _ in bonus), ""],
     ]
     for seat in sorted(state.seats, key=lambda seat: result.ranks[seat]):
-        name = state.names[seat] + (" (left)" if seat in state.left else "")
-        counts = (str(state.holdings[seat][kind]) for kind in kinds)
+        who = player(state, seat)
+        name = Message("{who} (left)", who=who) if seat in state.left else who
+        counts = (state.holdings[seat][kind] for kind in kinds)
         extra = (signed(result.bonuses[seat]) for _ in bonus)
-        rows.append([f"{result.ranks[seat]}.", name, *counts, *extra, str(result.scores[seat])])
-    lines = columns(rows, left=2)
+        rows.append([f"{result.ranks[seat]}.", name, *counts, *extra, result.scores[seat]])
+    lines: list[Text] = [*columns(rows, left=2)]
     lines += [
-        f"Nobody could show {state.colours[seat]}'s card, so it was drawn anew."
-        for seat in sorted(state.redrawn)
+        Message("Nobody could show {colour}'s card, so it was drawn anew.", colour=state.colours[s])
+        for s in sorted(state.redrawn)
     ]
     if result.official_grid:
-        grades = zip(ratings.GRADES, result.official_grid, strict=False)
-        lines.append("Ratings: " + ", ".join(f"{colour} {grade}" for grade, colour in grades) + ".")
-    if result.balances:
-        owed = (
-            f"{name} {tokens(sum_)}"
-            for name, sum_ in zip(state.names, result.balances, strict=True)
+        grades = (
+            joined(" ", pair) for pair in zip(result.official_grid, ratings.GRADES, strict=False)
         )
-        lines.append(f"Balances, in play tokens: {', '.join(owed)}.")
-        lines += [
-            f"  {state.names[payer]} pays {state.names[payee]} {tokens(amount)}"
-            for payer, payee, amount in result.payments
-        ]
-    if winners := [state.names[seat] for seat in result.winners]:
-        lines.append(f"{listed(winners)} {'wins' if len(winners) == 1 else 'share the win'}.")
+        lines.append(Message("Ratings: {grades}.", grades=joined(", ", grades)))
+    if result.balances:
+        owed = (joined(" ", [player(state, s), tokens(result.balances[s])]) for s in state.seats)
+        lines.append(Message("Balances, in play tokens: {balances}.", balances=joined(", ", owed)))
     return lines
 
 
-def verdict_line(report: Report) -> str:
-    referee, absent = report.referee, ", ".join(report.absent)
+def payment(payer: object, payee: object, hundredths: int) -> Message:
+    return Message("{payer} pays {payee} {sum}", payer=payer, payee=payee, sum=tokens(hundredths))
+
+
+def payments(state: State, result: Result) -> list[Message]:
+    return [
+        payment(player(state, payer), player(state, payee), amount)
+        for payer, payee, amount in result.payments
+    ]
+
+
+def winners(state: State, result: Result) -> list[Message]:
+    """One line, or none if everybody left."""
+    who, count = listed(player(state, seat) for seat in result.winners), len(result.winners)
+    return [Plural("{who} wins.", "{who} share the win.", count, who=who)] if count else []
+
+
+def verdict_line(report: Report) -> Message:
+    verdict = VERDICT_WORDS[report.verdict]
+    return Message("Verdict: {verdict}. {reason}", verdict=verdict, reason=reason(report))
+
+
+def reason(report: Report) -> Message:
+    """The grounds for the verdict."""
+    referee, absent = report.referee, joined(", ", report.absent)
     match report.verdict:
         case Verdict.FAIR:
-            why = "Played to the end, every seed disclosed, and everything checks."
+            return Message("Played to the end, every seed disclosed, and everything checks.")
         case Verdict.PARTIAL:
-            why = f"Played out, but provisional. Dropped, or disclosed no seed: {absent}."
+            return Message(
+                "Played out, but provisional. Dropped, or disclosed no seed: {who}.", who=absent
+            )
         case Verdict.CHEATED:
-            why = " ".join(f"{referee.name_of(f.entry.author)}: {f.reason}." for f in referee.fouls)
+            fouls = [(referee.name_of(foul.entry.author), foul.reason) for foul in referee.fouls]
+            return sentences(*(Message("{who}: {fault}.", who=who, fault=f) for who, f in fouls))
         case Verdict.DAMAGED:
-            why = "The log was altered or has a hole. That is no player's fault."
-        case Verdict.UNFINISHED:
-            spoiled = referee.spoiled
-            ended = "abandoned" if referee.status is Status.ABANDONED else "not played to the end"
-            why = f"The deal was spoiled: {spoiled}." if spoiled else f"Sound so far, but {ended}."
-            why += f" Missing: {absent}." if absent else ""
-    return f"Verdict: {report.verdict.value}. {why}"
-
-
-def lines(report: Report) -> list[str]:
-    scores = score_lines(report.state, report.result) if report.state and report.result else []
-    return [*scores, verdict_line(report)]
+            return Message("The log was altered or has a hole. That is no player's fault.")
+    if referee.spoiled:
+        why = Message("The deal was spoiled: {reason}.", reason=referee.spoiled)
+    elif referee.status is Status.ABANDONED:
+        why = Message("Sound so far, but abandoned.")
+    else:
+        why = Message("Sound so far, but not played to the end.")
+    return sentences(why, Message("Missing: {who}.", who=absent) if report.absent else None)

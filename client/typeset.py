@@ -4,6 +4,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from carats.messages import Message, joined, word
+
 
 @lru_cache(maxsize=4096)
 def cells(text: str) -> int:
@@ -17,15 +19,20 @@ def cells(text: str) -> int:
     )
 
 
-def columns(rows: Sequence[Sequence[str]], left: int = 1) -> list[str]:
+def columns(rows: Sequence[Sequence[object]], left: int = 1) -> list[str]:
     """Aligned lines: the first `left` columns to the left, and the rest to the right."""
-    widths = [max(map(cells, column)) for column in zip(*rows, strict=True)]
+    worded = [[word(cell) for cell in row] for row in rows]
+    widths = [max(map(cells, column)) for column in zip(*worded, strict=True)]
 
     def padded(index: int, cell: str) -> str:
         gap = " " * (widths[index] - cells(cell))
         return cell + gap if index < left else gap + cell
 
-    return ["  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in rows]
+    return ["  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in worded]
+
+
+def indented(lines: Iterable[object], margin: str = "  ") -> list[Message]:
+    return [joined("", [margin, line]) for line in lines]
 
 
 def head(text: str, width: int) -> str:

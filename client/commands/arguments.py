@@ -13,6 +13,7 @@ from carats.client import interrupts, outcome
 from carats.client.address import Address
 from carats.client.link import Endpoint, Link, LinkDown
 from carats.errors import CaratsError
+from carats.messages import joined
 from carats.protocol.audit import Report
 from carats.protocol.wire import text
 from carats.protocol.wire.errors import Malformed
@@ -81,5 +82,5 @@ def check_log_is_free(path: Path) -> None:
 
 
 def conclude(report: Report, *, as_json: bool) -> int:
-    print(json.dumps(report.to_json()) if as_json else "\n".join(outcome.lines(report)))
+    print(json.dumps(report.to_json()) if as_json else joined("\n", outcome.lines(report)))
     return report.verdict.exit_status

@@ -14,8 +14,8 @@ from pathlib import Path
 from carats.client.cli import EXIT_USAGE
 from carats.client.reports import decoding, findings
 from carats.client.reports.logs import Game, Shelf
-from carats.client.reports.words import counted
 from carats.errors import CaratsError
+from carats.messages import Plural, joined
 from carats.protocol.audit import Verdict
 
 _WORST_FIRST = (Verdict.CHEATED.exit_status, EXIT_USAGE, Verdict.UNFINISHED.exit_status)
@@ -38,13 +38,15 @@ def run(args: argparse.Namespace) -> int:
     for game in _at_most_one(shelf) if args.json else shelf.games():
         if readable:
             lines = findings.full(game) if len(shelf) == 1 else [*findings.brief(game), ""]
-            print("\n".join(lines))
+            print(joined("\n", lines))
         else:
             _print_json(game, entries=args.entries)
         verdicts[game.report.verdict] += 1
     if readable and len(shelf) > 1:
         tally = ", ".join(f"{verdicts[v]} {v.value}" for v in Verdict if verdicts[v])
-        print(f"{counted(verdicts.total(), 'table')}: {tally}.")
+        print(
+            Plural("{count} table: {all}.", "{count} tables: {all}.", verdicts.total(), all=tally)
+        )
     shelf.complain()
     statuses = {verdict.exit_status for verdict in verdicts}
     if shelf.unreadable:

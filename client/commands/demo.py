@@ -86,7 +86,7 @@ def _narrate(session: Session) -> None:
         for event in state.history[told:]:
             begins = isinstance(event, events.TurnBegan | events.RoundBegan)
             ending = isinstance(event, events.ValuationShown | events.Rated)
-            print(("\n" if begins else "" if ending else "  ") + narration.tell(state, event))
+            print(("\n" if begins else "" if ending else "  ") + str(narration.tell(state, event)))
         told = len(state.history)
 
     session.on_change.append(tell)

@@ -10,6 +10,7 @@ from pathlib import Path
 from carats.client.cli import EXIT_USAGE
 from carats.client.reports.ledger import Ledger
 from carats.client.reports.logs import Shelf
+from carats.messages import joined
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +27,6 @@ def run(args: argparse.Namespace) -> int:
     if ledger.counted or ledger.left_out:
         for file in shelf.unreadable:
             ledger.add_unreadable(file)
-        print(json.dumps(ledger.to_json()) if args.json else "\n".join(ledger.lines()))
+        print(json.dumps(ledger.to_json()) if args.json else joined("\n", ledger.lines()))
     shelf.complain()
     return EXIT_USAGE if shelf.unreadable else 0

@@ -14,7 +14,7 @@ from carats.client.reports import scenes
 from carats.client.reports.logs import Shelf, shown
 from carats.client.reports.story import story_of
 from carats.errors import CaratsError, unknown
-from carats.messages import Message
+from carats.messages import Message, joined
 from carats.protocol.audit import Report
 from carats.protocol.wire import text
 
@@ -55,9 +55,9 @@ def _replay(report: Report, args: argparse.Namespace) -> None:
 
         asyncio.run(browse(report, viewer))
     elif story := story_of(report):
-        print("\n".join(scenes.Telling(story, viewer).transcript()))
+        print(joined("\n", scenes.Telling(story, viewer).transcript()))
     else:
-        print("\n".join(scenes.ending(report)))
+        print(joined("\n", scenes.ending(report)))
 
 
 def _has_screen() -> bool:

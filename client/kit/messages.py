@@ -21,7 +21,7 @@ _COLOURS = {str(colour): colour for colour in COLOURS}
 _ITEM_FIELDS = ("lot", "items", "gems", "bid", "drawn", "received", "shed")
 
 
-class Malformed(CaratsError):
+class BadBotData(CaratsError):
     """Data that is not what the protocol asks for."""
 
 
@@ -79,13 +79,13 @@ def _plain(value: object) -> Any:
 def move_from_data(data: object) -> Move:
     """Read a bot's move, trusting nothing about it. Whether it is legal is another matter."""
     if not isinstance(data, dict):
-        raise Malformed('a move is an object, such as {"type": "decline"}')
+        raise BadBotData('a move is an object, such as {"type": "decline"}')
     name = data.get("type")
     if not isinstance(name, str) or name not in _MOVES:
-        raise Malformed(unknown(Message("unknown type of move"), name, _MOVES))
+        raise BadBotData(unknown(Message("unknown type of move"), name, _MOVES))
     wanted = [field.name for field in fields(_MOVES[name])]
     if set(data) != {"type", *wanted}:
-        raise Malformed(f"a move of type {name} has the keys {', '.join(['type', *wanted])}")
+        raise BadBotData(f"a move of type {name} has the keys {', '.join(['type', *wanted])}")
     move: Move = _MOVES[name](*(_read_move_field(key, data[key]) for key in wanted))
     return move
 
@@ -96,25 +96,25 @@ def _read_move_field(key: str, value: object) -> object:
     if key == "grid":
         return _colours(value)
     if type(value) is not int:
-        raise Malformed(f"{key} must be a whole number")
+        raise BadBotData(f"{key} must be a whole number")
     return value
 
 
 def _colour(name: object) -> Colour:
     if not isinstance(name, str) or name not in _COLOURS:
-        raise Malformed(unknown(Message("unknown colour"), name, _COLOURS))
+        raise BadBotData(unknown(Message("unknown colour"), name, _COLOURS))
     return _COLOURS[name]
 
 
 def _colours(names: object) -> tuple[Colour, ...]:
     if not isinstance(names, list):
-        raise Malformed("a grid is a list of colours")
+        raise BadBotData("a grid is a list of colours")
     return tuple(map(_colour, names))
 
 
 def _items(data: object) -> Items:
     if not isinstance(data, dict) or not all(type(n) is int and n >= 0 for n in data.values()):
-        raise Malformed(f'items are whole numbers by colour, such as {{"red": 2, "{GOLD}": 1}}')
+        raise BadBotData(f'items are whole numbers by colour, such as {{"red": 2, "{GOLD}": 1}}')
     return Items(**{str(_colour(name)): count for name, count in data.items()})
 
 

@@ -42,7 +42,7 @@ class Program:
             raise Fault(str(answer["error"]))
         try:
             return messages.move_from_data(answer.get("move"))
-        except messages.Malformed as error:
+        except messages.BadBotData as error:
             raise Fault(f"gave a malformed move: {error}") from None
 
     def greet(self) -> LineProcess:

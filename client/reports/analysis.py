@@ -4,17 +4,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from carats import events as e
-from carats.client.reports.story import (
-    SOURCES,
-    TRADING,
-    Prices,
-    Story,
-    Transfer,
-    transfers,
-    worth,
-)
+from carats.client.reports.story import Prices, Story, worth
 from carats.items import NOTHING, Items
 from carats.state import State
+from carats.transfers import Source, Transfer, transfers
 
 Close = e.Swapped | e.SoldToBank | e.LotWentHome
 
@@ -66,9 +59,7 @@ class Regret(NamedTuple):
 class Bluff(NamedTuple):
     sale: Sale
     seat: int
-    gems: (
-        int  # Of the seat's own colour: negative for good ones given, positive for bad ones taken.
-    )
+    gems: int  # Of its own colour: negative for good ones given, positive for bad ones taken.
     cost: int
 
 
@@ -92,9 +83,9 @@ def wealth_lines(story: Story) -> list[list[int]] | None:
     return [[worth(held[seat], prices) or 0 for held in tables] for seat in story.state.seats]
 
 
-def sources(story: Story, seat: int) -> dict[str, int | None]:
-    """The points that each way of changing one's holdings brought, in the order of `SOURCES`."""
-    changes = dict.fromkeys(SOURCES, NOTHING)
+def sources(story: Story, seat: int) -> dict[Source, int | None]:
+    """The points that each way of changing one's holdings brought."""
+    changes = dict.fromkeys(Source, NOTHING)
     for moment in story.moments:
         for transfer in transfers(moment.event):
             if transfer.seat == seat:
@@ -137,7 +128,7 @@ def bluffs(story: Story) -> list[Bluff]:
     for sale in sales(story):
         for side in transfers(sale.close) if sale.close else []:
             valuation = story.dealt[side.seat]
-            if side.source != TRADING or not valuation:
+            if side.source is not Source.TRADING or not valuation:
                 continue
             gems = side.change[state.colours[side.seat]]
             if gems < 0 and side.seat == sale.seller:

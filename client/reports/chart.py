@@ -8,11 +8,13 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from math import ceil, floor
 
+from carats import messages
 from carats.client.reports import gems
 from carats.client.reports.analysis import Sale
 from carats.client.reports.markup import Html, joined, tag
 from carats.client.typeset import cells, clip
-from carats.rules import ROUNDS
+from carats.messages import Message
+from carats.narration import ROUND_WORDS
 from carats.state import State
 
 _HEIGHT = 330
@@ -27,7 +29,7 @@ def wealth_chart(state: State, sales: Sequence[Sale], lines: Sequence[Sequence[i
     """There must be at least one sale. `lines` has each seat's wealth, from before the first."""
     plot = _Plot(len(sales), [wealth for line in lines for wealth in line])
     label_heights = _spread([plot.y(line[-1]) for line in lines])
-    ends = ", ".join(f"{state.names[seat]} {line[-1]}" for seat, line in enumerate(lines))
+    ends = messages.joined(", ", (f"{state.names[n]} {line[-1]}" for n, line in enumerate(lines)))
     chart = tag(
         "svg.chart",
         _rounds(plot, sales),
@@ -35,7 +37,7 @@ def wealth_chart(state: State, sales: Sequence[Sale], lines: Sequence[Sequence[i
         (_line(plot, state, seat, line, label_heights[seat]) for seat, line in enumerate(lines)),
         height=_HEIGHT,
         role="img",
-        aria_label=f"Each player's wealth, sale by sale. After the last: {ends}.",
+        aria_label=Message("Each player's wealth, sale by sale. After the last: {all}.", all=ends),
     )
     name_cells = max(cells(clip(name, _LABEL_CELLS)) for name in state.names)
     return tag("div.plot", chart, style=f"--name-cells:{name_cells}")
@@ -67,7 +69,7 @@ def _rounds(plot: _Plot, sales: Sequence[Sale]) -> Iterator[Html]:
         before, count = numbers[0] - 1, len(numbers)
         if number % 2:
             yield tag("rect.band", x=plot.x(before), width=plot.x(count), y=0, height=_BOTTOM)
-        yield tag("text.round", ROUNDS[number], x=plot.x(before + count / 2), y=17)
+        yield tag("text.round", ROUND_WORDS[number], x=plot.x(before + count / 2), y=17)
 
 
 def _grid(plot: _Plot, sales: Sequence[Sale]) -> Iterator[Html]:
@@ -78,7 +80,7 @@ def _grid(plot: _Plot, sales: Sequence[Sale]) -> Iterator[Html]:
     for sale in sales:
         crowded = ".minor" if sale.number % 3 else ""
         yield tag(f"text.tick{crowded}", str(sale.number), x=plot.x(sale.number), y=_BOTTOM + 20)
-    yield tag("text.level", "sale", x=-8, y=_BOTTOM + 20)
+    yield tag("text.level", Message("sale"), x=-8, y=_BOTTOM + 20)
 
 
 def _line(plot: _Plot, state: State, seat: int, line: Sequence[int], label_y: float) -> Html:
@@ -93,7 +95,10 @@ def _line(plot: _Plot, state: State, seat: int, line: Sequence[int], label_y: fl
     markers = (
         tag(
             "svg.point.minor" if number % 3 and number < len(line) - 1 else "svg.point",
-            tag("title", f"{name} after sale {number}: {line[number]}"),
+            tag(
+                "title",
+                Message("{who} after sale {n}: {sum}", who=name, n=number, sum=line[number]),
+            ),
             gems.marker(colour),
             x=plot.x(number),
             y=plot.y(line[number]),

@@ -23,7 +23,7 @@ def entry_objects(referee: Referee) -> Iterator[dict[str, Any]]:
             "table": entry.table.hex(),
             "id": entry.id.hex(),
             "author": entry.author.hex(),
-            "name": referee.name_of(entry.author),
+            "name": str(referee.name_of(entry.author)),
             "step": entry.step,
             "prev": entry.prev.hex() or None,
             "kind": entry.kind,

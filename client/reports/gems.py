@@ -2,7 +2,8 @@
 
 from carats.client.reports.markup import Html, joined, tag
 from carats.client.reports.words import value
-from carats.items import COLOURS, Colour, Items
+from carats.items import COLOURS, Amount, Colour, Items
+from carats.messages import Message
 from carats.state import State
 
 # Outlines about 14 units across, around the origin.
@@ -32,11 +33,11 @@ def icon(colour: Colour) -> Html:
 
 def handful(items: Items) -> Html:
     chips = [
-        joined(tag("span.chip", icon(colour), f"{items[colour]} {colour}"), " ")
+        joined(tag("span.chip", icon(colour), Amount(items[colour], colour).message), " ")
         for colour in COLOURS
         if items[colour]
     ]
-    return tag("span.handful", chips or "nothing")
+    return tag("span.handful", chips or Message("nothing"))
 
 
 def name(state: State, seat: int) -> Html:

@@ -4,19 +4,17 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from carats.client.reports import findings
+from carats.client import outcome
 from carats.client.reports.logs import Game, Unreadable
-from carats.client.reports.words import counted
-from carats.client.typeset import columns, listed
+from carats.client.typeset import columns, indented
 from carats.extensions.sharks import settle, tokens
+from carats.messages import Message, Plural, Text, joined, listed
 from carats.protocol.audit import Verdict
 from carats.protocol.wire import text
 
-_UNREADABLE = "unreadable"
-
 
 @dataclass
-class Standing:
+class Account:
     name: str
     games: int = 0
     wins: int = 0
@@ -34,52 +32,60 @@ class Counted(NamedTuple):
 class LeftOut(NamedTuple):
     table: str | None
     logs: tuple[str, ...]
-    verdict: str
-    reason: str
+    verdict: Verdict | None  # None for a file that cannot be read.
+    reason: Text
+
+    @property
+    def message(self) -> Message:
+        verdict = outcome.VERDICT_WORDS[self.verdict] if self.verdict else Message("unreadable")
+        logs = joined(", ", self.logs)
+        return Message(
+            "{logs}: {verdict}. {reason}", logs=logs, verdict=verdict, reason=self.reason
+        )
 
 
 class Ledger:
     def __init__(self) -> None:
         self.counted: list[Counted] = []
         self.left_out: list[LeftOut] = []
-        self._standings: dict[str, Standing] = {}
+        self._accounts: dict[str, Account] = {}
 
     def add(self, game: Game) -> None:
         report, table = game.report, game.report.referee.table.hex()
         state, result = report.state, report.result
         if report.verdict is not Verdict.FAIR or state is None or result is None:
             self.left_out.append(
-                LeftOut(table or None, game.logs, report.verdict.value, findings.reason(report))
+                LeftOut(table or None, game.logs, report.verdict, outcome.reason(report))
             )
             return
         if any(table == earlier.table for earlier in self.counted):
             return
         seated = self._seat(state.names)
-        for seat, standing in enumerate(seated):
-            standing.games += 1
-            standing.wins += seat in result.winners
-            standing.points += result.scores[seat]
-            standing.balance += result.balances[seat] if result.balances else 0
-        running = {s.name: s.balance for s in self._standings.values()} if result.balances else None
+        for seat, account in enumerate(seated):
+            account.games += 1
+            account.wins += seat in result.winners
+            account.points += result.scores[seat]
+            account.balance += result.balances[seat] if result.balances else 0
+        running = {s.name: s.balance for s in self._accounts.values()} if result.balances else None
         winners = [seated[seat].name for seat in result.winners]
         self.counted.append(Counted(table, game.logs, winners, running))
 
     def add_unreadable(self, file: Unreadable) -> None:
-        self.left_out.append(LeftOut(None, (file.log,), _UNREADABLE, file.reason))
+        self.left_out.append(LeftOut(None, (file.log,), None, file.reason))
 
-    def _seat(self, names: tuple[str, ...]) -> list[Standing]:
+    def _seat(self, names: tuple[str, ...]) -> list[Account]:
         """`ada` in one game is `Ada` in the next, unless both sat at this table."""
         alike = Counter(map(text.folded, names))
         seated = []
         for name in names:
-            known = [other for other in self._standings if text.folded(other) == text.folded(name)]
+            known = [other for other in self._accounts if text.folded(other) == text.folded(name)]
             same = known[0] if len(known) == 1 == alike[text.folded(name)] else name
-            seated.append(self._standings.setdefault(same, Standing(same)))
+            seated.append(self._accounts.setdefault(same, Account(same)))
         return seated
 
     @property
-    def standings(self) -> list[Standing]:
-        return sorted(self._standings.values(), key=lambda s: (-s.wins, -s.points, s.name))
+    def accounts(self) -> list[Account]:
+        return sorted(self._accounts.values(), key=lambda s: (-s.wins, -s.points, s.name))
 
     @property
     def for_tokens(self) -> bool:
@@ -87,10 +93,10 @@ class Ledger:
 
     @property
     def payments(self) -> list[tuple[str, str, int]]:
-        standings = self.standings
+        accounts = self.accounts
         return [
-            (standings[payer].name, standings[payee].name, amount)
-            for payer, payee, amount in settle([standing.balance for standing in standings])
+            (accounts[payer].name, accounts[payee].name, amount)
+            for payer, payee, amount in settle([account.balance for account in accounts])
         ]
 
     def to_json(self) -> dict[str, Any]:
@@ -98,8 +104,8 @@ class Ledger:
         return {
             "games": len(self.counted),
             "players": [
-                vars(standing) | {"balance": tokens(standing.balance) if for_tokens else None}
-                for standing in self.standings
+                vars(account) | {"balance": tokens(account.balance) if for_tokens else None}
+                for account in self.accounts
             ],
             "payments": [
                 {"from": payer, "to": payee, "amount": tokens(amount)}
@@ -114,35 +120,47 @@ class Ledger:
                 }
                 for game in self.counted
             ],
-            "left_out": [game._asdict() for game in self.left_out],
+            "left_out": [
+                {
+                    "table": game.table,
+                    "logs": game.logs,
+                    "verdict": game.verdict.value if game.verdict else "unreadable",
+                    "reason": str(game.reason),
+                }
+                for game in self.left_out
+            ],
         }
 
-    def lines(self) -> list[str]:
-        lines = [f"{counted(len(self.counted), 'fair game')} counted."]
+    def lines(self) -> list[Text]:
+        games = len(self.counted)
+        lines: list[Text] = [
+            Plural("{count} fair game counted.", "{count} fair games counted.", games)
+        ]
         if self.counted:
-            lines += ["", *self._standing_lines()]
+            lines += ["", *self._account_lines()]
         if self.for_tokens:
-            lines += ["", "Running balances, in play tokens:", *self._running_lines()]
-            paid = [f"  {one} pays {other} {tokens(sum_)}" for one, other, sum_ in self.payments]
-            lines += ["", "To settle:", *(paid or ["  Nobody owes anything."])]
+            lines += ["", Message("Running balances, in play tokens:"), *self._running_lines()]
+            paid = [outcome.payment(*payment) for payment in self.payments]
+            lines += [
+                "",
+                Message("To settle:"),
+                *indented(paid or [Message("Nobody owes anything.")]),
+            ]
         if self.left_out:
-            lines += ["", "Left out:"]
-            lines += [f"  {', '.join(g.logs)}: {g.verdict}. {g.reason}" for g in self.left_out]
+            lines += ["", Message("Left out:"), *indented(game.message for game in self.left_out)]
         return lines
 
-    def _standing_lines(self) -> list[str]:
-        rows = [["", "games", "wins", "points", "balance"]]
-        rows += [
-            [s.name, str(s.games), str(s.wins), str(s.points), tokens(s.balance)]
-            for s in self.standings
-        ]
+    def _account_lines(self) -> list[str]:
+        headings = [Message("games"), Message("wins"), Message("points"), Message("balance")]
+        rows: list[list[object]] = [["", *headings]]
+        rows += [[s.name, s.games, s.wins, s.points, tokens(s.balance)] for s in self.accounts]
         return columns(rows if self.for_tokens else [row[:-1] for row in rows])
 
-    def _running_lines(self) -> list[str]:
-        names = [standing.name for standing in self.standings]
-        rows = [["  game", "won by", *names]]
+    def _running_lines(self) -> list[Message]:
+        names = [account.name for account in self.accounts]
+        rows: list[list[object]] = [[Message("game"), Message("won by"), *names]]
         for number, game in enumerate(self.counted, 1):
             if running := game.running:
                 cells = (tokens(running[name]) if name in running else "" for name in names)
-                rows.append([f"  {number}", listed(game.winners), *cells])
-        return columns(rows, left=2)
+                rows.append([number, listed(game.winners), *cells])
+        return indented(columns(rows, left=2))

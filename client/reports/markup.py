@@ -1,14 +1,16 @@
-"""HTML that is safe by construction: any plain string in it is escaped."""
+"""HTML that is safe by construction: all text is escaped, unless it is already `Html`."""
 
 from collections.abc import Iterable
 from html import escape
+
+from carats.messages import Message, pieces, word
 
 
 class Html(str):
     """Finished markup. Whatever is made from it with string operations is plain text again."""
 
 
-Content = str | None | Iterable["Content"]
+Content = str | Message | None | Iterable["Content"]
 
 
 def joined(*contents: Content) -> Html:
@@ -18,6 +20,8 @@ def joined(*contents: Content) -> Html:
 def _rendered(content: Content) -> str:
     if content is None or isinstance(content, Html):
         return content or ""
+    if isinstance(content, Message):
+        return joined(value if isinstance(value, Html) else text for text, value in pieces(content))
     return escape(content) if isinstance(content, str) else joined(*content)
 
 
@@ -27,6 +31,6 @@ def tag(selector: str, *contents: Content, **attributes: object) -> Html:
     if classes:
         attributes = {"class": " ".join(classes), **attributes}
     written = "".join(
-        f' {key.replace("_", "-")}="{escape(str(value))}"' for key, value in attributes.items()
+        f' {key.replace("_", "-")}="{escape(word(value))}"' for key, value in attributes.items()
     )
     return Html(f"<{name}{written}>{joined(*contents)}</{name}>")

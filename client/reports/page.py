@@ -5,16 +5,18 @@ from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 
+from carats import messages
+from carats.client import outcome
 from carats.client.reports import analysis, findings, gems, logs, page_players, page_sales
 from carats.client.reports.chart import wealth_chart
 from carats.client.reports.checks import UNPROVED, checks
 from carats.client.reports.markup import Content, Html, joined, tag
 from carats.client.reports.proof import proofs
 from carats.client.reports.story import Story, story_of
-from carats.client.reports.words import counted, table_code
-from carats.client.typeset import listed
+from carats.client.reports.words import table_code
 from carats.errors import CaratsError
 from carats.extensions import ratings
+from carats.messages import Message, Plural, Text, listed, sentences
 from carats.protocol.audit import Report, Verdict
 from carats.protocol.wire import limits, records
 from carats.protocol.wire.errors import NotALog
@@ -39,7 +41,8 @@ def write_page(report: Report, path: Path) -> None:
     page = render(report).encode()
     with disk("write the page", path):
         target = Path(os.path.realpath(path))
-        _check_replaceable(target, logs.shown(path))
+        if problem := _why_not_replace(target, logs.shown(path)):
+            raise CaratsError(sentences(problem, Message("Choose another name, such as game.html")))
         target.parent.mkdir(parents=True, exist_ok=True)
         # Written beside it and moved into place, so that a full disk leaves no half of a page.
         draft = target.with_name(f".carats-page-{os.getpid()}")
@@ -52,19 +55,19 @@ def write_page(report: Report, path: Path) -> None:
                 draft.unlink()
 
 
-def _check_replaceable(path: Path, name: str) -> None:
-    advice = "Choose another name, such as game.html"
+def _why_not_replace(path: Path, name: str) -> Message | None:
     if path.suffix.lower() == SUFFIX:
-        raise CaratsError(f"{name} is a log's name, and a page never overwrites a log. {advice}")
+        return Message("{name} is a log's name, and a page never overwrites a log.", name=name)
     if not path.exists():
-        return
+        return None
     if not path.is_file():
-        raise CaratsError(f"{name} is a folder or a device, not a file for a page. {advice}")
+        return Message("{name} is a folder or a device, not a file for a page.", name=name)
     start = logs.read_start(path, limits.FRAME_BYTES)
     if _holds_records(start):
-        raise CaratsError(f"{name} is a log or a seat file, and is never overwritten. {advice}")
+        return Message("{name} is a log or a seat file, and is never overwritten.", name=name)
     if start and path.suffix.lower() not in _PAGE_SUFFIXES and _PREAMBLE.encode() not in start:
-        raise CaratsError(f"{name} exists, and is not a page, so it is left alone. {advice}")
+        return Message("{name} exists, and is not a page, so it is left alone.", name=name)
+    return None
 
 
 def _holds_records(start: bytes) -> bool:
@@ -79,49 +82,48 @@ def _holds_records(start: bytes) -> bool:
 def render(report: Report) -> str:
     story = story_of(report)
     style = resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8")
+    command = tag("code", "carats audit")
     body = tag(
         "body",
         gems.shapes(),
         _header(report),
         tag("main", _wrongs(report), _game(story) if story else None, _checked(report)),
-        tag(
-            "footer",
-            "Made from the game's signed log, which ",
-            tag("code", "carats audit"),
-            " checks.",
-        ),
+        tag("footer", Message("Made from the game's signed log, which {it} checks.", it=command)),
     )
-    title = tag("title", f"{_headline(report)} \N{MIDDLE DOT} 30 Carats")
+    title = tag("title", _headline(report), " \N{MIDDLE DOT} 30 Carats")
     return joined(_PREAMBLE, _HEAD, title, tag("style", Html(style)), body, Html("\n</html>\n"))
 
 
-def _headline(report: Report) -> str:
+def _headline(report: Report) -> Message:
     state, result = report.state, report.result
     if state and result and result.winners:
         names = listed(state.names[seat] for seat in result.winners)
-        verb = "wins" if len(result.winners) == 1 else "share the win"
-        return f"{names} {verb} with {gems.figure(result.scores[result.winners[0]])}"
+        win = {"who": names, "score": gems.figure(result.scores[result.winners[0]])}
+        count = len(result.winners)
+        return Plural("{who} wins with {score}", "{who} share the win with {score}", count, **win)
     if report.verdict is Verdict.CHEATED:
-        return "A void game"
-    return "A game with no winner" if state else "No game to replay"
+        return Message("A void game")
+    return Message("A game with no winner") if state else Message("No game to replay")
 
 
 def _header(report: Report) -> Html:
     state = report.state
-    facts = [counted(len(state.seats), "player"), *state.rules.extensions] if state else []
+    facts: list[Text] = []
+    if state:
+        facts += [Message("{count} players", count=len(state.seats)), *state.rules.extensions]
     if code := table_code(report):
-        facts.append(f"table code {code}")
-    verdict, why = report.verdict.value, findings.reason(report)
+        facts.append(Message("table code {code}", code=code))
+    verdict = tag("a", outcome.VERDICT_WORDS[report.verdict], href="#checked")
     return tag(
         "header",
         tag("p.brand", map(gems.icon, state.colours if state else ()), tag("span", "30 Carats")),
         tag("h1", _headline(report)),
-        tag("p.facts", " \N{MIDDLE DOT} ".join(facts)),
-        tag(f"p.verdict.{verdict}", tag("a", verdict, href="#checked"), " ", tag("span", why)),
+        tag("p.facts", messages.joined(" \N{MIDDLE DOT} ", facts)),
+        tag(f"p.verdict.{report.verdict.value}", verdict, " ", tag("span", outcome.reason(report))),
     )
 
 
-def _section(key: str, title: str, note: str | None, *contents: Content) -> Html:
+def _section(key: str, title: Message, note: Message | None, *contents: Content) -> Html:
     return tag("section", tag("h2", title), tag("p.note", note) if note else None, contents, id=key)
 
 
@@ -131,77 +133,91 @@ def _wrongs(report: Report) -> Content:
     cards = [
         tag(
             "article.card.proof",
-            tag("h3", f"{proof.name} cheated {proof.when}"),
+            tag("h3", Message("{who} cheated {when}", who=proof.name, when=proof.when)),
             tag(
                 "dl",
-                (tag("dt", "Signed"), tag("dd", proof.signed)),
-                (tag("dt", "Owed"), tag("dd", proof.owed)),
-                (tag("dt", "Proof"), (tag("dd", tag("code", entry)) for entry in proof.entries)),
+                (tag("dt", Message("Signed")), tag("dd", proof.signed)),
+                (tag("dt", Message("Owed")), tag("dd", proof.owed)),
+                (
+                    tag("dt", Message("Proof")),
+                    (tag("dd", tag("code", entry)) for entry in proof.entries),
+                ),
             ),
         )
         for proof in proofs(report)
     ]
     # The lines of damage name files, and a page that is shared must not give their paths away.
-    damage = f"The log is damaged in {counted(len(report.damage), 'place')}. " * bool(report.damage)
-    holds = f"{damage}What still holds: {findings.what_holds(report)}"
+    places = len(report.damage)
+    damage = Plural(
+        "The log is damaged in {count} place.", "The log is damaged in {count} places.", places
+    )
+    holds = sentences(damage if places else None, findings.what_holds(report))
     return tag("section", cards, tag("p.card", holds), id="wrongs")
 
 
 def _game(story: Story) -> list[Content]:
     result, sales = story.report.result, analysis.sales(story)
-    standings = _section(
-        "result", "Result" if result else "Players", None, page_players.standings(story)
-    )
+    title = Message("Result") if result else Message("Players")
+    standings = _section("result", title, None, page_players.standings(story))
     sections: list[Content] = [tag("div.overview", standings, _wealth(story))]
     if tiles := page_players.highlights(story):
-        sections.append(tag("section.cards", tiles, id="highlights", aria_label="Highlights"))
-    if sales:
-        note = "What each player won or lost by trading, by selling to the bank, and otherwise."
         sections.append(
-            _section("players", "Where the points came from", note, page_players.accounts(story))
+            tag("section.cards", tiles, id="highlights", aria_label=Message("Highlights"))
+        )
+    if sales:
+        note = Message(
+            "What each player won or lost by trading, by selling to the bank, and otherwise."
+        )
+        sections.append(
+            _section(
+                "players", Message("Where the points came from"), note, page_players.accounts(story)
+            )
         )
     if result and result.official_grid:
-        note = f"Each colour ranked in its true place earns {ratings.BONUS}."
+        note = Message("Each colour ranked in its true place earns {bonus}.", bonus=ratings.BONUS)
         sections.append(
-            _section("ratings", "Ratings", note, page_players.rating_grids(story, result))
+            _section("ratings", Message("Ratings"), note, page_players.rating_grids(story, result))
         )
     if result and result.balances:
-        rules = story.state.rules
-        ante = f", with an ante of {rules.ante}" if rules.ante else ""
-        note = f"In play tokens, at {rules.stake} a point{ante}."
+        terms = {"stake": story.state.rules.stake, "ante": story.state.rules.ante}
+        note = Message("In play tokens, at {stake} a point.", **terms)
+        if terms["ante"]:
+            note = Message("In play tokens, at {stake} a point, with an ante of {ante}.", **terms)
         sections.append(
-            _section("balances", "Balances", note, page_players.balances(story, result))
+            _section("balances", Message("Balances"), note, page_players.balances(story, result))
         )
     if sales:
-        note = "Each lot and bid, with what it was really worth."
-        note += " A ? depends on a valuation that is still secret." * (None in story.valuations)
-        sections.append(_section("sales", "Every sale", note, page_sales.rounds(story)))
+        note = Message("Each lot and bid, with what it was really worth.")
+        if None in story.valuations:
+            note = sentences(note, Message("A ? depends on a valuation that is still secret."))
+        sections.append(_section("sales", Message("Every sale"), note, page_sales.rounds(story)))
     if story.chat:
         said = (
             tag("li", tag("b", tag("bdi", r.name)), " ", tag("bdi", r.words)) for r in story.chat
         )
-        sections.append(_section("chat", "Table talk", None, tag("ul.card.chat", said)))
+        sections.append(_section("chat", Message("Table talk"), None, tag("ul.card.chat", said)))
     return sections
 
 
 def _wealth(story: Story) -> Html:
     state, result = story.state, story.report.result
     sales, lines = analysis.sales(story), analysis.wealth_lines(story)
-    title = "True wealth, sale by sale"
+    title = Message("True wealth, sale by sale")
     if not sales:
-        return _section("wealth", title, None, tag("p.card", "No sale took place."))
+        return _section("wealth", title, None, tag("p.card", Message("No sale took place.")))
     if lines is None:
-        secret = listed(str(c) for c in state.colours if c not in story.prices)
-        why = f"Nobody's wealth is known, since the log never shows the value of {secret}."
+        secret = listed(c for c in state.colours if c not in story.prices)
+        why = Message(
+            "Nobody's wealth is known, since the log never shows the value of {colours}.",
+            colours=secret,
+        )
         return _section("wealth", title, None, tag("p.card", why))
-    bonus = " The rating bonus comes on top." if result and result.official_grid else ""
-    caption = tag("figcaption", f"What each player held, at the true values.{bonus}")
-    return _section(
-        "wealth",
-        title,
-        None,
-        tag("figure.card", wealth_chart(state, sales, lines), caption),
+    bonus = Message("The rating bonus comes on top.") if result and result.official_grid else None
+    caption = tag(
+        "figcaption", sentences(Message("What each player held, at the true values."), bonus)
     )
+    figure = tag("figure.card", wealth_chart(state, sales, lines), caption)
+    return _section("wealth", title, None, figure)
 
 
 def _checked(report: Report) -> Html:
@@ -212,7 +228,10 @@ def _checked(report: Report) -> Html:
     limits_of_proof = None
     if report.verdict is Verdict.FAIR:
         unproved = tag("ul", (tag("li", line) for line in UNPROVED))
-        limits_of_proof = tag("article.card", tag("h3", "A fair verdict does not prove"), unproved)
-    table = tag("p.note", "Table ", tag("code", report.referee.table.hex() or "unknown"))
+        limits_of_proof = tag(
+            "article.card", tag("h3", Message("A fair verdict does not prove")), unproved
+        )
+    key = tag("code", report.referee.table.hex() or Message("unknown"))
+    table = tag("p.note", Message("Table {key}", key=key))
     cards = tag("div.cards", tag("article.card", tag("table.checks", rows)), limits_of_proof)
-    return _section("checked", "What the audit checked", None, cards, table)
+    return _section("checked", Message("What the audit checked"), None, cards, table)

@@ -11,15 +11,16 @@ from prompt_toolkit.utils import get_cwidth
 from carats.client.reports import scenes
 from carats.client.reports.scenes import Telling
 from carats.client.reports.story import Story, story_of
+from carats.messages import Message, Text, word
 from carats.protocol.audit import Report
 
 _BAR_ROWS = 2
 _FEWEST_STORY_ROWS = 4
 _HANGING_INDENT = "    "
 _KEYS = (
-    "Left/Right step  PgUp/PgDn sale  Home/End  Up/Down scroll  Tab viewpoint  q quit",
-    "Left/Right step  PgUp/PgDn sale  Home/End  Tab viewpoint  q quit",
-    "Left/Right  PgUp/PgDn  Tab  q quit",
+    Message("Left/Right step  PgUp/PgDn sale  Home/End  Up/Down scroll  Tab viewpoint  q quit"),
+    Message("Left/Right step  PgUp/PgDn sale  Home/End  Tab viewpoint  q quit"),
+    Message("Left/Right  PgUp/PgDn  Tab  q quit"),
 )
 
 
@@ -27,7 +28,7 @@ async def browse(report: Report, viewer: int | None = None) -> None:
     """Until the person quits. A table that never started has only its verdict, which is printed."""
     story = story_of(report)
     if story is None:
-        print("\n".join(scenes.ending(report)))
+        print(*map(word, scenes.ending(report)), sep="\n")
         return
     try:
         await Stepper(story, viewer).application().run_async()
@@ -102,11 +103,11 @@ class Stepper:
     def _title(self) -> str:
         telling = self._telling
         title = telling.scene(self._number).title
-        return f" {title} | {self._number}/{telling.last} | {telling.viewpoint}"
+        return f" {word(title)} | {self._number}/{telling.last} | {word(telling.viewpoint)}"
 
     def _key_help(self) -> str:
         columns = get_app().output.get_size().columns
-        return next((keys for keys in _KEYS if len(keys) <= columns), _KEYS[-1])
+        return next((keys for keys in map(word, _KEYS) if len(keys) <= columns), word(_KEYS[-1]))
 
     def _body(self) -> StyleAndTextTuples:
         size = get_app().output.get_size()
@@ -129,7 +130,8 @@ class Stepper:
         self._top_shown = top = min(len(earlier) if self._top is None else self._top, lowest)
         shown = rows[top : top + room]
         if top < lowest and room > 1:
-            shown[-1] = ("italic", f"({lowest - top + 1} more lines: press Down)")
+            more = Message("({lines} more lines: press Down)", lines=lowest - top + 1)
+            shown[-1] = ("italic", word(more))
         return shown
 
 
@@ -139,10 +141,10 @@ def _quit() -> None:
         get_app().exit()
 
 
-def wrapped(line: str, columns: int) -> list[str]:
+def wrapped(line: Text, columns: int) -> list[str]:
     """Broken at spaces, by terminal cells: `textwrap` would count a wide letter as one."""
     rows, row = [], ""
-    for char in line:
+    for char in word(line):
         if get_cwidth(row + char) > max(columns, 2 * len(_HANGING_INDENT)):
             head, _, tail = row.rpartition(" ")
             if char == " " or not head.strip():

@@ -11,29 +11,11 @@ from carats.protocol.audit import Report
 from carats.protocol.position import Position
 from carats.protocol.referee import Referee
 from carats.protocol.wire import text
-from carats.state import State, replaced
+from carats.state import State
+from carats.transfers import transferred
 
 # The value of each kind of item, for those whose value is known.
 Prices = dict[Colour, int]
-
-TRADING, BAG, OPTIONS, INSURANCE, PEEKS = SOURCES = (
-    "trading",
-    "the bag",
-    "options",
-    "insurance",
-    "peeks",
-)
-
-
-class Transfer(NamedTuple):
-    seat: int
-    source: str
-    gave: Items
-    got: Items
-
-    @property
-    def change(self) -> Items:
-        return self.got.minus(self.gave)
 
 
 class Moment(NamedTuple):
@@ -88,24 +70,6 @@ def worth(items: Items, prices: Prices) -> int | None:
     return sum(count * prices[colour] for colour, count in counts.items())
 
 
-def transfers(event: e.Event) -> list[Transfer]:
-    """The items that change hands. In all but trading, the other party is the bag."""
-    match event:
-        case e.Swapped(seller, buyer, lot, bid):
-            return [Transfer(seller, TRADING, lot, bid), Transfer(buyer, TRADING, bid, lot)]
-        case e.SoldToBank(seat, lot, fee, drawn):
-            return [Transfer(seat, BAG, lot.plus(Items(gold=fee)), drawn)]
-        case e.OptionDecided(seat, option, taken) if taken:
-            return [Transfer(seat, OPTIONS, option.gives, option.gets)]
-        case e.Insured(seat, size):
-            return [Transfer(seat, INSURANCE, Items(gold=size), Items())]
-        case e.ClaimDecided(seat, _, shed):
-            return [Transfer(seat, INSURANCE, shed, Items())]
-        case e.Peeked(seat, _, fee):
-            return [Transfer(seat, PEEKS, Items(gold=fee), Items())]
-    return []
-
-
 def story_of(report: Report) -> Story | None:
     """None for a table that never started."""
     referee, state = report.referee, report.state
@@ -137,7 +101,7 @@ def _cards_of(referee: Referee, position: Position, seat: int) -> list[int | Non
 
 
 def moments_of(start: State, history: tuple[e.Event, ...]) -> Iterator[Moment]:
-    holdings, bank = start.holdings, start.bank
+    table = start
     round_number = sales = sale = 0
     for event in history:
         match event:
@@ -147,11 +111,8 @@ def moments_of(start: State, history: tuple[e.Event, ...]) -> Iterator[Moment]:
                 sale = sales = sales + 1
             case e.Rated() | e.ValuationShown():
                 sale = 0
-        for transfer in transfers(event):
-            held = holdings[transfer.seat].plus(transfer.change)
-            holdings = replaced(holdings, transfer.seat, held)
-            bank = bank.minus(transfer.change)  # The two halves of a swap cancel out.
-        yield Moment(event, round_number, sale, holdings, bank)
+        table = transferred(table, event)
+        yield Moment(event, round_number, sale, table.holdings, table.bank)
 
 
 def _chat(referee: Referee) -> Iterator[Remark]:

@@ -1,10 +1,9 @@
 """Turns of phrase that the reports share."""
 
-from carats.client.typeset import listed
 from carats.events import RoundBegan
-from carats.narration import signed
+from carats.messages import Message, listed
+from carats.narration import ROUND_WORDS, player, signed
 from carats.protocol.audit import Report
-from carats.rules import ROUNDS
 from carats.state import Phase, State
 
 _AFTER_TRADING = (Phase.GRIDS, Phase.SHOW, Phase.REDRAW, Phase.OVER)
@@ -18,15 +17,17 @@ def value(points: int | None) -> str:
     return "?" if points is None else signed(points)
 
 
-def table_words(report: Report) -> str:
-    """Which game this is: "main" (1f2e3d4c), with Ada, Bo and Cy."""
-    referee = report.referee
-    opening = referee.lobby.opening
-    if not referee.table:
-        return "an unknown table"
-    words = f'table "{opening.name}"' if opening else "table"
-    words += f" ({referee.table.hex()[:8]})"
-    return f"{words}, with {listed(report.state.names)}" if report.state else words
+def table_words(report: Report) -> Message:
+    """Which game this is: table "main" (1f2e3d4c), with Ada, Bo and Cy."""
+    opening, key = report.referee.lobby.opening, report.referee.table.hex()[:8]
+    if not key:
+        return Message("an unknown table")
+    table = Message("table ({key})", key=key)
+    if opening:
+        table = Message('table "{name}" ({key})', name=opening.name, key=key)
+    if report.state is None:
+        return table
+    return Message("{table}, with {names}", table=table, names=listed(report.state.names))
 
 
 def table_code(report: Report) -> str | None:
@@ -34,13 +35,14 @@ def table_code(report: Report) -> str | None:
     return position.code if position else None
 
 
-def moment(state: State) -> str:
+def moment(state: State) -> Message:
     """Where a game stands, to follow a verb: "in the midday round, sale 6 (Bo selling)"."""
     if state.phase in _AFTER_TRADING:
-        return "after the last sale"
+        return Message("after the last sale")
     if not any(isinstance(event, RoundBegan) for event in state.history):
-        return "in the deal"
+        return Message("in the deal")
+    name = ROUND_WORDS[state.round]
     if state.phase is Phase.SPARE:
-        return f"at the start of the {ROUNDS[state.round]} round"
-    seller = state.names[state.turn.seller]
-    return f"in the {ROUNDS[state.round]} round, sale {state.sale_number} ({seller} selling)"
+        return Message("at the start of the {round} round", round=name)
+    sale = {"number": state.sale_number, "seller": player(state, state.turn.seller)}
+    return Message("in the {round} round, sale {number} ({seller} selling)", round=name, **sale)

@@ -21,7 +21,7 @@ _LEAST_LABEL = 34
 _SHORT_STATUS = {"your move": "…", "thinking…": "…"}  # Open screens leave no room for more.
 
 
-class Sale(NamedTuple):
+class LatestSale(NamedTuple):
     """The latest sale. It stays on show until the next lot, so that nobody misses how it went."""
 
     offer: events.LotOffered
@@ -29,12 +29,12 @@ class Sale(NamedTuple):
     end: events.Swapped | events.SoldToBank | events.LotWentHome | None
 
 
-def latest_sale(state: State) -> Sale | None:
+def latest_sale(state: State) -> LatestSale | None:
     bids: dict[int, Items] = {}
     end = None
     for event in reversed(state.history):
         if isinstance(event, events.LotOffered):
-            return Sale(event, bids, end)
+            return LatestSale(event, bids, end)
         if isinstance(event, events.BidMade):
             bids[event.seat] = event.items
         elif isinstance(event, events.Swapped | events.SoldToBank | events.LotWentHome):
@@ -202,7 +202,7 @@ class Board:
         cards = [
             [
                 ("typed", f" {card_label(view, c)} "),
-                *lines.tinted(card_words(view.state, c, view.seat)),
+                *lines.tinted(str(card_words(view.state, c, view.seat))),
             ]
             for c in view.hand
         ]

@@ -3,7 +3,7 @@
 import re
 
 from carats.client.ui import notation
-from carats.client.ui.notation import Unreadable
+from carats.client.ui.notation import NotUnderstood
 from carats.items import GOLD, Items
 from carats.moves import Bid, Claim, Move, Offer, Rate
 from carats.state import Phase
@@ -21,7 +21,7 @@ def for_move(text: str, view: View) -> list[str]:
     before = _LAST_WORD.sub("", text, 1)
     try:
         colours = _colours_after(before, view)
-    except Unreadable:
+    except NotUnderstood:
         colours = []
     gap = " " if before[-1:].strip() else ""
     return found + [before + gap + c for c in colours if c.startswith(text[len(before) :])]

@@ -7,6 +7,7 @@ from carats import events, narration
 from carats.client import outcome
 from carats.client.session import Session
 from carats.client.typeset import listed
+from carats.messages import Message, Text, joined
 from carats.protocol import audit
 from carats.protocol.position import Call, Position
 from carats.protocol.referee import Status
@@ -41,8 +42,8 @@ class Journal:
     def is_ending(self) -> bool:
         return self.in_suspense or self.turned > 0 or self.concluded
 
-    def add(self, text: str, style: str = "", *, on_board: bool = False) -> None:
-        self.notes.append(Note(text, style, on_board))
+    def add(self, text: Text, style: str = "", *, on_board: bool = False) -> None:
+        self.notes.append(Note(str(text), style, on_board))
 
     def catch_up(self, view: View | None) -> None:
         referee = self._referee = self._session.referee
@@ -115,8 +116,9 @@ class Journal:
             case events.LotOffered(card=card):
                 self._sealed = state.rules.deck[card].sealed
                 self.add(text)
-            case events.BidMade() if self._sealed:
-                self.add(f"{text.removesuffix('.')} (seal verified).")
+            case events.BidMade(seat, items) if self._sealed:
+                who = narration.player(state, seat)
+                self.add(Message("{who} bids {items} (seal verified).", who=who, items=items))
             case events.Peeked(seat, target) if (
                 view and seat == view.seat and target in view.peeked
             ):
@@ -170,13 +172,10 @@ class Journal:
                 self.add(f"The log is {log}", "faint")
 
     def _tell_scores(self, state: State, result: Result) -> None:
-        told = outcome.score_lines(state, result)
-        winners = [told.pop()] if result.winners else []
-        # Run together, so that the whole result of six sharks fits the smallest screen.
-        payments = [told.pop().strip() for _ in result.payments][::-1]
-        for line in ("", *told):
+        for line in ("", *outcome.scores(state, result)):
             self.add(line)
-        if payments:
-            self.add(f"{'; '.join(payments)}.")
-        for line in winners:
+        if payments := outcome.payments(state, result):
+            # Run together, so that the whole result of six sharks fits the smallest screen.
+            self.add(Message("{payments}.", payments=joined("; ", payments)))
+        for line in outcome.winners(state, result):
             self.add(line, "strong")

@@ -13,6 +13,7 @@ from carats.client.ui import keyboard, theme
 from carats.client.ui.desk import Desk
 from carats.client.ui.plain import Plain
 from carats.client.ui.visit import Visit, watching
+from carats.messages import joined
 from carats.protocol import audit
 from carats.server.relay import Relay
 
@@ -94,7 +95,7 @@ def _sum_up(visit: Visit, *, again: bool) -> int:
         return 0
     report = audit.report(referee)
     if again or not visit.journal.concluded:
-        _say("\n".join([*outcome.lines(report), f"The log is {log}"]))
+        _say(str(joined("\n", [*outcome.lines(report), f"The log is {log}"])))
     return report.verdict.exit_status
 
 

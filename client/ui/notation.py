@@ -35,7 +35,7 @@ _CARD = re.compile(r"(?<![a-z])(?:card|c) ?([0-9])")
 _DECLINE = ("decline", "pass", "none", *NO)
 
 
-class Unreadable(CaratsError):
+class NotUnderstood(CaratsError):
     """The words name no move, legal or not."""
 
 
@@ -48,10 +48,12 @@ def read_colour(word: str, in_play: Sequence[Colour]) -> Colour:
     else:
         meant = [colour for colour in COLOURS if f"{colour}s".startswith(word)]
     if len(meant) > 1 and word:
-        raise Unreadable(f"'{word}' could be {listed(map(str, meant), 'or')}: type one more letter")
+        raise NotUnderstood(
+            f"'{word}' could be {listed(map(str, meant), 'or')}: type one more letter"
+        )
     if len(meant) != 1 or meant[0] not in in_play:
         what = f"{meant[0]} has no place here" if len(meant) == 1 else _no_such("colour", word)
-        raise Unreadable(f"{what}: choose {listed(map(str, in_play), 'or')}")
+        raise NotUnderstood(f"{what}: choose {listed(map(str, in_play), 'or')}")
     return meant[0]
 
 
@@ -66,7 +68,7 @@ def read_items(text: str, state: State) -> Items:
         else:
             break
     if count is not None:
-        raise Unreadable(f"{count} of what? Put a colour after each number, as in `2 gold`")
+        raise NotUnderstood(f"{count} of what? Put a colour after each number, as in `2 gold`")
     return Items._make(counts)
 
 
@@ -78,7 +80,7 @@ def read_name(text: str, names: Sequence[str]) -> int:
     meant = [index for index, name in enumerate(known) if name.startswith(typed)]
     if len(meant) != 1 or not typed:
         what = "say who" if meant else _no_such("player", text.strip())
-        raise Unreadable(f"{what}: choose {listed(names, 'or')}")
+        raise NotUnderstood(f"{what}: choose {listed(names, 'or')}")
     return meant[0]
 
 
@@ -89,10 +91,10 @@ def read_seat(text: str, state: State) -> int:
         return colours.index(folded(text.strip()))
     try:
         return read_name(text, state.names)
-    except Unreadable as error:
+    except NotUnderstood as error:
         try:
             return state.colours.index(read_colour(text.strip(), state.colours))
-        except Unreadable:
+        except NotUnderstood:
             raise error from None
 
 
@@ -102,7 +104,7 @@ def read_lot(text: str, view: View) -> tuple[int | None, Items]:
     if named := _CARD.search(text):
         if not 1 <= int(named[1]) <= len(view.hand):
             labels = listed((card_label(view, card) for card in view.hand), "or")
-            raise Unreadable(f"you hold no card {named[1]}: choose {labels}")
+            raise NotUnderstood(f"you hold no card {named[1]}: choose {labels}")
         card, text = view.hand[int(named[1]) - 1], _CARD.sub(" ", text, 1)
     return card, read_items(text, view.state)
 
@@ -120,7 +122,7 @@ def read_grid(text: str, state: State) -> tuple[Colour, ...]:
 
 
 def read_move(text: str, view: View) -> Move:
-    """A legal move. Raises `Unreadable` or `IllegalMove`, with the reason."""
+    """A legal move. Raises `NotUnderstood` or `IllegalMove`, with the reason."""
     move = _read(folded(text).strip(), view)
     view.check(move)
     return move
@@ -134,7 +136,7 @@ def _read(text: str, view: View) -> Move:
         case Phase.OPTION | Phase.CLAIM if text in _DECLINE:
             return Decline()
         case Phase.OPTION:
-            raise Unreadable("type `take` or `decline`")
+            raise NotUnderstood("type `take` or `decline`")
         case Phase.LOT:
             return _read_sellers_move(text, view)
         case Phase.CLOSE if text in ("bank", "sell", "take bank"):
@@ -146,7 +148,7 @@ def _read(text: str, view: View) -> Move:
         case Phase.GRIDS:
             return Rate(read_grid(text, state))
     if text in _DECLINE:
-        raise Unreadable("nobody may pass: bid at least one item")
+        raise NotUnderstood("nobody may pass: bid at least one item")
     return Bid(read_bundle(text, view))
 
 
@@ -155,11 +157,11 @@ def _read_sellers_move(text: str, view: View) -> Move:
     if verb == "peek":
         if not rest.strip():
             rivals = (view.state.names[s] for s in view.state.in_play if s != view.seat)
-            raise Unreadable(f"peek at whom? Choose {listed(rivals, 'or')}")
+            raise NotUnderstood(f"peek at whom? Choose {listed(rivals, 'or')}")
         return Peek(read_seat(_without(rest, "at"), view.state))
     if verb in ("insure", "insurance"):
         if not re.fullmatch("[0-9]", rest.strip()):
-            raise Unreadable("give the size of the card, as in `insure 2`")
+            raise NotUnderstood("give the size of the card, as in `insure 2`")
         return Insure(int(rest))
     card, lot = read_lot(text, view)
     return _best_card_for(lot, view) if card is None else Offer(card, lot)

@@ -8,7 +8,7 @@ from carats.client.typeset import clip
 from carats.client.ui import lines, notation
 from carats.client.ui.knowledge import Knowledge
 from carats.client.ui.lines import Line
-from carats.client.ui.notation import Unreadable
+from carats.client.ui.notation import NotUnderstood
 from carats.items import MAX_ITEMS, NOTHING, Colour, Items
 from carats.moves import Accept, Insure, Move, Offer, Peek
 from carats.state import Phase
@@ -86,7 +86,7 @@ class Dials:
         ]
 
     def _items(self, text: str) -> Items:
-        with suppress(Unreadable):
+        with suppress(NotUnderstood):
             return notation.read_bundle(text, self._view)
         return NOTHING
 
@@ -158,7 +158,7 @@ class Ranking:
 
     def _grid(self, text: str) -> list[Colour]:
         typed: tuple[Colour, ...] = ()
-        with suppress(Unreadable):
+        with suppress(NotUnderstood):
             typed = notation.read_grid(text, self._state)
         return list(dict.fromkeys((*typed, *self._likely)))
 

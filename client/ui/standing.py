@@ -6,20 +6,11 @@ from carats.client import door
 from carats.client.typeset import listed
 from carats.client.ui.visit import HOSTLESS_SECONDS, Visit
 from carats.legal import can_pay_bank
+from carats.phase_words import TASKS
 from carats.protocol.referee import Status
 from carats.protocol.votes import Motion
 from carats.state import Phase
 from carats.view import View
-
-_TO_DO = {
-    Phase.OPTION: "to take or decline the option",
-    Phase.LOT: "to put up a lot",
-    Phase.SEALED_BIDS: "to seal a bid",
-    Phase.OPEN_BID: "to bid",
-    Phase.CLOSE: "to choose a bid",
-    Phase.CLAIM: "to decide on insurance",
-    Phase.GRIDS: "to rank the colours",
-}
 
 
 def headline(visit: Visit) -> str:
@@ -40,7 +31,7 @@ def headline(visit: Visit) -> str:
     if referee.status is Status.DISCLOSING:
         return f"{waiting} to disclose a seed"
     if referee.position.call.needs_decision:
-        return f"{waiting} {_TO_DO[referee.position.state.phase]}"
+        return f"{waiting} to {TASKS[referee.position.state.phase].awaited}"
     return waiting
 
 

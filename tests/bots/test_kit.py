@@ -61,7 +61,7 @@ def test_views_and_moves_survive_json():
     ],
 )
 def test_a_malformed_move_is_refused(data):
-    with pytest.raises(messages.Malformed):
+    with pytest.raises(messages.BadBotData):
         messages.move_from_data(data)
 
 

@@ -9,6 +9,7 @@ from carats.protocol.audit import Report, Verdict
 from carats.protocol.referee import Referee
 from carats.rules import Rules
 from carats.state import State
+from carats.transfers import Source
 from tests.reports import games
 
 ADA, BO, CY = range(3)
@@ -77,7 +78,11 @@ def test_bluffs_leave_out_the_gems_that_the_card_demanded(small):
 
 def test_trading_and_the_bag(small):
     sources = [analysis.sources(small, seat) for seat in (ADA, BO, CY)]
-    assert [(own["trading"], own["the bag"]) for own in sources] == [(-60, 0), (-30, 0), (90, 5)]
+    assert [(own[Source.TRADING], own[Source.BAG]) for own in sources] == [
+        (-60, 0),
+        (-30, 0),
+        (90, 5),
+    ]
 
 
 @pytest.mark.parametrize("name", [*games.FINISHED, "a foul after the end"])

@@ -17,7 +17,7 @@ def test_a_piped_replay_tells_every_sound_event_and_then_the_verdict(name, carat
     assert (run.status, run.err) == (0, "")
     rest = run.out
     for event in state.history if state else ():
-        _, found, rest = rest.partition(narration.tell(state, event))
+        _, found, rest = rest.partition(str(narration.tell(state, event)))
         assert found
     assert f"Verdict: {verdict}." in rest
     assert not re.search("[\x00-\x09\x0b-\x1f\u202e]", run.out)

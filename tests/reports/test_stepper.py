@@ -49,7 +49,7 @@ def test_stepping_forward_and_back(replay):
     screen = replay(games.everything())
     screen.press("", f"Ada has red, whose card is {signed(state.valuations[0])}.", "press Down")
     screen.press(DOWN * 30, "Flo has purple")
-    screen.press(LEFT + RIGHT * 3, "Morning, sale 1 of 18 | 3/", tell(state, state.history[2]))
+    screen.press(LEFT + RIGHT * 3, "Morning, sale 1 of 18 | 3/", str(tell(state, state.history[2])))
     screen.press(LEFT, "Morning | 2/", "A spare card")
     screen.press(PAGE_DOWN * 3 + PAGE_UP, "sale 2 of 18", "Net: ")
     screen.press(TAB * 2, "as Bo saw it", "Ada              ?")

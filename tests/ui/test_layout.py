@@ -29,7 +29,7 @@ def check_table(person):
     [held] = [row.partition("you hold")[2].split() for row in rows if "you hold" in row]
     kinds = person.visit.knowledge.kinds
     assert [cell.replace("·", "0") for cell in held[:-1]] == [str(view.holdings[k]) for k in kinds]
-    assert all(card_words(state, card, view.seat) in screen for card in view.hand)
+    assert all(str(card_words(state, card, view.seat)) in screen for card in view.hand)
     seats = rows[3 : 3 + len(state.names)]
     assert all(f" {colour} " in f"{row} " for colour, row in zip(state.colours, seats, strict=True))
     assert " left" in seats[view.seat + 1] and " right" in seats[view.seat - 1]

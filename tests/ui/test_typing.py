@@ -9,7 +9,7 @@ import pytest
 from carats import Accept, Bid, Claim, Colour, IllegalMove, Items, Offer, Phase, Rules
 from carats.client.ui import completion, notation, pickers
 from carats.client.ui.knowledge import Knowledge
-from carats.client.ui.notation import Unreadable
+from carats.client.ui.notation import NotUnderstood
 from carats.dealer import LocalGame
 from carats.rules import EXTENSIONS
 
@@ -67,14 +67,14 @@ def test_items_are_read_as_people_type_them(typed, meant):
     ],
 )
 def test_what_cannot_be_read_is_explained(typed, reason):
-    with pytest.raises(Unreadable, match=reason):
+    with pytest.raises(NotUnderstood, match=reason):
         notation.read_items(typed, first(Phase.LOT, seats=3).state)
 
 
 def test_a_letter_never_stands_in_for_a_colour_that_is_out_of_play():
-    with pytest.raises(Unreadable):
+    with pytest.raises(NotUnderstood):
         notation.read_colour("g", (Colour.RED, Colour.GOLD))
-    with pytest.raises(Unreadable):
+    with pytest.raises(NotUnderstood):
         notation.read_colour("b", (Colour.RED, Colour.BLACK))
 
 
@@ -86,7 +86,7 @@ def test_an_illegal_move_gets_the_rule_that_it_breaks():
         notation.read_move("99999999999 red", view)
     with pytest.raises(IllegalMove, match=r"c\d, the nearest card, needs"):
         notation.read_move("gold", first(Phase.LOT))
-    with pytest.raises(Unreadable, match="you hold no card 4"):
+    with pytest.raises(NotUnderstood, match="you hold no card 4"):
         notation.read_move("c4 2 red", first(Phase.LOT))
 
 
