@@ -1,12 +1,16 @@
 """docs/protocol.md gives test vectors, and names every kind of entry and every label."""
 
 import re
+from contextlib import nullcontext
 from pathlib import Path
+
+import pytest
 
 from carats.protocol import curve, deal, payloads, sealing, toss
 from carats.protocol.seed import Seed
 from carats.protocol.wire import encoding, frames, password, records
-from carats.protocol.wire.entries import Signer
+from carats.protocol.wire.entries import Signer, verify
+from carats.protocol.wire.errors import Malformed
 from carats.rules import Rules
 
 ROOT = Path(__file__).parents[2]
@@ -57,6 +61,20 @@ def test_the_page_has_the_values_that_the_code_gives():
     envelope = bytes.fromhex(given.pop("envelope"))
     assert given == {name: v if isinstance(v, str) else v.hex() for name, v in vectors().items()}
     assert sealing.unseal(envelope, SIGNING, PREV) == SEED
+
+
+SIGNATURES = re.findall(r"(?m)^(counts|refused): (.*)\n  A = (\w+)\n  R = (\w+)\n  S = (\w+)", PAGE)
+
+
+@pytest.mark.parametrize("vector", SIGNATURES, ids=lambda vector: vector[1])
+def test_a_signature_counts_just_when_the_page_says_so(vector):
+    verdict, _, key, r, s = vector
+    with nullcontext() if verdict == "counts" else pytest.raises(Malformed):
+        verify(bytes.fromhex(key), bytes.fromhex(r + s), "entry", b"abc")
+
+
+def test_no_signature_on_the_page_goes_unread():
+    assert len(SIGNATURES) == PAGE.count(" R = ") >= 12
 
 
 def test_the_page_names_every_label_and_kind():
