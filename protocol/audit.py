@@ -10,6 +10,7 @@ from typing import Any
 from carats import scoring
 from carats.extensions.sharks import tokens
 from carats.items import GOLD, Items
+from carats.messages import Message, Text
 from carats.protocol import evidence, lobby
 from carats.protocol.evidence import Evidence, Tally
 from carats.protocol.position import Call
@@ -41,34 +42,33 @@ class Copy:
     name: str
     table: bytes | None  # None if no entry survives.
     entries: list[Entry]
-    damage: list[str]
-    torn: str | None
+    damage: list[Message]
+    torn: Message | None
 
 
 def read_copy(name: str, data: bytes) -> Copy:
     """Raises `NotALog` if the bytes are not a log at all."""
     contents = records.decode(data, records.LOG)
-    damage = dict.fromkeys(contents.damage, "unreadable bytes")
+    damage: dict[int, Text] = dict.fromkeys(contents.damage, Message("unreadable bytes"))
     found: dict[int, Entry] = {}
     for offset, raw in contents.records:
         try:
             found[offset] = entries.parse(raw)
         except Malformed as error:
-            damage[offset] = str(error)
+            damage[offset] = error.message
     if not found and not damage and contents.torn is None:
-        raise NotALog("the log is cut off after its header, and holds no entry")
+        raise NotALog(Message("the log is cut off after its header, and holds no entry"))
     tables = Counter(entry.table for entry in found.values())
     table = tables.most_common(1)[0][0] if tables else None
-    damage |= {at: "an entry of another table" for at, e in found.items() if e.table != table}
-    return Copy(
-        name,
-        table,
-        [entry for entry in found.values() if entry.table == table],
-        [f"{name}, at byte {offset}: {damage[offset]}" for offset in sorted(damage)],
-        None
-        if contents.torn is None
-        else f"{name}, at byte {contents.torn}: the last record is torn",
-    )
+    strays = [offset for offset, entry in found.items() if entry.table != table]
+    damage |= dict.fromkeys(strays, Message("an entry of another table"))
+
+    def at(offset: int, fault: Text) -> Message:
+        return Message("{log}, at byte {offset}: {fault}", log=name, offset=offset, fault=fault)
+
+    own = [entry for entry in found.values() if entry.table == table]
+    torn = None if contents.torn is None else at(contents.torn, Message("the last record is torn"))
+    return Copy(name, table, own, [at(offset, damage[offset]) for offset in sorted(damage)], torn)
 
 
 def by_table(copies: Iterable[Copy]) -> list[list[Copy]]:
@@ -89,7 +89,7 @@ class Report:
     state: State | None  # As far as the game is sound.
     result: scoring.Result | None
     absent: tuple[str, ...]
-    damage: tuple[str, ...]
+    damage: tuple[Message, ...]
 
     @property
     def evidence(self) -> list[Evidence]:
@@ -102,8 +102,8 @@ class Report:
     def to_json(self) -> dict[str, Any]:
         referee, state, result = self.referee, self.state, self.result
         culprits = [
-            {"name": referee.name_of(f.entry.author), "entry": f.entry.id.hex(), "reason": f.reason}
-            for f in referee.fouls
+            {"name": str(referee.name_of(e.author)), "entry": e.id.hex(), "reason": str(reason)}
+            for e, reason, _ in referee.fouls
         ]
         return {
             "verdict": self.verdict.value,
@@ -168,10 +168,10 @@ def _hear(copies: Sequence[Copy]) -> Referee:
     return referee
 
 
-def _hole(referee: Referee) -> list[str]:
+def _hole(referee: Referee) -> list[Message]:
     """A line about an entry that must once have been in the log, if there is one."""
     if referee.lobby.opening is None and referee.lobby.unplayable is None and referee.entries:
-        return ["the entry that opened the table is missing"]
+        return [Message("the entry that opened the table is missing")]
     if referee.chain and referee.chain.fouls:
         return []  # The chain stops at the foul, whatever follows it.
     position = referee.position
@@ -182,7 +182,9 @@ def _hole(referee: Referee) -> list[str]:
     in_play = {position.seating.keys[s] for s in position.state.in_play} if position else done
     if referee.wants_seeds or not done or 2 * len(done & in_play) <= len(in_play):
         return []
-    return [f"an entry of {f'step {step}' if step else 'the lobby'} is missing"]
+    if not step:
+        return [Message("an entry of the lobby is missing")]
+    return [Message("an entry of step {step} is missing", step=step)]
 
 
 def report(referee: Referee) -> Report:

@@ -24,6 +24,7 @@ answer, so `_bypassed` maps each `prev` on it back to the step of the vote.
 from collections import defaultdict
 from contextlib import suppress
 
+from carats.messages import Message
 from carats.protocol import deal, disclosure, judging, steps, votes
 from carats.protocol.entry_index import EntryIndex
 from carats.protocol.faults import Foul, Fouled, Spoiled
@@ -42,7 +43,7 @@ class Chain:
     def __init__(self, seating: Seating, index: EntryIndex) -> None:
         self.positions = [Position.first(seating)]  # The position of step n is at n - 1.
         self.fouls: list[Foul] = []  # Those of the last position; the walk stops at any.
-        self.spoiled: str | None = None
+        self.spoiled: Message | None = None
         self._index = index
         self._judged: dict[bytes, steps.Contribution] = {}  # By entry id.
         self._reached: dict[bytes, Position] = {}  # By `prev`.
@@ -90,7 +91,7 @@ class Chain:
         except Fouled as fouled:
             self.fouls.append(fouled.foul)
         except Spoiled as spoiled:
-            self.spoiled = str(spoiled)
+            self.spoiled = spoiled.reason
 
     def audit_seed(self, seat: int, seed: Seed, proof: Entry) -> None:
         """Redo a seat's part in the deal so far. Raises `Fouled` at an entry that differs."""
@@ -141,7 +142,7 @@ class Chain:
     def _judge_all(self, position: Position, entries: dict[int, Entry], fouls: list[Foul]) -> None:
         for seat, _, motion, entry in self._index.ballots.get(position.step, ()):
             if entry.prev == position.prev and (fault := votes.fault_in(position, seat, motion)):
-                fouls.append(Foul(entry, f"a bad `ballot`: {fault}"))
+                fouls.append(Fouled.for_bad(entry, fault).foul)
         spoiled = None
         for seat, entry in entries.items():
             if entry.id in self._judged:
@@ -162,12 +163,13 @@ class Chain:
             [secret] = fields(entry.payload, "seed")
             seed = disclosure.read_seed(position.seating.guests[seat], entry, secret)
         except Malformed as error:
-            raise Fouled(entry, f"a bad `challenge`: {error}") from None
+            raise Fouled.for_bad(entry, error.message) from None
         self.audit_seed(seat, seed, entry)
         if position.own_cards(seat, seed):
-            raise Fouled(entry, "challenged a deal in which its cards open")
+            raise Fouled(entry, Message("challenged a deal in which its cards open"))
         self._index.seeds.setdefault(seat, (seed, entry))
-        raise Spoiled(f"the cards dealt to {position.state.names[seat]} do not open")
+        name = position.state.names[seat]
+        raise Spoiled(Message("the cards dealt to {name} do not open", name=name))
 
     def _follow(
         self, position: Position, entries: dict[int, Entry], motion: Motion
@@ -195,5 +197,7 @@ class Chain:
         self.audit_seed(seat, resignation.seed, resignation.entry)
         place = deal.valuation_of(seat)
         if position.peep(place, resignation.seed.card_key(*place)) is None:
-            raise Fouled(resignation.entry, "played on with a valuation that does not open")
+            raise Fouled(
+                resignation.entry, Message("played on with a valuation that does not open")
+            )
         return resignation.seed

@@ -6,6 +6,7 @@ from math import prod
 
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from carats.messages import Message
 from carats.protocol.wire.encoding import blob, digest
 from carats.protocol.wire.errors import Malformed
 
@@ -24,7 +25,7 @@ class Point:
             # Either y will do: a point and its negative have the same multiples, as x goes.
             self.public = ec.EllipticCurvePublicKey.from_encoded_point(_CURVE, b"\x02" + self.x)
         except ValueError:
-            raise Malformed("a point is not on the curve") from None
+            raise Malformed(Message("a point is not on the curve")) from None
 
 
 def hash_to_point(label: str, *parts: object) -> Point:
@@ -50,7 +51,7 @@ def undo(*scalars: int) -> int:
 def read_scalar(value: object) -> int:
     scalar = int.from_bytes(blob(value))
     if not 0 < scalar < ORDER:
-        raise Malformed("a key is out of range")
+        raise Malformed(Message("a key is out of range"))
     return scalar
 
 

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from carats.items import VALUATIONS
+from carats.messages import Message
 from carats.protocol import curve
 from carats.protocol.curve import Point
 from carats.protocol.seed import Seed
@@ -102,7 +103,7 @@ def read_decks(payload: object, sizes: Sequence[int], *, shuffled: bool) -> Deck
     for points, size in zip(fields(payload, *DECK_NAMES), sizes, strict=True):
         decks.append(tuple(map(Point, array(points, size))))
         if len(set(points)) != size:
-            raise Malformed("a card appears twice")
+            raise Malformed(Message("a card appears twice"))
         if shuffled and points != sorted(points):
-            raise Malformed("a shuffled deck is not sorted")
+            raise Malformed(Message("a shuffled deck is not sorted"))
     return tuple(decks)

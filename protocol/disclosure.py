@@ -1,5 +1,6 @@
 """Checking a seat's part in the deal against the seed that it has given up."""
 
+from carats.messages import Message
 from carats.protocol import deal
 from carats.protocol.faults import Fouled
 from carats.protocol.lobby import Guest
@@ -14,7 +15,7 @@ SEEDED_CALLS = (Call.SHUFFLE, Call.RELOCK, Call.KEYS, Call.SPARE)
 def read_seed(guest: Guest, entry: Entry, secret: object) -> Seed:
     seed = Seed(blob(secret), entry.table, entry.author)
     if seed.commitment != guest.commitment or seed.links[0] != guest.anchor:
-        raise Fouled(entry, "its seed is not the one that it joined with", guest.join)
+        raise Fouled(entry, Message("its seed is not the one that it joined with"), guest.join)
     return seed
 
 
@@ -33,4 +34,5 @@ def honest_payload(position: Position, seat: int, seed: Seed) -> object:
 def check_entry(position: Position, seat: int, seed: Seed, entry: Entry, proof: Entry) -> None:
     """The entry is redone from its own inputs, so another seat's cheating never shows here."""
     if entry.payload != honest_payload(position, seat, seed):
-        raise Fouled(entry, f"its `{entry.kind}` in the deal is not what its seed gives", proof)
+        reason = Message("its `{kind}` in the deal is not what its seed gives", kind=entry.kind)
+        raise Fouled(entry, reason, proof)

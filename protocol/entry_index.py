@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 
+from carats.messages import Message
 from carats.protocol import disclosure, votes
 from carats.protocol.faults import Fouled
 from carats.protocol.lobby import Guest
@@ -34,14 +35,14 @@ class EntryIndex:
             if entry.step and entry.kind == "ballot":
                 self._add_ballot(seat, entry)
             elif entry.step:
-                _only(self.steps[entry.step].setdefault(seat, entry), entry, f"step {entry.step}")
+                _only(self.steps[entry.step].setdefault(seat, entry), entry)
                 if entry.step > self.last_step(seat):
                     self.last[seat] = entry
             elif entry.kind in _ONCE:
-                _only(self._once.setdefault((seat, entry.kind), entry), entry, f"`{entry.kind}`")
+                _only(self._once.setdefault((seat, entry.kind), entry), entry)
                 self._add_seed(seat, guest, entry)
         except Malformed as error:
-            raise Fouled(entry, f"a bad `{entry.kind}`: {error}") from None
+            raise Fouled.for_bad(entry, error.message) from None
         if resignation := self._resigned.get(seat):
             # It counts only once its ballots are here. Otherwise a host could hide a vote from the
             # seat that it dropped, which would then see the voters resign and think it had won.
@@ -61,12 +62,12 @@ class EntryIndex:
 
     def _add_ballot(self, seat: int, entry: Entry) -> None:
         round_number, motion = votes.read_ballot(entry)
-        first = self._cast[seat].setdefault((entry.step, round_number), entry)
-        _only(first, entry, f"round {round_number} of the vote on step {entry.step}")
+        _only(self._cast[seat].setdefault((entry.step, round_number), entry), entry)
         self.ballots[entry.step].append((seat, round_number, motion, entry))
         self.motions[seat] += bool(motion.drop)
         if self.motions[seat] > limits.MOTIONS:
-            raise Fouled(entry, f"cast more than {limits.MOTIONS} ballots to drop")
+            reason = Message("cast more than {most} ballots to drop", most=limits.MOTIONS)
+            raise Fouled(entry, reason)
 
     def _add_seed(self, seat: int, guest: Guest, entry: Entry) -> None:
         if entry.kind == "resign":
@@ -77,16 +78,28 @@ class EntryIndex:
             self.seeds[seat] = (disclosure.read_seed(guest, entry, secret), entry)
 
     def _check_resignation(self, seat: int, resignation: Resignation) -> None:
-        if self.last_step(seat) > resignation.last_step:
-            reason = f"resigned as of step {resignation.last_step}, yet signed a later step"
+        if self.last_step(seat) > (last := resignation.last_step):
+            reason = Message("resigned as of step {last}, yet signed a later step", last=last)
             raise Fouled(resignation.entry, reason, self.last[seat])
         for when, ballot in self._cast[seat].items():
             if when not in resignation.ballots:
-                raise Fouled(resignation.entry, "cast a ballot that its resignation omits", ballot)
+                reason = Message("cast a ballot that its resignation omits")
+                raise Fouled(resignation.entry, reason, ballot)
 
 
-def _only(first: Entry, entry: Entry, what: str) -> None:
+def _only(first: Entry, entry: Entry) -> None:
     if first.id != entry.id:
         # In the order of their ids, so that the proof is the same whichever came first.
         one, other = sorted((first, entry), key=lambda signed: signed.id)
-        raise Fouled(one, f"signed two different entries for {what}", other)
+        raise Fouled(one, _signed_twice(entry), other)
+
+
+def _signed_twice(entry: Entry) -> Message:
+    if not entry.step:
+        return Message("signed two different entries for `{kind}`", kind=entry.kind)
+    if entry.kind != "ballot":
+        return Message("signed two different entries for step {step}", step=entry.step)
+    at = {"round": entry.payload["round"], "step": entry.step}
+    return Message(
+        "signed two different entries for round {round} of the vote on step {step}", **at
+    )

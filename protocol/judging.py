@@ -4,6 +4,7 @@ from typing import assert_never
 
 from carats import turn
 from carats.errors import IllegalMove
+from carats.messages import Message
 from carats.moves import Bid, Move, Offer, Peek, Rate
 from carats.protocol import curve, deal, payloads, sealing, steps, toss
 from carats.protocol.deal import Place
@@ -17,19 +18,22 @@ from carats.rules import HAND_SIZE
 
 def judge(position: Position, seat: int, entry: Entry) -> steps.Contribution:
     """Raises `Fouled`, or `Spoiled` if the entry shows a card that the table has already seen."""
-    kinds = payloads.MOVE_KINDS if position.call is Call.MOVE else (position.call,)
+    kind, call = entry.kind, position.call
     try:
         if seat not in position.owing:
-            raise Fouled(entry, f"signed `{entry.kind}` in a step in which it owed nothing")
-        if entry.kind == "complain":
+            reason = Message("signed `{kind}` in a step in which it owed nothing", kind=kind)
+            raise Fouled(entry, reason)
+        if kind == "complain":
             raise _settle_complaint(position, seat, entry)
-        if entry.kind not in kinds:
-            raise Fouled(entry, f"signed `{entry.kind}` where it owed `{position.call}`")
+        if kind not in (payloads.MOVE_KINDS if call is Call.MOVE else (call,)):
+            reason = Message("signed `{kind}` where it owed `{call}`", kind=kind, call=call)
+            raise Fouled(entry, reason)
         return _read(position, seat, entry)
     except Malformed as error:
-        raise Fouled(entry, f"a bad `{entry.kind}`: {error}") from None
+        raise Fouled.for_bad(entry, error.message) from None
     except IllegalMove as error:
-        raise Fouled(entry, f"an illegal `{entry.kind}`: {error}") from None
+        reason = Message("an illegal `{kind}`: {why}", kind=kind, why=error.message)
+        raise Fouled(entry, reason) from None
 
 
 def _read(position: Position, seat: int, entry: Entry) -> steps.Contribution:
@@ -83,7 +87,7 @@ def _link(position: Position, seat: int, entry: Entry) -> bytes:
     link = blob(*fields(entry.payload, "link"))
     before = toss.link_before(entry.table, entry.author, position.tosses + 1, link)
     if before != position.links[seat]:
-        raise Fouled(entry, "its toss link is not the next one of its chain")
+        raise Fouled(entry, Message("its toss link is not the next one of its chain"))
     return link
 
 
@@ -107,7 +111,7 @@ def _offer(position: Position, seat: int, entry: Entry) -> tuple[Position, Offer
     pairs = [array(pair, 2) for pair in array(cards, 1, HAND_SIZE if flag(show) else 1)]
     places = [deal.card_of(seat, number(slot, HAND_SIZE - 1)) for slot, _ in pairs]
     if len(set(places) - position.spent) < len(places):
-        raise IllegalMove("that card has been played")
+        raise IllegalMove(Message("that card has been played"))
     faces = {
         place: position.open(place, curve.read_scalar(key))
         for place, (_, key) in zip(places, pairs, strict=True)
@@ -132,11 +136,12 @@ def _settle_complaint(position: Position, seat: int, entry: Entry) -> Fouled:
             try:
                 position.open(deal.valuation_of(peek.target), peeked_key(peek, secret))
             except Malformed as error:
-                return Fouled(
-                    peek.answer, f"a false answer to a peek: {error}", peek.request, entry
-                )
-            return Fouled(entry, "complained of a peek that was answered truly", peek.answer)
-    return Fouled(entry, "complained with a key that belongs to no answered peek of its own")
+                reason = Message("a false answer to a peek: {why}", why=error.message)
+                return Fouled(peek.answer, reason, peek.request, entry)
+            reason = Message("complained of a peek that was answered truly")
+            return Fouled(entry, reason, peek.answer)
+    reason = Message("complained with a key that belongs to no answered peek of its own")
+    return Fouled(entry, reason)
 
 
 def _reveal(position: Position, seat: int, entry: Entry) -> Bid | Rate:
@@ -145,6 +150,6 @@ def _reveal(position: Position, seat: int, entry: Entry) -> Bid | Rate:
     commit = position.commitments[seat]
     sealed = sealing.commitment(entry.table, commit.step, entry.author, blob(salt), choice)
     if sealed != commit.payload["hash"]:
-        raise Fouled(entry, "its reveal does not match its commitment", commit)
+        raise Fouled(entry, Message("its reveal does not match its commitment"), commit)
     turn.play(position.state, seat, move)  # Only to raise `IllegalMove`.
     return move

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from carats.errors import CaratsError
 from carats.items import GEMS, Colour
+from carats.messages import Message
 from carats.protocol.faults import Fouled
 from carats.protocol.wire import entries, text
 from carats.protocol.wire.encoding import array, blob, fields, flag, number
@@ -60,7 +61,7 @@ def read_opening(entry: Entry) -> Opening:
     fields(data, *Rules().to_data())
     rules = Rules.from_data(data)
     if rules.to_data() != data:
-        raise Malformed("the rules are not in canonical form")
+        raise Malformed(Message("the rules are not in canonical form"))
     if seats is not None:
         rules.check_for(number(seats, SEAT_COUNTS[-1]))
     return Opening(entry, text.name(name), rules, seats)
@@ -81,7 +82,7 @@ class Lobby:
 
     def __init__(self) -> None:
         self.opening: Opening | None = None
-        self.unplayable: str | None = None  # Why the `open` entry cannot be used.
+        self.unplayable: str | None = None  # Why `open` is no use. Worded, as it quotes a stranger.
         self.chat: list[tuple[bytes, str]] = []
         self.gone: set[bytes] = set()
         self._joins: dict[bytes, Guest] = {}
@@ -170,18 +171,19 @@ class Lobby:
             return None
         start, *others = sorted(self._starts[self.opening.entry.author])
         if others:
-            raise Fouled(start, "signed two different entries for `start`", others[0])
+            raise Fouled(start, Message("signed two different entries for `start`"), others[0])
         try:
             ids = listed_in(start)
         except Malformed as error:
-            raise Fouled(start, f"a malformed start: {error}") from None
+            raise Fouled(start, Message("a malformed start: {why}", why=error.message)) from None
         if not self._joins.keys() >= set(ids):
             return None
         guests = tuple(self._joins[join] for join in ids)
         if len(guests) not in self.opening.seat_counts:
-            raise Fouled(start, f"started with {len(guests)} seats, against the table's rules")
+            reason = Message("started with {n} seats, against the table's rules", n=len(guests))
+            raise Fouled(start, reason)
         if any(clash(guest, guests[:seat]) for seat, guest in enumerate(guests)):
-            raise Fouled(start, "started with a repeated key, name, seed or anchor")
+            raise Fouled(start, Message("started with a repeated key, name, seed or anchor"))
         return Seating(self.opening, start, guests, tuple(guest.key for guest in guests))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from carats.items import COLOURS, GEMS, Items
+from carats.messages import Message
 from carats.moves import (
     Accept,
     Bid,
@@ -67,5 +68,5 @@ def read_choice(phase: Phase, value: object) -> Bid | Rate:
 def write_choice(move: Move) -> list[int]:
     """A sealed bid or grid, as the numbers that are committed to."""
     if not isinstance(move, Bid | Rate):
-        raise Malformed("only bids and grids are sealed")
+        raise Malformed(Message("only bids and grids are sealed"))
     return list(map(int, move.items if isinstance(move, Bid) else move.grid))

@@ -5,6 +5,7 @@ from enum import StrEnum, auto
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from carats.messages import Message
 from carats.protocol import deal
 from carats.protocol.deal import Decks, Layout, Place
 from carats.protocol.faults import Spoiled
@@ -94,7 +95,7 @@ class Position(NamedTuple):
     def open(self, place: Place, key: int) -> int:
         face = self.peep(place, key)
         if face is None:
-            raise Malformed("its key opens no card")
+            raise Malformed(Message("its key opens no card"))
         return face
 
     def own_cards(self, seat: int, seed: Seed) -> list[int] | None:
@@ -107,7 +108,7 @@ class Position(NamedTuple):
         """With these cards face up. Raises `Spoiled` if two places then hold the same card."""
         seen = {**self.faces, **faces}
         if len({(place.deck, face) for place, face in seen.items()}) < len(seen):
-            raise Spoiled("the same card was dealt twice")
+            raise Spoiled(Message("the same card was dealt twice"))
         return self._replace(faces=seen)
 
     def vouching(self, seat: int) -> list[PeekRecord]:

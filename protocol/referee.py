@@ -6,6 +6,7 @@ Players, bots, spectators, the audit and the replay all run this one object. It 
 from collections.abc import Sequence, Set
 from enum import Enum
 
+from carats.messages import Message, Text
 from carats.protocol.chain import Chain
 from carats.protocol.entry_index import EntryIndex
 from carats.protocol.faults import Foul, Fouled
@@ -55,7 +56,7 @@ class Referee:
             if entry.kind == "chat" or not blameable:
                 return False
             # Merely ignoring it would let a seat bury the proof of its fouls under junk.
-            self._blame(Foul(entry, "signed more entries than a seat may"))
+            self._blame(Foul(entry, Message("signed more entries than a seat may")))
         self.quota.spend(entry)
         self.entries[entry.id] = entry
         if not entry.step:
@@ -154,7 +155,7 @@ class Referee:
         return set(self.entries_at(tip) if tip.call is Call.COMMIT else tip.commitments)
 
     @property
-    def spoiled(self) -> str | None:
+    def spoiled(self) -> Message | None:
         """What shows that the deal went wrong, if anything does."""
         return self.chain.spoiled if self.chain else None
 
@@ -219,8 +220,9 @@ class Referee:
             return self.lobby.successor(self.seating.keys)
         return self.lobby.successor([self.lobby.opener or b""])
 
-    def name_of(self, key: bytes) -> str:
+    def name_of(self, key: bytes) -> Text:
         seat = self.seating.seat_of(key) if self.seating else None
         guest = self.seating.guests[seat] if self.seating and seat is not None else None
         guest = guest or self.lobby.guest(key)
-        return guest.name if guest else "the opener" if key == self.lobby.opener else "a stranger"
+        nameless = Message("the opener") if key == self.lobby.opener else Message("a stranger")
+        return guest.name if guest else nameless

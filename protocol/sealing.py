@@ -6,6 +6,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives import hpke
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 
+from carats.messages import Message
 from carats.moves import Move
 from carats.protocol.payloads import write_choice
 from carats.protocol.wire.encoding import blob, digest, labelled
@@ -37,7 +38,7 @@ def read_peek_key(value: object) -> bytes:
         # A small-order key gives an all-zero secret with any partner, which `exchange` refuses.
         X25519PrivateKey.generate().exchange(X25519PublicKey.from_public_bytes(blob(value)))
     except ValueError:
-        raise Malformed("a weak peek key") from None
+        raise Malformed(Message("a weak peek key")) from None
     return blob(value)
 
 
@@ -51,4 +52,4 @@ def unseal(envelope: bytes, secret: bytes, request_id: bytes) -> bytes:
     try:
         return _SUITE.decrypt(envelope, private, info=labelled("peek", request_id))
     except (InvalidTag, ValueError):
-        raise Malformed("the envelope does not open") from None
+        raise Malformed(Message("the envelope does not open")) from None

@@ -2,6 +2,7 @@
 
 from carats.errors import IllegalMove
 from carats.items import NOTHING, Colour
+from carats.messages import Message
 from carats.moves import Move, Offer, Peek
 from carats.protocol import curve, deal, disclosure, judging, payloads, sealing
 from carats.protocol.position import Call, PeekRecord, Position
@@ -166,7 +167,7 @@ class Seat(Voter):
     def play(self, move: Move) -> None:
         position, view = self._owed(), self.view()
         if position is None or view is None or not self.must_decide:
-            raise IllegalMove("it is not your move")
+            raise IllegalMove(Message("it is not your move"))
         view.check(move)
         if position.call is Call.COMMIT:
             salt, choice = self.seed.salt(position.step), payloads.write_choice(move)

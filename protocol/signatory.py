@@ -1,4 +1,4 @@
-"""A seat's secrets beside its referee, and the one way in which it signs.
+"""The base of a seat: its secrets, its referee, and `sign`, which makes all of its entries.
 
 Each entry is left in `outbox`, already taken by the referee. The caller must save what the referee
 holds before it sends any of them.
@@ -8,6 +8,7 @@ import secrets
 from typing import NamedTuple
 
 from carats.errors import CaratsError
+from carats.messages import Message
 from carats.protocol.position import Position
 from carats.protocol.referee import Referee
 from carats.protocol.seed import Seed
@@ -46,8 +47,13 @@ class Signatory:
         if entry.id in self.referee.entries:
             return
         if self.referee.quota.refusal(entry) or not self.referee.take(entry):
-            raise CaratsError(f"this table takes no more `{kind}` entries from you")
+            reason = Message("this table takes no more `{kind}` entries from you", kind=kind)
+            raise CaratsError(reason)
         for foul in self.referee.fouls:
             if foul.entry.author == self.key:
-                raise Unsendable(f"this seat would be at fault, so it sends nothing: {foul.reason}")
+                raise Unsendable(
+                    Message(
+                        "this seat would be at fault, so it sends nothing: {why}", why=foul.reason
+                    )
+                )
         self.outbox.append(entry)

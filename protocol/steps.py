@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, assert_never
 
 from carats import turn
+from carats.messages import Message
 from carats.moves import Bid, Rate
 from carats.protocol import deal, toss
 from carats.protocol.faults import Spoiled
@@ -116,7 +117,7 @@ def _turn_spare(position: Position, given: Contributions) -> Position:
     keys += [seed.card_key(*place) for seed in position.seeds.values()]
     valuation = position.layout.open(position.decks, place, keys)
     if valuation is None:
-        raise Spoiled("a spare card does not open")
+        raise Spoiled(Message("a spare card does not open"))
     return position.seeing({place: valuation})._replace(
         state=turn.turn_spare(position.state, valuation)
     )

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from carats.errors import CaratsError
+from carats.messages import Message
 from carats.protocol import votes
 from carats.protocol.position import Position
 from carats.protocol.referee import Status
@@ -27,9 +28,9 @@ class Voter(Signatory):
     def resign(self) -> None:
         referee, seat = self.referee, self.number
         if referee.status is not Status.PLAYING or seat is None or self.has_resigned:
-            raise CaratsError("you can only resign from a game in play")
+            raise CaratsError(Message("you can only resign from a game in play"))
         if self.bound_by:
-            raise CaratsError("you can resign once the vote that you cast is settled")
+            raise CaratsError(Message("you can resign once the vote that you cast is settled"))
         last, ballots = referee.index.last_step(seat), referee.index.cast_by(seat)
         self.sign("resign", {"seed": self.seed.secret, "last": last, "ballots": ballots})
 
@@ -63,15 +64,15 @@ class Voter(Signatory):
             and not any(p.hides_a_ballot() for p in referee.polls if p.position.step < tip.step)
         )
 
-    def why_not_vote(self, motion: Motion) -> str | None:
+    def why_not_vote(self, motion: Motion) -> Message | None:
         chain, seat = self.referee.chain, self.number
         if chain is None or seat is None or not self.may_vote:
-            return "you cannot vote now"
+            return Message("you cannot vote now")
         if motion != KEEP and (
             self.referee.index.motions[seat] >= limits.MOTIONS
             or chain.poll(chain.tip).round_for(seat, motion) is None
         ):
-            return "this seat has cast all the votes that it may"
+            return Message("this seat has cast all the votes that it may")
         return votes.fault_in(chain.tip, seat, motion)
 
     def vote(self, motion: Motion) -> None:

@@ -9,6 +9,7 @@ its motion passes or provably cannot. While that voter is honest, seats never pa
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from carats.messages import Message
 from carats.protocol import disclosure
 from carats.protocol.lobby import Guest
 from carats.protocol.position import Call, Position
@@ -58,20 +59,20 @@ def read_ballot(entry: Entry) -> tuple[int, Motion]:
     round_number, *lists = fields(entry.payload, "round", "drop", "excused")
     drop, excused = (tuple(number(seat, 5) for seat in array(seats, 0, 5)) for seats in lists)
     if any(list(seats) != sorted(set(seats)) for seats in (drop, excused)):
-        raise Malformed("seats are listed once each, in order")
+        raise Malformed(Message("seats are listed once each, in order"))
     if set(drop) & set(excused) or (excused and not drop):
-        raise Malformed("only a motion to drop excuses seats, and only other seats")
+        raise Malformed(Message("only a motion to drop excuses seats, and only other seats"))
     return read_round(round_number), Motion(drop, excused)
 
 
-def fault_in(position: Position, seat: int, motion: Motion) -> str | None:
+def fault_in(position: Position, seat: int, motion: Motion) -> Message | None:
     """Why this seat may not cast this ballot here, if it may not."""
     if not position.dealt or position.call is Call.OVER:
-        return "nobody is dropped during the deal or after the end"
+        return Message("nobody is dropped during the deal or after the end")
     if not set(motion.drop + motion.excused) <= set(position.state.in_play):
-        return "a motion names only seats in play"
+        return Message("a motion names only seats in play")
     if seat not in motion.voters(position) or not motion.has_majority(position):
-        return "only a majority can drop seats, and nobody can drop their own"
+        return Message("only a majority can drop seats, and nobody can drop their own")
     return None
 
 

@@ -162,7 +162,7 @@ def signed_payload(random):
     except CaratsError as error:
         raise AssertionError("an honest seat was thrown") from error
     assert {foul.entry.author for foul in referee.fouls} <= {original.author}
-    assert all(foul.reason.isprintable() for foul in referee.fouls)
+    assert all(str(foul.reason).isprintable() for foul in referee.fouls)
     audit.report(referee).to_json()
 
 

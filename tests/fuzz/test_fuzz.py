@@ -37,4 +37,4 @@ def test_copies_mend_each_other_only_if_one_is_intact():
 def test_a_torn_record_after_the_end_is_reported_and_is_not_fair():
     report = audit_bytes(damage.small_log() + records.encode(b"half written")[:-1])
     assert report.verdict.value == "damaged"
-    assert "the last record is torn" in report.damage[0]
+    assert "the last record is torn" in str(report.damage[0])

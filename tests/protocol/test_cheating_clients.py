@@ -93,7 +93,7 @@ def test_a_card_dealt_to_two_honest_hands_is_shown_by_the_second():
     for seed in range(4):
         table = Table(3, seed=seed, seat_types={2: cheats.on("relock", copy_a_card)})
         assert culprits(table.run().report()) == ["Cy"]
-        assert "twice" in table.watcher.spoiled
+        assert "twice" in str(table.watcher.spoiled)
 
 
 def test_junk_cannot_bury_the_proof_of_a_foul():
@@ -107,7 +107,7 @@ def test_junk_cannot_bury_the_proof_of_a_foul():
     sign = padded.seats[1].signer.sign
     junk = [sign(padded.opening.id, "bid", bytes(20_000), 900 + n, bytes(32)) for n in range(30)]
     report = audit_bytes(log_bytes(padded.wire + junk))
-    assert (culprits(report), report.referee.fouls[0].reason) == (
+    assert (culprits(report), str(report.referee.fouls[0].reason)) == (
         ["Bo"],
         "signed more entries than a seat may",
     )

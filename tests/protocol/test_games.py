@@ -54,4 +54,4 @@ def test_a_log_that_stops_early_is_unfinished_and_one_with_a_hole_is_damaged():
     for missing in (0, 1, 40):
         holed = audit_bytes(log_bytes(wire[:missing] + wire[missing + 1 :]))
         assert (holed.verdict.value, holed.absent) == ("damaged", ())
-        assert "is missing" in holed.damage[0]
+        assert "is missing" in str(holed.damage[0])

@@ -35,7 +35,7 @@ def test_the_counts_are_those_of_the_entries_on_the_wire():
     table = games.everything()
     kinds = Counter(entry.kind for entry in {entry.id: entry for entry in table.wire}.values())
     peeks = sum(isinstance(event, events.Peeked) for event in table.watcher.state.history)
-    counts = {check.subject: check.number for check in checks(table.report())}
+    counts = {str(check.subject): check.number for check in checks(table.report())}
     assert counts == {
         "signatures": kinds.total(),
         "the deal": 6 * (3 + 3),  # Three passes and three spare cards.
@@ -52,12 +52,12 @@ def test_the_counts_are_those_of_the_entries_on_the_wire():
 
 def test_what_was_not_checked_is_not_counted():
     [_, deal, *_] = checks(games.report("a dropped seat"))
-    assert (deal.number, deal.detail) == (
+    assert (deal.number, str(deal.detail)) == (
         6,
         "of 9 entries redone from seeds; 2 of 3 seeds disclosed",
     )
     before, after = (checks(games.report(name)) for name in ("three seats", "a hole"))
-    moves = [next(c.number for c in found if c.subject == "moves") for found in (before, after)]
+    moves = [next(c.number for c in found if str(c.subject) == "moves") for found in (before, after)]
     assert 0 < moves[1] < moves[0]
     assert after[-1][:2] == ("scores", 0)
 
@@ -93,8 +93,8 @@ def test_a_changed_bid_is_shown_beside_the_bid_that_was_sealed(carats, saved):
 def test_a_foul_is_told_as_what_was_signed_against_what_was_owed(name, signed, owed):
     [proof] = proofs(audit.report(games.cheated(name).watcher))
     assert proof.name == "Bo"
-    assert signed in proof.signed
-    assert owed in proof.owed
+    assert signed in str(proof.signed)
+    assert owed in str(proof.owed)
 
 
 def test_a_foul_after_the_end_leaves_the_scores_and_is_no_damage(carats, saved):
