@@ -2,19 +2,18 @@
 
 import asyncio
 import os
-import secrets
 import socket
 from collections import deque
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from carats.client.address import Address
 from carats.errors import CaratsError
 from carats.protocol.wire import frames, limits, password, text
-from carats.protocol.wire.encoding import VERSION, blob
-from carats.protocol.wire.entries import Entry, Signer
+from carats.protocol.wire.entries import Signer
 from carats.protocol.wire.errors import Malformed, Refused
 from carats.protocol.wire.frames import Frame
+from carats.protocol.wire.handshake import GuestHandshake, UnprovenHost, Wanted
 
 CONNECT_SECONDS = 5.0
 _MOST_UNSENT = 32 * limits.MIB
@@ -34,14 +33,6 @@ class Endpoint:
     roams: bool = False
 
 
-class Wanted(NamedTuple):
-    """A table by id, or else by name. `opening` opens it, or refills it, if the host lacks it."""
-
-    table: bytes | None = None
-    name: str | None = None
-    opening: Entry | None = None
-
-
 class Link:
     def __init__(
         self, address: Address, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
@@ -53,7 +44,7 @@ class Link:
         self.salt: bytes | None = None  # Set if the host has a password.
         self.namesake: object = None  # The `open` of another lobby that has our table's name.
         self._reader, self._writer = reader, writer
-        self._nonce = b""
+        self._handshake = GuestHandshake()
         self._decoder = frames.Decoder()
         self._frames: deque[Frame] = deque()
         self._pinger: asyncio.TimerHandle | None = None
@@ -63,9 +54,9 @@ class Link:
         """Connect, and agree on the protocol."""
         link = Link(address, *await _connect(address))
         try:
-            link.send(frames.encode("hello", version=VERSION))
+            link.send(link._handshake.hello())
             async with asyncio.timeout(CONNECT_SECONDS):
-                link._read_welcome(await link._expect("welcome"))
+                link.relay, link.salt = link._handshake.read_welcome(await link._expect("welcome"))
         except BaseException as error:
             link.close()
             if isinstance(error, TimeoutError):
@@ -79,41 +70,18 @@ class Link:
             raise
         return link
 
-    def _read_welcome(self, welcome: dict[str, Any]) -> None:
-        if welcome.get("version") != VERSION:
-            theirs = text.printable(welcome.get("version"), 20)
-            raise Refused(
-                "version",
-                f"the host speaks protocol {theirs} and this Carats speaks {VERSION}; "
-                "upgrade the older of the two",
-            )
-        self.relay, self._nonce = blob(welcome.get("relay"), 16), blob(welcome.get("nonce"))
-        if welcome.get("salt") is not None:
-            self.salt = blob(welcome["salt"], password.SALT_BYTES)
-
     async def enter(self, wanted: Wanted, signer: Signer | None, secret: str | None) -> bytes:
         """Enter a table, and return its id. Its entries follow."""
-        request: dict[str, object] = {"table": wanted.table, "name": wanted.name}
-        if wanted.opening:
-            request["open"] = wanted.opening.raw
-        if signer:
-            request |= {"key": signer.key, "signature": signer.signature("presence", self._nonce)}
-        expected = None
+        key = None
         if self.salt:
             if secret is None:
                 raise Refused("password", "this host asks for a password; set CARATS_PASSWORD")
             key = await asyncio.to_thread(password.stretch, secret, self.salt)
-            nonces = (self._nonce, secrets.token_bytes(32))
-            request |= {"nonce": nonces[1], "password": password.response(key, "guest", *nonces)}
-            expected = password.response(key, "host", *nonces)
-        self.send(frames.encode("enter", **request))
-        answer = await self._expect("table")
-        if expected and not password.matches(answer.get("password"), expected):
-            raise LinkDown(f"the host at {self.address} does not know the password")
-        table = blob(answer.get("table"))
-        if wanted.table not in (None, table):
-            raise Malformed("the host answered with another table")
-        self.namesake = answer.get("namesake")
+        self.send(self._handshake.enter(wanted, signer, key))
+        try:
+            table, self.namesake = self._handshake.read_table(await self._expect("table"))
+        except UnprovenHost:
+            raise LinkDown(f"the host at {self.address} does not know the password") from None
         self._ping()
         return table
 

@@ -14,7 +14,7 @@ from typing import Self
 
 from carats.client import door
 from carats.client.door import TurnedAway
-from carats.client.link import Endpoint, LinkDown, Wanted
+from carats.client.link import Endpoint, LinkDown
 from carats.client.seatfile import CorruptSeat, SeatFile
 from carats.client.store import Store
 from carats.client.uplink import Uplink
@@ -28,6 +28,7 @@ from carats.protocol.wire.encoding import array, blob
 from carats.protocol.wire.entries import Signer
 from carats.protocol.wire.errors import Malformed
 from carats.protocol.wire.frames import Frame
+from carats.protocol.wire.handshake import Wanted
 from carats.server.logfile import DiskError
 
 _PARTING_SECONDS = 3.0

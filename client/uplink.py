@@ -8,10 +8,11 @@ from typing import Protocol
 
 from carats.client import discovery
 from carats.client.address import Address
-from carats.client.link import Endpoint, Link, LinkDown, Wanted
+from carats.client.link import Endpoint, Link, LinkDown
 from carats.protocol.wire.entries import Signer
 from carats.protocol.wire.errors import Malformed, Refused
 from carats.protocol.wire.frames import Frame
+from carats.protocol.wire.handshake import Wanted
 
 _FIRST_RETRY_SECONDS = 0.05
 _LONGEST_RETRY_SECONDS = 2.0

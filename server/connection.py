@@ -5,15 +5,14 @@ socket takes data and rests while it does not, so a slow reader costs no memory 
 """
 
 import asyncio
-import secrets
 import socket
 import time
 from contextlib import suppress
 from typing import Any, Protocol, cast
 
 from carats.protocol.wire import entries, frames, text
-from carats.protocol.wire.encoding import VERSION, blob
 from carats.protocol.wire.errors import Malformed, Refused
+from carats.protocol.wire.handshake import HostHandshake, Wanted
 from carats.server.bounds import Bounds
 from carats.server.directory import Directory
 from carats.server.gate import Gate
@@ -44,7 +43,7 @@ class Connection(asyncio.BufferedProtocol):
         self.room: Room | None = None
         self._host = host
         self._decoder = frames.Decoder()
-        self._nonce = b""
+        self._handshake = HostHandshake()
         self._asked_to_enter = self._synced = self._closed = False
         self._cursor = self._refusals = self._repeats = 0
         self._presence = b""
@@ -99,58 +98,39 @@ class Connection(asyncio.BufferedProtocol):
     def _receive(self, kind: str, fields: dict[str, Any]) -> None:
         if kind == "entry" and self.room:
             self._post(self.room, entries.parse(fields.get("entry")))
-        elif kind == "hello" and not self._nonce:
-            self._welcome(fields.get("version"))
-        elif kind == "enter" and self._nonce and not self._asked_to_enter:
+        elif kind == "hello" and not self._handshake.welcomed:
+            salt = self._host.gate.salt if self._host.gate else None
+            self._send(self._handshake.welcome(fields, self._host.id, salt))
+        elif kind == "enter" and self._handshake.welcomed and not self._asked_to_enter:
             self._asked_to_enter = True
             self._enter(fields)
         elif kind != "ping":
             raise Malformed(f"a '{text.printable(kind, 20)}' frame has no place here")
 
-    def _welcome(self, version: object) -> None:
-        if type(version) is not int or version != VERSION:
-            raise Refused(
-                "version",
-                f"this host speaks protocol {VERSION}, not {text.printable(version, 20)}; "
-                "both sides need a Carats that speaks the same",
-            )
-        self._nonce = secrets.token_bytes(32)
-        salt = self._host.gate.salt if self._host.gate else None
-        welcome = {"version": VERSION, "relay": self._host.id, "nonce": self._nonce, "salt": salt}
-        self._send(frames.encode("welcome", **welcome))
-
     def _enter(self, fields: dict[str, Any]) -> None:
-        gate, proof = self._host.gate, None
+        gate = self._host.gate
         if self._closed:
             return
         if gate and (wait := gate.wait_for(self._address)):
             asyncio.get_running_loop().call_later(wait, self._enter, fields)
             return
         try:
-            if gate:
-                nonces = (self._nonce, blob(fields.get("nonce")))
-                if (proof := gate.check(self._address, fields.get("password"), nonces)) is None:
-                    raise Refused("password", "wrong password")
-            self._take_place(fields, proof)
+            self.key, wanted = self._handshake.read_enter(fields, gate.key if gate else None)
+            self._take_place(wanted)
         except (Malformed, Refused) as error:
+            if gate and error.code == "password":
+                gate.penalise(self._address)
             self.refuse(error.code, str(error))
 
-    def _take_place(self, fields: dict[str, Any], proof: bytes | None) -> None:
-        key, table, name, raw = (fields.get(field) for field in ("key", "table", "name", "open"))
-        if key is not None:
-            entries.verify(key, fields.get("signature"), "presence", self._nonce)
-            self.key = key
-        opening = None if raw is None else entries.parse(raw)
-        if table is not None:
-            room = self._host.directory.by_id(blob(table), opening)
+    def _take_place(self, wanted: Wanted) -> None:
+        if wanted.table is not None:
+            room = self._host.directory.by_id(wanted.table, wanted.opening)
         else:
-            room = self._host.directory.by_name(None if name is None else text.name(name), opening)
+            room = self._host.directory.by_name(wanted.name, wanted.opening)
         room.admit(self)
         self.room = room
         self._host.entered(self)
-        namesake = self._host.directory.namesake(room)
-        answer = {"table": room.table.id, "password": proof, "namesake": namesake and namesake.raw}
-        self._send(frames.encode("table", **answer))
+        self._send(self._handshake.table(room.table.id, self._host.directory.namesake(room)))
         self.catch_up()
 
     def _post(self, room: Room, entry: entries.Entry) -> None:

@@ -11,7 +11,7 @@ _MOST_ADDRESSES = 4096
 class Gate:
     def __init__(self, secret: str, penalty_seconds: float) -> None:
         self.salt = secrets.token_bytes(password.SALT_BYTES)
-        self._key = password.stretch(secret, self.salt)
+        self.key = password.stretch(secret, self.salt)
         self._penalty = penalty_seconds
         self._closed_until: dict[str, float] = {}
 
@@ -19,12 +19,8 @@ class Gate:
         """Seconds until this address may try again; guessing in parallel gains nothing."""
         return max(0.0, self._closed_until.get(address, 0.0) - time.monotonic())
 
-    def check(self, address: str, given: object, nonces: tuple[bytes, bytes]) -> bytes | None:
-        """The host's own proof of the password if the guest's is right, and otherwise None."""
-        if password.matches(given, password.response(self._key, "guest", *nonces)):
-            return password.response(self._key, "host", *nonces)
+    def penalise(self, address: str) -> None:
         self._closed_until.pop(address, None)
         if len(self._closed_until) >= _MOST_ADDRESSES:
             del self._closed_until[next(iter(self._closed_until))]
         self._closed_until[address] = time.monotonic() + self._penalty
-        return None

@@ -4,11 +4,12 @@ import socket
 import pytest
 
 from carats.client.address import Address
-from carats.client.link import Link, Wanted
+from carats.client.link import Link
 from carats.protocol import audit
 from carats.protocol.wire import frames, limits
 from carats.protocol.wire.datagrams import Query
 from carats.protocol.wire.errors import Refused
+from carats.protocol.wire.handshake import Wanted
 from carats.server.bounds import Bounds
 from tests.network.peers import Peer, eventually
 

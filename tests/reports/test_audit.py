@@ -57,7 +57,9 @@ def test_what_was_not_checked_is_not_counted():
         "of 9 entries redone from seeds; 2 of 3 seeds disclosed",
     )
     before, after = (checks(games.report(name)) for name in ("three seats", "a hole"))
-    moves = [next(c.number for c in found if str(c.subject) == "moves") for found in (before, after)]
+    moves = [
+        next(c.number for c in found if str(c.subject) == "moves") for found in (before, after)
+    ]
     assert 0 < moves[1] < moves[0]
     assert after[-1][:2] == ("scores", 0)
 
