@@ -49,11 +49,8 @@ class Signatory:
         if self.referee.quota.refusal(entry) or not self.referee.take(entry):
             reason = Message("this table takes no more `{kind}` entries from you", kind=kind)
             raise CaratsError(reason)
-        for foul in self.referee.fouls:
-            if foul.entry.author == self.key:
-                raise Unsendable(
-                    Message(
-                        "this seat would be at fault, so it sends nothing: {why}", why=foul.reason
-                    )
-                )
+        for fouled, why, _ in self.referee.fouls:
+            if fouled.author == self.key:
+                reason = Message("this seat would be at fault, so it sends nothing: {why}", why=why)
+                raise Unsendable(reason)
         self.outbox.append(entry)

@@ -61,7 +61,7 @@ def test_what_was_not_checked_is_not_counted():
         next(c.number for c in found if str(c.subject) == "moves") for found in (before, after)
     ]
     assert 0 < moves[1] < moves[0]
-    assert after[-1][:2] == ("scores", 0)
+    assert (str(after[-1].subject), after[-1].number) == ("scores", 0)
 
 
 def test_a_changed_bid_is_shown_beside_the_bid_that_was_sealed(carats, saved):
