@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from carats import events as e
 from carats.items import GOLD, GOLD_VALUE, Colour, Items
+from carats.messages import Text
 from carats.protocol import deal
 from carats.protocol.audit import Report
 from carats.protocol.position import Position
@@ -30,7 +31,7 @@ class Moment(NamedTuple):
 
 class Remark(NamedTuple):
     after: int  # How many events had happened.
-    name: str
+    name: Text
     words: str
 
 
