@@ -178,8 +178,7 @@ class _Sitter:
         dropping = set(motion.drop)
         if dropping.isdisjoint(awaited) or not dropping <= away | awaited:
             return False
-        movers = seat.referee.polls[-1].movers(motion)  # An open motion is in the latest poll.
-        return dropping <= away or not all(mover.bot for mover in movers)
+        return dropping <= away or not all(mover.bot for mover in seat.referee.poll.movers(motion))
 
     def _complain(self, names: str) -> None:
         if names != self._complaint:

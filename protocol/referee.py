@@ -206,6 +206,12 @@ class Referee:
         return tuple(seat for seat in in_play if seat in self.resigned and seat not in awaited)
 
     @property
+    def poll(self) -> Poll:
+        """The vote on the current step of a game that has started. It may have no ballots."""
+        assert self.chain is not None
+        return self.chain.poll(self.chain.tip)
+
+    @property
     def polls(self) -> list[Poll]:
         """The votes on steps of the chain, earliest first."""
         if self.chain is None:
