@@ -11,7 +11,7 @@ from carats.protocol.wire import entries, text
 from carats.protocol.wire.encoding import array, blob, fields, flag, number
 from carats.protocol.wire.entries import Entry, Signer
 from carats.protocol.wire.errors import Malformed
-from carats.rules import SEAT_COUNTS, Rules
+from carats.rules import SEAT_COUNTS, WIRE_KEYS, Rules, to_wire
 
 REMOVALS = ("full", "name", "absent", "asked")
 
@@ -51,16 +51,16 @@ class Seating(NamedTuple):
 
 
 def sign_opening(signer: Signer, name: str, rules: Rules, seats: int | None, nonce: bytes) -> Entry:
-    payload = {"name": name, "rules": rules.to_data(), "seats": seats, "nonce": nonce}
+    payload = {"name": name, "rules": to_wire(rules), "seats": seats, "nonce": nonce}
     return signer.sign(b"", "open", payload)
 
 
 def read_opening(entry: Entry) -> Opening:
     name, data, seats, nonce = fields(entry.payload, "name", "rules", "seats", "nonce")
     blob(nonce, 16)
-    fields(data, *Rules().to_data())
+    fields(data, *WIRE_KEYS)
     rules = Rules.from_data(data)
-    if rules.to_data() != data:
+    if to_wire(rules) != data:
         raise Malformed(Message("the rules are not in canonical form"))
     if seats is not None:
         rules.check_for(number(seats, SEAT_COUNTS[-1]))

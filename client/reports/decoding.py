@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from carats.errors import CaratsError
+from carats.messages import Message, Text, joined
 from carats.moves import Accept, Bid, Claim, Decline, Insure, Move, Rate, SellToBank, TakeOption
 from carats.narration import card_words
 from carats.protocol import curve, deal, payloads
@@ -19,6 +20,7 @@ def entry_objects(referee: Referee) -> Iterator[dict[str, Any]]:
     """Every entry that the referee took, in the order that it did, as JSON can hold it."""
     positions = {p.prev: p for p in referee.positions}
     for entry in referee.entries.values():
+        move = meaning(entry, positions.get(entry.prev))
         yield {
             "table": entry.table.hex(),
             "id": entry.id.hex(),
@@ -28,7 +30,7 @@ def entry_objects(referee: Referee) -> Iterator[dict[str, Any]]:
             "prev": entry.prev.hex() or None,
             "kind": entry.kind,
             "payload": plain(entry.payload),
-            "meaning": meaning(entry, positions.get(entry.prev)),
+            "meaning": str(move) if move else None,
             "signature": entry.raw[-SIGNATURE_BYTES:].hex(),
         }
 
@@ -45,7 +47,7 @@ def plain(value: object, longest_blob: int | None = None) -> Any:
     return value
 
 
-def meaning(entry: Entry, position: Position | None) -> str | None:
+def meaning(entry: Entry, position: Position | None) -> Message | None:
     """The move that an entry makes, legal or not; None if it holds no move that can be read."""
     if position is None:
         return None
@@ -54,7 +56,8 @@ def meaning(entry: Entry, position: Position | None) -> str | None:
             return _offer_words(entry, position)
         if entry.kind == "peek":
             target = payloads.read_seat(fields(entry.payload, "seat", "key")[0])
-            return f"a peek at the valuation of {_seat_words(position.state, target)}"
+            owner = _seat_words(position.state, target)
+            return Message("a peek at the valuation of {owner}", owner=owner)
         if entry.kind == "reveal" and position.call is Call.REVEAL:
             choice = fields(entry.payload, "salt", "choice")[1]
             return _move_words(position.state, payloads.read_choice(position.state.phase, choice))
@@ -65,42 +68,43 @@ def meaning(entry: Entry, position: Position | None) -> str | None:
     return None
 
 
-def grid_words(move: Move) -> str:
+def grid_words(move: Move) -> Message:
     assert isinstance(move, Rate)
-    return " > ".join(map(str, move.grid))
+    return joined(" > ", move.grid)
 
 
-def _seat_words(state: State, seat: int) -> str:
-    return state.names[seat] if seat in state.seats else "an empty seat"
+def _seat_words(state: State, seat: int) -> Text:
+    return state.names[seat] if seat in state.seats else Message("an empty seat")
 
 
-def _move_words(state: State, move: Move) -> str:
+def _move_words(state: State, move: Move) -> Message:
     match move:
         case Bid(items):
-            return f"a bid of {items}"
+            return Message("a bid of {items}", items=items)
         case Accept(seat):
-            return f"a swap for the bid of {_seat_words(state, seat)}"
+            return Message("a swap for the bid of {bidder}", bidder=_seat_words(state, seat))
         case Claim(gems):
-            return f"a claim that sheds {gems}"
+            return Message("a claim that sheds {gems}", gems=gems)
         case Insure(size):
-            return f"a purchase of the size {size} insurance card"
+            return Message("a purchase of the size {size} insurance card", size=size)
         case SellToBank():
-            return "a sale to the bank"
+            return Message("a sale to the bank")
         case TakeOption():
-            return "the option taken"
+            return Message("the option taken")
         case Decline():
-            return "a refusal"
-    return f"the grid {grid_words(move)}"
+            return Message("a refusal")
+    return Message("the grid {grid}", grid=grid_words(move))
 
 
-def _offer_words(entry: Entry, position: Position) -> str:
+def _offer_words(entry: Entry, position: Position) -> Message:
     cards, _, lot = fields(entry.payload, "cards", "show", "lot")
     slot, key = array(array(cards, 1, HAND_SIZE)[0], 2)
     seat = position.seating.seat_of(entry.author)
-    words = f"a lot of {payloads.read_items(lot)}"
+    items = payloads.read_items(lot)
     if seat is None or not position.dealt:
-        return words
+        return Message("a lot of {items}", items=items)
     card = position.peep(deal.card_of(seat, number(slot, HAND_SIZE - 1)), curve.read_scalar(key))
     if card is None:
-        return f"{words}, with a key that opens no card"
-    return f"{words} (card: {card_words(position.state, card, seat)})"
+        return Message("a lot of {items}, with a key that opens no card", items=items)
+    words = card_words(position.state, card, seat)
+    return Message("a lot of {items} (card: {card})", items=items, card=words)

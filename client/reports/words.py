@@ -9,10 +9,6 @@ from carats.state import Phase, State
 _AFTER_TRADING = (Phase.GRIDS, Phase.SHOW, Phase.REDRAW, Phase.OVER)
 
 
-def counted(number: int, thing: str, things: str | None = None) -> str:
-    return f"{number} {thing if number == 1 else things or thing + 's'}"
-
-
 def value(points: int | None) -> str:
     return "?" if points is None else signed(points)
 

@@ -2,18 +2,24 @@
 
 import json
 import shutil
+from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
-from carats import rules_file
+from carats import Rules, rules_file
+from carats import rules as rules_module
 from carats.client import home, seats
 from carats.client.address import Address
 from carats.client.cli import main
+from carats.client.kit import messages
 from carats.client.link import Endpoint
 from carats.client.seatfile import Ticket
 from carats.client.session import Session
+from carats.dealer import LocalGame
+from carats.protocol import lobby
+from carats.protocol.wire.entries import Signer
 
 FILES = Path(__file__).parent / "1"
 EXITS = {"fair": 0, "partial": 3, "unfinished": 3, "damaged": 1, "cheated": 1}
@@ -57,3 +63,26 @@ def test_a_rules_file_means_the_same():
         "2 left + no right",
         False,
     )
+
+
+def test_a_new_field_in_the_rules_changes_no_stored_or_spoken_byte(monkeypatch, capsys):
+    def spoken(rules):
+        opening = lobby.sign_opening(Signer(bytes(32)), "main", rules, 4, bytes(16))
+        return opening.raw, messages.view_to_data(LocalGame(rules, 4, 1).view(0))
+
+    @dataclass(frozen=True)
+    class LaterRules(Rules):
+        clock: int = 0
+
+        def to_data(self):
+            return {**super().to_data(), "clock": self.clock}
+
+    before = spoken(Rules())
+    monkeypatch.setitem(rules_module._READERS, "clock", lambda key, value: value)
+    for module in (rules_module, lobby):
+        monkeypatch.setattr(module, "Rules", LaterRules)
+    assert LaterRules.from_data({"clock": 30}).to_data()["clock"] == 30
+    assert spoken(LaterRules()) == before
+    for verdict in EXITS:
+        test_a_log_gets_the_same_audit(verdict, capsys)
+    test_a_seat_in_mid_game_still_knows_its_cards_and_its_sealed_bid()
