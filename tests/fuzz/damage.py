@@ -25,7 +25,7 @@ def judged(data):
         return "no log", ()
     assert report.to_json()["culprits"] == []
     assert report.verdict.value != "fair"
-    return report.verdict.value, report.damage
+    return report.verdict.value, [str(line) for line in report.damage]
 
 
 def check(offset):
