@@ -59,7 +59,7 @@ class BotLobby:
 
     def _mind_opener(self, session: Session, seat: Seat, is_full: bool) -> float:
         opener, now = seat.referee.lobby.opener or b"", time.monotonic()
-        name = seat.referee.name_of(opener)
+        name = str(seat.referee.name_of(opener))
         self._delays.note([name] if is_full else [], now)
         due = now + self._waits.stuck - self._delays.of(name) if is_full else inf
         if due <= now:

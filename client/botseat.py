@@ -211,12 +211,7 @@ class _Sitter:
 
     def _wait_to_second(self, seat: Seat, motion: Motion) -> float:
         """A connected seat gets longer when only bots want it gone."""
-        chain = seat.referee.chain
-        assert chain is not None
-        ballots = (
-            ballot for cast in chain.poll(chain.tip).rounds.values() for ballot in cast.items()
-        )
-        movers = [chain.tip.seating.guests[voter] for voter, cast in ballots if cast == motion]
+        movers = seat.referee.poll.movers(motion)
         return self._waits.idle if all(mover.bot for mover in movers) else self._waits.absent
 
     def _complain(self, names: str) -> None:

@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 from carats.client import seatfile
 from carats.client.address import Address
-from carats.client.link import Endpoint, Link, LinkDown, Wanted
+from carats.client.link import Endpoint, Link, LinkDown
 from carats.client.seatfile import Saved, SeatFile
 from carats.client.session import Session
 from carats.errors import CaratsError
@@ -16,6 +16,7 @@ from carats.protocol.wire import entries
 from carats.protocol.wire.encoding import array, blob
 from carats.protocol.wire.entries import Signer
 from carats.protocol.wire.errors import Malformed, Refused
+from carats.protocol.wire.handshake import Wanted
 
 MOST_LOOKED_UP = 5  # Each look-up costs a connection, so only the latest seats get one.
 

@@ -56,9 +56,7 @@ def seconding(session: Session, motion: Motion) -> Motion:
     If the motion waits for a voter who has gone, seconding it would bind this seat to a vote that
     cannot end. A motion to drop the absent too defeats it, and so frees those who cast it.
     """
-    chain, away = session.referee.chain, session.away()
-    assert chain is not None
-    poll = chain.poll(chain.tip)
+    poll, away = session.referee.poll, session.away()
     if any(waiting == motion for seat in away for _, waiting in poll.awaits(seat)):
         return motion_to_drop(session, {*motion.drop, *away}) or motion
     return motion

@@ -10,7 +10,10 @@ from typing import Any
 from carats import scoring
 from carats.extensions.sharks import tokens
 from carats.items import GOLD, Items
-from carats.protocol import lobby
+from carats.messages import Message, Text
+from carats.protocol import evidence, lobby
+from carats.protocol.evidence import Evidence, Tally
+from carats.protocol.position import Call
 from carats.protocol.referee import Referee, Status
 from carats.protocol.wire import entries, records
 from carats.protocol.wire.entries import Entry
@@ -39,34 +42,33 @@ class Copy:
     name: str
     table: bytes | None  # None if no entry survives.
     entries: list[Entry]
-    damage: list[str]
-    torn: str | None
+    damage: list[Message]
+    torn: Message | None
 
 
 def read_copy(name: str, data: bytes) -> Copy:
     """Raises `NotALog` if the bytes are not a log at all."""
     contents = records.decode(data, records.LOG)
-    damage = dict.fromkeys(contents.damage, "unreadable bytes")
+    damage: dict[int, Text] = dict.fromkeys(contents.damage, Message("unreadable bytes"))
     found: dict[int, Entry] = {}
     for offset, raw in contents.records:
         try:
             found[offset] = entries.parse(raw)
         except Malformed as error:
-            damage[offset] = str(error)
+            damage[offset] = error.message
     if not found and not damage and contents.torn is None:
-        raise NotALog("the log is cut off after its header, and holds no entry")
+        raise NotALog(Message("the log is cut off after its header, and holds no entry"))
     tables = Counter(entry.table for entry in found.values())
     table = tables.most_common(1)[0][0] if tables else None
-    damage |= {at: "an entry of another table" for at, e in found.items() if e.table != table}
-    return Copy(
-        name,
-        table,
-        [entry for entry in found.values() if entry.table == table],
-        [f"{name}, at byte {offset}: {damage[offset]}" for offset in sorted(damage)],
-        None
-        if contents.torn is None
-        else f"{name}, at byte {contents.torn}: the last record is torn",
-    )
+    strays = [offset for offset, entry in found.items() if entry.table != table]
+    damage |= dict.fromkeys(strays, Message("an entry of another table"))
+
+    def at(offset: int, fault: Text) -> Message:
+        return Message("{log}, at byte {offset}: {fault}", log=name, offset=offset, fault=fault)
+
+    own = [entry for entry in found.values() if entry.table == table]
+    torn = None if contents.torn is None else at(contents.torn, Message("the last record is torn"))
+    return Copy(name, table, own, [at(offset, damage[offset]) for offset in sorted(damage)], torn)
 
 
 def by_table(copies: Iterable[Copy]) -> list[list[Copy]]:
@@ -87,13 +89,21 @@ class Report:
     state: State | None  # As far as the game is sound.
     result: scoring.Result | None
     absent: tuple[str, ...]
-    damage: tuple[str, ...]
+    damage: tuple[Message, ...]
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        return [evidence.of_foul(self.referee, foul) for foul in self.referee.fouls]
+
+    @property
+    def tally(self) -> Tally:
+        return evidence.tally(self.referee)
 
     def to_json(self) -> dict[str, Any]:
         referee, state, result = self.referee, self.state, self.result
         culprits = [
-            {"name": referee.name_of(f.entry.author), "entry": f.entry.id.hex(), "reason": f.reason}
-            for f in referee.fouls
+            {"name": str(referee.name_of(e.author)), "entry": e.id.hex(), "reason": str(reason)}
+            for e, reason, _ in referee.fouls
         ]
         return {
             "verdict": self.verdict.value,
@@ -144,7 +154,7 @@ def audit(copies: Sequence[Copy]) -> Report:
 
 
 def _hear(copies: Sequence[Copy]) -> Referee:
-    """The seating goes first, so that strangers' entries cannot crowd the players' out."""
+    """The seating goes first: a table admits only so many authors, and the players must fit."""
     found = [entry for copy in copies for entry in copy.entries]
     opening = [entry for entry in found if entry.kind == "open"][:1]
     opener = {entry.author for entry in opening}
@@ -158,9 +168,10 @@ def _hear(copies: Sequence[Copy]) -> Referee:
     return referee
 
 
-def _hole(referee: Referee) -> list[str]:
+def _hole(referee: Referee) -> list[Message]:
+    """A line about an entry that must once have been in the log, if there is one."""
     if referee.lobby.opening is None and referee.lobby.unplayable is None and referee.entries:
-        return ["the entry that opened the table is missing"]
+        return [Message("the entry that opened the table is missing")]
     if referee.chain and referee.chain.fouls:
         return []  # The chain stops at the foul, whatever follows it.
     position = referee.position
@@ -171,7 +182,9 @@ def _hole(referee: Referee) -> list[str]:
     in_play = {position.seating.keys[s] for s in position.state.in_play} if position else done
     if referee.wants_seeds or not done or 2 * len(done & in_play) <= len(in_play):
         return []
-    return [f"an entry of {f'step {step}' if step else 'the lobby'} is missing"]
+    if not step:
+        return [Message("an entry of the lobby is missing")]
+    return [Message("an entry of step {step} is missing", step=step)]
 
 
 def report(referee: Referee) -> Report:
@@ -181,7 +194,7 @@ def report(referee: Referee) -> Report:
     if position is None:
         verdict = Verdict.CHEATED if referee.fouls else Verdict.UNFINISHED
         return Report(verdict, referee, None, None, (), ())
-    played_out = position.call == "over"
+    played_out = position.call is Call.OVER
     if referee.fouls:
         verdict, played_out = Verdict.CHEATED, position is referee.checked
     elif not played_out:

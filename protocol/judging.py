@@ -1,51 +1,77 @@
-"""One entry, judged in the position that its `prev` names.
+"""Whether one entry is allowed in the position that its `prev` names, and what it adds there."""
 
-`judge` returns what the entry contributes to its step, for `carats.protocol.steps` to apply.
-"""
-
-from collections.abc import Callable
-from typing import Any
+from typing import assert_never
 
 from carats import turn
 from carats.errors import IllegalMove
-from carats.moves import Move, Offer, Peek
-from carats.protocol import curve, deal, payloads, sealing, toss
+from carats.messages import Message
+from carats.moves import Bid, Move, Offer, Peek, Rate
+from carats.protocol import curve, deal, payloads, sealing, steps, toss
 from carats.protocol.deal import Place
 from carats.protocol.faults import Fouled
-from carats.protocol.position import PeekRecord, Position
+from carats.protocol.position import Call, PeekRecord, Position
 from carats.protocol.wire.encoding import array, blob, fields, flag, number
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Malformed
 from carats.rules import HAND_SIZE
 
 
-def judge(position: Position, seat: int, entry: Entry) -> Any:
+def judge(position: Position, seat: int, entry: Entry) -> steps.Contribution:
     """Raises `Fouled`, or `Spoiled` if the entry shows a card that the table has already seen."""
-    kinds = payloads.MOVE_KINDS if position.call == "move" else (position.call,)
+    kind, call = entry.kind, position.call
     try:
         if seat not in position.owing:
-            raise Fouled(entry, f"signed `{entry.kind}` in a step in which it owed nothing")
-        if entry.kind == "complain":
+            reason = Message("signed `{kind}` in a step in which it owed nothing", kind=kind)
+            raise Fouled(entry, reason)
+        if kind == "complain":
             raise _settle_complaint(position, seat, entry)
-        if entry.kind not in kinds:
-            raise Fouled(entry, f"signed `{entry.kind}` where it owed `{position.call}`")
-        return _READERS[position.call](position, seat, entry)
+        if kind not in (payloads.MOVE_KINDS if call is Call.MOVE else (call,)):
+            reason = Message("signed `{kind}` where it owed `{call}`", kind=kind, call=call)
+            raise Fouled(entry, reason)
+        return _read(position, seat, entry)
     except Malformed as error:
-        raise Fouled(entry, f"a bad `{entry.kind}`: {error}") from None
+        raise Fouled.for_bad(entry, error.message) from None
     except IllegalMove as error:
-        raise Fouled(entry, f"an illegal `{entry.kind}`: {error}") from None
+        reason = Message("an illegal `{kind}`: {why}", kind=kind, why=error.message)
+        raise Fouled(entry, reason) from None
 
 
-def _nothing(position: Position, seat: int, entry: Entry) -> None:
-    fields(entry.payload)
+def _read(position: Position, seat: int, entry: Entry) -> steps.Contribution:
+    layout, payload = position.layout, entry.payload
+    match position.call:
+        case Call.CONFIRM | Call.DONE | Call.OVER:
+            fields(payload)
+            return None
+        case Call.SHUFFLE:
+            return steps.LockedDecks(deal.read_decks(payload, layout.sizes, shuffled=True))
+        case Call.RELOCK:
+            return steps.LockedDecks(deal.read_decks(payload, layout.in_use, shuffled=False))
+        case Call.KEYS:
+            return steps.CardKeys(_keys_to(layout.handed_out_by(seat), entry))
+        case Call.TOSS:
+            return steps.TossLink(_link(position, seat, entry))
+        case Call.SPARE:
+            return steps.CardKeys(_key_to(layout.spare(position.state.round), entry))
+        case Call.MOVE:
+            return _move(position, seat, entry)
+        case Call.ANSWER:
+            blob(fields(payload, "envelope")[0], sealing.ENVELOPE_BYTES)
+            return position.peeks[-1]._replace(answer=entry)
+        case Call.COMMIT:
+            blob(*fields(payload, "hash"))
+            return steps.Commitment(entry)
+        case Call.REVEAL:
+            return _reveal(position, seat, entry)
+        case Call.SHOW:
+            return _shown(position, _key_to(deal.valuation_of(seat), entry))
+        case Call.VOUCH:
+            places = [deal.valuation_of(peek.target) for peek in position.vouching(seat)]
+            return _shown(position, _keys_to(places, entry))
+    assert_never(position.call)
 
 
-def _shuffle(position: Position, seat: int, entry: Entry) -> deal.Decks:
-    return deal.read_decks(entry.payload, position.layout.sizes, shuffled=True)
-
-
-def _relock(position: Position, seat: int, entry: Entry) -> deal.Decks:
-    return deal.read_decks(entry.payload, position.layout.in_use, shuffled=False)
+def _key_to(place: Place, entry: Entry) -> dict[Place, int]:
+    return {place: curve.read_scalar(*fields(entry.payload, "key"))}
 
 
 def _keys_to(places: list[Place], entry: Entry) -> dict[Place, int]:
@@ -53,22 +79,16 @@ def _keys_to(places: list[Place], entry: Entry) -> dict[Place, int]:
     return dict(zip(places, map(curve.read_scalar, array(keys, len(places))), strict=True))
 
 
-def _keys(position: Position, seat: int, entry: Entry) -> dict[Place, int]:
-    return _keys_to(position.layout.handed_out_by(seat), entry)
+def _shown(position: Position, keys: dict[Place, int]) -> steps.ShownCards:
+    return steps.ShownCards({place: position.open(place, key) for place, key in keys.items()})
 
 
 def _link(position: Position, seat: int, entry: Entry) -> bytes:
     link = blob(*fields(entry.payload, "link"))
-    if (
-        toss.link_before(entry.table, entry.author, position.tosses + 1, link)
-        != position.links[seat]
-    ):
-        raise Fouled(entry, "its toss link is not the next one of its chain")
+    before = toss.link_before(entry.table, entry.author, position.tosses + 1, link)
+    if before != position.links[seat]:
+        raise Fouled(entry, Message("its toss link is not the next one of its chain"))
     return link
-
-
-def _key(position: Position, seat: int, entry: Entry) -> int:
-    return curve.read_scalar(*fields(entry.payload, "key"))
 
 
 def _move(position: Position, seat: int, entry: Entry) -> Position:
@@ -91,7 +111,7 @@ def _offer(position: Position, seat: int, entry: Entry) -> tuple[Position, Offer
     pairs = [array(pair, 2) for pair in array(cards, 1, HAND_SIZE if flag(show) else 1)]
     places = [deal.card_of(seat, number(slot, HAND_SIZE - 1)) for slot, _ in pairs]
     if len(set(places) - position.spent) < len(places):
-        raise IllegalMove("that card has been played")
+        raise IllegalMove(Message("that card has been played"))
     faces = {
         place: position.open(place, curve.read_scalar(key))
         for place, (_, key) in zip(places, pairs, strict=True)
@@ -99,11 +119,6 @@ def _offer(position: Position, seat: int, entry: Entry) -> tuple[Position, Offer
     position = position.seeing(faces)._replace(spent=position.spent | {places[0]})
     offer = Offer(faces[places[0]], payloads.read_items(lot))
     return position, offer, tuple(sorted(faces.values())) if show else ()
-
-
-def _answer(position: Position, seat: int, entry: Entry) -> Entry:
-    blob(fields(entry.payload, "envelope")[0], sealing.ENVELOPE_BYTES)
-    return entry
 
 
 def peeked_key(peek: PeekRecord, secret: bytes) -> int:
@@ -121,51 +136,20 @@ def _settle_complaint(position: Position, seat: int, entry: Entry) -> Fouled:
             try:
                 position.open(deal.valuation_of(peek.target), peeked_key(peek, secret))
             except Malformed as error:
-                return Fouled(
-                    peek.answer, f"a false answer to a peek: {error}", peek.request, entry
-                )
-            return Fouled(entry, "complained of a peek that was answered truly", peek.answer)
-    return Fouled(entry, "complained with a key that belongs to no answered peek of its own")
+                reason = Message("a false answer to a peek: {why}", why=error.message)
+                return Fouled(peek.answer, reason, peek.request, entry)
+            reason = Message("complained of a peek that was answered truly")
+            return Fouled(entry, reason, peek.answer)
+    reason = Message("complained with a key that belongs to no answered peek of its own")
+    return Fouled(entry, reason)
 
 
-def _commit(position: Position, seat: int, entry: Entry) -> Entry:
-    blob(*fields(entry.payload, "hash"))
-    return entry
-
-
-def _reveal(position: Position, seat: int, entry: Entry) -> Move:
+def _reveal(position: Position, seat: int, entry: Entry) -> Bid | Rate:
     salt, choice = fields(entry.payload, "salt", "choice")
     move = payloads.read_choice(position.state.phase, choice)
     commit = position.commitments[seat]
     sealed = sealing.commitment(entry.table, commit.step, entry.author, blob(salt), choice)
     if sealed != commit.payload["hash"]:
-        raise Fouled(entry, "its reveal does not match its commitment", commit)
-    turn.play(position.state, seat, move)
+        raise Fouled(entry, Message("its reveal does not match its commitment"), commit)
+    turn.play(position.state, seat, move)  # Only to raise `IllegalMove`.
     return move
-
-
-def _show(position: Position, seat: int, entry: Entry) -> dict[Place, int]:
-    place = deal.valuation_of(seat)
-    return {place: position.open(place, _key(position, seat, entry))}
-
-
-def _vouch(position: Position, seat: int, entry: Entry) -> dict[Place, int]:
-    places = [deal.valuation_of(peek.target) for peek in position.vouching(seat)]
-    return {place: position.open(place, key) for place, key in _keys_to(places, entry).items()}
-
-
-_READERS: dict[str, Callable[[Position, int, Entry], Any]] = {
-    "confirm": _nothing,
-    "shuffle": _shuffle,
-    "relock": _relock,
-    "keys": _keys,
-    "toss": _link,
-    "spare": _key,
-    "move": _move,
-    "answer": _answer,
-    "commit": _commit,
-    "reveal": _reveal,
-    "show": _show,
-    "vouch": _vouch,
-    "done": _nothing,
-}

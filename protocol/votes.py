@@ -9,9 +9,10 @@ its motion passes or provably cannot. While that voter is honest, seats never pa
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from carats.messages import Message
 from carats.protocol import disclosure
 from carats.protocol.lobby import Guest
-from carats.protocol.position import Position
+from carats.protocol.position import Call, Position
 from carats.protocol.seed import Seed
 from carats.protocol.wire import limits
 from carats.protocol.wire.encoding import array, fields, number
@@ -35,7 +36,7 @@ class Resignation(NamedTuple):
 
 
 class Motion(NamedTuple):
-    """With nobody to drop, this is `keep`. Excused seats have resigned, and so cannot vote."""
+    """Whom to drop, and who need not vote because they have resigned. `KEEP` drops nobody."""
 
     drop: tuple[int, ...] = ()
     excused: tuple[int, ...] = ()
@@ -58,20 +59,20 @@ def read_ballot(entry: Entry) -> tuple[int, Motion]:
     round_number, *lists = fields(entry.payload, "round", "drop", "excused")
     drop, excused = (tuple(number(seat, 5) for seat in array(seats, 0, 5)) for seats in lists)
     if any(list(seats) != sorted(set(seats)) for seats in (drop, excused)):
-        raise Malformed("seats are listed once each, in order")
+        raise Malformed(Message("seats are listed once each, in order"))
     if set(drop) & set(excused) or (excused and not drop):
-        raise Malformed("only a motion to drop excuses seats, and only other seats")
+        raise Malformed(Message("only a motion to drop excuses seats, and only other seats"))
     return read_round(round_number), Motion(drop, excused)
 
 
-def fault_in(position: Position, seat: int, motion: Motion) -> str | None:
+def fault_in(position: Position, seat: int, motion: Motion) -> Message | None:
     """Why this seat may not cast this ballot here, if it may not."""
-    if not position.dealt or position.call == "over":
-        return "nobody is dropped during the deal or after the end"
+    if not position.dealt or position.call is Call.OVER:
+        return Message("nobody is dropped during the deal or after the end")
     if not set(motion.drop + motion.excused) <= set(position.state.in_play):
-        return "a motion names only seats in play"
+        return Message("a motion names only seats in play")
     if seat not in motion.voters(position) or not motion.has_majority(position):
-        return "only a majority can drop seats, and nobody can drop their own"
+        return Message("only a majority can drop seats, and nobody can drop their own")
     return None
 
 
@@ -83,7 +84,7 @@ class Poll(NamedTuple):
     resignations: Mapping[int, Resignation]
 
     def passed(self) -> list[Motion]:
-        """By round. More than one takes a voter who did not hold to its ballot."""
+        """Lowest round first. Two can pass only if a voter cast one while bound by the other."""
         return [
             motion
             for r, motion in self._motions()
@@ -96,15 +97,21 @@ class Poll(NamedTuple):
         return [(r, motion) for r, motion in self._motions() if not self._failed(r, motion)]
 
     def binds(self, seat: int) -> bool:
+        """Whether this seat has cast a motion that is undecided, and so may not play on."""
         pending = any(self.rounds[r].get(seat) == motion for r, motion in self.standing())
         return pending and not self.passed()
 
     def hides_a_ballot(self) -> bool:
-        """A voter resigns only once its motion is settled, so what settled it is missing here."""
+        """Whether a ballot is missing: a voter has resigned, as it may only after the result."""
         return any(map(self.binds, self.resignations))
 
     def excuses_hold(self, round_number: int, motion: Motion) -> bool:
         return all(self._never_votes(seat, round_number) for seat in motion.excused)
+
+    def movers(self, motion: Motion) -> list[Guest]:
+        """Who has cast this motion, in any round."""
+        cast = (ballot for ballots in self.rounds.values() for ballot in ballots.items())
+        return [self.position.seating.guests[seat] for seat, theirs in cast if theirs == motion]
 
     def round_for(self, seat: int, motion: Motion) -> int | None:
         """Where to second a motion or, failing that, the first round in which it could pass."""

@@ -15,6 +15,7 @@ from carats.client.commands import value_types
 from carats.client.link import Endpoint, Link, LinkDown
 from carats.client.ui import secret_input
 from carats.errors import CaratsError
+from carats.messages import joined
 from carats.protocol.audit import Report
 from carats.protocol.wire import text
 from carats.protocol.wire.errors import Malformed
@@ -96,5 +97,5 @@ def check_log_is_free(path: Path) -> None:
 
 
 def conclude(report: Report, *, as_json: bool) -> int:
-    print(json.dumps(report.to_json()) if as_json else "\n".join(outcome.lines(report)))
+    print(json.dumps(report.to_json()) if as_json else joined("\n", outcome.lines(report)))
     return report.verdict.exit_status

@@ -12,6 +12,7 @@ from typing import IO, Any
 from carats.client.kit import messages
 from carats.client.kit.importing import make_importable
 from carats.errors import unknown
+from carats.messages import Message
 from carats.moves import Move
 from carats.view import Bot
 
@@ -70,7 +71,11 @@ def _make_bot(module_name: str, name: str) -> Bot:
         return bot
     if name in classes:
         raise _Unfit(f"{name} has no method choose(self, view)")
-    raise _Unfit(unknown("class", name, bots) if bots else "it has no class with a choose method")
+    raise _Unfit(
+        unknown(Message("unknown class"), name, bots)
+        if bots
+        else "it has no class with a choose method"
+    )
 
 
 def _decide(bot: Bot, view: dict[str, Any], folder: Path) -> dict[str, Any]:

@@ -1,71 +1,75 @@
-"""What the referee checked in a game, counted from the steps that it closed."""
+"""What the referee checked in a game, in words."""
 
-from collections import Counter
 from typing import NamedTuple
 
-from carats.client.reports.words import counted
+from carats.messages import Message, Plural
 from carats.protocol.audit import Report
-from carats.protocol.disclosure import SEEDED_CALLS
-from carats.state import Phase
+from carats.protocol.position import Call
 
 UNPROVED = (
-    "that players kept their secrets from each other: they can always talk",
-    "who sat behind a name: keys are made anew for each table",
-    "that this is the game that you played: compare the table code with the one that you saw",
+    Message("that players kept their secrets from each other: they can always talk"),
+    Message("who sat behind a name: keys are made anew for each table"),
+    Message(
+        "that this is the game that you played: compare the table code with the one that you saw"
+    ),
 )
 
 
 class Check(NamedTuple):
-    subject: str
+    subject: Message
     number: int
-    detail: str  # Reads on from the number.
+    detail: Message  # Reads on from the number, which has a column of its own.
 
 
 def checks(report: Report) -> list[Check]:
-    referee, tally = report.referee, _tally(report)
-    signed = len(referee.entries)
-    found = [_check("signatures", signed, "entry", "signed by its author's key", "entries")]
-    if referee.chain is None or referee.signatures is None:
+    referee, (calls, grids, dealing, redone) = report.referee, report.tally
+    n = len(referee.entries)
+    how = Plural("entry, signed by its author's key", "entries, each signed by its author's key", n)
+    found = [_check(Message("signatures"), n, how, Message("entries"))]
+    if (tip := referee.position) is None:
         return found
-    seeds = f"{len(referee.signatures.seeds)} of {len(referee.chain.tip.state.seats)}"
-    dealing = sum(tally[call] for call in SEEDED_CALLS)
-    links = counted(tally["toss"], "link")
-    scores = len(report.result.scores) if report.result else 0
-    found += [
-        Check(
-            "the deal",
-            tally["redone"],
-            f"of {counted(dealing, 'entry', 'entries')} redone from seeds; {seeds} seeds disclosed",
-        ),
-        _check("cards", len(referee.chain.tip.faces), "card", "opened by its key, and none twice"),
-        _check("tosses", referee.chain.tip.tosses, "toss", f"from {links} of hash chain", "tosses"),
-        _check("sealed bids", tally["sealed bid"], "bid", "legal, and true to its commitment"),
-        _check("peeks", tally["answer"], "peek", "paid for, and answered under seal"),
-        _check("moves", tally["move"], "open move", "legal where it was made"),
-    ]
-    if "ratings" in referee.chain.tip.state.rules.extensions:
-        found.append(_check("ratings", tally["grid"], "grid", "true to its commitment"))
-    return [*found, _check("scores", scores, "score", "worked out from the moves")]
+    how = Plural(
+        "of {count} entry redone from seeds; {seeds} of {seats} seeds disclosed",
+        "of {count} entries redone from seeds; {seeds} of {seats} seeds disclosed",
+        dealing,
+        seeds=len(referee.seeds),
+        seats=len(tip.state.seats),
+    )
+    found.append(Check(Message("the deal"), redone, how))
+    n = len(tip.faces)
+    how = Plural(
+        "card, opened by its key, and none twice",
+        "cards, each opened by its key, and none twice",
+        n,
+    )
+    found.append(_check(Message("cards"), n, how, Message("cards")))
+    n, links = tip.tosses, Plural("{count} link", "{count} links", calls[Call.TOSS])
+    how = Plural("toss, from {of} of hash chain", "tosses, from {of} of hash chain", n, of=links)
+    found.append(_check(Message("tosses"), n, how, Message("tosses")))
+    n = calls[Call.REVEAL] - grids
+    how = Plural(
+        "bid, legal, and true to its commitment", "bids, each legal, and true to its commitment", n
+    )
+    found.append(_check(Message("sealed bids"), n, how, Message("bids")))
+    n = calls[Call.ANSWER]
+    how = Plural(
+        "peek, paid for, and answered under seal",
+        "peeks, each paid for, and answered under seal",
+        n,
+    )
+    found.append(_check(Message("peeks"), n, how, Message("peeks")))
+    n = calls[Call.MOVE]
+    how = Plural(
+        "open move, legal where it was made", "open moves, each legal where it was made", n
+    )
+    found.append(_check(Message("moves"), n, how, Message("open moves")))
+    if "ratings" in tip.state.rules.extensions:
+        how = Plural("grid, true to its commitment", "grids, each true to its commitment", grids)
+        found.append(_check(Message("ratings"), grids, how, Message("grids")))
+    n = len(report.result.scores) if report.result else 0
+    how = Plural("score, worked out from the moves", "scores, each worked out from the moves", n)
+    return [*found, _check(Message("scores"), n, how, Message("scores"))]
 
 
-def _check(subject: str, number: int, thing: str, how: str, things: str | None = None) -> Check:
-    noun = counted(number, thing, things).partition(" ")[2]
-    each = "" if number == 1 or how.startswith("from") else "each "
-    return Check(subject, number, f"{noun}, {each}{how}" if number else noun)
-
-
-def _tally(report: Report) -> Counter[str]:
-    referee, tally = report.referee, Counter[str]()
-    if referee.chain is None or referee.signatures is None:
-        return tally
-    # The referee stops redoing a seat's deal once that seat is named.
-    culprits = {foul.entry.author for foul in referee.fouls}
-    for position in referee.chain.positions[:-1]:
-        call = position.call
-        if call == "reveal":
-            call = "grid" if position.state.phase is Phase.GRIDS else "sealed bid"
-        for seat, entry in referee.chain.entries_at(position).items():
-            tally[call] += 1
-            if call in SEEDED_CALLS and seat in referee.signatures.seeds:
-                tally["redone"] += entry.author not in culprits
-    return tally
+def _check(subject: Message, number: int, detail: Message, if_none: Message) -> Check:
+    return Check(subject, number, detail if number else if_none)

@@ -14,6 +14,7 @@ from carats.client import home
 from carats.client.paths import shown
 from carats.client.reports import transit
 from carats.errors import CaratsError
+from carats.messages import Message
 from carats.protocol import audit
 from carats.protocol.audit import Copy, Report
 from carats.protocol.wire import entries, limits, records
@@ -125,8 +126,8 @@ def _explained_copy(name: str, data: bytes) -> Copy:
     if not (copy.damage or copy.torn) or not (why := transit.why_damaged(data)):
         return copy
     if copy.damage:
-        return replace(copy, damage=[f"{name}: {why}", *copy.damage])
-    return replace(copy, torn=f"{copy.torn}: {why}")
+        return replace(copy, damage=[Message("{log}: {why}", log=name, why=why), *copy.damage])
+    return replace(copy, torn=Message("{what}: {why}", what=copy.torn, why=why))
 
 
 def _reason(error: Exception) -> str:

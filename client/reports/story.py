@@ -6,34 +6,17 @@ from typing import NamedTuple
 
 from carats import events as e
 from carats.items import GOLD, GOLD_VALUE, Colour, Items
+from carats.messages import Text
 from carats.protocol import deal
 from carats.protocol.audit import Report
 from carats.protocol.position import Position
 from carats.protocol.referee import Referee
 from carats.protocol.wire import text
-from carats.state import State, replaced
+from carats.state import State
+from carats.transfers import transferred
 
 # The value of each kind of item, for those whose value is known.
 Prices = dict[Colour, int]
-
-TRADING, BAG, OPTIONS, INSURANCE, PEEKS = SOURCES = (
-    "trading",
-    "the bag",
-    "options",
-    "insurance",
-    "peeks",
-)
-
-
-class Transfer(NamedTuple):
-    seat: int
-    source: str
-    gave: Items
-    got: Items
-
-    @property
-    def change(self) -> Items:
-        return self.got.minus(self.gave)
 
 
 class Moment(NamedTuple):
@@ -48,7 +31,7 @@ class Moment(NamedTuple):
 
 class Remark(NamedTuple):
     after: int  # How many events had happened.
-    name: str
+    name: Text
     words: str
 
 
@@ -88,24 +71,6 @@ def worth(items: Items, prices: Prices) -> int | None:
     return sum(count * prices[colour] for colour, count in counts.items())
 
 
-def transfers(event: e.Event) -> list[Transfer]:
-    """The items that change hands. In all but trading, the other party is the bag."""
-    match event:
-        case e.Swapped(seller, buyer, lot, bid):
-            return [Transfer(seller, TRADING, lot, bid), Transfer(buyer, TRADING, bid, lot)]
-        case e.SoldToBank(seat, lot, fee, drawn):
-            return [Transfer(seat, BAG, lot.plus(Items(gold=fee)), drawn)]
-        case e.OptionDecided(seat, option, taken) if taken:
-            return [Transfer(seat, OPTIONS, option.gives, option.gets)]
-        case e.Insured(seat, size):
-            return [Transfer(seat, INSURANCE, Items(gold=size), Items())]
-        case e.ClaimDecided(seat, _, shed):
-            return [Transfer(seat, INSURANCE, shed, Items())]
-        case e.Peeked(seat, _, fee):
-            return [Transfer(seat, PEEKS, Items(gold=fee), Items())]
-    return []
-
-
 def story_of(report: Report) -> Story | None:
     """None for a table that never started."""
     referee, state = report.referee, report.state
@@ -129,16 +94,15 @@ def story_of(report: Report) -> Story | None:
 
 def _cards_of(referee: Referee, position: Position, seat: int) -> list[int | None]:
     """A seat's valuation and then its hand: by its seed, or else as far as the table saw them."""
-    places = deal.places_of(seat)
-    seeds = referee.signatures.seeds if referee.signatures else {}
+    places, seeds = deal.places_of(seat), referee.seeds
     if seat not in seeds or not position.handed:
         return [position.faces.get(place) for place in places]
     # Card by card, since a spoiled deal may leave some that open and some that do not.
-    return [position.peep(place, seeds[seat][0].card_key(*place)) for place in places]
+    return [position.peep(place, seeds[seat].card_key(*place)) for place in places]
 
 
 def moments_of(start: State, history: tuple[e.Event, ...]) -> Iterator[Moment]:
-    holdings, bank = start.holdings, start.bank
+    table = start
     round_number = sales = sale = 0
     for event in history:
         match event:
@@ -148,17 +112,13 @@ def moments_of(start: State, history: tuple[e.Event, ...]) -> Iterator[Moment]:
                 sale = sales = sales + 1
             case e.Rated() | e.ValuationShown():
                 sale = 0
-        for transfer in transfers(event):
-            held = holdings[transfer.seat].plus(transfer.change)
-            holdings = replaced(holdings, transfer.seat, held)
-            bank = bank.minus(transfer.change)  # The two halves of a swap cancel out.
-        yield Moment(event, round_number, sale, holdings, bank)
+        table = transferred(table, event)
+        yield Moment(event, round_number, sale, table.holdings, table.bank)
 
 
 def _chat(referee: Referee) -> Iterator[Remark]:
     """Chat is outside the steps, so only its place in the log says when it was heard."""
-    positions = referee.chain.positions if referee.chain else []
-    step = 0
+    positions, step = referee.positions, 0
     for entry in referee.entries.values():
         step = max(step, entry.step)
         words = entry.payload.get("text") if isinstance(entry.payload, dict) else None

@@ -4,7 +4,7 @@ import re
 
 from carats import numerals
 from carats.client.ui import notation
-from carats.client.ui.notation import Unreadable
+from carats.client.ui.notation import NotUnderstood
 from carats.items import GOLD, Items
 from carats.moves import Bid, Claim, Move, Offer, Rate
 from carats.state import Phase
@@ -22,7 +22,7 @@ def for_move(text: str, view: View) -> list[str]:
     before = _LAST_WORD.sub("", text, 1)
     try:
         colours = _colours_after(before, view)
-    except Unreadable:
+    except NotUnderstood:
         colours = []
     gap = " " if before[-1:].strip() else ""
     return found + [before + gap + c for c in colours if c.startswith(text[len(before) :])]

@@ -7,8 +7,9 @@ from carats import events, narration
 from carats.client import outcome, paths
 from carats.client.session import Session
 from carats.client.typeset import listed
+from carats.messages import Message, Text, joined
 from carats.protocol import audit
-from carats.protocol.position import Position
+from carats.protocol.position import Call, Position
 from carats.protocol.referee import Status
 from carats.scoring import Result
 from carats.state import Phase, State
@@ -41,8 +42,8 @@ class Journal:
     def is_ending(self) -> bool:
         return self.in_suspense or self.turned > 0 or self.concluded
 
-    def add(self, text: str, style: str = "", *, on_board: bool = False) -> None:
-        self.notes.append(Note(text, style, on_board))
+    def add(self, text: Text, style: str = "", *, on_board: bool = False) -> None:
+        self.notes.append(Note(str(text), style, on_board))
 
     def catch_up(self, view: View | None) -> None:
         referee = self._referee = self._session.referee
@@ -115,8 +116,9 @@ class Journal:
             case events.LotOffered(card=card):
                 self._sealed = state.rules.deck[card].sealed
                 self.add(text)
-            case events.BidMade() if self._sealed:
-                self.add(f"{text.removesuffix('.')} (seal verified).")
+            case events.BidMade(seat, items) if self._sealed:
+                who = narration.player(state, seat)
+                self.add(Message("{who} bids {items} (seal verified).", who=who, items=items))
             case events.Peeked(seat, target) if (
                 view and seat == view.seat and target in view.peeked
             ):
@@ -128,15 +130,14 @@ class Journal:
 
     def _tell_seals(self, position: Position) -> None:
         what = "grid" if position.state.phase is Phase.GRIDS else "bid"
-        step = position.step - (position.call == "reveal")
-        for seat in sorted(sealed_seats(self._session)):
+        step = position.step - (position.call is Call.REVEAL)
+        for seat in sorted(self._referee.sealed):
             text = f"{position.state.names[seat]} has sealed a {what}."
             self._once(("seal", step, seat), text, on_board=True)
 
     def _tell_departures(self, state: State) -> None:
         referee, names = self._referee, state.names
-        assert referee.signatures is not None
-        for seat in referee.signatures.resignations.keys() - state.left:
+        for seat in referee.resigned - state.left:
             self._once(("resign", seat), f"{names[seat]} is resigning.", "warning")
         for poll in referee.polls:
             for number, ballots in poll.rounds.items():
@@ -149,9 +150,7 @@ class Journal:
             away = set(self._session.away())
             for seat in sorted(away - self._away):
                 self.add(f"{names[seat]} is not connected.", "warning")
-            for seat in sorted(
-                (self._away - away - state.left) - referee.signatures.resignations.keys()
-            ):
+            for seat in sorted(self._away - away - state.left - referee.resigned):
                 self.add(f"{names[seat]} is back.", "good")
             self._away = away
 
@@ -173,21 +172,10 @@ class Journal:
                 self.add(f"The log is {paths.shown(log)}", "faint")
 
     def _tell_scores(self, state: State, result: Result) -> None:
-        told = outcome.score_lines(state, result)
-        winners = [told.pop()] if result.winners else []
-        # Run together, so that the whole result of six sharks fits the smallest screen.
-        payments = [told.pop().strip() for _ in result.payments][::-1]
-        for line in ("", *told):
+        for line in ("", *outcome.scores(state, result)):
             self.add(line)
-        if payments:
-            self.add(f"{'; '.join(payments)}.")
-        for line in winners:
+        if payments := outcome.payments(state, result):
+            # Run together, so that the whole result of six sharks fits the smallest screen.
+            self.add(Message("{payments}.", payments=joined("; ", payments)))
+        for line in outcome.winners(state, result):
             self.add(line, "strong")
-
-
-def sealed_seats(session: Session) -> set[int]:
-    """The seats whose bid or grid is committed, and not yet opened."""
-    chain = session.referee.chain
-    if chain is None:
-        return set()
-    return set(chain.entries_at(chain.tip) if chain.tip.call == "commit" else chain.tip.commitments)

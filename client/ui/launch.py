@@ -14,6 +14,7 @@ from carats.client.ui.desk import Desk
 from carats.client.ui.plain import Plain
 from carats.client.ui.visit import Visit, watching
 from carats.errors import CaratsError
+from carats.messages import joined
 from carats.protocol import audit
 from carats.server.relay import Relay
 
@@ -104,7 +105,7 @@ def _sum_up(visit: Visit, *, again: bool) -> int:
     report = audit.report(referee)
     if again or not visit.journal.concluded:
         where = [f"The log is {paths.shown(log)}"] if log else []
-        _say("\n".join([*outcome.lines(report), *where]))
+        _say(str(joined("\n", [*outcome.lines(report), *where])))
     return report.verdict.exit_status
 
 

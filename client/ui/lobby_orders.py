@@ -11,6 +11,7 @@ from carats.client.ui.orders import Order
 from carats.client.ui.venue import bot_names
 from carats.client.ui.visit import Visit
 from carats.errors import CaratsError, unknown
+from carats.messages import Message
 from carats.protocol.lobby import Guest, Opening
 from carats.rules import EXTENSIONS, SEAT_COUNTS, Rules, read_extensions
 from carats.server.logfile import disk
@@ -69,7 +70,7 @@ def _house_bots(visit: Visit) -> list[Guest]:
 
 def _set_level(visit: Visit, rest: str) -> None:
     if rest.lower() not in LEVELS:
-        raise CaratsError(unknown("level", rest, LEVELS))
+        raise CaratsError(unknown(Message("unknown level"), rest, LEVELS))
     visit.venue.level = rest.lower()
     visit.outdated |= visit.venue.lineup
 

@@ -46,7 +46,7 @@ def test_an_opener_turns_away_the_twin_and_the_blank_that_other_clients_send():
 
 def test_a_player_is_found_whatever_marks_were_pasted_with_the_name():
     assert notation.read_name("\u200bmary\xa0a", ["Mary Jo", "Mary Ann\ufe0f"]) == 1
-    with pytest.raises(notation.Unreadable, match="say who"):
+    with pytest.raises(notation.NotUnderstood, match="say who"):
         notation.read_name("tam", TWINS)
 
 
