@@ -43,9 +43,7 @@ def seconds(typed: str) -> float:
 def configure_seat_choice(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
     add("--new", action="store_true", help="take a new seat, even if an old one is unfinished")
-    add(
-        "--resume", dest="seat", metavar="ID", help="take this seat back; `carats seats` lists them"
-    )
+    add("--resume", metavar="ID", help="take this seat back; `carats seats` lists them")
 
 
 def notice(line: str) -> None:

@@ -79,8 +79,8 @@ async def _play(
 ) -> list[Session]:
     tickets = _tickets(args, address)
     endpoint = await arguments.endpoint(address)
-    if args.seat:
-        return await _sit_all(args, endpoint, [seats.by_id(args.seat, "bot")], strategy)
+    if args.resume:
+        return await _sit_all(args, endpoint, [seats.by_id(args.resume, "bot")], strategy)
     none: list[SeatFile | None] = [None] * len(tickets)
     old = none if args.new else await botreturn.old_seats(tickets, endpoint, arguments.notice)
     playing = asyncio.create_task(

@@ -35,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.headless and (args.bots or args.table or args.seat or table_options.given(args)):
+    if args.headless and (args.bots or args.table or args.resume or table_options.given(args)):
         raise CaratsError(
             "--headless opens no table: give table options to `carats bot` or `carats join`"
         )
@@ -79,8 +79,8 @@ def _with_way_back(error: PortTaken, port: int) -> CaratsError:
 
 
 async def _old_seat(args: argparse.Namespace) -> SeatFile | None:
-    if args.seat:
-        return seats.by_id(args.seat, "host", "join")
+    if args.resume:
+        return seats.by_id(args.resume, "host", "join")
     request = options.ticket("host", args, args.table, Address(args.bind, args.port))
     return None if args.new else await returning.to_host(seats.taken_by(request))
 

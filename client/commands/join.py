@@ -57,10 +57,10 @@ async def _old_seat(
 ) -> returning.Return | None:
     if args.new:
         return None
-    if args.seat is None:
+    if args.resume is None:
         back = await returning.to_join(_own_seats(args, address), address, args.table, reach)
     else:
-        seat_file = seats.by_id(args.seat, "join", "host")
+        seat_file = seats.by_id(args.resume, "join", "host")
         if (address := address or await returning.whereabouts(seat_file)) is None:
             raise CaratsError("found no host with that seat's table: give its address")
         back = returning.Return(seat_file, await reach(address))

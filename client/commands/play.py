@@ -22,8 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     table_options.chosen_rules(args, args.players)
-    if args.seat:
-        return asyncio.run(_play(args, seats.by_id(args.seat, "play")))
+    if args.resume:
+        return asyncio.run(_play(args, seats.by_id(args.resume, "play")))
     return asyncio.run(_play(args, None if args.new else _offer_unfinished()))
 
 
