@@ -5,17 +5,18 @@ from collections.abc import Collection
 from contextlib import suppress
 from enum import Enum, auto
 
-from carats.client import seatfile
+from carats.client import home, seatfile
 from carats.client.address import Address
 from carats.client.link import Endpoint, Link, LinkDown, Wanted
 from carats.client.seatfile import Saved, SeatFile
 from carats.client.session import Session
 from carats.errors import CaratsError
 from carats.protocol.referee import Referee, Status
-from carats.protocol.wire import entries
+from carats.protocol.wire import entries, limits, records
 from carats.protocol.wire.encoding import array, blob
 from carats.protocol.wire.entries import Signer
 from carats.protocol.wire.errors import Malformed, Refused
+from carats.server.logfile import host_log
 
 MOST_LOOKED_UP = 5  # Each look-up costs a connection, so only the latest seats get one.
 
@@ -41,6 +42,21 @@ def replayed(saved: Saved) -> Referee:
     return referee
 
 
+def last_known(saved: Saved) -> Referee:
+    """A host who leaves the seat goes on relaying, so the relay's log may know how it ended."""
+    referee = replayed(saved)
+    with suppress(OSError, CaratsError), host_log(home.logs(), referee.table).open("rb") as file:
+        for _, raw in records.decode(file.read(limits.LOG_BYTES + 1), records.LOG).records:
+            _add(referee, raw)
+    return referee
+
+
+def _add(referee: Referee, raw: object) -> None:
+    if isinstance(raw, bytes) and entries.id_of(raw) not in referee.entries:
+        with suppress(Malformed):
+            referee.take(entries.parse(raw))
+
+
 def key_of(saved: Saved) -> bytes:
     return Signer(saved.secrets.signing).key
 
@@ -54,8 +70,8 @@ def is_left_out(referee: Referee, key: bytes) -> bool:
 
 
 def is_over(saved: Saved) -> bool:
-    """Whether the journal alone shows that this seat has nothing more to play."""
-    referee = replayed(saved)
+    """Whether this machine's files show that the seat has nothing more to play."""
+    referee = last_known(saved)
     return referee.status.is_final or is_left_out(referee, key_of(saved))
 
 
@@ -133,10 +149,8 @@ async def _catch_up(link: Link, referee: Referee) -> frozenset[bytes]:
     present: frozenset[bytes] = frozenset()
     while True:
         for kind, fields in await link.receive():
-            if kind == "entry" and isinstance(raw := fields.get("entry"), bytes):
-                if entries.id_of(raw) not in referee.entries:
-                    with suppress(Malformed):
-                        referee.take(entries.parse(raw))
+            if kind == "entry":
+                _add(referee, fields.get("entry"))
             elif kind == "present":
                 present = frozenset(map(blob, array(fields.get("keys"), 0, 1000)))
             elif kind == "synced":

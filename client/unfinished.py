@@ -70,7 +70,7 @@ def _read(path: Path) -> Game:
 
 
 def _game(path: Path, saved: Saved) -> Game:
-    referee, key, notes = oldseats.replayed(saved), oldseats.key_of(saved), seatnotes.read(path)
+    referee, key, notes = oldseats.last_known(saved), oldseats.key_of(saved), seatnotes.read(path)
     guests = referee.seating.guests if referee.seating else referee.lobby.guests
     over = referee.status.is_final or oldseats.is_left_out(referee, key)
     state = "playing" if referee.seating else "lobby"
@@ -106,7 +106,7 @@ def give_up(game: Game) -> Path | None:
             "that seat is being played: `resign` or `abandon` it there, or quit first"
         )
     with closing(seat_file):
-        referee = oldseats.replayed(seat_file.saved)
+        referee = oldseats.last_known(seat_file.saved)
         log = _complete_log(seat_file, referee) if referee.seating else None
         for bot in seats.house_bots(seat_file.saved.table or b""):
             bot.discard()

@@ -36,6 +36,11 @@ def write_all(file: BinaryIO, data: bytes) -> None:
         data = data[file.write(data) :]
 
 
+def host_log(logs: Path, table: bytes) -> Path:
+    """Where a relay keeps its own log of a table."""
+    return logs / f"host-{table.hex()[:24]}{SUFFIX}"
+
+
 class LogFile:
     """Appends to the log of `table`, going on from whatever an earlier run left there."""
 

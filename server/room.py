@@ -14,7 +14,7 @@ from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Refused
 from carats.server.addresses import Origin
 from carats.server.bounds import Bounds
-from carats.server.logfile import SUFFIX, DiskError, LogFile
+from carats.server.logfile import DiskError, LogFile, host_log
 from carats.server.table import Table
 
 
@@ -46,7 +46,7 @@ class Room:
         self._name_kept_until = self.empty_since + bounds.absent_opener_seconds
         self._stalled_at = self._name_ends_at = math.inf
         self._bounds, self._warn = bounds, warn
-        self._path = logs / f"host-{opening.id.hex()[:24]}{SUFFIX}" if logs else None
+        self._path = host_log(logs, opening.id) if logs else None
         self._log: LogFile | None = None
         self._unsaved: list[Entry] = []
         self.table.add(opening)

@@ -38,7 +38,7 @@ async def to_join(
 async def _choose(
     old: list[SeatFile], address: Address | None, table: str | None, reach: Reach
 ) -> Return | None:
-    places = [address] * len(old) if address else await asyncio.gather(*map(whereabouts, old))
+    places = await asyncio.gather(*(_place_to_look(seat, address, table) for seat in old))
     waiting: tuple[Return, Prospect] | None = None
     for seat_file, place in zip(old, places, strict=True):
         if place is None:
@@ -55,6 +55,8 @@ async def _choose(
             case prospect:
                 waiting = waiting or (back, prospect)
     if waiting is None:
+        if None in places:
+            _mention(old[places.index(None)])
         return None
     back, prospect = waiting
     has_choice = await _has_todays_table(back, table, searches=address is None)
@@ -63,6 +65,20 @@ async def _choose(
     if prospect is not Prospect.DROPPED:
         _mention(back.seat_file)
     return None
+
+
+async def _place_to_look(
+    seat_file: SeatFile, given: Address | None, table: str | None
+) -> Address | None:
+    """None if a search finds only other tables, since a host that is gone is slow to time out."""
+    last, own = oldseats.last_address(seat_file), seat_file.saved.table
+    if given or own is None or (last and last.is_loopback):
+        return given or last
+    holders, hosts = await asyncio.gather(discovery.search(own), discovery.search())
+    if holders:
+        return holders[0].address
+    others = [choice.address for choice in finding.choices(hosts, table, to_sit=True)]
+    return None if others and last not in others else last
 
 
 async def whereabouts(seat_file: SeatFile) -> Address | None:

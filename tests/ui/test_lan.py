@@ -12,6 +12,8 @@ from carats.client.discovery import Found
 from carats.client.ui import finding
 from carats.protocol.wire.datagrams import Listing, Reply
 
+SECRET = {"CARATS_PASSWORD": "sesame"}
+
 
 def ip(words, check=True):
     subprocess.run(["ip", *words.split()], check=check, capture_output=True, text=True)
@@ -65,6 +67,45 @@ def test_friends_find_the_table_and_then_the_player_who_takes_it_over(machines, 
         friend.play_on()
     assert (bo.wait(), cy.wait()) == (0, 0)
     assert "Verdict: fair" in cy.text
+
+
+def guarded_game(machines, launch):
+    """Ada hosts on the first machine, and is killed with Cy once the cards are dealt."""
+    ada = launch.piped("ada", "host --name Ada --password --pace 0", machines[0], **SECRET)
+    ada.see("Ada sits down")
+    bo, cy = [
+        launch.piped(name, f"join 10.30.0.1 --name {name} --pace 0", machine, **SECRET)
+        for name, machine in zip(("Bo", "Cy"), machines[1:], strict=False)
+    ]
+    for friend in (bo, cy):
+        friend.send("ready")
+    ada.send("start")
+    for person in (ada, bo, cy):
+        person.see("The cards are dealt")
+    ada.close()
+    cy.close()
+    return bo
+
+
+def test_a_restarted_guest_finds_the_new_host_of_a_guarded_table(machines, launch):
+    bo = guarded_game(machines, launch)
+    bo.see("Lost the host")
+    bo.send("host")
+    bo.see("You are hosting")
+    cy = launch.piped("Cy", "join 10.30.0.1 --name Cy --pace 0", machines[2], **SECRET)
+    cy.see("Connected again, at 10.30.0.2")
+    cy.close()
+    cy = launch.piped("Cy", "join", machines[2], **SECRET)
+    cy.see("You have your seat back")
+
+
+def test_a_search_finds_todays_table_and_not_a_dead_game(machines, launch):
+    guarded_game(machines, launch).close()
+    di = launch.piped("di", "host --name Di", machines[1])
+    di.see("Di sits down")
+    cy = launch.piped("Cy", "join --name Cy", machines[2])
+    assert cy.see("Found 'main' at 10.30.0.2|seat back")[0] != "seat back"
+    di.see("Cy sits down")
 
 
 def test_no_table_gives_advice_and_several_give_a_choice(machines, launch):

@@ -111,6 +111,18 @@ def test_a_seat_that_was_dropped_gets_its_log_and_then_a_new_table(launch):
     assert len(seat_files(launch, "bo")) == 1
 
 
+def test_a_game_that_ended_while_its_host_only_relayed_is_not_hosted_again(launch):
+    ada = launch.piped("ada", f"{HOST} --port 0 --players 3")
+    address = address_of(ada)
+    ada.see("sits down")
+    bots = launch.piped("bots", f"bot {address} --count 2 --patience 0.2 --strategy random")
+    ada.send("start")
+    ada.end_input()
+    assert (bots.wait(), ada.wait()) == (3, 0)
+    assert "seat back" not in finished(launch, "ada", f"{HOST} --port 0 --players 3").text
+    assert [game["state"] for game in listing(launch, "ada")] == ["over"]
+
+
 def test_seats_lists_a_game_and_gives_it_up_with_its_bots_but_not_its_log(launch):
     restore(launch, "ada")
     shown = finished(launch, "ada", "seats").text

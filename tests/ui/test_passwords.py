@@ -113,6 +113,20 @@ def test_a_guarded_game_goes_to_an_unguarded_relay_only_if_its_owner_says_so(lau
     bo.see("Not connected|Too few")
 
 
+def test_a_rematch_stays_guarded(launch, address):
+    ada = launch.piped("ada", f"{HOST} --port {port(address)} --password", **SECRET)
+    ada.see("You have your seat back")
+    bo = launch.piped("bo", f"join {address} --pace 0", **SECRET)
+    bo.play_on()
+    while ada.see("^Your move|^The game is over")[0] == "Your move":
+        ada.send("auto")
+    ada.send("rematch")
+    ada.see("Ada sits down")
+    ada.close()
+    again = launch.piped("ada", f"{HOST} --port 0")
+    assert again.see("set CARATS_PASSWORD|listening")[0] != "listening"
+
+
 def test_a_guest_who_hosts_from_a_released_seat_file_is_warned(launch):
     restore(launch, "bo")
     host, address = headless(launch)
