@@ -1,6 +1,7 @@
 """Signed entries, the only thing that a table is made of."""
 
 import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import msgpack
@@ -40,8 +41,13 @@ class Entry(NamedTuple):
 
     @property
     def payload(self) -> Any:
-        """Decoded on each use: kept, a payload of empty maps would take 70 times its size."""
-        return msgpack.unpackb(self.raw[:-SIGNATURE_BYTES])[-1]
+        """Not kept with the entry, since a payload of empty maps takes 70 times its size."""
+        return _payload_of(self.raw)
+
+
+@lru_cache(maxsize=16)  # A referee reads a step's foul entries again for each later entry.
+def _payload_of(raw: bytes) -> Any:
+    return msgpack.unpackb(raw[:-SIGNATURE_BYTES])[-1]
 
 
 def parse(raw: object) -> Entry:
