@@ -125,8 +125,7 @@ class _Sitter:
             due = self._lobby.attend(session, seat)
         else:
             if (due := self._gives_up_at()) <= time.monotonic():
-                self._manner.report("The game has been held up for too long, so this seat leaves.")
-                session.abandon()
+                self._give_up()
                 return False
             if position.dealt:
                 due = min(due, self._mind_votes(seat))
@@ -155,6 +154,17 @@ class _Sitter:
         absences = [t for seat, t in session.away().items() if seat in session.referee.awaited]
         left_at = min(absences, default=inf)
         return min(self._waiting_since + waits.idle, left_at + waits.absent_from_deal)
+
+    def _give_up(self) -> None:
+        if self._session.referee.status is Status.DEALING:
+            self._manner.report("The deal has been held up for too long, so this seat abandons it.")
+            self._session.abandon()
+        else:
+            self._manner.report(
+                "The game has been held up for too long, so this seat stops waiting. "
+                "It is kept for the same command; --new takes a new one."
+            )
+            self._session.set_aside()
 
     def _mind_votes(self, seat: Seat) -> float:
         """Vote when patience runs out. Returns when to look again."""

@@ -77,6 +77,7 @@ class Session:
         self._unwanted_chat: set[bytes] = set()  # Posting it again and again would be a flood.
         self._last_seen: dict[bytes, float] = {}
         self._changed = asyncio.Event()
+        self._is_set_aside = False
         self._was_lost, self._keeps_seat = False, keeps_seat
         if saved and saved.table:
             self.entered(saved.table)
@@ -144,14 +145,23 @@ class Session:
 
     def abandon(self) -> None:
         """Give the seat up for good, and tell the table if it can be reached."""
+        self._sign_leave()
+        self.retire()
+
+    def set_aside(self) -> None:
+        """Leave the table, which frees its name, but keep the seat file in case it plays on."""
+        self._sign_leave()
+        self._is_set_aside = True
+
+    def _sign_leave(self) -> None:
         if self.online and not self.failure:
             # A seat that has used up its entries, or cannot save one, may still go.
             with suppress(CaratsError):
                 self.do(lambda seat: seat.sign("leave", {}))
-        self.retire()
 
     def retire(self) -> None:
-        self._store.retire_seat()
+        if not self._is_set_aside:
+            self._store.retire_seat()
 
     @property
     def has_seat_file(self) -> bool:

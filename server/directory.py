@@ -59,6 +59,9 @@ class Directory:
                 obvious = [r for r in self._named.values() if r.connected and not r.table.ended]
             name = obvious[0].table.name if len(obvious) == 1 else DEFAULT_TABLE
         room = self._named.get(text.folded(name))
+        if room and opening and (successor := room.table.successor) and room.visitors:
+            # Those who are leaving this lobby go by its name, so no newcomer may take that first.
+            opening = opening if successor.id in self.rooms else successor
         if room and (room.holds_name or opening is None):
             return room
         if opening is None:

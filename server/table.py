@@ -1,6 +1,8 @@
 """A table as a relay sees it: a grow-only set of entries, and who may add to it."""
 
-from carats.protocol.wire import frames, text
+from contextlib import suppress
+
+from carats.protocol.wire import entries, frames, text
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Malformed, Refused
 from carats.protocol.wire.limits import KIB
@@ -16,11 +18,21 @@ def name_in(opening: Entry) -> str:
     return text.name(opening.payload.get("name"))
 
 
+def _successor_in(entry: Entry, name: str) -> Entry | None:
+    """The table that a `next` names, if it is to have the same name."""
+    with suppress(Malformed):
+        opening = entries.parse(entry.payload.get("open") if type(entry.payload) is dict else None)
+        if name_in(opening) == name:
+            return opening
+    return None
+
+
 class Table:
     def __init__(self, opening: Entry) -> None:
         self.opening, self.id, self.name = opening, opening.id, name_in(opening)
         self.frames: list[bytes] = []  # Each entry, ready to send, in the order that it came.
         self.ended = False
+        self.successor: Entry | None = None  # The `open` of the table that this lobby moves to.
         self._sizes = dict.fromkeys(_WHEN_CROWDED, 0)
         self._ids: set[bytes] = set()
         self._joins: dict[bytes, bytes] = {}  # The author of each join.
@@ -90,4 +102,6 @@ class Table:
         elif entry.kind in ("disclose", "challenge") or (
             entry.kind in ("leave", "next") and (by_opener or self.started)
         ):
+            if entry.kind == "next" and not (self.ended or self.started):
+                self.successor = _successor_in(entry, self.name)
             self.ended = True

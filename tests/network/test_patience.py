@@ -5,12 +5,15 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from carats.client import home, patience
+from carats.client import botseat, home, patience, seats
 from carats.client.door import TurnedAway
+from carats.client.kit import loader
 from carats.client.link import LinkDown
 from carats.protocol import audit
 from carats.protocol.referee import Status
-from tests.network.peers import bot, eventually, person, play_by_hand
+from carats.protocol.votes import KEEP
+from tests.network.peers import bot, endpoint, eventually, person, play_by_hand, ticket
+from tests.network.processes import result_of
 from tests.network.test_sessions import bots_waiting, stop, verdicts
 
 BRIEF = 0.1
@@ -70,7 +73,7 @@ async def test_bots_drop_a_guest_who_never_moves(relays):
     assert {audit.report(end.referee).absent for end in ends} == {("Cy",)}
 
 
-async def test_bots_leave_a_game_that_no_vote_can_get_going(relays):
+async def test_bots_leave_a_game_that_no_vote_can_get_going_and_can_come_back(relays):
     relay = await relays()
     games = await bots_waiting(relay, ["Ada"], patience=BRIEF)
     async with AsyncExitStack() as stack:
@@ -78,7 +81,13 @@ async def test_bots_leave_a_game_that_no_vote_can_get_going(relays):
         await asyncio.gather(*(play_by_hand(s, lambda s=s: s.seat.view()) for s in idlers))
         assert verdicts(*await ended(games)) == {"unfinished"}
         await eventually(lambda: not relay.directory.listed)
-        assert not idlers[0].referee.fouls
+        seat_file = seats.taken_back(ticket("Ada", "random"))
+        again = botseat.play(endpoint(relay), seat_file, loader.load("random"), botseat.Manner())
+        for idler in idlers:
+            if idler.seat.open_motions():
+                idler.do(lambda seat: seat.vote(KEEP))
+        ada, *_ = await asyncio.gather(again, *map(play_by_hand, idlers))
+    assert verdicts(ada) == {"fair"}
 
 
 async def test_a_bot_stops_waiting_for_a_host_and_keeps_its_seat(relays, monkeypatch):
@@ -111,3 +120,14 @@ async def test_a_slow_person_is_not_dropped_by_their_own_bots(relays, monkeypatc
         await play_by_hand(cy, lambda: cy.seat.must_decide)
         assert not await cy.until(lambda: cy.referee.polls or cy.referee.lobby.gone, 0.5)
     await stop(games)
+
+
+async def test_the_bot_command_ends_its_game_without_a_guest_who_never_moves(relays, processes):
+    relay = await relays()
+    words = ("--count", 2, "--players", 3, "--patience", 0.1, "--json")
+    bots = processes.start("bot", endpoint(relay).address, *words)
+    await eventually(lambda: relay.directory.listed)
+    async with person(relay, "Cy") as cy:
+        await play_by_hand(cy, lambda: cy.seat.must_decide)
+        assert (await asyncio.to_thread(result_of, bots))["verdict"] == "partial"
+        assert relay.directory.listed == []

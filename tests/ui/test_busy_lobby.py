@@ -1,7 +1,9 @@
 """A lobby outlasts the limits of a table, however many come and go, and whatever they change."""
 
+from carats import Rules
+from carats.client import seats
 from carats.protocol.wire import limits
-from tests.network.peers import bot, eventually
+from tests.network.peers import bot, eventually, person
 
 
 def names(person):
@@ -67,3 +69,23 @@ async def test_a_guest_never_runs_out_of_ready_marks_or_of_chat(party):
     await bo.type("ready")
     await ada.type("bot")
     await ada.see("Press Enter to start")
+
+
+async def test_a_newcomer_cannot_take_the_name_of_a_lobby_that_is_moving(party):
+    async with person(party.relay, "Ada") as ada:
+        await ada.until(lambda: ada.online)
+        moved = seats.announce_next(ada, Rules(), None)
+        await ada.until(lambda: ada.delivered)
+        bo = await party.sit("Bo")
+    moved.close()
+    assert bo.visit.referee.table == moved.saved.proposal.id
+
+
+async def test_a_level_reaches_the_bots_that_are_still_on_their_way(party):
+    ada = await party.sit("Ada", solo=True)
+    await ada.type("players 4")
+    await ada.until(lambda: ada.visit.venue.lineup)
+    for line in ("level hard", "start"):
+        ada.desk.enter(line)
+    await ada.until(lambda: ada.visit.view)
+    assert ada.visit.referee.state.names == ("Ada", "Hugo", "Luca", "Vera")
