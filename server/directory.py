@@ -62,8 +62,10 @@ class Directory:
         if room and opening and (successor := room.table.successor) and room.visitors:
             # Those who are leaving this lobby go by its name, so no newcomer may take that first.
             opening = opening if successor.id in self.rooms else successor
-        if room and (room.holds_name or opening is None):
+        if room and opening is None:
             return room
+        if room and opening and room.holds_name:
+            return self._sequel(opening, room, origin) or room
         if opening is None:
             others = ", ".join(room.table.name for room in self.listed[:8])
             hint = f"choose one with --table: {others}" if others else "nobody has opened one yet"
@@ -72,6 +74,16 @@ class Directory:
         if room and self._named.get(text.folded(name)) not in (room, None):
             room.lose_name()
         return found
+
+    def _sequel(self, opening: Entry, holder: Room, origin: Origin) -> Room | None:
+        """Players who move on with `next` stay together, even if strangers have their name."""
+        for room in self.rooms.values():
+            announced = room.announced.values()
+            if opening.id in announced and holder.table.id not in announced:
+                opened = (self.rooms[table] for table in announced if table in self.rooms)
+                sequel = next(opened, None) or self._open(opening, origin)
+                return None if sequel.table.ended else sequel
+        return None
 
     def _open(self, opening: Entry, origin: Origin) -> Room:
         name_in(opening)  # A bad one must not cost another table its room.

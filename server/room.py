@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
-from carats.protocol.wire import frames
+from carats.protocol.wire import entries, frames
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Refused
 from carats.server.addresses import Origin
@@ -41,6 +41,7 @@ class Room:
         self.presence = b""  # The frame that says who is connected.
         self.origin = origin  # Whose share of tables this is in.
         self.stored: Counter[Origin] = Counter()  # Bytes of entries, by who brought them.
+        self.announced: dict[bytes, bytes] = {}  # The table that each author's `next` names.
         self.resumed = False  # Whether it was brought back by id, or all its players once left.
         self.empty_since = self.active_at = time.monotonic()
         self._name_kept_until = self.empty_since + bounds.absent_opener_seconds
@@ -133,10 +134,16 @@ class Room:
                 asyncio.get_running_loop().call_soon(self.forward)
             self._unsaved.append(entry)
             self._note_progress(entry)
+            if entry.kind == "next" and self.table.ended and type(entry.payload) is dict:
+                self._note_next(entry.author, entry.payload.get("open"))
             if entry.kind == "leave":
                 # A guest who gives up on an absent opener must find a new table on trying again.
                 self._name_kept_until = 0
         return added
+
+    def _note_next(self, author: bytes, opening: object) -> None:
+        if type(opening) is bytes:
+            self.announced.setdefault(author, entries.id_of(opening))
 
     def _note_progress(self, entry: Entry) -> None:
         now, bounds = time.monotonic(), self._bounds

@@ -59,6 +59,15 @@ def test_the_hosts_own_machine_gets_more_but_not_everything():
     assert bounds.shares(Origin.of("192.0.2.1", "192.0.2.9")) == 1
 
 
+async def test_an_address_that_opens_all_that_it_can_leaves_room_for_others(relays):
+    relay = await relays(bounds=Bounds(silence_seconds=1000))
+    for number in range(relay.bounds.tables):
+        peer = await Peer.enter(relay.port, f"table {number}", source=GREEDY)
+        if (await peer.next())[0] == "error":
+            break
+    await Peer.seated(relay.port, source=OTHER)
+
+
 async def test_an_address_has_a_share_of_the_tables_and_may_replace_its_empty_ones(relays):
     relay = await relays(bounds=Bounds(tables=3, tables_each=2, local_shares=1))
     first, _ = [await Peer.seated(relay.port, name, source=GREEDY) for name in "ab"]
@@ -168,6 +177,20 @@ async def test_a_game_that_is_really_resumed_is_found(relays):
         assert (await Peer.seated(relay.port, name, watch=True)).table == table
     await come_back(relay, players[1], journal)
     assert [row.table for row in relay.answer(Query(bytes(16), None)).tables] == [table]
+
+
+async def test_a_rematch_stays_together_although_another_table_has_taken_its_name(relays):
+    relay = await relays(bounds=Bounds(name_seconds=0))
+    players, _ = await started(relay)
+    strangers = await Peer.seated(relay.port)
+    proposals = [p.signer.sign(b"", "open", {"name": "main"}) for p in players[:2]]
+    for player, proposal in zip(players, proposals, strict=False):
+        await player.expect("entry", entry=player.post("next", {"open": proposal.raw}).raw)
+    first, second = [
+        await Peer.seated(relay.port, signer=player.signer, open=proposal.raw)
+        for player, proposal in zip(players, proposals, strict=False)
+    ]
+    assert first.table == second.table != strangers.table
 
 
 async def test_a_host_with_few_open_files_refuses_the_excess_clearly(processes, relays):
