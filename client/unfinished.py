@@ -31,6 +31,10 @@ class Game:
         return self.path.stem
 
     @property
+    def table(self) -> bytes | None:
+        return self.saved.table if self.saved else None
+
+    @property
     def command(self) -> list[str] | None:
         """The words that go on with this game."""
         if self.saved is None or self.state == "over":
@@ -53,7 +57,7 @@ def games() -> list[Game]:
     found = seatfile.heads()
     of_bots = {path for path, head in found if head and seats.is_house_bot(head.ticket)}
     owned = [_read(path) for path, _ in found if path not in of_bots]
-    tables = {game.saved.table for game in owned if game.saved}
+    tables = {game.table for game in owned}
     orphans = {
         head.proposal.id: path
         for path, head in found
@@ -95,7 +99,7 @@ def summary(seat_file: SeatFile) -> str:
     return f"of {when(game)} with {listed(game.others)}"
 
 
-def give_up(game: Game) -> Path | None:
+def give_up(game: Game, every: list[Game]) -> Path | None:
     """Delete the seat and its house bots. Returns the log, if the game had begun."""
     if game.saved is None:
         seatfile.discard_unreadable(game.path)
@@ -108,8 +112,12 @@ def give_up(game: Game) -> Path | None:
     with closing(seat_file):
         referee = oldseats.last_known(seat_file.saved)
         log = _complete_log(seat_file, referee) if referee.seating else None
-        for bot in seats.house_bots(seat_file.saved.table or b""):
-            bot.discard()
+        # Two people who share a home folder may both be at the table, and either runs its bots.
+        if not any(
+            other.command and other.table == game.table for other in every if other is not game
+        ):
+            for bot in seats.house_bots(game.table or b""):
+                bot.discard()
         seat_file.discard()
     return log
 

@@ -30,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     games = unfinished.games()
     if args.give_up is not None:
-        _give_up(_chosen(games, args.give_up), as_json=args.json)
+        _give_up(_chosen(games, args.give_up), games, as_json=args.json)
     elif args.json:
         print(json.dumps({"seats": [_as_json(n, game) for n, game in enumerate(games, 1)]}))
     elif games:
@@ -99,7 +99,7 @@ def _price(game: Game) -> str:
     return "Nobody can take this seat back."
 
 
-def _give_up(game: Game, *, as_json: bool) -> None:
+def _give_up(game: Game, every: list[Game], *, as_json: bool) -> None:
     if not as_json:
         print(_describe(game), _price(game), sep="\n")
         if keyboard.is_terminal():
@@ -107,7 +107,7 @@ def _give_up(game: Game, *, as_json: bool) -> None:
             if (keyboard.read_line() or "").strip().lower() not in notation.YES:
                 print("Nothing was done.")
                 return
-    log = unfinished.give_up(game)
+    log = unfinished.give_up(game, every)
     if as_json:
         print(json.dumps({"given_up": game.id, "log": log and str(log)}))
     else:

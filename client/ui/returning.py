@@ -25,45 +25,32 @@ async def to_join(
     candidates: Iterable[SeatFile], address: Address | None, table: str | None, reach: Reach
 ) -> Return | None:
     """A game in which others wait comes first, then today's table, and then any other game."""
-    old, chosen = list(islice(candidates, oldseats.MOST_LOOKED_UP)), None
-    try:
-        chosen = await _choose(old, address, table, reach)
-        return chosen
-    finally:
-        for seat_file in old:
-            if chosen is None or seat_file is not chosen.seat_file:
-                seat_file.close()
-
-
-async def _choose(
-    old: list[SeatFile], address: Address | None, table: str | None, reach: Reach
-) -> Return | None:
-    places = await asyncio.gather(*(_place_to_look(seat, address, table) for seat in old))
     waiting: tuple[Return, Prospect] | None = None
-    for seat_file, place in zip(old, places, strict=True):
-        if place is None:
+    # One at a time: two people who share a home folder may be coming back at the same moment.
+    for seat_file in islice(candidates, oldseats.MOST_LOOKED_UP):
+        if (place := await _place_to_look(seat_file, address, table)) is None:
+            _pass_over(seat_file)
             continue
         back = Return(seat_file, await reach(place))
-        match await oldseats.prospect(seat_file.saved, back.endpoint):
-            case Prospect.LIVE:
-                return back
-            case Prospect.ENDED | Prospect.ENDED_WITHOUT_US:
-                if news := await oldseats.settle(*back):
-                    arguments.notice(news)
-            case Prospect.PAST:
-                pass
-            case prospect:
-                waiting = waiting or (back, prospect)
+        prospect = await oldseats.prospect(seat_file.saved, back.endpoint)
+        if prospect is Prospect.LIVE:
+            if waiting:
+                waiting[0].seat_file.close()
+            return back
+        if prospect in (Prospect.ENDED, Prospect.ENDED_WITHOUT_US):
+            if news := await oldseats.settle(*back):
+                arguments.notice(news)
+        elif waiting or prospect is Prospect.PAST:
+            seat_file.close()
+        else:
+            waiting = back, prospect
     if waiting is None:
-        if None in places:
-            _mention(old[places.index(None)])
         return None
     back, prospect = waiting
     has_choice = await _has_todays_table(back, table, searches=address is None)
     if not has_choice and await _goes_back(back, prospect):
         return back
-    if prospect is not Prospect.DROPPED:
-        _mention(back.seat_file)
+    _pass_over(back.seat_file)
     return None
 
 
@@ -152,7 +139,8 @@ async def _says_yes() -> bool:
     return (await keyboard.next_line() or "").strip().lower() in notation.YES
 
 
-def _mention(seat_file: SeatFile) -> None:
+def _pass_over(seat_file: SeatFile) -> None:
+    seat_file.close()
     if seats.has_started(seat_file):
         arguments.notice(
             f"Your unfinished game {unfinished.summary(seat_file)} is kept. "

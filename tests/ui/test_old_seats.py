@@ -1,11 +1,12 @@
 """Unfinished seats: never lost, never in the way, and listed by `carats seats`."""
 
 import json
+import shutil
 
 import pytest
 
 from carats import Rules
-from carats.client import seatfile, seats
+from carats.client import home, seatfile, seats
 from carats.client.cli import main
 from carats.client.seatfile import Ticket
 from carats.client.ui.venue import Venue
@@ -136,6 +137,16 @@ def test_seats_lists_a_game_and_gives_it_up_with_its_bots_but_not_its_log(launch
     log = finished(launch, "ada", "seats --give-up 1").see("The log is (.*)")[1]
     assert listing(launch, "ada") == seat_files(launch, "ada") == []
     launch.piped("ada", f"audit {log}").see("Verdict: unfinished")
+
+
+def test_giving_up_one_of_two_seats_in_a_shared_home_leaves_the_bots_to_the_other(capsys):
+    for who in ("ada", "bo"):
+        shutil.copytree(TABLE / who, home.seats(), dirs_exist_ok=True)
+    left = []
+    for _ in range(2):
+        assert main(["seats", "--give-up", "1", "--json"]) == 0
+        left.append(len(list(home.seats().iterdir())))
+    assert left == [2, 0]
 
 
 def test_a_seat_in_play_is_not_given_up(capsys):
