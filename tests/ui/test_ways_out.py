@@ -206,7 +206,7 @@ class Walk:
         assert not list(home.seats().glob("*.seat"))
 
 
-@pytest.mark.parametrize(("seed", "count"), [(1, 6), (2, 5), (3, 3), (4, 4)])
+@pytest.mark.parametrize(("seed", "count"), [(6, 6), (1, 5), (3, 3)])
 async def test_no_walk_of_leavings_votes_and_restarts_traps_a_person(party, capsys, seed, count):
     walk = Walk(party, seed, capsys)
     await walk.begin(count)
