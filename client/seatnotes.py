@@ -25,6 +25,7 @@ class Notes(NamedTuple):
     guarded: bool | None = None  # Whether the table has a password; None if the seat cannot tell.
     check: bytes | None = None  # From `check_of`.
     address: str | None = None  # Where the seat last reached its table.
+    bind: str | None = None  # What `host --bind` was, if it was given.
 
     def contradict(self, secret: str) -> bool:
         """Whether this is known not to be the table's password."""
@@ -45,8 +46,9 @@ def read(seat_path: Path) -> Notes:
                 "guarded": bool() | None as guarded,
                 "check": bytes() | None as check,
                 "address": str() | None as address,
+                "bind": str() | None as bind,
             }:
-                return Notes(guarded, check, address)
+                return Notes(guarded, check, address, bind)
     return Notes()
 
 

@@ -98,7 +98,7 @@ def has_started(seat_file: SeatFile) -> bool:
 
 
 def following(session: Session, successor: Opening) -> SeatFile:
-    return _guarded_like(session, beside(_next_ticket(session), successor))
+    return _with_notes_of(session, beside(_next_ticket(session), successor))
 
 
 def announce_next(session: Session, rules: Rules, seats: int | None) -> SeatFile:
@@ -107,7 +107,7 @@ def announce_next(session: Session, rules: Rules, seats: int | None) -> SeatFile
     name = session.referee.lobby.opening.name
     seat_file = _opening(replace(_next_ticket(session), follows=name), name, rules, seats)
     try:
-        _guarded_like(session, seat_file)
+        _with_notes_of(session, seat_file)
         session.do(lambda seat: seat.sign("next", {"open": seat_file.saved.proposal.raw}))
     except BaseException:
         seat_file.discard()
@@ -115,9 +115,9 @@ def announce_next(session: Session, rules: Rules, seats: int | None) -> SeatFile
     return seat_file
 
 
-def _guarded_like(session: Session, seat_file: SeatFile) -> SeatFile:
+def _with_notes_of(session: Session, seat_file: SeatFile) -> SeatFile:
     """Noted at once, since a crash may come before the new seat has reached any host."""
-    if session.notes.guarded and not is_house_bot(seat_file.saved.ticket):
+    if (session.notes.guarded or session.notes.bind) and not is_house_bot(seat_file.saved.ticket):
         seat_file.note(session.notes)
     return seat_file
 

@@ -25,6 +25,7 @@ class Game:
     others: tuple[str, ...] = ()
     address: str | None = None  # None for a game against bots alone.
     guarded: bool | None = None
+    bind: str | None = None
 
     @property
     def id(self) -> str:
@@ -44,7 +45,8 @@ class Game:
             words = ["play"]
         elif ticket.command == "host":
             port = Address.parse(ticket.address).port if ticket.address else DEFAULT_PORT
-            words = ["host", *(["--port", str(port)] if port != DEFAULT_PORT else [])]
+            words = ["host", *(["--bind", self.bind] if self.bind else [])]
+            words += ["--port", str(port)] if port != DEFAULT_PORT else []
         elif ticket.strategy:
             words = ["bot", self.address or "ADDRESS", "--strategy", ticket.strategy]
         else:
@@ -87,6 +89,7 @@ def _game(path: Path, saved: Saved) -> Game:
         tuple(guest.name for guest in guests if guest.key != key),
         None if saved.ticket.command == "play" else notes.address or saved.ticket.address,
         notes.guarded,
+        notes.bind,
     )
 
 

@@ -104,7 +104,10 @@ async def _host(args: argparse.Namespace, password: str | None) -> int:
     _announce(venue.relay, args.table)
     ticket = options.ticket("host", args, args.table, endpoint.address)
     rules = table_options.chosen_rules(args, args.players)
-    session = Session(endpoint, seat_file or seats.new(ticket, rules, args.players))
+    seat_file = seat_file or seats.new(ticket, rules, args.players)
+    bind = None if args.bind == hosting.EVERY_INTERFACE else args.bind
+    seat_file.note(seat_file.notes._replace(bind=bind))
+    session = Session(endpoint, seat_file)
     visit = Visit(session, venue, options.habits(args))
     for warning in warnings:
         venue.warn(warning)

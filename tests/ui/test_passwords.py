@@ -113,6 +113,13 @@ def test_a_guarded_game_goes_to_an_unguarded_relay_only_if_its_owner_says_so(lau
     bo.see("Not connected|Too few")
 
 
+def test_the_listed_way_to_go_on_keeps_the_hosts_interface_and_password(launch, address):
+    words = launch.piped("ada", "seats").see("with a password.*\n.*To go on: carats (.*)")[1]
+    assert words.startswith(f"host --bind 127.0.0.1 --port {port(address)} --resume ")
+    launch.piped("ada", words, **SECRET).see("You have your seat back")
+    assert is_guarded(launch, address)
+
+
 def test_a_rematch_stays_guarded(launch, address):
     ada = launch.piped("ada", f"{HOST} --port {port(address)} --password", **SECRET)
     ada.see("You have your seat back")
