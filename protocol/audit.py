@@ -11,10 +11,11 @@ from carats import scoring
 from carats.extensions.sharks import tokens
 from carats.items import GOLD, Items
 from carats.messages import Message, Text
-from carats.protocol import evidence, lobby
+from carats.protocol import evidence
 from carats.protocol.evidence import Evidence, Tally
-from carats.protocol.position import Call
-from carats.protocol.referee import Referee, Status
+from carats.protocol.table import lobby
+from carats.protocol.table.position import Call
+from carats.protocol.table.referee import Referee, Status
 from carats.protocol.wire import entries, records
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Malformed, NotALog

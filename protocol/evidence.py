@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from carats import legal
 from carats.moves import Move
-from carats.protocol import deal, disclosure, sealing
-from carats.protocol.faults import Foul
-from carats.protocol.position import Call, Position
-from carats.protocol.referee import Referee
+from carats.protocol.crypto import deal, sealing
+from carats.protocol.table import disclosure
+from carats.protocol.table.faults import Foul
+from carats.protocol.table.position import Call, Position
+from carats.protocol.table.referee import Referee
 from carats.protocol.wire.encoding import blob, fields
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Malformed

@@ -1,4 +1,14 @@
+from contextlib import ExitStack
+from typing import NamedTuple
+
 import pytest
+
+from carats.client.cli import main
+from carats.server.relay import Relay
+from tests.support.party import Party
+from tests.support.peers import Peer
+from tests.support.processes import Processes
+from tests.support.terminals import Launcher
 
 
 @pytest.fixture(autouse=True)
@@ -6,3 +16,63 @@ def _own_home(tmp_path_factory, monkeypatch):
     """No test touches the seats, logs or password of whoever runs it."""
     monkeypatch.setenv("CARATS_HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.delenv("CARATS_PASSWORD", raising=False)
+
+
+@pytest.fixture
+async def relays():
+    """Starts relays on loopback, and closes them and their hand-driven peers afterwards."""
+    started = []
+
+    async def start(port=0, **options):
+        started.append(relay := Relay(**options))
+        await relay.listen("127.0.0.1", port)
+        return relay
+
+    yield start
+    for closable in (*started, *Peer.opened):
+        closable.close()
+    Peer.opened.clear()
+
+
+@pytest.fixture
+def processes(tmp_path):
+    with Processes(tmp_path) as started:
+        yield started
+
+
+@pytest.fixture
+def launch(tmp_path):
+    with ExitStack() as cleanup:
+        yield Launcher(tmp_path, cleanup)
+
+
+@pytest.fixture
+async def party():
+    async with Party() as people:
+        yield people
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def carats(capsys):
+    def run(*words):
+        status = main([str(word) for word in words])
+        return Run(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(data, name="game.carats"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+        return path
+
+    return save

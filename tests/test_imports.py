@@ -3,11 +3,11 @@
 import ast
 import sys
 import tomllib
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parent.parent
+from tests.support.files import ROOT
+
 ROOMS = ("carats.protocol", "carats.server", "carats.client")
 IO = {"asyncio", "socket", "selectors", "ssl", "os", "pathlib", "subprocess", "threading", "time"}
 CRYPTOGRAPHY = {"hashlib", "hmac", "secrets"}

@@ -11,12 +11,13 @@ from collections import defaultdict
 from contextlib import closing
 from math import ceil
 
-from carats.client import arena, interrupts, paths
-from carats.client.arena_standings import Standing
+from carats.client import interrupts
+from carats.client.bots import arena, loader
+from carats.client.bots.arena_standings import Standing
+from carats.client.bots.guard import printable
 from carats.client.commands import table_options
-from carats.client.kit import loader
-from carats.client.kit.guard import printable
-from carats.client.typeset import cells
+from carats.client.storage import paths
+from carats.client.text.typeset import cells
 from carats.errors import CaratsError
 from carats.rules import SEAT_COUNTS
 from carats.strategies import BUILT_IN

@@ -9,11 +9,14 @@ import sys
 from pathlib import Path
 
 from carats import numerals
-from carats.client import interrupts, outcome, passwords, paths
-from carats.client.address import Address
+from carats.client import interrupts
 from carats.client.commands import value_types
-from carats.client.link import Endpoint, Link, LinkDown
-from carats.client.ui import secret_input
+from carats.client.net import passwords
+from carats.client.net.address import Address
+from carats.client.net.connection import ConnectionLost, Endpoint, HostConnection
+from carats.client.storage import paths
+from carats.client.text import results
+from carats.client.ui.plain import password_prompt
 from carats.errors import CaratsError
 from carats.messages import joined
 from carats.protocol.audit import Report
@@ -70,10 +73,10 @@ def password(prompt: str = "Password: ") -> str:
 
 async def endpoint(address: Address) -> Endpoint:
     """How to get into the host at `address`, asking for its password if it has one."""
-    secret, prompt = passwords.from_environment(), secret_input.prompt()
+    secret, prompt = passwords.from_environment(), password_prompt.prompt()
     try:
-        link = await Link.greet(address)
-    except LinkDown:
+        link = await HostConnection.greet(address)
+    except ConnectionLost:
         # A seat that is taken back may outwait its host; any other gets this error soon enough.
         return Endpoint(address, secret, roams=not address.is_loopback, prompt=prompt)
     link.close()
@@ -95,5 +98,5 @@ def check_log_is_free(path: Path) -> None:
 
 
 def conclude(report: Report, *, as_json: bool) -> int:
-    print(json.dumps(report.to_json()) if as_json else joined("\n", outcome.lines(report)))
+    print(json.dumps(report.to_json()) if as_json else joined("\n", results.lines(report)))
     return report.verdict.exit_status

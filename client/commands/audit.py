@@ -12,8 +12,8 @@ from itertools import islice
 from pathlib import Path
 
 from carats.client.cli import EXIT_USAGE
-from carats.client.reports import decoding, findings
-from carats.client.reports.logs import Game, Shelf
+from carats.client.reports import audit_text, entry_text
+from carats.client.reports.log_files import Game, LogFiles
 from carats.errors import CaratsError
 from carats.messages import Plural, joined
 from carats.protocol.audit import Verdict
@@ -32,12 +32,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    shelf = Shelf(args.logs)
+    shelf = LogFiles(args.logs)
     readable = not (args.json or args.jsonl or args.entries)
     verdicts = Counter[Verdict]()
     for game in _at_most_one(shelf) if args.json else shelf.games():
         if readable:
-            lines = findings.full(game) if len(shelf) == 1 else [*findings.brief(game), ""]
+            lines = audit_text.full(game) if len(shelf) == 1 else [*audit_text.brief(game), ""]
             print(joined("\n", lines))
         else:
             _print_json(game, entries=args.entries)
@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     return next((status for status in _WORST_FIRST if status in statuses), 0)
 
 
-def _at_most_one(shelf: Shelf) -> list[Game]:
+def _at_most_one(shelf: LogFiles) -> list[Game]:
     games = list(islice(shelf.games(), 2))
     if len(games) > 1:
         raise CaratsError("these logs are of several tables, and --json prints one: use --jsonl")
@@ -63,7 +63,7 @@ def _at_most_one(shelf: Shelf) -> list[Game]:
 
 def _print_json(game: Game, *, entries: bool) -> None:
     report = game.report
-    for line in decoding.entry_objects(report.referee) if entries else [report.to_json()]:
+    for line in entry_text.entry_objects(report.referee) if entries else [report.to_json()]:
         print(json.dumps(line))
-    for place in findings.damage(report):
+    for place in audit_text.damage(report):
         print(f"carats: damage: {place}", file=sys.stderr)

@@ -6,16 +6,17 @@ import secrets
 from dataclasses import replace
 from pathlib import Path
 
-from carats.client import botreturn, botseat, home, paths, seats
-from carats.client.address import Address
+from carats.client.bots import loader, seat_resumption, seated_bot
 from carats.client.commands import arguments, table_options
-from carats.client.door import TurnedAway
-from carats.client.kit import loader
-from carats.client.link import Endpoint
-from carats.client.seatfile import SeatFile, Ticket
-from carats.client.session import Session
+from carats.client.net.address import Address
+from carats.client.net.connection import Endpoint
+from carats.client.session import seats
+from carats.client.session.session import Session
+from carats.client.storage import folders, paths
+from carats.client.storage.seat_files import SeatFile, Ticket
 from carats.errors import CaratsError
 from carats.protocol import audit
+from carats.protocol.seat.admission import TurnedAway
 from carats.protocol.wire import text
 from carats.rules import SEAT_COUNTS
 
@@ -42,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--patience",
         type=arguments.seconds,
-        default=botseat.DEFAULT_PATIENCE,
+        default=seated_bot.DEFAULT_PATIENCE,
         metavar="SECONDS",
         help="how long to wait before voting out an absent seat (default: 120)",
     )
@@ -82,11 +83,11 @@ async def _play(
     if args.resume:
         return await _sit_all(args, endpoint, [seats.by_id(args.resume, "bot")], strategy)
     none: list[SeatFile | None] = [None] * len(tickets)
-    old = none if args.new else await botreturn.old_seats(tickets, endpoint, arguments.notice)
+    old = none if args.new else await seat_resumption.resumable(tickets, endpoint, arguments.notice)
     playing = asyncio.create_task(
         _sit_all(args, endpoint, _seat_files(args, tickets, old), strategy)
     )
-    if not await botreturn.gives_way(playing, list(filter(None, old)), endpoint, args.table):
+    if not await seat_resumption.gives_way(playing, list(filter(None, old)), endpoint, args.table):
         return await playing
     arguments.notice("Nobody has come back to the unfinished game. It is kept: see `carats seats`")
     return await _sit_all(args, endpoint, _seat_files(args, tickets, none), strategy)
@@ -144,7 +145,7 @@ def _seat_files(
         return [seat_file for seat_file in old if seat_file]
     if args.log:
         arguments.check_log_is_free(args.log)
-    log = tickets[0].log or str(home.new_log())
+    log = tickets[0].log or str(folders.new_log())
     rules = table_options.chosen_rules(args, _players(args))
     return [
         seat_file or seats.new(replace(ticket, log=None if number else log), rules, _players(args))
@@ -176,5 +177,5 @@ async def _sit(
 
         session.on_change.append(once_seated)
 
-    manner = botseat.Manner(args.delay, args.patience, report, greet, keeps_seat=True)
-    return await botseat.play(endpoint, seat_file, strategy, manner, args.log if leads else None)
+    manner = seated_bot.Manner(args.delay, args.patience, report, greet, keeps_seat=True)
+    return await seated_bot.play(endpoint, seat_file, strategy, manner, args.log if leads else None)

@@ -6,13 +6,14 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from carats import events, narration
-from carats.client import botseat, home, paths, seats
-from carats.client.address import Address
+from carats.client.bots import loader, seated_bot
 from carats.client.commands import arguments, table_options
-from carats.client.kit import loader
-from carats.client.link import Endpoint
-from carats.client.seatfile import Ticket
-from carats.client.session import Session
+from carats.client.net.address import Address
+from carats.client.net.connection import Endpoint
+from carats.client.session import seats
+from carats.client.session.session import Session
+from carats.client.storage import folders, paths
+from carats.client.storage.seat_files import Ticket
 from carats.protocol import audit
 from carats.rules import Rules
 from carats.server.logfile import disk
@@ -37,7 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     players = table_options.players(args)
     rules = table_options.chosen_rules(args, players)
-    log = args.log or home.new_log()
+    log = args.log or folders.new_log()
     arguments.check_log_is_free(log)
     asyncio.run(_play(rules, players, log, narrate=not args.json))
     # The verdict comes from the file alone, as it would for anyone who was not there.
@@ -62,9 +63,11 @@ async def _play(rules: Rules, players: int, log: Path, *, narrate: bool) -> None
             first = number == 0
             seat_file = seats.new(Ticket("demo", name, strategy=strategy), rules, players)
             cleanup.callback(seat_file.discard)  # Nobody comes back to a demo.
-            manner = botseat.Manner(on_session=_narrate) if first and narrate else botseat.Manner()
+            manner = (
+                seated_bot.Manner(on_session=_narrate) if first and narrate else seated_bot.Manner()
+            )
             games.append(
-                botseat.play(
+                seated_bot.play(
                     endpoint, seat_file, loader.load(strategy), manner, log if first else None
                 )
             )

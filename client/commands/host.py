@@ -4,14 +4,18 @@ import argparse
 import asyncio
 from dataclasses import replace
 
-from carats.client import hosting, passwords, seatfile, seats
-from carats.client.address import Address, port_number
-from carats.client.commands import arguments, table_options
-from carats.client.seatfile import SeatFile, Ticket
-from carats.client.session import Session
-from carats.client.ui import launch, options, returning, secret_input
-from carats.client.ui.venue import bot_names
-from carats.client.ui.visit import Visit
+from carats.client.commands import arguments, player_options, table_options
+from carats.client.net import passwords
+from carats.client.net.address import Address, port_number
+from carats.client.play import hosting
+from carats.client.play.controller import Controller
+from carats.client.play.house_bots import bot_names
+from carats.client.session import seats
+from carats.client.session.session import Session
+from carats.client.storage import seat_files
+from carats.client.storage.seat_files import SeatFile, Ticket
+from carats.client.ui import launch
+from carats.client.ui.plain import password_prompt, seat_choice
 from carats.errors import CaratsError
 from carats.protocol.wire.frames import DEFAULT_PORT
 from carats.server.relay import PortTaken, Relay
@@ -31,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--headless", action="store_true", help="run the relay alone, with no seat of yours")
     add("--bots", type=int, default=0, metavar="N", help="seat this many bots")
     add("--table", type=arguments.name, metavar="T", help="the table's name")
-    options.configure_seat(parser)
+    player_options.configure_seat(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -69,7 +73,7 @@ def _with_way_back(error: PortTaken, port: int) -> CaratsError:
     def hosted_there(ticket: Ticket) -> bool:
         return ticket.command == "host" and (ticket.address or "").endswith(f":{port}")
 
-    seat_file = seatfile.claim(hosted_there)
+    seat_file = seat_files.claim(hosted_there)
     if seat_file is None:
         return error
     seat_file.close()
@@ -81,12 +85,16 @@ def _with_way_back(error: PortTaken, port: int) -> CaratsError:
 async def _old_seat(args: argparse.Namespace) -> SeatFile | None:
     if args.resume:
         return seats.by_id(args.resume, "host", "join")
-    request = options.ticket("host", args, args.table, Address(args.bind, args.port))
-    return None if args.new else await returning.to_host(seats.taken_by(request))
+    request = player_options.ticket("host", args, args.table, Address(args.bind, args.port))
+    return None if args.new else await seat_choice.to_host(seats.taken_by(request))
 
 
 async def _host(args: argparse.Namespace, password: str | None) -> int:
-    venue, prompt, seat_file = options.venue(args), secret_input.prompt(), await _old_seat(args)
+    venue, prompt, seat_file = (
+        player_options.venue(args),
+        password_prompt.prompt(),
+        await _old_seat(args),
+    )
     warnings: list[str] = []
     try:
         if seat_file and (seat_file.saved.journal or seat_file.notes.guarded):
@@ -102,17 +110,17 @@ async def _host(args: argparse.Namespace, password: str | None) -> int:
         raise
     assert venue.relay is not None
     _announce(venue.relay, args.table)
-    ticket = options.ticket("host", args, args.table, endpoint.address)
+    ticket = player_options.ticket("host", args, args.table, endpoint.address)
     rules = table_options.chosen_rules(args, args.players)
     seat_file = seat_file or seats.new(ticket, rules, args.players)
     bind = None if args.bind == hosting.EVERY_INTERFACE else args.bind
     seat_file.note(seat_file.notes._replace(bind=bind))
     session = Session(endpoint, seat_file)
-    visit = Visit(session, venue, options.habits(args))
+    controller = Controller(session, venue, player_options.habits(args))
     for warning in warnings:
         venue.warn(warning)
     if session.resumed:
         venue.resume_bots(session.uplink.endpoint, session.referee.table)
     else:
-        visit.newcomers = bot_names(args.bots, [ticket.name])
-    return await launch.attend(visit, plain=args.plain)
+        controller.newcomers = bot_names(args.bots, [ticket.name])
+    return await launch.attend(controller, plain=args.plain)

@@ -4,14 +4,16 @@ import argparse
 import asyncio
 from collections.abc import Iterator
 
-from carats.client import seatfile, seats
-from carats.client.address import Address
-from carats.client.commands import arguments, table_options
-from carats.client.link import Endpoint
-from carats.client.seatfile import SeatFile, Ticket
-from carats.client.session import Session
-from carats.client.ui import finding, launch, options, returning
-from carats.client.ui.visit import Visit
+from carats.client.commands import arguments, player_options, table_options
+from carats.client.net.address import Address
+from carats.client.net.connection import Endpoint
+from carats.client.play.controller import Controller
+from carats.client.session import seats
+from carats.client.session.session import Session
+from carats.client.storage import seat_files
+from carats.client.storage.seat_files import SeatFile, Ticket
+from carats.client.ui import launch
+from carats.client.ui.plain import seat_choice, table_choice
 from carats.errors import CaratsError
 from carats.protocol.wire.text import folded
 
@@ -20,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("address", nargs="?", metavar="ADDRESS", help="the host, as HOST or HOST:PORT")
     add("--table", type=arguments.name, metavar="T", help="the table to join, or else to open")
-    options.configure_seat(parser)
+    player_options.configure_seat(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -29,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _join(args: argparse.Namespace, address: Address | None) -> int:
-    habits, venue, table = options.habits(args), options.venue(args), args.table
+    habits, venue, table = player_options.habits(args), player_options.venue(args), args.table
     rules = table_options.chosen_rules(args, args.players)
     endpoints: dict[Address, Endpoint] = {}
 
@@ -43,29 +45,31 @@ async def _join(args: argparse.Namespace, address: Address | None) -> int:
         seat_file, endpoint = back
     else:
         if address is None:
-            address, table, _ = await finding.choose(table, to_sit=True)
+            address, table, _ = await table_choice.choose(table, to_sit=True)
         endpoint = await reach(address)
-        seat_file = seats.new(options.ticket("join", args, table, address), rules, args.players)
+        seat_file = seats.new(
+            player_options.ticket("join", args, table, address), rules, args.players
+        )
     session = Session(endpoint, seat_file)
     if session.resumed:
         venue.resume_bots(session.uplink.endpoint, session.referee.table)
-    return await launch.attend(Visit(session, venue, habits), plain=args.plain)
+    return await launch.attend(Controller(session, venue, habits), plain=args.plain)
 
 
 async def _old_seat(
-    args: argparse.Namespace, address: Address | None, reach: returning.Reach
-) -> returning.Return | None:
+    args: argparse.Namespace, address: Address | None, reach: seat_choice.Reach
+) -> seat_choice.Return | None:
     if args.new:
         return None
     if args.resume is None:
-        back = await returning.to_join(_own_seats(args, address), address, args.table, reach)
+        back = await seat_choice.to_join(_own_seats(args, address), address, args.table, reach)
     else:
         seat_file = seats.by_id(args.resume, "join", "host")
-        if (address := address or await returning.whereabouts(seat_file)) is None:
+        if (address := address or await seat_choice.whereabouts(seat_file)) is None:
             raise CaratsError("found no host with that seat's table: give its address")
-        back = returning.Return(seat_file, await reach(address))
+        back = seat_choice.Return(seat_file, await reach(address))
     if back:
-        await returning.offer_to_drop_password(back)
+        await seat_choice.offer_to_drop_password(back)
     return back
 
 
@@ -80,4 +84,4 @@ def _own_seats(args: argparse.Namespace, address: Address | None) -> Iterator[Se
         same_request = fits(args.name, ticket.name) and fits(args.table, ticket.table_name)
         return (ticket.command == "join" or hosted_there) and same_request
 
-    return seatfile.claim_each(is_own)
+    return seat_files.claim_each(is_own)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from carats.client.cli import EXIT_USAGE
 from carats.client.reports.ledger import Ledger
-from carats.client.reports.logs import Shelf
+from carats.client.reports.log_files import LogFiles
 from carats.messages import joined
 
 
@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    shelf, ledger = Shelf(args.logs), Ledger()
+    shelf, ledger = LogFiles(args.logs), Ledger()
     for game in shelf.games():
         ledger.add(game)
     if ledger.counted or ledger.left_out:

@@ -3,21 +3,24 @@
 import argparse
 import asyncio
 
-from carats.client import oldseats, seatfile, seats
-from carats.client.address import Address
-from carats.client.commands import table_options
-from carats.client.link import Endpoint
-from carats.client.seatfile import SeatFile
-from carats.client.session import Session
-from carats.client.typeset import listed
-from carats.client.ui import keyboard, launch, notation, options
-from carats.client.ui.venue import bot_names
-from carats.client.ui.visit import Visit
+from carats.client.commands import player_options, table_options
+from carats.client.net.address import Address
+from carats.client.net.connection import Endpoint
+from carats.client.play.controller import Controller
+from carats.client.play.house_bots import bot_names
+from carats.client.session import old_seats, seats
+from carats.client.session.session import Session
+from carats.client.storage import seat_files as seatfile
+from carats.client.storage.seat_files import SeatFile
+from carats.client.text.typeset import listed
+from carats.client.ui import launch
+from carats.client.ui.input import notation
+from carats.client.ui.plain import standard_input
 from carats.server.relay import Relay
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    options.configure_seat(parser)
+    player_options.configure_seat(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -36,13 +39,13 @@ def _offer_unfinished() -> SeatFile | None:
         if not any(map(seats.has_started, (seat_file, *bots))):
             _discard(seat_file, *bots)  # A lobby of one's own bots holds nothing to go on with.
             continue
-        if not bots or oldseats.is_over(saved):
+        if not bots or old_seats.is_over(saved):
             _close(seat_file, *bots)
             continue
         rivals = listed(sorted(bot.saved.ticket.name for bot in bots))
         print(f"You have an unfinished game against {rivals}.")
         print("Press Enter to resume it, or type `no` to give it up for a new one.")
-        if (keyboard.read_line() or "").strip().lower() in notation.NO:
+        if (standard_input.read_line() or "").strip().lower() in notation.NO:
             _discard(seat_file, *bots)
             return None
         _close(*bots)
@@ -61,16 +64,16 @@ def _close(*seat_files: SeatFile) -> None:
 
 
 async def _play(args: argparse.Namespace, unfinished: SeatFile | None) -> int:
-    venue, rules = options.venue(args), table_options.chosen_rules(args, args.players)
+    venue, rules = player_options.venue(args), table_options.chosen_rules(args, args.players)
     venue.relay = relay = Relay()  # With no log of its own: the person's is enough.
     await relay.listen("127.0.0.1", 0)
     endpoint = Endpoint(Address(relay.host, relay.port))
-    ticket = options.ticket("play", args, None, endpoint.address)
+    ticket = player_options.ticket("play", args, None, endpoint.address)
     session = Session(endpoint, unfinished or seats.new(ticket, rules, args.players))
-    visit = Visit(session, venue, options.habits(args, solo=True))
+    controller = Controller(session, venue, player_options.habits(args, solo=True))
     if unfinished:
         venue.resume_bots(endpoint, session.referee.table)
     else:
-        visit.newcomers = bot_names(table_options.players(args) - 1, [ticket.name])
-        visit.starts_itself = not keyboard.is_terminal()
-    return await launch.attend(visit, plain=args.plain)
+        controller.newcomers = bot_names(table_options.players(args) - 1, [ticket.name])
+        controller.starts_itself = not standard_input.is_terminal()
+    return await launch.attend(controller, plain=args.plain)

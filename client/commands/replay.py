@@ -8,11 +8,12 @@ import os
 import sys
 from pathlib import Path
 
-from carats.client import outcome, paths
 from carats.client.cli import EXIT_USAGE
-from carats.client.reports import scenes
-from carats.client.reports.logs import Shelf
+from carats.client.reports import replay_text
+from carats.client.reports.log_files import LogFiles
 from carats.client.reports.story import story_of
+from carats.client.storage import paths
+from carats.client.text import results
 from carats.errors import CaratsError, unknown
 from carats.messages import Message, joined
 from carats.protocol.audit import Report
@@ -30,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    shelf = Shelf(args.logs)
+    shelf = LogFiles(args.logs)
     if len(shelf) > 1:
         raise CaratsError(f"these logs are of {len(shelf)} tables: replay one at a time")
     games = list(shelf.games())
@@ -42,22 +43,22 @@ def run(args: argparse.Namespace) -> int:
 
 def _replay(report: Report, args: argparse.Namespace) -> None:
     if args.html:
-        from carats.client.reports.page import write_page
+        from carats.client.reports.html.page import write_page
 
         write_page(report, args.html)
-        print(outcome.verdict_line(report), f"Wrote {paths.shown(args.html)}", sep="\n")
+        print(results.verdict_line(report), f"Wrote {paths.shown(args.html)}", sep="\n")
         return
     viewer = None if args.seat is None else _seat_named(report, args.seat)
     if _has_screen() and not args.plain:
         import asyncio
 
-        from carats.client.reports.stepper import browse
+        from carats.client.ui.screen.replay_page import browse
 
         asyncio.run(browse(report, viewer))
     elif story := story_of(report):
-        print(joined("\n", scenes.Telling(story, viewer).transcript()))
+        print(joined("\n", replay_text.Telling(story, viewer).transcript()))
     else:
-        print(joined("\n", scenes.ending(report)))
+        print(joined("\n", replay_text.ending(report)))
 
 
 def _has_screen() -> bool:

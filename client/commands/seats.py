@@ -7,10 +7,12 @@ import subprocess
 import sys
 from datetime import datetime
 
-from carats.client import paths, unfinished
-from carats.client.typeset import listed
-from carats.client.ui import keyboard, notation
-from carats.client.unfinished import Game
+from carats.client.play import unfinished
+from carats.client.play.unfinished import Game
+from carats.client.storage import paths
+from carats.client.text.typeset import listed
+from carats.client.ui.input import notation
+from carats.client.ui.plain import standard_input
 from carats.errors import CaratsError
 from carats.protocol.wire.text import printable
 
@@ -102,9 +104,9 @@ def _price(game: Game) -> str:
 def _give_up(game: Game, every: list[Game], *, as_json: bool) -> None:
     if not as_json:
         print(_describe(game), _price(game), sep="\n")
-        if keyboard.is_terminal():
+        if standard_input.is_terminal():
             print("Give it up? `yes` or `no`")
-            if (keyboard.read_line() or "").strip().lower() not in notation.YES:
+            if (standard_input.read_line() or "").strip().lower() not in notation.YES:
                 print("Nothing was done.")
                 return
     log = unfinished.give_up(game, every)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from carats import rules_file
-from carats.client import paths
+from carats.client.storage import paths
 from carats.errors import RulesError
 from carats.rules import EXTENSIONS, Rules, read_extensions
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from carats import numerals
-from carats.client import paths
+from carats.client.storage import paths
 from carats.errors import CaratsError
 
 

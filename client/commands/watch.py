@@ -3,20 +3,21 @@
 import argparse
 import asyncio
 
-from carats.client import home
-from carats.client.address import Address
-from carats.client.commands import arguments
-from carats.client.session import Session
-from carats.client.ui import finding, launch, options
-from carats.client.ui.venue import Venue
-from carats.client.ui.visit import Habits, Visit
+from carats.client.commands import arguments, player_options
+from carats.client.net.address import Address
+from carats.client.play.controller import Controller, Habits
+from carats.client.play.house_bots import Venue
+from carats.client.session.session import Session
+from carats.client.storage import folders
+from carats.client.ui import launch
+from carats.client.ui.plain import table_choice
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("address", nargs="?", metavar="ADDRESS", help="the host; searched for if not given")
     add("--table", type=arguments.name, metavar="T", help="the table to watch")
-    options.configure_display(parser)
+    player_options.configure_display(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -27,6 +28,8 @@ def run(args: argparse.Namespace) -> int:
 async def _watch(args: argparse.Namespace, address: Address | None) -> int:
     table = args.table
     if address is None:
-        address, table, _ = await finding.choose(table, to_sit=False)
-    session = Session(await arguments.endpoint(address), table_name=table, log=home.new_log())
-    return await launch.attend(Visit(session, Venue(pace=args.pace), Habits()), plain=args.plain)
+        address, table, _ = await table_choice.choose(table, to_sit=False)
+    session = Session(await arguments.endpoint(address), table_name=table, log=folders.new_log())
+    return await launch.attend(
+        Controller(session, Venue(pace=args.pace), Habits()), plain=args.plain
+    )

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from carats.client import outcome
-from carats.client.reports.logs import Game, Unreadable
-from carats.client.typeset import columns, indented
+from carats.client.reports.log_files import Game, Unreadable
+from carats.client.text import results
+from carats.client.text.typeset import columns, indented
 from carats.extensions.sharks import settle, tokens
 from carats.messages import Message, Plural, Text, joined, listed
 from carats.protocol.audit import Verdict
@@ -37,7 +37,7 @@ class LeftOut(NamedTuple):
 
     @property
     def message(self) -> Message:
-        verdict = outcome.VERDICT_WORDS[self.verdict] if self.verdict else Message("unreadable")
+        verdict = results.VERDICT_WORDS[self.verdict] if self.verdict else Message("unreadable")
         logs = joined(", ", self.logs)
         return Message(
             "{logs}: {verdict}. {reason}", logs=logs, verdict=verdict, reason=self.reason
@@ -55,7 +55,7 @@ class Ledger:
         state, result = report.state, report.result
         if report.verdict is not Verdict.FAIR or state is None or result is None:
             self.left_out.append(
-                LeftOut(table or None, game.logs, report.verdict, outcome.reason(report))
+                LeftOut(table or None, game.logs, report.verdict, results.reason(report))
             )
             return
         if any(table == earlier.table for earlier in self.counted):
@@ -140,7 +140,7 @@ class Ledger:
             lines += ["", *self._account_lines()]
         if self.for_tokens:
             lines += ["", Message("Running balances, in play tokens:"), *self._running_lines()]
-            paid = [outcome.payment(*payment) for payment in self.payments]
+            paid = [results.payment(*payment) for payment in self.payments]
             lines += [
                 "",
                 Message("To settle:"),

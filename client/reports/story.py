@@ -7,10 +7,10 @@ from typing import NamedTuple
 from carats import events as e
 from carats.items import GOLD, GOLD_VALUE, Colour, Items
 from carats.messages import Text
-from carats.protocol import deal
 from carats.protocol.audit import Report
-from carats.protocol.position import Position
-from carats.protocol.referee import Referee
+from carats.protocol.crypto import deal
+from carats.protocol.table.position import Position
+from carats.protocol.table.referee import Referee
 from carats.protocol.wire import text
 from carats.state import State
 from carats.transfers import transferred

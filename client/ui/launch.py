@@ -1,4 +1,4 @@
-"""Running a visit from the command line: the front, Ctrl-C, and what is said on leaving."""
+"""Running a controller from the command line: the front, Ctrl-C, and what is said on leaving."""
 
 import asyncio
 import os
@@ -7,12 +7,16 @@ import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 
-from carats.client import hosting, interrupts, outcome, paths
-from carats.client.typeset import listed
-from carats.client.ui import keyboard, theme
-from carats.client.ui.desk import Desk
-from carats.client.ui.plain import Plain
-from carats.client.ui.visit import Visit, watching
+from carats.client import interrupts
+from carats.client.play import hosting
+from carats.client.play.controller import Controller, watching
+from carats.client.storage import paths
+from carats.client.text import results
+from carats.client.text.typeset import listed
+from carats.client.ui.input.interpreter import Interpreter
+from carats.client.ui.plain import standard_input
+from carats.client.ui.plain.front import Plain
+from carats.client.ui.screen import theme
 from carats.errors import CaratsError
 from carats.messages import joined
 from carats.protocol import audit
@@ -25,49 +29,49 @@ _STOP = "Ctrl-C stops hosting, and stalls them until somebody else hosts."
 
 def has_screen() -> bool:
     dumb = os.environ.get("TERM", "").lower() in ("dumb", "unknown")
-    return keyboard.is_terminal() and sys.stdout.isatty() and not dumb
+    return standard_input.is_terminal() and sys.stdout.isatty() and not dumb
 
 
-async def attend(visit: Visit, *, plain: bool) -> int:
+async def attend(controller: Controller, *, plain: bool) -> int:
     """Stay until the person leaves, and return the exit status."""
     full_screen, outlasted = has_screen() and not plain, False
     try:
         try:
-            if not await _stay(visit, full_screen):
+            if not await _stay(controller, full_screen):
                 return 128 + signal.SIGTERM
-            status = _sum_up(visit, again=full_screen)
+            status = _sum_up(controller, again=full_screen)
         except CaratsError as error:
-            if not _serves_others(visit):
+            if not _serves_others(controller):
                 raise
             # The relay needs neither this seat nor a disk, and the others need the relay.
             print(f"carats: {error}", file=sys.stderr)
             status = _FAILED
-        if (relay := visit.venue.relay) and not visit.habits.solo:
-            outlasted = await _host_own_table(visit, relay)
-            await _host_other_tables(visit)
+        if (relay := controller.venue.relay) and not controller.habits.solo:
+            outlasted = await _host_own_table(controller, relay)
+            await _host_other_tables(controller)
         return status
     finally:
-        resumable = visit.session.has_seat_file and not outlasted
-        await visit.venue.close(keep_bots=resumable)
-        if resumable and visit.arrived.is_set():
+        resumable = controller.session.has_seat_file and not outlasted
+        await controller.venue.close(keep_bots=resumable)
+        if resumable and controller.arrived.is_set():
             _say("Your seat is kept: the same command takes it back.")
 
 
-async def _stay(visit: Visit, full_screen: bool) -> bool:
+async def _stay(controller: Controller, full_screen: bool) -> bool:
     """False if the process was told to end. The terminal is put back either way."""
-    desk, terminated = Desk(visit), asyncio.Event()
+    interpreter, terminated = Interpreter(controller), asyncio.Event()
 
     def terminate() -> None:
         terminated.set()
-        visit.leave()
+        controller.leave()
 
-    staying = asyncio.create_task(visit.run())
-    fronting = asyncio.create_task(_open_front(desk, full_screen))
+    staying = asyncio.create_task(controller.run())
+    fronting = asyncio.create_task(_open_front(interpreter, full_screen))
     try:
-        with _on(signal.SIGINT, desk.interrupt), _on(signal.SIGTERM, terminate):
+        with _on(signal.SIGINT, interpreter.interrupt), _on(signal.SIGTERM, terminate):
             await asyncio.wait([staying, fronting], return_when=asyncio.FIRST_COMPLETED)
     finally:
-        visit.leave()
+        controller.leave()
         fronting.cancel()
         await asyncio.wait([staying, fronting])
     with suppress(asyncio.CancelledError):
@@ -76,15 +80,17 @@ async def _stay(visit: Visit, full_screen: bool) -> bool:
     return not terminated.is_set()
 
 
-async def _open_front(desk: Desk, full_screen: bool) -> None:
+async def _open_front(interpreter: Interpreter, full_screen: bool) -> None:
     """Only once there is a table, so that a refusal is one line on an untouched terminal."""
-    await desk.visit.arrived.wait()
+    await interpreter.controller.arrived.wait()
     if full_screen:
-        from carats.client.ui.screen import Screen  # Only this front pays for prompt_toolkit.
+        from carats.client.ui.screen.application import (
+            Screen,  # Only this front pays for prompt_toolkit.
+        )
 
-        await Screen(desk).run()
+        await Screen(interpreter).run()
     else:
-        await Plain(desk).run()
+        await Plain(interpreter).run()
 
 
 def _on(kind: signal.Signals, handle: Callable[[], None]) -> AbstractContextManager[None]:
@@ -93,28 +99,33 @@ def _on(kind: signal.Signals, handle: Callable[[], None]) -> AbstractContextMana
     return interrupts.handling(kind, lambda number, frame: loop.call_soon_threadsafe(handle))
 
 
-def _sum_up(visit: Visit, *, again: bool) -> int:
+def _sum_up(controller: Controller, *, again: bool) -> int:
     """With `again`, repeat the result, which has gone with the full screen."""
-    referee, log = visit.referee, visit.session.log_path
+    referee, log = controller.referee, controller.session.log_path
     if not referee.seating:
-        if visit.key and not visit.habits.solo:
+        if controller.key and not controller.habits.solo:
             _say("You have left the lobby. The same command takes a seat again.")
         return 0
-    if not (referee.status.is_final or visit.abandoned):
+    if not (referee.status.is_final or controller.abandoned):
         return 0
     report = audit.report(referee)
-    if again or not visit.journal.concluded:
+    if again or not controller.journal.concluded:
         where = [f"The log is {paths.shown(log)}"] if log else []
-        _say(str(joined("\n", [*outcome.lines(report), *where])))
+        _say(str(joined("\n", [*results.lines(report), *where])))
     return report.verdict.exit_status
 
 
-async def _host_own_table(visit: Visit, relay: Relay) -> bool:
+async def _host_own_table(controller: Controller, relay: Relay) -> bool:
     """Keep the relay and the bots for those who play on. True if that saw their game end."""
-    referee, session = visit.referee, visit.session
-    if not referee.seating or not visit.company or referee.status.is_final or visit.abandoned:
+    referee, session = controller.referee, controller.session
+    if (
+        not referee.seating
+        or not controller.company
+        or referee.status.is_final
+        or controller.abandoned
+    ):
         return False
-    _say(f"Still hosting for {listed(visit.company)}, until their game ends. {_STOP}")
+    _say(f"Still hosting for {listed(controller.company)}, until their game ends. {_STOP}")
     if session.has_seat_file and session.saved:
         name = session.saved.ticket.asked_name
         command = hosting.join_command(session.uplink.endpoint.address, name=name)
@@ -124,17 +135,17 @@ async def _host_own_table(visit: Visit, relay: Relay) -> bool:
         return await watcher.until(lambda: watcher.over)
 
 
-async def _host_other_tables(visit: Visit) -> None:
-    if _serves_others(visit):
+async def _host_other_tables(controller: Controller) -> None:
+    if _serves_others(controller):
         _say(f"Still hosting for the others here, until they leave. {_STOP}")
-    while _serves_others(visit):
+    while _serves_others(controller):
         await asyncio.sleep(_LOOK_SECONDS)
 
 
-def _serves_others(visit: Visit) -> bool:
+def _serves_others(controller: Controller) -> bool:
     """Whether a player of another process is at a live table of this process's relay."""
-    relay, ours = visit.venue.relay, {visit.key, *visit.venue.bot_keys}
-    rooms = relay.directory.rooms.values() if relay and not visit.habits.solo else ()
+    relay, ours = controller.venue.relay, {controller.key, *controller.venue.bot_keys}
+    rooms = relay.directory.rooms.values() if relay and not controller.habits.solo else ()
     return any(not (room.table.ended or ours.issuperset(room.connected)) for room in rooms)
 
 

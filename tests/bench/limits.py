@@ -6,15 +6,15 @@ import sys
 import tempfile
 from contextlib import suppress
 from itertools import count, repeat
-from pathlib import Path
 
 from carats.protocol import audit
 from carats.protocol.wire import encoding, limits, records
 from carats.protocol.wire.entries import Signer
 from carats.protocol.wire.errors import Malformed
 from tests.bench.figures import Figure, medians
+from tests.support.files import RELEASED
 
-FAIR = (Path(__file__).parents[1] / "released" / "1" / "fair.carats").read_bytes()
+FAIR = (RELEASED / "fair.carats").read_bytes()
 
 
 def chat(filler):

@@ -7,10 +7,10 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from carats import Rules, cards
-from carats.protocol import curve
+from carats.protocol.crypto import curve
 from carats.rules import EXTENSIONS
 from tests.bench.figures import Figure, against, medians
-from tests.table import Table, audit_bytes, log_bytes
+from tests.support.table import Table, audit_bytes, log_bytes
 
 SEATS, FACES, DEALT = 6, 13 + 18, 6 * 4
 CURVE, SCALAR = ec.SECP256R1(), curve.ORDER // 3

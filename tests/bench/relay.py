@@ -15,8 +15,8 @@ from carats.protocol.wire import frames
 from carats.protocol.wire.encoding import labelled
 from carats.server.bounds import open_files_allowed
 from tests.bench.figures import Figure
-from tests.network.peers import Peer
-from tests.network.processes import Processes
+from tests.support.peers import Peer
+from tests.support.processes import Processes
 
 SEATS = 4
 PING = frames.encode("ping")

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from tests.bench.figures import Figure
-from tests.ui.terminals import DOWN, ENTER, RIGHT, UP, Launcher, control
+from tests.support.terminals import DOWN, ENTER, RIGHT, UP, Launcher, control
 
 PLAY = "play --new --name Ada --pace 0"
 LARGEST = f"{PLAY} --players 6 --extensions all"

@@ -6,7 +6,7 @@ from functools import cache
 from random import Random
 
 from carats.protocol.wire.errors import NotALog
-from tests.table import Table, audit_bytes, log_bytes
+from tests.support.table import Table, audit_bytes, log_bytes
 
 
 @cache

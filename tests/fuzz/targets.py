@@ -2,20 +2,20 @@
 
 import contextlib
 from functools import cache
-from pathlib import Path
 
 from carats import CaratsError, Rules, rules_file
-from carats.client import seatfile
+from carats.client.storage import seat_files
 from carats.protocol import audit
-from carats.protocol.referee import Referee
-from carats.protocol.seat import Seat
+from carats.protocol.seat.seat import Seat
+from carats.protocol.table.referee import Referee
 from carats.protocol.wire import datagrams, encoding, entries, frames, records
 from carats.rules import EXTENSIONS
 from carats.server.table import Table as RelayTable
 from tests.fuzz.valid_toml import agrees_with_tomllib
-from tests.table import Table, log_bytes
+from tests.support.files import RELEASED
+from tests.support.table import Table, log_bytes
 
-SEAT_FILE = Path(__file__).parent.parent / "released" / "1" / "midgame.seat"
+SEAT_FILE = RELEASED / "midgame.seat"
 HOSTILE_BYTES = [
     b"\xdd\xff\xff\xff\xff",
     b"\xdf\xff\xff\xff\xff",
@@ -105,7 +105,7 @@ def seat_file(random):
     if random.random() < 0.5:
         parts[0] = encoding.pack(reshaped(encoding.unpack(parts[0]), random))
     data = records.header(records.SEAT) + b"".join(map(records.encode, parts))
-    seatfile.parse(mutated(data, random) if random.random() < 0.5 else data)
+    seat_files.parse(mutated(data, random) if random.random() < 0.5 else data)
 
 
 def discovery(random):

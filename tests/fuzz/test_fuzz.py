@@ -1,16 +1,16 @@
 import subprocess
 import sys
-from pathlib import Path
 from random import Random
 
 from carats.protocol.wire import records
 from tests.fuzz import damage, targets
-from tests.table import audit_bytes
+from tests.support.files import ROOT
+from tests.support.table import audit_bytes
 
 
 def test_no_parser_crashes_or_outgrows_its_memory_and_time():
     command = [sys.executable, "-m", "tests.fuzz", "--rounds", "80"]
-    run = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
     assert len(run.stdout.splitlines()) == len(targets.TARGETS)
     assert "signed_payload: 0 taken" not in run.stdout

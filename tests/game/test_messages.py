@@ -3,7 +3,6 @@
 import ast
 import copy
 import pickle
-from pathlib import Path
 from string import Formatter
 
 import pytest
@@ -11,8 +10,8 @@ import pytest
 from carats import CaratsError, Colour, IllegalMove, Items
 from carats.items import Amount
 from carats.messages import Message, Piece, Plural, either, joined, listed, pieces
+from tests.support.files import ROOT
 
-ROOT = Path(__file__).parents[2]
 BID = Message("{name} bids {items}.", name="Ada", items=Items(red=2, gold=1))
 
 

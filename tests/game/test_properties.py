@@ -25,7 +25,7 @@ from carats.bundles import every_bundle, within
 from carats.dealer import LocalGame
 from carats.items import GEMS, NOTHING, VALUATIONS
 from tests.game.setups import COMBINATIONS, house_rules, selling, total
-from tests.table import Curious
+from tests.support.table import Curious
 
 ODD_BUNDLES = [NOTHING, Items(red=6), Items(red=3, gold=3), Items(red=2, blue=-1), Items(gold=-1)]
 

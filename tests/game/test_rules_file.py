@@ -9,7 +9,7 @@ from carats import Rules, RulesError, rules_file
 from carats.cards import WHOSE, Card, Clause, Condition
 from carats.client.cli import main
 from carats.items import GEMS
-from carats.protocol import lobby
+from carats.protocol.table import lobby
 from carats.protocol.wire import entries
 from carats.rules import EXTENSIONS, MAX_DECK
 from tests.game.setups import house_rules

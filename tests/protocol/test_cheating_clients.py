@@ -6,12 +6,12 @@ from random import Random
 import pytest
 
 from carats import Rules
-from carats.protocol import curve, deal
-from carats.protocol.referee import Status
+from carats.protocol.crypto import curve, deal
+from carats.protocol.table.referee import Status
 from carats.protocol.wire.entries import Signer
 from carats.rules import EXTENSIONS
-from tests import cheats
-from tests.table import NAMES, Table, audit_bytes, log_bytes
+from tests.support import cheats
+from tests.support.table import NAMES, Table, audit_bytes, log_bytes
 
 # Cheap peeks, so that every game has some.
 RULES = Rules(EXTENSIONS, peek_fee=(0, 0, 0), spare_cards=True)

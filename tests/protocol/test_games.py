@@ -4,7 +4,7 @@ import pytest
 
 from carats import IllegalMove, Rules, SellToBank
 from tests.game.setups import COMBINATIONS
-from tests.table import Table, audit_bytes, log_bytes
+from tests.support.table import Table, audit_bytes, log_bytes
 
 PEEKING = Rules(COMBINATIONS[-1], peek_fee=(0, 0, 0), spare_cards=True)
 

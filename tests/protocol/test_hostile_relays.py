@@ -6,13 +6,13 @@ import pytest
 
 from carats import Rules
 from carats.protocol import audit
-from carats.protocol.referee import Referee
+from carats.protocol.table.referee import Referee
 from carats.protocol.wire import entries, frames
 from carats.protocol.wire.entries import Signer
 from carats.protocol.wire.errors import Malformed
 from carats.rules import EXTENSIONS
-from tests import cheats
-from tests.table import Table, audit_bytes, log_bytes
+from tests.support import cheats
+from tests.support.table import Table, audit_bytes, log_bytes
 
 
 @pytest.fixture(scope="module")

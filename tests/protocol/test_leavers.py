@@ -7,11 +7,11 @@ import pytest
 from carats import CaratsError
 from carats.events import Left
 from carats.protocol import audit
-from carats.protocol.referee import Referee, Status
-from carats.protocol.votes import KEEP
+from carats.protocol.table.referee import Referee, Status
+from carats.protocol.table.votes import KEEP
 from carats.protocol.wire import limits
 from tests.protocol.test_games import PEEKING, at
-from tests.table import Table, audit_bytes, log_bytes
+from tests.support.table import Table, audit_bytes, log_bytes
 
 
 def stalled(seats, away, call="move"):

@@ -9,11 +9,11 @@ import pytest
 from carats import Rules
 from carats.bundles import every_bundle
 from carats.items import VALUATIONS
-from carats.protocol import curve, deal, sealing, toss
-from carats.protocol.seed import Seed, derive
+from carats.protocol.crypto import curve, deal, sealing, toss
+from carats.protocol.crypto.seed import Seed, derive
 from carats.protocol.wire.errors import Malformed
 from carats.rules import EXTENSIONS
-from tests.table import Table
+from tests.support.table import Table
 
 
 @pytest.fixture(scope="module")

@@ -2,18 +2,18 @@
 
 import re
 from contextlib import nullcontext
-from pathlib import Path
 
 import pytest
 
-from carats.protocol import curve, deal, payloads, sealing, toss
-from carats.protocol.seed import Seed
+from carats.protocol.crypto import curve, deal, sealing, toss
+from carats.protocol.crypto.seed import Seed
+from carats.protocol.table import payloads
 from carats.protocol.wire import encoding, frames, password, records
 from carats.protocol.wire.entries import Signer, verify
 from carats.protocol.wire.errors import Malformed
 from carats.rules import Rules
+from tests.support.files import ROOT
 
-ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "protocol.md").read_text(encoding="utf-8")
 SIGNING, SEED, TABLE, PREV = (bytes([byte]) * 32 for byte in (1, 2, 3, 4))
 

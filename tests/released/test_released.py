@@ -10,15 +10,16 @@ import pytest
 
 from carats import Rules, rules_file
 from carats import rules as rules_module
-from carats.client import home, seats
-from carats.client.address import Address
+from carats.client.bots import json_data
 from carats.client.cli import main
-from carats.client.kit import messages
-from carats.client.link import Endpoint
-from carats.client.seatfile import Ticket
-from carats.client.session import Session
+from carats.client.net.address import Address
+from carats.client.net.connection import Endpoint
+from carats.client.session import seats
+from carats.client.session.session import Session
+from carats.client.storage import folders
+from carats.client.storage.seat_files import Ticket
 from carats.dealer import LocalGame
-from carats.protocol import lobby
+from carats.protocol.table import lobby
 from carats.protocol.wire.entries import Signer
 
 FILES = Path(__file__).parent / "1"
@@ -34,8 +35,8 @@ def test_a_log_gets_the_same_audit(verdict, capsys):
 
 
 def test_a_seat_in_mid_game_still_knows_its_cards_and_its_sealed_bid():
-    home.seats().mkdir(parents=True)
-    shutil.copy(FILES / "midgame.seat", home.seats())
+    folders.seats().mkdir(parents=True)
+    shutil.copy(FILES / "midgame.seat", folders.seats())
     seat_file = seats.taken_back(Ticket("bot", "Ada", "main", "Ada", "steady"))
     seat = Session(Endpoint(Address("127.0.0.1")), seat_file).seat
     seat_file.close()
@@ -68,7 +69,7 @@ def test_a_rules_file_means_the_same():
 def test_a_new_field_in_the_rules_changes_no_stored_or_spoken_byte(monkeypatch, capsys):
     def spoken(rules):
         opening = lobby.sign_opening(Signer(bytes(32)), "main", rules, 4, bytes(16))
-        return opening.raw, messages.view_to_data(LocalGame(rules, 4, 1).view(0))
+        return opening.raw, json_data.view_to_data(LocalGame(rules, 4, 1).view(0))
 
     @dataclass(frozen=True)
     class LaterRules(Rules):

@@ -4,8 +4,8 @@ import json
 from contextlib import ExitStack
 
 from carats.client.cli import main
-from tests.ui import old_games
-from tests.ui.terminals import Launcher
+from tests.support import old_games
+from tests.support.terminals import Launcher
 
 
 def test_a_whole_table_stopped_in_mid_game_is_played_to_a_fair_end(tmp_path, capsys):

@@ -2,9 +2,9 @@
 
 from carats.protocol import audit
 from carats.protocol.audit import Verdict
-from carats.protocol.referee import Referee
-from tests import repeatable
+from carats.protocol.table.referee import Referee
 from tests.simulation.world import World
+from tests.support import repeatable
 
 
 @repeatable.envelopes

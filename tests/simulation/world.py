@@ -4,15 +4,15 @@ from collections import deque
 from random import Random
 
 from carats import CaratsError, Rules
-from carats.protocol.referee import Referee, Status
-from carats.protocol.seat import Seat
-from carats.protocol.votes import KEEP
+from carats.protocol.seat.seat import Seat
+from carats.protocol.table.referee import Referee, Status
+from carats.protocol.table.votes import KEEP
 from carats.protocol.wire import records
 from carats.protocol.wire.errors import Refused
 from carats.rules import EXTENSIONS
 from carats.server.table import Table as RelayTable
-from tests import cheats
-from tests.table import NAMES, Curious, Table
+from tests.support import cheats
+from tests.support.table import NAMES, Curious, Table
 
 CHEATS = [cheat for cheat, _ in cheats.GALLERY.values()] + [cheats.DoubleVoter] * 10
 
@@ -36,7 +36,7 @@ class Relay:
 
 
 class Node:
-    """A client: it saves, then sends, as `carats.client.session` does."""
+    """A client: it saves, then sends, as `carats.client.session.session` does."""
 
     def __init__(self, world, secrets, seat_type):
         self.world, self.secrets, self.seat_type = world, secrets, seat_type

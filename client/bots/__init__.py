@@ -1,0 +1,1 @@
+"""Loading bots, guarding against their faults, seating them, and the arena."""

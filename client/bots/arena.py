@@ -1,0 +1,145 @@
+"""A tournament's games: who sits where, and playing them on every core."""
+
+import multiprocessing
+import os
+import signal
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+from itertools import count, islice, permutations
+from random import Random
+from threading import Thread
+from typing import NamedTuple
+
+from carats import scoring
+from carats.client.bots.loader import Strategy
+from carats.dealer import LocalGame
+from carats.errors import CaratsError
+from carats.rules import Rules
+
+# Enough for a smooth progress bar, and for the cores to finish together.
+_BATCHES_A_JOB = 100
+
+
+class Fixture(NamedTuple):
+    deal: int
+    entrants: tuple[int, ...]  # In seat order, as indexes into `Tournament.strategies`.
+
+
+class Finish(NamedTuple):
+    """How one entrant did in one game."""
+
+    entrant: int
+    deal: int
+    winners: int  # How many shared the win, or 0 if the entrant was not one of them.
+    score: int
+    faults: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Tournament:
+    strategies: tuple[Strategy, ...]
+    rules: Rules
+    seats: int
+    games: int
+    seed: int
+
+    def fixtures(self) -> list[Fixture]:
+        """Each deal is played once for each rotation of its table, so that its luck cancels."""
+        rotations = (
+            Fixture(deal, table[turned:] + table[:turned])
+            for deal, table in zip(count(), self._tables())
+            for turned in range(self.seats)
+        )
+        return list(islice(rotations, self.games))
+
+    def _tables(self) -> Iterator[tuple[int, ...]]:
+        """Seat whoever has played least, and among those, whoever has met the others least."""
+        random = Random(f"{self.seed} tables")
+        played: Counter[int] = Counter()
+        met: Counter[tuple[int, ...]] = Counter()
+        while True:
+            waiting = random.sample(range(len(self.strategies)), len(self.strategies))
+            table: list[int] = []
+            for _ in range(self.seats):
+                needs = [(played[one], sum(met[one, other] for other in table)) for one in waiting]
+                table.append(waiting.pop(needs.index(min(needs))))
+            played.update(table)
+            met.update(permutations(table, 2))
+            # Rotation never changes who is whose neighbour, so each deal does.
+            random.shuffle(table)
+            yield tuple(table)
+
+    def play(self, fixture: Fixture) -> list[Finish]:
+        """All chance in a game follows from the seed and the fixture, wherever it is played."""
+        game = LocalGame(self.rules, self.seats, f"{self.seed} deal {fixture.deal}")
+        faults: list[list[str]] = [[] for _ in fixture.entrants]
+        with ExitStack() as stack:
+            bots = []
+            for seat, entrant in enumerate(fixture.entrants):
+                random = Random(f"{self.seed} deal {fixture.deal} seat {seat} bot {entrant}")
+                bot = self.strategies[entrant].start(random, faults[seat].append)
+                bots.append(stack.enter_context(closing(bot)))
+            result = scoring.result(game.play_out(bots))
+        return [
+            Finish(
+                entrant,
+                fixture.deal,
+                len(result.winners) if seat in result.winners else 0,
+                result.scores[seat],
+                tuple(faults[seat]),
+            )
+            for seat, entrant in enumerate(fixture.entrants)
+        ]
+
+
+def cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return min(os.cpu_count() or 1, 61)  # The most workers that Windows can wait for.
+
+
+def play_all(tournament: Tournament, jobs: int) -> Generator[list[Finish], None, None]:
+    """Each game's finishes, in no fixed order. Closing the generator ends every worker."""
+    fixtures = tournament.fixtures()
+    jobs = min(jobs, len(fixtures))
+    if jobs == 1:
+        yield from map(tournament.play, fixtures)
+        return
+    size = max(1, len(fixtures) // (jobs * _BATCHES_A_JOB))
+    # A forked worker would inherit the lifeline, and so keep itself alive.
+    context = multiprocessing.get_context("spawn")
+    watched, lifeline = context.Pipe(duplex=False)
+    with (
+        ProcessPoolExecutor(jobs, context, _start_worker, (watched.recv,)) as pool,
+        watched,
+        lifeline,
+    ):
+        try:
+            batches = [
+                pool.submit(_play_batch, tournament, fixtures[start : start + size])
+                for start in range(0, len(fixtures), size)
+            ]
+            for batch in as_completed(batches):
+                yield from batch.result()
+        except BrokenProcessPool:
+            raise CaratsError("a worker of the arena was killed; try fewer --jobs") from None
+        pool.shutdown()
+
+
+def _play_batch(tournament: Tournament, fixtures: Sequence[Fixture]) -> list[list[Finish]]:
+    return [tournament.play(fixture) for fixture in fixtures]
+
+
+def _start_worker(wait_for_parent: Callable[[], object]) -> None:
+    def end_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            wait_for_parent()
+        os._exit(1)
+
+    # Ctrl-C is the parent's to act on. A handler, unlike SIG_IGN, is not inherited by bots.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    Thread(target=end_with_parent, daemon=True).start()

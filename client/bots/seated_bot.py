@@ -1,0 +1,231 @@
+"""A bot in a seat: its decisions, and its patience with players who hold the game up."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import inf
+from pathlib import Path
+
+from carats.client.bots.guard import GuardedBot
+from carats.client.bots.loader import Strategy
+from carats.client.bots.lobby_conduct import BotLobby
+from carats.client.bots.patience import Waits, waits_for
+from carats.client.net.connection import ConnectionLost, Endpoint
+from carats.client.session import seats, ways_out
+from carats.client.session.session import Session
+from carats.client.storage.seat_files import SeatFile
+from carats.protocol.seat.seat import Seat
+from carats.protocol.table.referee import Status
+from carats.protocol.table.votes import KEEP, Motion
+
+DEFAULT_PATIENCE = 120.0
+_SEED_GRACE_SECONDS = 10.0  # A seat that is connected may still be checking the deal.
+
+
+@dataclass(frozen=True)
+class Manner:
+    delay: float = 0.0  # A pause before each decision.
+    patience: float = DEFAULT_PATIENCE
+    report: Callable[[str], None] = lambda notice: None
+    on_session: Callable[[Session], None] = lambda session: None  # Called before each connects.
+    keeps_seat: bool = False  # Whether the caller retires the seat, once it has used the result.
+    has_owner: bool = False  # Whether a person at the table runs it.
+
+    @property
+    def waits(self) -> Waits:
+        return waits_for(self.patience, self.delay, has_owner=self.has_owner)
+
+
+async def play(
+    endpoint: Endpoint,
+    seat_file: SeatFile,
+    strategy: Strategy,
+    manner: Manner,
+    log: Path | None = None,
+) -> Session:
+    """Play one game to its end, following the opener to any table that succeeds this one."""
+    lobby = BotLobby(manner.waits)
+    while True:
+        session = Session(endpoint, seat_file, log=log, keeps_seat=True)
+        session.on_notice.append(manner.report)
+        manner.on_session(session)
+        async with session:
+            try:
+                await _Sitter(session, strategy, manner, lobby).sit()
+            except asyncio.CancelledError:
+                if session.referee.status is Status.LOBBY and session.online:
+                    session.abandon()  # The seat would only hold the others up.
+                raise
+            successor = None if session.referee.seating else session.referee.successor
+            if successor or not manner.keeps_seat:
+                session.retire()
+            if successor is None:
+                return session
+            endpoint = session.uplink.endpoint
+            seat_file, lobby.opened = lobby.opened or seats.following(session, successor), None
+
+
+def _is_played_out(session: Session) -> bool:
+    return session.referee.wants_seeds or session.referee.status.is_final
+
+
+def _no_host(session: Session) -> ConnectionLost:
+    return ConnectionLost(
+        f"no host at {session.uplink.endpoint.address}. "
+        "The seat is kept for the same command; add --new to take a new one"
+    )
+
+
+class _Sitter:
+    def __init__(
+        self, session: Session, strategy: Strategy, manner: Manner, lobby: BotLobby
+    ) -> None:
+        self._session, self._strategy, self._manner = session, strategy, manner
+        self._prev, self._step_began = b"", time.monotonic()
+        self._lobby, self._waits = lobby, manner.waits
+        self._voted_at = 0.0
+        self._complaint = ""
+
+    async def sit(self) -> None:
+        session, patience = self._session, self._manner.patience
+        wait = patience if session.resumed else None
+        if not await session.until(lambda: session.online or _is_played_out(session), wait):
+            raise _no_host(session)
+        bot = self._strategy.start(secrets.SystemRandom(), self._manner.report)
+        try:
+            while not session.over and await self._attend(bot):
+                pass
+        finally:
+            bot.close()
+
+    async def _attend(self, bot: GuardedBot) -> bool:
+        """Do the next thing, or wait for one. False when there is no point in waiting more."""
+        session, seat = self._session, self._session.seat
+        assert seat is not None
+        position = session.referee.position
+        if position and position.prev != self._prev:
+            self._prev, self._step_began = position.prev, time.monotonic()
+        before, due = session.changes, inf
+        if session.online and seat.must_decide:
+            await self._decide(bot, seat)
+            return True
+        if _is_played_out(session):
+            # Only a seed is missing, or a host to take ours. The result is worth more than either.
+            due = self._waiting_since + self._waits.absent
+            if set(session.referee.awaited).difference(session.away()) and session.online:
+                due += _SEED_GRACE_SECONDS
+            if due <= time.monotonic():
+                return False
+        elif not session.online:
+            if (due := session.online_changed + self._waits.stuck) <= time.monotonic():
+                raise _no_host(session)
+        elif position is None:
+            due = self._lobby.attend(session, seat)
+        else:
+            if (due := self._gives_up_at()) <= time.monotonic():
+                self._give_up()
+                return False
+            if position.dealt:
+                due = min(due, self._mind_votes(seat))
+        await session.until(lambda: session.changes != before, due - time.monotonic())
+        return True
+
+    async def _decide(self, bot: GuardedBot, seat: Seat) -> None:
+        session, position, view = self._session, seat.referee.position, seat.view()
+        assert view is not None
+        if self._manner.delay:
+            await asyncio.sleep(self._manner.delay)
+        move = await asyncio.to_thread(bot.choose, view)
+        await session.until(lambda: session.online, self._waits.stuck)
+        if session.online and seat.referee.position is position and seat.must_decide:
+            session.do(lambda seat: seat.play(move))
+
+    @property
+    def _waiting_since(self) -> float:
+        return max(self._step_began, self._session.online_changed)
+
+    def _gives_up_at(self) -> float:
+        """Nobody can be dropped from the deal, so a bot leaves it sooner than a game."""
+        session, waits = self._session, self._waits
+        if session.referee.status is not Status.DEALING:
+            return self._waiting_since + waits.stuck
+        absences = [t for seat, t in session.away().items() if seat in session.referee.awaited]
+        left_at = min(absences, default=inf)
+        return min(self._waiting_since + waits.idle, left_at + waits.absent_from_deal)
+
+    def _give_up(self) -> None:
+        if self._session.referee.status is Status.DEALING:
+            self._manner.report("The deal has been held up for too long, so this seat abandons it.")
+            self._session.abandon()
+        else:
+            self._manner.report(
+                "The game has been held up for too long, so this seat stops waiting. "
+                "It is kept for the same command; --new takes a new one."
+            )
+            self._session.set_aside()
+
+    def _mind_votes(self, seat: Seat) -> float:
+        """Vote when patience runs out. Returns when to look again."""
+        away, awaited = set(self._session.away()), set(seat.referee.awaited)
+        motions = [motion for _, motion in seat.open_motions()]
+        worthy = [motion for motion in motions if self._would_second(seat, motion, away, awaited)]
+        if worthy:
+            return self._second(seat, ways_out.seconding(self._session, worthy[0]))
+        if motions:
+            self._vote(KEEP)
+            return inf
+        return self._propose(seat, away, awaited)
+
+    def _second(self, seat: Seat, motion: Motion) -> float:
+        away = self._session.away()
+        due = self._absences_count_at()
+        if not set(motion.drop) <= set(away):
+            idle_at = self._waiting_since + self._wait_to_second(seat, motion)
+            due = idle_at if away.keys().isdisjoint(motion.drop) else max(due, idle_at)
+        if due > time.monotonic():
+            return due
+        self._vote(KEEP if seat.why_not_vote(motion) else motion)
+        return inf
+
+    def _propose(self, seat: Seat, away: set[int], awaited: set[int]) -> float:
+        now = time.monotonic()
+        absent_at = self._absences_count_at() if away & awaited else inf
+        # Counted from the last vote, so that a table that says `keep` is left in peace for a while.
+        idle_at = max(self._waiting_since, self._voted_at) + self._waits.idle
+        for due, unwanted in ((absent_at, away), (idle_at, away | awaited)):
+            if due <= now and (motion := ways_out.motion_to_drop(self._session, unwanted)):
+                self._vote(motion)
+                return inf
+        if absent_at <= now and (not (poll := seat.bound_by) or any(map(poll.awaits, away))):
+            assert seat.referee.state is not None
+            self._complain(", ".join(seat.referee.state.names[absent] for absent in sorted(away)))
+        return min((due for due in (absent_at, idle_at) if due > now), default=inf)
+
+    def _absences_count_at(self) -> float:
+        """When the last seat to have gone will have had its time."""
+        return max(self._session.away().values(), default=inf) + self._waits.absent
+
+    def _vote(self, motion: Motion) -> None:
+        if motion != KEEP:
+            self._voted_at = time.monotonic()
+        self._session.do(lambda seat: seat.vote(motion))
+
+    def _would_second(self, seat: Seat, motion: Motion, away: set[int], awaited: set[int]) -> bool:
+        """A seat that is connected is dropped only if it holds the table up."""
+        dropping = set(motion.drop)
+        if dropping.isdisjoint(awaited) or not dropping <= away | awaited:
+            return False
+        return dropping <= away or self._wait_to_second(seat, motion) < inf
+
+    def _wait_to_second(self, seat: Seat, motion: Motion) -> float:
+        """A connected seat gets longer when only bots want it gone."""
+        movers = seat.referee.poll.movers(motion)
+        return self._waits.idle if all(mover.bot for mover in movers) else self._waits.absent
+
+    def _complain(self, names: str) -> None:
+        if names != self._complaint:
+            self._complaint = names
+            way_out = " This seat was taken back; --new takes a new one." * self._session.resumed
+            self._manner.report(f"The game waits for {names} to return.{way_out}")

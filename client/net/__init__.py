@@ -1,0 +1,1 @@
+"""Reaching a relay: addresses, discovery, the connection and reconnection."""

@@ -1,0 +1,150 @@
+"""One connection to a relay, from the handshake until it breaks."""
+
+import asyncio
+import os
+import socket
+from collections import deque
+from dataclasses import dataclass, field
+from typing import Any
+
+from carats.client.net.address import Address
+from carats.client.net.passwords import Prompt
+from carats.errors import CaratsError
+from carats.protocol.wire import frames, limits, password, text
+from carats.protocol.wire.entries import Signer
+from carats.protocol.wire.errors import Malformed, Refused
+from carats.protocol.wire.frames import Frame
+from carats.protocol.wire.handshake import GuestHandshake, UnprovenHost, Wanted
+
+CONNECT_SECONDS = 5.0
+_MOST_UNSENT = 32 * limits.MIB
+
+
+class ConnectionLost(CaratsError):
+    """The host cannot be reached, or has stopped making sense. Trying again may help."""
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """Where a host is, and how to get in."""
+
+    address: Address
+    password: str | None = field(default=None, repr=False)
+    # Whether to search the LAN for the table when its host or its players go missing.
+    roams: bool = False
+    # Whether the table has a password, if that is known. If so, no host without one is entered.
+    guarded: bool | None = None
+    prompt: Prompt | None = None  # Whom to ask, if a host that returns refuses `password`.
+
+
+class HostConnection:
+    def __init__(
+        self, address: Address, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
+        self.address = address
+        # A name may stand for loopback too, so this goes by where the socket really leads.
+        self.is_loopback = Address((writer.get_extra_info("peername") or address)[0]).is_loopback
+        self.relay = b""
+        self.salt: bytes | None = None  # Set if the host has a password.
+        self.namesake: object = None  # The `open` of another lobby that has our table's name.
+        self._reader, self._writer = reader, writer
+        self._handshake = GuestHandshake()
+        self._decoder = frames.Decoder()
+        self._frames: deque[Frame] = deque()
+        self._pinger: asyncio.TimerHandle | None = None
+
+    @staticmethod
+    async def greet(address: Address) -> "HostConnection":
+        """Connect, and agree on the protocol."""
+        link = HostConnection(address, *await _connect(address))
+        try:
+            link.send(link._handshake.hello())
+            async with asyncio.timeout(CONNECT_SECONDS):
+                link.relay, link.salt = link._handshake.read_welcome(await link._expect("welcome"))
+        except BaseException as error:
+            link.close()
+            if isinstance(error, TimeoutError):
+                raise ConnectionLost(
+                    f"what listens at {address} does not answer: it is stuck, or not a Carats host"
+                ) from None
+            if isinstance(error, Malformed | ConnectionLost):
+                raise ConnectionLost(
+                    f"what answers at {address} is not a Carats host. Check the address and port"
+                ) from None
+            raise
+        return link
+
+    async def enter(self, wanted: Wanted, signer: Signer | None, secret: str | None) -> bytes:
+        """Enter a table, and return its id. Its entries follow."""
+        key = None
+        if self.salt:
+            if secret is None:
+                raise Refused("password", "this host asks for a password; set CARATS_PASSWORD")
+            key = await asyncio.to_thread(password.stretch, secret, self.salt)
+        self.send(self._handshake.enter(wanted, signer, key))
+        try:
+            table, self.namesake = self._handshake.read_table(await self._expect("table"))
+        except UnprovenHost:
+            raise ConnectionLost(f"the host at {self.address} does not know the password") from None
+        self._ping()
+        return table
+
+    async def _expect(self, kind: str) -> dict[str, Any]:
+        found, fields = await self._next()
+        if found != kind:
+            raise Malformed(f"expected a '{kind}' frame")
+        return fields
+
+    async def receive(self) -> list[Frame]:
+        """At least one frame, and all that have come with it up to any `error`."""
+        received = [await self._next()]
+        while self._frames and self._frames[0][0] != "error":
+            received.append(self._frames.popleft())
+        return received
+
+    async def _next(self) -> Frame:
+        try:
+            async with asyncio.timeout(frames.SILENCE_SECONDS):
+                while not self._frames:
+                    if not (data := await self._reader.read(64 * limits.KIB)):
+                        raise ConnectionLost("the host closed the connection")
+                    self._frames.extend(self._decoder.feed(data))
+        except TimeoutError:
+            raise ConnectionLost("the host has gone silent") from None
+        except OSError:
+            raise ConnectionLost("the connection to the host broke") from None
+        kind, fields = self._frames.popleft()
+        if kind == "error":
+            raise Refused(text.printable(fields.get("code")), text.printable(fields.get("reason")))
+        return kind, fields
+
+    def send(self, data: bytes) -> None:
+        if self._writer.transport.get_write_buffer_size() > _MOST_UNSENT:
+            self._writer.transport.abort()
+        if not self._writer.is_closing():
+            self._writer.write(data)
+
+    def _ping(self) -> None:
+        self.send(frames.encode("ping"))
+        self._pinger = asyncio.get_running_loop().call_later(frames.PING_SECONDS, self._ping)
+
+    def close(self) -> None:
+        if self._pinger:
+            self._pinger.cancel()
+        self._writer.transport.abort()
+
+
+async def _connect(address: Address) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    try:
+        async with asyncio.timeout(CONNECT_SECONDS):
+            # asyncio sets TCP_NODELAY on the sockets that it makes.
+            return await asyncio.open_connection(address.host, address.port)
+    except (socket.gaierror, UnicodeError):
+        raise ConnectionLost(
+            f"no machine is called '{address.host}'. Check the name, or use its IP address"
+        ) from None
+    except OSError as error:
+        reason = os.strerror(error.errno).lower() if error.errno else "no answer"
+        raise ConnectionLost(
+            f"no host at {address} ({reason}). Check the address, and that `carats host` runs there"
+        ) from None

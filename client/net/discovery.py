@@ -1,0 +1,82 @@
+"""Finding hosts on the local network."""
+
+import asyncio
+import secrets
+import socket
+from contextlib import suppress
+from ipaddress import ip_address
+from typing import Any, NamedTuple
+
+from carats.client.net.address import Address
+from carats.protocol.wire import datagrams
+from carats.protocol.wire.datagrams import Query, Reply
+from carats.protocol.wire.errors import Malformed
+from carats.server import addresses
+from carats.server.addresses import Interface
+
+_QUERIES = 3  # Wi-Fi loses broadcasts.
+_MOST_HOSTS = 64
+
+
+class Found(NamedTuple):
+    address: Address
+    reply: Reply
+
+
+def _awkwardness(found: Found) -> tuple[int, bool]:
+    """Of a host's addresses, IPv4 is the most familiar, and link-local the least portable."""
+    address = ip_address(found.address.host)
+    return address.version, address.is_link_local
+
+
+class _Listener(asyncio.DatagramProtocol):
+    def __init__(self, nonce: bytes, hosts: dict[bytes, Found]) -> None:
+        self._nonce, self._hosts = nonce, hosts
+
+    def datagram_received(self, data: bytes, addr: tuple[str | Any, int]) -> None:
+        with suppress(Malformed):
+            reply = datagrams.decode_reply(data)
+            if reply.nonce == self._nonce and len(self._hosts) < _MOST_HOSTS:
+                found = Found(Address(addresses.host_in(addr), reply.port), reply)
+                known = self._hosts.get(reply.relay, found)
+                self._hosts[reply.relay] = min(known, found, key=_awkwardness)
+
+
+def _socket_on(interface: Interface) -> socket.socket:
+    is_ipv4 = interface.address.version == 4
+    sender = socket.socket(socket.AF_INET if is_ipv4 else socket.AF_INET6, socket.SOCK_DGRAM)
+    try:
+        if is_ipv4:
+            sender.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
+            sender.bind((str(interface.address), 0))
+        else:
+            sender.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_MULTICAST_IF, interface.number)
+            sender.bind((str(interface.address), 0, 0, interface.number))
+    except OSError:
+        sender.close()
+        raise
+    return sender
+
+
+async def search(table: bytes | None = None, seconds: float = 0.9) -> list[Found]:
+    """The hosts that answer within `seconds`: all of them, or those that have this table."""
+    loop, nonce = asyncio.get_running_loop(), secrets.token_bytes(16)
+    hosts: dict[bytes, Found] = {}
+    senders = []
+    try:
+        for interface in addresses.interfaces():
+            with suppress(OSError):
+                transport, _ = await loop.create_datagram_endpoint(
+                    lambda: _Listener(nonce, hosts), sock=_socket_on(interface)
+                )
+                senders.append((transport, interface.everyone))
+        for _ in range(_QUERIES if senders else 0):
+            for transport, broadcast in senders:
+                transport.sendto(
+                    datagrams.encode_query(Query(nonce, table)), (broadcast, datagrams.PORT)
+                )
+            await asyncio.sleep(seconds / _QUERIES)
+    finally:
+        for transport, _ in senders:
+            transport.close()
+    return list(hosts.values())

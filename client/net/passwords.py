@@ -1,0 +1,65 @@
+"""A table's password once its game is under way: for a host that returns, or to host it."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable
+
+from carats.client.storage.seat_notes import Notes
+from carats.errors import CaratsError
+
+_UNKNOWN = (
+    "This seat file cannot tell whether its table had a password, and it is hosted without one: "
+    "anybody who can reach this host can watch. If it had one, quit, and {advice}."
+)
+_CHANGED = "This is not the password that the table had. The others need the new one to get in."
+_AGAIN = "That is not this table's password. Try again, or repeat it to change the password: "
+
+
+def from_environment() -> str | None:
+    return os.environ.get("CARATS_PASSWORD") or None
+
+
+class Prompt:
+    """Asks the person at the terminal, once for all the connections of this process."""
+
+    def __init__(self, read: Callable[[str], Awaitable[str | None]]) -> None:
+        self.read = read
+        self._latest: str | None = None
+        self._asking = asyncio.Lock()
+
+    async def instead_of(self, refused: str | None) -> str:
+        async with self._asking:
+            if self._latest in (None, refused):
+                why = "The host asks for a password" if refused is None else "Wrong password"
+                self._latest = await self.read(f"{why}. Password: ")
+            return _required(self._latest)
+
+
+def _required(typed: str | None) -> str:
+    if not typed:
+        raise CaratsError("no password was given")
+    return typed
+
+
+async def to_host(
+    notes: Notes, known: str | None, prompt: Prompt | None, warn: Callable[[str], None], advice: str
+) -> str | None:
+    """The password for a relay that takes this seat's table up. `advice` says how to set one."""
+    if not notes.guarded:
+        if notes.guarded is None and known is None:
+            warn(_UNKNOWN.format(advice=advice))
+        return known
+    secret = known or from_environment()
+    if secret is None:
+        if prompt is None:
+            raise CaratsError(
+                "this table has a password, and there is no terminal to ask at: set CARATS_PASSWORD"
+            )
+        secret = _required(await prompt.read("This table has a password. Password: "))
+    while notes.contradict(secret):
+        again = _required(await prompt.read(_AGAIN)) if prompt else secret
+        if again == secret:
+            warn(_CHANGED)
+            break
+        secret = again
+    return secret

@@ -1,0 +1,124 @@
+"""A connection that heals: it reconnects, and follows its table from host to host."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import replace
+from typing import Protocol
+
+from carats.client.net import discovery
+from carats.client.net.address import Address
+from carats.client.net.connection import ConnectionLost, Endpoint, HostConnection
+from carats.protocol.wire.entries import Signer
+from carats.protocol.wire.errors import Malformed, Refused
+from carats.protocol.wire.frames import Frame
+from carats.protocol.wire.handshake import Wanted
+
+_FIRST_RETRY_SECONDS = 0.05
+_LONGEST_RETRY_SECONDS = 2.0
+_SEARCH_SECONDS = 5.0
+# Refusals that trying again will not change.
+_FINAL = ("version", "password", "replaced")
+
+
+class Subscriber(Protocol):
+    """What an uplink serves."""
+
+    signer: Signer | None
+
+    def wanted(self) -> Wanted: ...
+
+    def reached(self, endpoint: Endpoint) -> None: ...
+
+    def entered(self, table: bytes) -> None: ...
+
+    def received(self, frames: list[Frame]) -> None: ...
+
+    def lost(self, reason: str) -> None: ...
+
+    def company(self) -> int | None:
+        """How many seats are connected, if any seat in play is not."""
+
+
+class Reconnector:
+    def __init__(self, endpoint: Endpoint, rider: Subscriber) -> None:
+        self.endpoint = endpoint
+        self.link: HostConnection | None = None
+        self._rider = rider
+        self._moved = asyncio.Event()
+
+    async def run(self, persist: bool) -> None:
+        """Serve until cancelled. Unless `persist`, failing to get in at first is an error."""
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._roam())
+            pause = _FIRST_RETRY_SECONDS
+            while True:
+                began = time.monotonic()
+                try:
+                    await self._ride()
+                except (ConnectionLost, Malformed, Refused) as error:
+                    persist = persist or self.link is not None
+                    code = error.code if isinstance(error, Refused) else None
+                    prompt = self.endpoint.prompt if code == "password" else None
+                    if not persist or (code in _FINAL and not prompt):
+                        raise
+                    self.link = None
+                    self._rider.lost(str(error))
+                    if prompt:
+                        password = await prompt.instead_of(self.endpoint.password)
+                        self.endpoint = replace(self.endpoint, password=password)
+                        continue
+                lasted = time.monotonic() - began > _LONGEST_RETRY_SECONDS
+                pause = _FIRST_RETRY_SECONDS if lasted else min(2 * pause, _LONGEST_RETRY_SECONDS)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._moved.wait(), pause)
+
+    def move_to(self, address: Address, password: str | None = None) -> None:
+        password = password or self.endpoint.password
+        self.endpoint = replace(self.endpoint, address=address, password=password)
+        self._moved.set()
+        if self.link:
+            self.link.close()
+
+    async def _ride(self) -> None:
+        self._moved.clear()
+        link = await HostConnection.greet(self.endpoint.address)
+        try:
+            if self.endpoint.guarded and not link.salt:
+                raise ConnectionLost(
+                    f"the host at {link.address} has no password, and this table has one"
+                )
+            table = await link.enter(
+                self._rider.wanted(), self._rider.signer, self.endpoint.password
+            )
+            self.link, self.endpoint = link, replace(self.endpoint, guarded=bool(link.salt))
+            self._rider.reached(self.endpoint)
+            self._rider.entered(table)
+            while not self._moved.is_set():
+                self._rider.received(await link.receive())
+            raise ConnectionLost("the table has moved to another host")
+        finally:
+            link.close()
+
+    async def _roam(self) -> None:
+        """All prefer the relay with the most seats, then the highest id, and so settle on one."""
+        while self.endpoint.roams:
+            await asyncio.sleep(_SEARCH_SECONDS)
+            table = self._rider.wanted().table
+            if table is None or (self.link and self._rider.company() is None):
+                continue
+            offers = {
+                (listing.connected, found.reply.relay): found.address
+                for found in await discovery.search(table)
+                for listing in found.reply.tables
+                if listing.table == table and self.endpoint.guarded in (None, found.reply.password)
+            }
+            if not offers:
+                continue
+            best, company = max(offers), self._rider.company()
+            if self.link is None or (
+                company is not None
+                and best[1] != self.link.relay
+                and best > (company, self.link.relay)
+            ):
+                self.move_to(offers[best])

@@ -1,0 +1,76 @@
+"""Running a relay from the command line, and telling people how to reach it."""
+
+import ipaddress
+import shlex
+import socket
+import subprocess
+import sys
+from collections.abc import Callable
+from tempfile import TemporaryFile
+
+from carats.client.net.address import Address
+from carats.client.net.connection import Endpoint
+from carats.client.storage import folders
+from carats.protocol.wire.frames import DEFAULT_PORT
+from carats.server import addresses
+from carats.server.logfile import disk
+from carats.server.relay import EVERY_ADDRESS, Relay
+
+EVERY_INTERFACE = EVERY_ADDRESS
+
+
+async def start(bind: str, port: int, password: str | None, warn: Callable[[str], None]) -> Relay:
+    logs = folders.logs()
+    with disk("write logs in", logs):
+        logs.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=logs).close()
+    relay = Relay(logs=logs, password=password, warn=warn)
+    await relay.listen(bind, port)
+    return relay
+
+
+def own_endpoint(relay: Relay, password: str | None) -> Endpoint:
+    """How the seats in the host's own process reach it."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(relay.host, relay.host)
+    return Endpoint(Address(host, relay.port), password, roams=not relay.is_loopback)
+
+
+def bind_in_place_of(lost: Endpoint) -> str:
+    """Where a player should listen to replace a host. A table on loopback stays on loopback."""
+    if lost.roams:
+        return EVERY_INTERFACE
+    try:
+        address = ipaddress.ip_address(lost.address.host)
+    except ValueError:
+        return "127.0.0.1"
+    return str(address) if address.is_loopback else "127.0.0.1"
+
+
+def join_commands(relay: Relay, table: str | None = None) -> list[str]:
+    """What friends should type: one command for each network that the host is on."""
+    return [join_command(address, table) for address in _public_addresses(relay)]
+
+
+def _public_addresses(relay: Relay) -> list[Address | None]:
+    """None stands for link-local IPv6, which each machine writes differently and a search finds."""
+    own = [ipaddress.ip_address(relay.host)]
+    if own[0].is_unspecified:
+        versions = [4 if family == socket.AF_INET else 6 for family in relay.families]
+        # A machine has several IPv6 addresses on one network, and one of them is enough.
+        by_network = {each.network or each.address: each.address for each in addresses.interfaces()}
+        own = [address for address in by_network.values() if address.version in versions]
+    if not own:
+        return [own_endpoint(relay, None).address]
+    portable = [address for address in own if address.version == 4 or not address.is_link_local]
+    if relay.host != "::":
+        portable = [address for address in portable if address.version == 4] or portable
+    return [Address(str(address), relay.port) for address in portable] or [None]
+
+
+def join_command(address: Address | None, table: str | None = None, name: str | None = None) -> str:
+    words = ["carats", "join"]
+    if address:
+        words.append(address.host if address.port == DEFAULT_PORT else str(address))
+    words += ["--table", table] if table else []
+    words += ["--name", name] if name else []
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)

@@ -1,0 +1,144 @@
+"""A person's unfinished games: what there is to say of each, and giving one up."""
+
+import time
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from carats.client.net.address import Address
+from carats.client.session import old_seats, seats
+from carats.client.storage import folders, seat_files, seat_notes
+from carats.client.storage.seat_files import Saved, SeatFile
+from carats.client.storage.table_store import Store
+from carats.client.text.typeset import listed
+from carats.errors import CaratsError
+from carats.protocol.table.referee import Referee
+from carats.protocol.wire.frames import DEFAULT_PORT
+
+
+@dataclass(frozen=True)
+class Game:
+    path: Path
+    played: float  # When the seat file last changed.
+    state: str  # "lobby", "playing", "over" or "unreadable".
+    saved: Saved | None = None  # None if the file is unreadable.
+    table_name: str | None = None
+    others: tuple[str, ...] = ()
+    address: str | None = None  # None for a game against bots alone.
+    guarded: bool | None = None
+    bind: str | None = None
+
+    @property
+    def id(self) -> str:
+        return self.path.stem
+
+    @property
+    def table(self) -> bytes | None:
+        return self.saved.table if self.saved else None
+
+    @property
+    def command(self) -> list[str] | None:
+        """The words that go on with this game."""
+        if self.saved is None or self.state == "over":
+            return None
+        ticket = self.saved.ticket
+        if ticket.command == "play":
+            words = ["play"]
+        elif ticket.command == "host":
+            port = Address.parse(ticket.address).port if ticket.address else DEFAULT_PORT
+            words = ["host", *(["--bind", self.bind] if self.bind else [])]
+            words += ["--port", str(port)] if port != DEFAULT_PORT else []
+        elif ticket.strategy:
+            words = ["bot", self.address or "ADDRESS", "--strategy", ticket.strategy]
+        else:
+            words = ["join", *filter(None, [self.address])]
+        return ["carats", *words, "--resume", self.id]
+
+
+def games() -> list[Game]:
+    """Latest first. House bots are part of their owner's game, unless that seat is gone."""
+    found = seat_files.heads()
+    of_bots = {path for path, head in found if head and seats.is_house_bot(head.ticket)}
+    owned = [_read(path) for path, _ in found if path not in of_bots]
+    tables = {game.table for game in owned}
+    orphans = {
+        head.proposal.id: path
+        for path, head in found
+        if head and path in of_bots and head.proposal.id not in tables
+    }
+    return sorted([*owned, *map(_read, orphans.values())], key=lambda game: -game.played)
+
+
+def _read(path: Path) -> Game:
+    try:
+        return _game(path, seat_files.read(path))
+    except CaratsError:
+        return Game(path, folders.modified(path), "unreadable")
+
+
+def _game(path: Path, saved: Saved) -> Game:
+    referee, key, notes = (
+        old_seats.last_known(saved),
+        old_seats.key_of(saved),
+        seat_notes.read(path),
+    )
+    guests = referee.seating.guests if referee.seating else referee.lobby.guests
+    over = referee.status.is_final or old_seats.is_left_out(referee, key)
+    state = "playing" if referee.seating else "lobby"
+    return Game(
+        path,
+        folders.modified(path),
+        "over" if over or seats.is_house_bot(saved.ticket) else state,
+        saved,
+        referee.lobby.opening.name if referee.lobby.opening else None,
+        tuple(guest.name for guest in guests if guest.key != key),
+        None if saved.ticket.command == "play" else notes.address or saved.ticket.address,
+        notes.guarded,
+        notes.bind,
+    )
+
+
+def when(game: Game) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(game.played))
+
+
+def summary(seat_file: SeatFile) -> str:
+    game = _game(seat_file.path, seat_file.saved)
+    return f"of {when(game)} with {listed(game.others)}"
+
+
+def give_up(game: Game, every: list[Game]) -> Path | None:
+    """Delete the seat and its house bots. Returns the log, if the game had begun."""
+    if game.saved is None:
+        seat_files.discard_unreadable(game.path)
+        return None
+    seat_file = seat_files.take(game.path)
+    if seat_file is None:
+        raise CaratsError(
+            "that seat is being played: `resign` or `abandon` it there, or quit first"
+        )
+    with closing(seat_file):
+        referee = old_seats.last_known(seat_file.saved)
+        log = _complete_log(seat_file, referee) if referee.seating else None
+        # Two people who share a home folder may both be at the table, and either runs its bots.
+        if not any(
+            other.command and other.table == game.table for other in every if other is not game
+        ):
+            for bot in seats.house_bots(game.table or b""):
+                bot.discard()
+        seat_file.discard()
+    return log
+
+
+def _complete_log(seat_file: SeatFile, referee: Referee) -> Path:
+    """The journal may hold entries that the log lacks, or the log may be gone."""
+
+    def write(path: Path) -> Path:
+        with closing(Store(None, path)) as store:
+            store.save(referee, sync=True)
+        return path
+
+    try:
+        return write(seat_file.saved.log or folders.new_log())
+    except CaratsError:
+        return write(folders.new_log())

@@ -1,0 +1,95 @@
+"""The audit for a person to read: the verdict first, and then the grounds for it."""
+
+from carats.client.reports.checks_text import UNPROVED, checks
+from carats.client.reports.foul_text import proofs
+from carats.client.reports.log_files import Game
+from carats.client.text import results
+from carats.client.text.phrases import moment, table_code, table_words
+from carats.client.text.typeset import columns, indented
+from carats.messages import Message, Plural, Text, joined, listed, sentences
+from carats.protocol.audit import Report, Verdict
+
+_MOST_DAMAGE_SHOWN = 10
+
+
+def brief(game: Game) -> list[Text]:
+    """The verdict, the game that it is about, and all that is wrong."""
+    report, code = game.report, table_code(game.report)
+    about = Message("Game: {table}.", table=table_words(report))
+    lines: list[Text] = [
+        results.verdict_line(report),
+        sentences(about, code and Message("Table code: {code}.", code=code)),
+        Plural("Log: {logs}", "Logs, merged: {logs}", len(game.logs), logs=joined(", ", game.logs)),
+    ]
+    for proof in proofs(report):
+        details = [
+            Message("Fault:   {reason}", reason=proof.reason),
+            Message("Signed:  {signed}", signed=proof.signed),
+            Message("Owed:    {owed}", owed=proof.owed),
+            Message("Proof, in these signed entries (--entries prints them):"),
+            *indented(proof.entries),
+        ]
+        lines += ["", Message("{who} cheated {when}.", who=proof.name, when=proof.when)]
+        lines += indented(details)
+    if report.damage:
+        lines += ["", Message("Damage:"), *indented(damage(report))]
+    if report.damage or report.verdict is not Verdict.FAIR:
+        lines += ["", what_holds(report)]
+    return lines
+
+
+def full(game: Game) -> list[Text]:
+    report = game.report
+    checked = checks(report)
+    rows = columns([[check.subject, check.number] for check in checked])
+    aligned = (sentences(row, check.detail) for row, check in zip(rows, checked, strict=True))
+    lines = [*brief(game), "", Message("Checked:"), *indented(aligned)]
+    if report.state and report.result:
+        lines += ["", *results.score_lines(report.state, report.result)]
+    if report.verdict is Verdict.FAIR:
+        lines += ["", Message("A fair verdict does not prove:"), *indented(UNPROVED, "  - ")]
+    return lines
+
+
+def damage(report: Report) -> list[Text]:
+    more = len(report.damage) - _MOST_DAMAGE_SHOWN
+    rest = [Plural("and {count} more place", "and {count} more places", more)] if more > 0 else []
+    return [*report.damage[:_MOST_DAMAGE_SHOWN], *rest]
+
+
+def what_holds(report: Report) -> Message:
+    return Message("What still holds: {sound}", sound=_sound_part(report))
+
+
+def _sound_part(report: Report) -> Message:
+    referee, state = report.referee, report.state
+    if report.verdict is Verdict.FAIR:
+        return Message("everything, since another copy is intact.")
+    count = len(referee.entries)
+    signed = Plural(
+        "{count} entry with a true signature", "{count} entries with a true signature", count
+    )
+    if state is None or referee.position is None:
+        if why := referee.lobby.unplayable:
+            return Message("{entries}, but no game starts in them: {why}.", entries=signed, why=why)
+        return Message("{entries}, but no game starts in them.", entries=signed)
+    stop = {"step": referee.position.step, "when": moment(state)}
+    if report.verdict is Verdict.CHEATED and report.result:
+        return Message("the scores, since the foul came to light after a fully checked end.")
+    if report.verdict is Verdict.CHEATED:
+        said = [Message("The game is void, and its replay stops at step {step}, {when}.", **stop)]
+    elif report.result is None:
+        said = [
+            Message(
+                "The game follows the rules up to step {step}, {when}, and has no result.", **stop
+            )
+        ]
+    else:
+        said = [Message("The game follows the rules to its end, and is scored.")]
+        if unchecked := [state.names[seat] for seat in state.seats if seat not in referee.seeds]:
+            said.append(Message("The deal could not be checked for {who}.", who=listed(unchecked)))
+    if report.verdict is Verdict.DAMAGED:
+        said.append(
+            Message("Audit it together with another player's copy, which may fill the gaps.")
+        )
+    return sentences(Message("{entries}.", entries=signed), *said)

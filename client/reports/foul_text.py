@@ -1,0 +1,153 @@
+"""A foul in words: who, when, what they signed against what they owed, and the entries."""
+
+import json
+from typing import NamedTuple
+
+from carats.client.reports import entry_text
+from carats.client.text.phrases import moment
+from carats.messages import Message, Plural, Text, joined
+from carats.moves import Bid, Move
+from carats.protocol.audit import Report
+from carats.protocol.evidence import Deviation, Evidence
+from carats.protocol.table.position import Call, Position
+from carats.protocol.table.referee import Referee
+from carats.protocol.wire import text
+from carats.protocol.wire.entries import Entry
+from carats.state import Phase
+
+_LONGEST_PAYLOAD = 160
+_ONE_ONLY = Message("one entry there, and never a second")
+
+_OWED_OUTSIDE_STEPS = {
+    "start": Message("one start, of distinct players and as many as the table's rules allow"),
+    "resign": Message("one resignation, with its own seed, its true last step and all its ballots"),
+    "disclose": Message("the seed that it committed to when it joined"),
+    "ballot": Message("one well-formed ballot a round, for a motion with a majority"),
+    "challenge": Message("a challenge only of cards that do not open, with its own seed"),
+    "complain": Message("a complaint only of a peek that was answered falsely"),
+}
+_OWED_FOR_CALL = {
+    Call.SHUFFLE: Message("both decks, locked and sorted, with no card twice"),
+    Call.RELOCK: Message("the cards in use, each under a key of its own"),
+    Call.KEYS: Message("its keys to the other seats' cards"),
+    Call.SPARE: Message("its key to the spare card"),
+    Call.ANSWER: Message("the key to its valuation, sealed for the player who paid"),
+    Call.COMMIT: Message("the hash of a sealed choice"),
+    Call.SHOW: Message("the key that opens its valuation"),
+    Call.VOUCH: Message("the key that it saw when it peeked at a dropped seat"),
+}
+_OWED_FOR_PHASE = {
+    Phase.OPTION: Message("to take the option that the dice gave, or to decline it"),
+    Phase.LOT: Message(
+        "a peek, insurance, or an unplayed card of its own with a lot that meets it"
+    ),
+    Phase.OPEN_BID: Message("a bid of 1 to 5 items that it held, unlike the lot"),
+    Phase.SEALED_BIDS: Message("a bid of 1 to 5 items that it held, unlike the lot"),
+    Phase.CLOSE: Message("to accept one of the bids, or to pay for a sale to the bank"),
+    Phase.CLAIM: Message("to shed only gems just received, or to decline"),
+    Phase.GRIDS: Message("a grid that ranks each colour in play once"),
+}
+
+
+class Proof(NamedTuple):
+    name: Text
+    when: Text
+    reason: Text
+    signed: Text
+    owed: Text
+    entries: tuple[Text, ...]
+
+
+def proofs(report: Report) -> list[Proof]:
+    return [_proof(report.referee, evidence) for evidence in report.evidence]
+
+
+def _proof(referee: Referee, evidence: Evidence) -> Proof:
+    foul, position, entry = evidence.foul, evidence.position, evidence.foul.entry
+    signed = _signed(entry, position)
+    for twin in evidence.twins:
+        signed = Message("{one}; and also {other}", one=signed, other=_signed(twin, position))
+    return Proof(
+        referee.name_of(entry.author),
+        _when(referee, entry, position),
+        foul.reason,
+        signed,
+        _ONE_ONLY if evidence.twins else _owed(evidence),
+        tuple(_cited(referee, cited) for cited in (entry, *foul.also)),
+    )
+
+
+def _when(referee: Referee, entry: Entry, position: Position | None) -> Text:
+    if position:
+        return Message("{moment}, at step {step}", moment=moment(position.state), step=entry.step)
+    if entry.step:
+        return Message("at step {step}, which the game never reached", step=entry.step)
+    if referee.state is None or entry.kind in ("join", "start"):
+        return Message("in the lobby")
+    stop = moment(referee.state)
+    return Message("with a `{kind}`, and play stopped {moment}", kind=entry.kind, moment=stop)
+
+
+def _cited(referee: Referee, entry: Entry) -> Text:
+    cited = {"id": entry.id.hex(), "kind": entry.kind, "name": referee.name_of(entry.author)}
+    if entry.step:
+        return Message("{id} (`{kind}` by {name}, step {step})", step=entry.step, **cited)
+    return Message("{id} (`{kind}` by {name})", **cited)
+
+
+def _signed(entry: Entry, position: Position | None) -> Text:
+    if meaning := entry_text.meaning(entry, position):
+        return meaning
+    payload = json.dumps(entry_text.plain(entry.payload, longest_blob=4))
+    shown = text.printable(payload, _LONGEST_PAYLOAD) + "..." * (len(payload) > _LONGEST_PAYLOAD)
+    return Message("`{kind}` {payload}", kind=entry.kind, payload=shown)
+
+
+def _owed(evidence: Evidence) -> Text:
+    entry, position, seat = evidence.foul.entry, evidence.position, evidence.seat
+    if position is None or seat is None or entry.kind in _OWED_OUTSIDE_STEPS:
+        return _OWED_OUTSIDE_STEPS.get(entry.kind, _ONE_ONLY)
+    if seat not in position.owing:
+        return Message("nothing in this step")
+    if position.call is Call.TOSS:
+        last = position.links[seat].hex()[:8]
+        return Message("the link whose hash is its last one, {last}...", last=last)
+    if position.call is Call.REVEAL:
+        return _committed(position, seat, evidence.sealed)
+    if position.call is Call.MOVE:
+        return _legal_move(position, seat)
+    if evidence.deviation:
+        return _from_seed(position, evidence.deviation)
+    return _OWED_FOR_CALL.get(position.call, Message("an empty `{call}`", call=position.call))
+
+
+def _legal_move(position: Position, seat: int) -> Text:
+    state = position.state
+    facts = Message("it held {items}", items=state.holdings[seat])
+    if state.phase is Phase.OPTION:
+        facts = Message("the dice gave: {option}", option=state.turn.option)
+    elif state.phase is Phase.CLAIM:
+        gems, size = state.turn.claims[0][1], state.insurance[seat]
+        facts = Message("it received {gems}, with a size {size} card", gems=gems, size=size)
+    return joined("; ", [_OWED_FOR_PHASE[state.phase], facts])
+
+
+def _committed(position: Position, seat: int, sealed: Move | None) -> Text:
+    step = position.commitments[seat].step
+    if sealed is None:
+        legal = _legal_move(position, seat)
+        return Message("the choice that it sealed in step {step}: {legal}", step=step, legal=legal)
+    what = sealed.items if isinstance(sealed, Bid) else entry_text.grid_words(sealed)
+    return Message("what it sealed in step {step}, which was {what}", step=step, what=what)
+
+
+def _from_seed(position: Position, deviation: Deviation) -> Text:
+    total, missing, moved = deviation
+    count = total if missing else moved
+    things = Plural("{count} key", "{count} keys", count)
+    if position.call in (Call.SHUFFLE, Call.RELOCK):
+        things = Plural("{count} locked card", "{count} locked cards", count)
+    if not missing:
+        return Message("the order that its own seed gives: {things} changed places", things=things)
+    left = {"some": len(missing), "all": things, "one": missing[0].hex()[:8]}
+    return Message("what its own seed gives: it left out {some} of {all}, such as {one}...", **left)

@@ -1,0 +1,244 @@
+"""A game as one page to share. It runs no script, and loads nothing."""
+
+import os
+from contextlib import suppress
+from importlib import resources
+from pathlib import Path
+
+from carats import messages
+from carats.client.reports import analysis, audit_text, log_files
+from carats.client.reports.checks_text import UNPROVED, checks
+from carats.client.reports.foul_text import proofs
+from carats.client.reports.html import gems, player_sections, sale_sections
+from carats.client.reports.html.chart import wealth_chart
+from carats.client.reports.html.markup import Content, Html, joined, tag
+from carats.client.reports.story import Story, story_of
+from carats.client.storage import paths
+from carats.client.text import results
+from carats.client.text.phrases import table_code
+from carats.errors import CaratsError
+from carats.extensions import ratings
+from carats.messages import Message, Plural, Text, listed, sentences
+from carats.protocol.audit import Report, Verdict
+from carats.protocol.wire import limits, records
+from carats.protocol.wire.errors import NotALog
+from carats.server.logfile import SUFFIX, disk
+
+_PREAMBLE = Html(
+    '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
+    '<meta name="generator" content="Carats">\n'
+)
+_HEAD = Html(
+    '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+    '<meta name="color-scheme" content="light dark">\n'
+    '<meta http-equiv="Content-Security-Policy" '
+    "content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n"
+    '<link rel="icon" href="data:,">\n'
+)
+_PAGE_SUFFIXES = (".html", ".htm")
+
+
+def write_page(report: Report, path: Path) -> None:
+    """Raises `CaratsError` if the page cannot be saved, or would replace anything but a page."""
+    page = render(report).encode()
+    with disk("write the page", path):
+        target = Path(os.path.realpath(path))
+        if problem := _why_not_replace(target, paths.shown(path)):
+            raise CaratsError(sentences(problem, Message("Choose another name, such as game.html")))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        # Written beside it and moved into place, so that a full disk leaves no half of a page.
+        draft = target.with_name(f".carats-page-{os.getpid()}")
+        try:
+            with draft.open("xb") as file:
+                file.write(page)
+            draft.replace(target)
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+
+
+def _why_not_replace(path: Path, name: str) -> Message | None:
+    if path.suffix.lower() == SUFFIX:
+        return Message("{name} is a log's name, and a page never overwrites a log.", name=name)
+    if not path.exists():
+        return None
+    if not path.is_file():
+        return Message("{name} is a folder or a device, not a file for a page.", name=name)
+    start = log_files.read_start(path, limits.FRAME_BYTES)
+    if _holds_records(start):
+        return Message("{name} is a log or a seat file, and is never overwritten.", name=name)
+    if start and path.suffix.lower() not in _PAGE_SUFFIXES and _PREAMBLE.encode() not in start:
+        return Message("{name} exists, and is not a page, so it is left alone.", name=name)
+    return None
+
+
+def _holds_records(start: bytes) -> bool:
+    """Of any format version, and even if the header is damaged."""
+    for kind in (records.LOG, records.SEAT):
+        with suppress(NotALog):
+            records.decode(start, kind)
+            return True
+    return start.startswith((b"carats log ", b"carats seat "))
+
+
+def render(report: Report) -> str:
+    story = story_of(report)
+    style = resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8")
+    command = tag("code", "carats audit")
+    body = tag(
+        "body",
+        gems.shapes(),
+        _header(report),
+        tag("main", _wrongs(report), _game(story) if story else None, _checked(report)),
+        tag("footer", Message("Made from the game's signed log, which {it} checks.", it=command)),
+    )
+    title = tag("title", _headline(report), " \N{MIDDLE DOT} 30 Carats")
+    return joined(_PREAMBLE, _HEAD, title, tag("style", Html(style)), body, Html("\n</html>\n"))
+
+
+def _headline(report: Report) -> Message:
+    state, result = report.state, report.result
+    if state and result and result.winners:
+        names = listed(state.names[seat] for seat in result.winners)
+        win = {"who": names, "score": gems.figure(result.scores[result.winners[0]])}
+        count = len(result.winners)
+        return Plural("{who} wins with {score}", "{who} share the win with {score}", count, **win)
+    if report.verdict is Verdict.CHEATED:
+        return Message("A void game")
+    return Message("A game with no winner") if state else Message("No game to replay")
+
+
+def _header(report: Report) -> Html:
+    state = report.state
+    facts: list[Text] = []
+    if state:
+        facts += [Message("{count} players", count=len(state.seats)), *state.rules.extensions]
+    if code := table_code(report):
+        facts.append(Message("table code {code}", code=code))
+    verdict = tag("a", results.VERDICT_WORDS[report.verdict], href="#checked")
+    return tag(
+        "header",
+        tag("p.brand", map(gems.icon, state.colours if state else ()), tag("span", "30 Carats")),
+        tag("h1", _headline(report)),
+        tag("p.facts", messages.joined(" \N{MIDDLE DOT} ", facts)),
+        tag(f"p.verdict.{report.verdict.value}", verdict, " ", tag("span", results.reason(report))),
+    )
+
+
+def _section(key: str, title: Message, note: Message | None, *contents: Content) -> Html:
+    return tag("section", tag("h2", title), tag("p.note", note) if note else None, contents, id=key)
+
+
+def _wrongs(report: Report) -> Content:
+    if report.verdict is Verdict.FAIR:
+        return None
+    cards = [
+        tag(
+            "article.card.proof",
+            tag("h3", Message("{who} cheated {when}", who=proof.name, when=proof.when)),
+            tag(
+                "dl",
+                (tag("dt", Message("Signed")), tag("dd", proof.signed)),
+                (tag("dt", Message("Owed")), tag("dd", proof.owed)),
+                (
+                    tag("dt", Message("Proof")),
+                    (tag("dd", tag("code", entry)) for entry in proof.entries),
+                ),
+            ),
+        )
+        for proof in proofs(report)
+    ]
+    # The lines of damage name files, and a page that is shared must not give their paths away.
+    places = len(report.damage)
+    damage = Plural(
+        "The log is damaged in {count} place.", "The log is damaged in {count} places.", places
+    )
+    holds = sentences(damage if places else None, audit_text.what_holds(report))
+    return tag("section", cards, tag("p.card", holds), id="wrongs")
+
+
+def _game(story: Story) -> list[Content]:
+    result, sales = story.report.result, analysis.sales(story)
+    title = Message("Result") if result else Message("Players")
+    standings = _section("result", title, None, player_sections.standings(story))
+    sections: list[Content] = [tag("div.overview", standings, _wealth(story))]
+    if tiles := player_sections.highlights(story):
+        sections.append(
+            tag("section.cards", tiles, id="highlights", aria_label=Message("Highlights"))
+        )
+    if sales:
+        note = Message(
+            "What each player won or lost by trading, by selling to the bank, and otherwise."
+        )
+        sections.append(
+            _section(
+                "players",
+                Message("Where the points came from"),
+                note,
+                player_sections.accounts(story),
+            )
+        )
+    if result and result.official_grid:
+        note = Message("Each colour ranked in its true place earns {bonus}.", bonus=ratings.BONUS)
+        sections.append(
+            _section(
+                "ratings", Message("Ratings"), note, player_sections.rating_grids(story, result)
+            )
+        )
+    if result and result.balances:
+        terms = {"stake": story.state.rules.stake, "ante": story.state.rules.ante}
+        note = Message("In play tokens, at {stake} a point.", **terms)
+        if terms["ante"]:
+            note = Message("In play tokens, at {stake} a point, with an ante of {ante}.", **terms)
+        sections.append(
+            _section("balances", Message("Balances"), note, player_sections.balances(story, result))
+        )
+    if sales:
+        note = Message("Each lot and bid, with what it was really worth.")
+        if None in story.valuations:
+            note = sentences(note, Message("A ? depends on a valuation that is still secret."))
+        sections.append(_section("sales", Message("Every sale"), note, sale_sections.rounds(story)))
+    if story.chat:
+        said = (
+            tag("li", tag("b", tag("bdi", r.name)), " ", tag("bdi", r.words)) for r in story.chat
+        )
+        sections.append(_section("chat", Message("Table talk"), None, tag("ul.card.chat", said)))
+    return sections
+
+
+def _wealth(story: Story) -> Html:
+    state, result = story.state, story.report.result
+    sales, lines = analysis.sales(story), analysis.wealth_lines(story)
+    title = Message("True wealth, sale by sale")
+    if not sales:
+        return _section("wealth", title, None, tag("p.card", Message("No sale took place.")))
+    if lines is None:
+        secret = listed(c for c in state.colours if c not in story.prices)
+        why = Message(
+            "Nobody's wealth is known, since the log never shows the value of {colours}.",
+            colours=secret,
+        )
+        return _section("wealth", title, None, tag("p.card", why))
+    bonus = Message("The rating bonus comes on top.") if result and result.official_grid else None
+    caption = tag(
+        "figcaption", sentences(Message("What each player held, at the true values."), bonus)
+    )
+    figure = tag("figure.card", wealth_chart(state, sales, lines), caption)
+    return _section("wealth", title, None, figure)
+
+
+def _checked(report: Report) -> Html:
+    rows = (
+        tag("tr", tag("th", subject, scope="row"), tag("td", tag("b", str(number)), " ", detail))
+        for subject, number, detail in checks(report)
+    )
+    limits_of_proof = None
+    if report.verdict is Verdict.FAIR:
+        unproved = tag("ul", (tag("li", line) for line in UNPROVED))
+        limits_of_proof = tag(
+            "article.card", tag("h3", Message("A fair verdict does not prove")), unproved
+        )
+    key = tag("code", report.referee.table.hex() or Message("unknown"))
+    table = tag("p.note", Message("Table {key}", key=key))
+    cards = tag("div.cards", tag("article.card", tag("table.checks", rows)), limits_of_proof)
+    return _section("checked", Message("What the audit checked"), None, cards, table)

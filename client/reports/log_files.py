@@ -1,0 +1,176 @@
+"""From the paths that a person gives to audited games, one table in memory at a time."""
+
+import os
+import re
+import stat
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from carats.client.reports import transit_damage
+from carats.client.storage import folders
+from carats.client.storage.paths import shown
+from carats.errors import CaratsError
+from carats.messages import Message
+from carats.protocol import audit
+from carats.protocol.audit import Copy, Report
+from carats.protocol.wire import entries, limits, records
+from carats.protocol.wire.errors import Malformed, NotALog
+from carats.server.logfile import SUFFIX
+
+_HOST_PREFIX = "host-"
+# What systems, editors and archivers leave beside a file that they copy or open.
+_SIDE_FILE = re.compile(
+    r"(\._|\.#|\.~|~\$).*|.*:Zone\.Identifier|__MACOSX|\.DS_Store|Thumbs\.db|desktop\.ini"
+    r"|System Volume Information|\$RECYCLE\.BIN|lost\+found",
+    re.IGNORECASE,
+)
+_OPENING_BYTES = 2 * limits.FRAME_BYTES  # Room for the header and any first record.
+
+
+class Game(NamedTuple):
+    logs: tuple[str, ...]
+    report: Report
+
+
+class Unreadable(NamedTuple):
+    log: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.log}: {self.reason}"
+
+
+def read_start(path: Path, size: int) -> bytes:
+    """At most `size` bytes of a regular file. A pipe or a device could keep us waiting for good."""
+    if not stat.S_ISREG(path.stat().st_mode):
+        raise NotALog("not a regular file: save the log to a file first")
+    with path.open("rb") as file:
+        return file.read(min(size, os.fstat(file.fileno()).st_size))
+
+
+class LogFiles:
+    """The logs at some paths, sorted by table. With no path, those of the latest game."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self.unreadable: list[Unreadable] = []
+        # A shell's `*` names side files too. One that is named alone gets an explanation.
+        given = [path for path in paths if not _is_side_file(path)] or paths or _latest_game()
+        named = [file for path in given for file in self._files_at(path)]
+        tables: dict[bytes | None, list[Path]] = {}
+        for file in {os.path.realpath(file): file for file in named}.values():
+            if table := _opening_table(file):
+                tables.setdefault(table, []).append(file)
+            elif copy := self._read(file):
+                tables.setdefault(copy.table, []).append(file)
+        nameless = tables.pop(None, [])
+        self._groups = list(tables.values())
+        if len(self._groups) == 1:
+            self._groups[0] += nameless
+        else:
+            self._groups += [[file] for file in nameless]
+
+    def __len__(self) -> int:
+        return len(self._groups)
+
+    def games(self) -> Iterator[Game]:
+        for number, files in enumerate(self._groups, 1):
+            self._show_progress(f"Auditing table {number} of {len(self)}")
+            copies = [copy for copy in map(self._read, files) if copy]
+            audited = [
+                Game(tuple(copy.name for copy in group), audit.audit(group))
+                for group in audit.by_table(copies)
+            ]
+            self._show_progress("")
+            yield from audited
+
+    def complain(self) -> None:
+        for file in self.unreadable:
+            print(f"carats: {file}", file=sys.stderr)
+
+    def _show_progress(self, line: str) -> None:
+        if len(self) > 1 and sys.stderr.isatty():
+            print(f"\r{line:40}\r", end="", file=sys.stderr, flush=True)
+
+    def _files_at(self, path: Path) -> list[Path]:
+        try:
+            if not path.is_dir():
+                return [path]
+            if files := _logs_in(path):
+                return files
+            reason = f"a folder with no *{SUFFIX} log in it"
+        except OSError as error:
+            reason = _reason(error)
+        self.unreadable.append(Unreadable(shown(path), reason))
+        return []
+
+    def _read(self, path: Path) -> Copy | None:
+        try:
+            if path.stat().st_size > limits.LOG_BYTES:
+                raise NotALog(f"over {limits.LOG_BYTES // limits.MIB} MiB, which no Carats log is")
+            return _explained_copy(shown(path), read_start(path, limits.LOG_BYTES))
+        except (OSError, NotALog) as error:
+            self.unreadable.append(Unreadable(shown(path), _reason(error)))
+            return None
+
+
+def _explained_copy(name: str, data: bytes) -> Copy:
+    """With the cause of any harm that the file came to, if that can be told."""
+    try:
+        copy = audit.read_copy(name, data)
+    except NotALog as error:
+        raise NotALog(transit_damage.why_not_a_log(data) or str(error)) from None
+    if not (copy.damage or copy.torn) or not (why := transit_damage.why_damaged(data)):
+        return copy
+    if copy.damage:
+        return replace(copy, damage=[Message("{log}: {why}", log=name, why=why), *copy.damage])
+    return replace(copy, torn=Message("{what}: {why}", what=copy.torn, why=why))
+
+
+def _reason(error: Exception) -> str:
+    return (error.strerror or "unreadable").lower() if isinstance(error, OSError) else str(error)
+
+
+def _opening_table(path: Path) -> bytes | None:
+    """The table of a log's first entry, for the price of one signature."""
+    with suppress(OSError, NotALog, Malformed):
+        for _, raw in records.decode(read_start(path, _OPENING_BYTES), records.LOG).records:
+            return entries.parse(raw).table
+    return None
+
+
+def _logs_in(folder: Path) -> list[Path]:
+    """Oldest first. A player's log has the time in its name, which survives copying."""
+    files = [path for path in folder.iterdir() if path.suffix.lower() == SUFFIX]
+    files = [path for path in files if not _is_side_file(path)]
+    return sorted(files, key=lambda f: (folders.modified(f) if _is_hosts(f) else 0, f.name))
+
+
+def _is_side_file(path: Path) -> bool:
+    """Contents count before names: a log may have any name, and mail renames side files."""
+    header, start = records.header(records.LOG), b""
+    with suppress(OSError, NotALog):
+        start = read_start(path, len(header))
+    has_side_name = _SIDE_FILE.fullmatch(path.name) is not None
+    return start.startswith(transit_damage.APPLE_DOUBLE) or (has_side_name and start != header)
+
+
+def _is_hosts(path: Path) -> bool:
+    return path.name.startswith(_HOST_PREFIX)
+
+
+def _latest_game() -> list[Path]:
+    files: list[Path] = []
+    with suppress(OSError):
+        files = _logs_in(folders.logs())
+    if not files:
+        raise CaratsError(
+            f"there is no game in {shown(folders.logs())} yet. Name a log, or run `carats play`"
+        )
+    # A host also keeps other people's tables, and lobbies that never started.
+    latest = max(files, key=lambda file: (not _is_hosts(file), folders.modified(file), file.name))
+    table = _opening_table(latest)
+    return [latest, *(f for f in files if table and f != latest and _opening_table(f) == table)]

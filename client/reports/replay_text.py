@@ -1,0 +1,224 @@
+"""The replay in lines of text, with all cards face up or as one seat saw the game."""
+
+from collections import defaultdict
+from itertools import accumulate
+from typing import NamedTuple
+
+from carats import events as e
+from carats.client.reports import analysis, audit_text
+from carats.client.reports.story import Prices, Story, prices_of, worth
+from carats.client.text import results
+from carats.client.text.phrases import table_words, value
+from carats.client.text.typeset import clip, columns, indented
+from carats.items import GOLD, NOTHING, Items
+from carats.messages import Message, Plural, Text, joined, sentences
+from carats.narration import card_words, player, round_title, signed, tell
+from carats.protocol.audit import Report, Verdict
+from carats.rules import HAND_SIZE
+from carats.transfers import transfers
+
+_UNSEEN = "?"
+_NAME_CELLS = 18  # So that a board of six seats fits 80 columns.
+
+
+class Scene(NamedTuple):
+    title: Message
+    board: list[str]
+    earlier: list[Text]  # What has been told since this part of the game began.
+    latest: list[Text]
+
+
+class Telling:
+    """Scene 0 is the deal, scene n shows the game after n events, and the last is the result."""
+
+    def __init__(self, story: Story, viewer: int | None = None) -> None:
+        self.story, self.viewer = story, viewer
+        self.last = len(story.moments) + 1
+        self._state = story.state
+        self._sales = analysis.sales(story)
+        self._chat: dict[int, list[Text]] = defaultdict(list)
+        for remark in story.chat:
+            said = Message('{who} says "{words}"', who=remark.name, words=remark.words)
+            self._chat[min(remark.after, self.last - 1)].append(said)
+        parts = [(moment.round, moment.sale) for moment in story.moments]
+        changes = (n for n, part in enumerate(parts, 1) if n == 1 or part != parts[n - 2])
+        # The first scene of each part: the deal, a round's opening, a sale, the showing, the end.
+        self.part_starts = [0, *changes, self.last]
+        self._seen = list(accumulate(self._events(self.last), self._seeing, initial=self._at_first))
+
+    @property
+    def viewpoint(self) -> Message:
+        if self.viewer is None:
+            return Message("all cards face up")
+        return Message("as {who} saw it", who=player(self._state, self.viewer))
+
+    def scene(self, number: int) -> Scene:
+        begins = max(start for start in self.part_starts if start <= number)
+        earlier = [line for before in range(begins, number) for line in self.lines(before)]
+        board = self.board(number) if number < self.last else []
+        return Scene(self._title(number), board, earlier, self.lines(number))
+
+    def transcript(self) -> list[Text]:
+        table, viewpoint = table_words(self.story.report), self.viewpoint
+        lines: list[Text] = [Message("Replay of {table}: {view}.", table=table, view=viewpoint), ""]
+        for number in range(self.last + 1):
+            first, *rest = self.lines(number)
+            if number not in self.part_starts:
+                lines += indented([first, *rest])
+            elif number == self.last:
+                lines += ["", first, *rest]
+            else:
+                sale = self.story.moments[number - 1].sale if number else 0
+                lines += [""] if number else []
+                lines += [
+                    sentences(Message("Sale {n}.", n=sale) if sale else None, first),
+                    *indented(rest),
+                ]
+            if number + 1 in self.part_starts and number and self.story.moments[number - 1].sale:
+                lines += self._wealth_line(number)
+        return lines
+
+    # What the viewer knows
+
+    @property
+    def _at_first(self) -> dict[int, int | None]:
+        if self.viewer is None:
+            return dict(enumerate(self.story.valuations))
+        return {self.viewer: self.story.dealt[self.viewer]}
+
+    def _seeing(self, seen: dict[int, int | None], event: e.Event) -> dict[int, int | None]:
+        match event:
+            case e.Peeked(seat, target) if seat == self.viewer:
+                return seen | {target: self.story.dealt[target]}
+            case e.Left(seat, valuation) | e.ValuationShown(seat, valuation) if (
+                valuation is not None
+            ):
+                return seen | {seat: valuation}
+        return seen
+
+    def _events(self, number: int) -> list[e.Event]:
+        return [moment.event for moment in self.story.moments[:number]]
+
+    def _prices(self, number: int) -> Prices:
+        return prices_of(self._state, self._seen[number])
+
+    def _sees_cards_of(self, seat: int) -> bool:
+        return self.viewer in (None, seat)
+
+    def _sees_holdings_of(self, seat: int) -> bool:
+        return self._sees_cards_of(seat) or self._state.rules.open_screens
+
+    # The parts of a scene
+
+    def _title(self, number: int) -> Message:
+        if number in (0, self.last):
+            return Message("The end") if number else Message("The deal")
+        moment = self.story.moments[number - 1]
+        if isinstance(moment.event, e.Rated | e.ValuationShown):
+            return Message("After the last sale")
+        title, sales = round_title(moment.round), len(self._sales)
+        if not moment.sale:
+            return title
+        return Message("{round}, sale {n} of {sales}", round=title, n=moment.sale, sales=sales)
+
+    def board(self, number: int) -> list[str]:
+        state, prices = self._state, self._prices(number)
+        table = self.story.moments[number - 1] if number else self.story.start
+        kinds = (*state.colours, GOLD)
+
+        def counts(items: Items, *, seen: bool) -> list[Text]:
+            return [str(items[kind]) if seen else _UNSEEN for kind in kinds]
+
+        rows: list[list[object]] = [
+            ["", *kinds, Message("wealth")],
+            [Message("each is worth"), *(value(prices.get(kind)) for kind in kinds), ""],
+        ]
+        left = {event.seat for event in self._events(number) if isinstance(event, e.Left)}
+        for seat, held in enumerate(table.holdings):
+            seen = self._sees_holdings_of(seat)
+            wealth = worth(held, prices) if seen else None
+            name = clip(state.names[seat], _NAME_CELLS)
+            label = Message("{who} (left)", who=name) if seat in left else name
+            rows.append([label, *counts(held, seen=seen), _UNSEEN if wealth is None else wealth])
+        if self.viewer is None or "options" in state.rules.extensions:
+            rows.append([Message("the bag"), *counts(table.bank, seen=True), ""])
+        return columns(rows)
+
+    def lines(self, number: int) -> list[Text]:
+        if number == self.last:
+            return ending(self.story.report)
+        return [*(self._event_lines(number) if number else self._deal_lines()), *self._chat[number]]
+
+    def _deal_lines(self) -> list[Text]:
+        state = self._state
+        lines: list[Text] = [Message("The cards are dealt.")]
+        if not self.story.moments:
+            lines = [Message("The deal was never finished.")]
+        for seat in filter(self._sees_cards_of, state.seats):
+            own = {"who": player(state, seat), "colour": state.colours[seat]}
+            if (valuation := self.story.dealt[seat]) is None:
+                lines.append(Message("{who} has {colour}, whose card is still secret.", **own))
+            else:
+                own["worth"] = signed(valuation)
+                lines.append(Message("{who} has {colour}, whose card is {worth}.", **own))
+            lines += indented(self._hand(seat, 0))
+        return lines
+
+    def _hand(self, seat: int, number: int) -> list[Text]:
+        played = {event.card for event in self._events(number) if isinstance(event, e.LotOffered)}
+        known = self.story.hands[seat]
+        cards: list[Text] = [
+            card_words(self._state, card, seat) for card in known if card not in played
+        ]
+        secret = HAND_SIZE - len(known)
+        never = Plural("{count} card never shown", "{count} cards never shown", secret)
+        return [*cards, never] if secret else cards
+
+    def _event_lines(self, number: int) -> list[Text]:
+        moment, prices = self.story.moments[number - 1], self._prices(number)
+        event, sentence = moment.event, tell(self._state, moment.event)
+        note = None
+        match event:
+            case e.TurnBegan(seat) if self._sees_cards_of(seat):
+                cards = joined("; ", self._hand(seat, number))
+                return [sentence, Message("Hand: {cards}.", cards=cards)]
+            case e.Peeked(seat, target) if self._sees_cards_of(seat):
+                if (card := self.story.dealt[target]) is not None:
+                    note = Message("[sees {points}]", points=signed(card))
+            case e.LotOffered(lot=items) | e.BidMade(items=items) if items != NOTHING:
+                if (points := worth(items, prices)) is not None:
+                    note = Message("[worth {points}]", points=signed(points))
+            case e.Swapped() | e.SoldToBank():
+                return [sentence, *self._reckoning(self._sales[moment.sale - 1], prices)]
+            case _:
+                gains = [worth(t.change, prices) for t in transfers(event) if t.change != NOTHING]
+                if gains and gains[0] is not None:
+                    note = Message("[net {points}]", points=signed(gains[0]))
+        return [sentences(sentence, note)]
+
+    def _reckoning(self, sale: analysis.Sale, prices: Prices) -> list[Text]:
+        assert sale.close is not None
+        names = self._state.names
+        gains = [(side.seat, worth(side.change, prices)) for side in transfers(sale.close)]
+        said = [f"{names[seat]} {signed(gain)}" for seat, gain in gains if gain is not None]
+        lines = [Message("Net: {gains}.", gains=joined(", ", said))] if said else []
+        if (regret := analysis.regret(sale, prices)) and regret.best is not None:
+            who, more = player(self._state, regret.best), regret.points
+            lines.append(Message("The bid of {who} was worth {more} more.", who=who, more=more))
+        return [sentences(*lines)] if lines else []
+
+    def _wealth_line(self, number: int) -> list[Message]:
+        prices, holdings = self._prices(number), self.story.moments[number - 1].holdings
+        known = [
+            f"{self._state.names[seat]} {wealth}"
+            for seat in filter(self._sees_holdings_of, self._state.seats)
+            if (wealth := worth(holdings[seat], prices)) is not None
+        ]
+        return indented([Message("Wealth: {all}.", all=joined(", ", known))]) if known else []
+
+
+def ending(report: Report) -> list[Text]:
+    lines = [*results.lines(report), *audit_text.damage(report)]
+    if report.verdict is not Verdict.FAIR:
+        lines.append(audit_text.what_holds(report))
+    return lines

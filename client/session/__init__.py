@@ -1,0 +1,1 @@
+"""A seat or a spectator at one table. Every entry is saved, and then sent."""

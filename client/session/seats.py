@@ -1,0 +1,133 @@
+"""Taking a seat: a new one, an old one back, or one at the table that follows."""
+
+import secrets
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from carats.client.session.session import Session
+from carats.client.storage import folders, seat_files
+from carats.client.storage.seat_files import SeatFile, Ticket
+from carats.errors import CaratsError
+from carats.protocol.seat.signatory import Secrets
+from carats.protocol.table import lobby
+from carats.protocol.table.lobby import Opening
+from carats.protocol.wire.entries import Signer
+from carats.protocol.wire.frames import DEFAULT_TABLE
+from carats.protocol.wire.text import folded, printable
+from carats.rules import Rules
+
+
+def new(ticket: Ticket, rules: Rules, seats: int | None) -> SeatFile:
+    """A fresh seat, which opens a table with these options if the host has none to join."""
+    return _opening(ticket, ticket.table_name or DEFAULT_TABLE, rules, seats)
+
+
+def _opening(ticket: Ticket, name: str, rules: Rules, seats: int | None) -> SeatFile:
+    own = Secrets.fresh()
+    proposal = lobby.sign_opening(Signer(own.signing), name, rules, seats, secrets.token_bytes(16))
+    return SeatFile.create(ticket, own, proposal)
+
+
+def beside(ticket: Ticket, opening: Opening) -> SeatFile:
+    """A fresh seat at the table that someone else has opened."""
+    return SeatFile.create(replace(ticket, follows=opening.name), Secrets.fresh(), opening.entry)
+
+
+def taken_back(ticket: Ticket) -> SeatFile | None:
+    """The latest unfinished seat that the same request took, whatever address it gave."""
+    return next(taken_by(ticket), None)
+
+
+def taken_by(ticket: Ticket) -> Iterator[SeatFile]:
+    """Each such seat, the best match first. The caller closes them."""
+
+    def request(ticket: Ticket) -> tuple[object, ...]:
+        names = (folded(name or "") for name in (ticket.asked_name, ticket.table_name))
+        return ticket.command, *names, ticket.strategy is None
+
+    def is_alike(other: Ticket) -> bool:
+        return request(other) == request(ticket)
+
+    def is_same(other: Ticket) -> bool:
+        """Bots with no name differ only in these."""
+        same_log = ticket.log in (None, other.log)
+        return is_alike(other) and other.strategy == ticket.strategy and same_log
+
+    yield from seat_files.claim_each(is_same)
+    yield from seat_files.claim_each(lambda other: is_alike(other) and not is_same(other))
+
+
+def by_id(typed: str, *commands: str) -> SeatFile:
+    """The seat that `carats seats` lists under this id, if one of these commands took it."""
+    for path, head in seat_files.heads():
+        if path.stem == typed and (head is None or head.ticket.command in commands):
+            if seat_file := seat_files.take(path):
+                return seat_file
+            raise CaratsError(f"the seat {typed} is being played by another process")
+    raise CaratsError(
+        f"this command has no unfinished seat '{printable(typed, 40)}'. `carats seats` lists them"
+    )
+
+
+def is_house_bot(ticket: Ticket) -> bool:
+    return ticket.command == seat_files.HOUSE_BOT
+
+
+def house_bots(table: bytes) -> list[SeatFile]:
+    """The seats that house bots left unfinished at this table. No other table's are locked."""
+    return take_all(house_bot_paths().get(table, []))
+
+
+def house_bot_paths() -> dict[bytes, list[Path]]:
+    """By table."""
+    paths: dict[bytes, list[Path]] = {}
+    for path, head in seat_files.heads():
+        if head and is_house_bot(head.ticket):
+            paths.setdefault(head.proposal.id, []).append(path)
+    return paths
+
+
+def take_all(paths: list[Path]) -> list[SeatFile]:
+    """Those of these seats that no process is playing."""
+    return list(filter(None, map(seat_files.take, paths)))
+
+
+def has_started(seat_file: SeatFile) -> bool:
+    return any(entry.step for entry in seat_file.saved.journal)
+
+
+def following(session: Session, successor: Opening) -> SeatFile:
+    return _with_notes_of(session, beside(_next_ticket(session), successor))
+
+
+def announce_next(session: Session, rules: Rules, seats: int | None) -> SeatFile:
+    """Name a successor to the session's table, for new options or a rematch, and open it."""
+    assert session.referee.lobby.opening is not None
+    name = session.referee.lobby.opening.name
+    seat_file = _opening(replace(_next_ticket(session), follows=name), name, rules, seats)
+    try:
+        _with_notes_of(session, seat_file)
+        session.do(lambda seat: seat.sign("next", {"open": seat_file.saved.proposal.raw}))
+    except BaseException:
+        seat_file.discard()
+        raise
+    return seat_file
+
+
+def _with_notes_of(session: Session, seat_file: SeatFile) -> SeatFile:
+    """Noted at once, since a crash may come before the new seat has reached any host."""
+    if (session.notes.guarded or session.notes.bind) and not is_house_bot(seat_file.saved.ticket):
+        seat_file.note(session.notes)
+    return seat_file
+
+
+def _next_ticket(session: Session) -> Ticket:
+    assert session.saved is not None
+    ticket = session.saved.ticket
+    # A log is begun when its game starts, so the path of a mere lobby is still free.
+    return (
+        replace(ticket, log=str(folders.new_log()))
+        if session.referee.seating and ticket.log
+        else ticket
+    )

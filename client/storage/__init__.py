@@ -1,0 +1,1 @@
+"""Files on this machine: seat files, logs, and where they are."""

@@ -1,0 +1,42 @@
+"""Where seat files and logs live."""
+
+import os
+import secrets
+import sys
+import time
+from pathlib import Path
+
+from carats.client.storage import paths
+from carats.server.logfile import SUFFIX
+
+
+def folder() -> Path:
+    if chosen := os.environ.get("CARATS_HOME"):
+        return paths.read(chosen).absolute()
+    if sys.platform == "win32":
+        data = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
+    elif sys.platform == "darwin":
+        data = "~/Library/Application Support"
+    else:
+        data = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
+    return paths.read(data).absolute() / "carats"
+
+
+def seats() -> Path:
+    return folder() / "seats"
+
+
+def logs() -> Path:
+    return folder() / "logs"
+
+
+def new_log() -> Path:
+    return logs() / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}{SUFFIX}"
+
+
+def modified(path: Path) -> float:
+    """For sorting files that another process may delete at any moment."""
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return 0.0

@@ -1,0 +1,265 @@
+"""A seat's secrets and journal on disk, so that no crash loses a move."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from carats.client.storage import folders, seat_notes
+from carats.client.storage.ticket import Ticket as Ticket
+from carats.errors import CaratsError
+from carats.protocol.seat.signatory import Secrets
+from carats.protocol.wire import entries, limits, records
+from carats.protocol.wire.encoding import blob, fields, pack, unpack
+from carats.protocol.wire.entries import Entry, Signer
+from carats.protocol.wire.errors import Malformed, NotALog
+from carats.server.logfile import disk, write_all
+from carats.server.table import name_in
+
+SUFFIX = ".seat"
+HOUSE_BOT = "house bot"  # The command on the tickets of the bots that a person's process seats.
+
+_RECENT_SECONDS = 6 * 3600
+
+
+class CorruptSeat(CaratsError):
+    """Signing from this file could contradict what the seat has signed before."""
+
+
+class Saved(NamedTuple):
+    ticket: Ticket
+    secrets: Secrets
+    proposal: Entry  # The `open` to use if the host has no such table.
+    journal: list[Entry]  # Every entry that the seat has seen or signed, in that order.
+    torn: int | None = None
+
+    @property
+    def table(self) -> bytes | None:
+        return self.journal[0].table if self.journal else None
+
+    @property
+    def log(self) -> Path | None:
+        """A seat file that was moved to another home or machine keeps its log with the others."""
+        if self.ticket.log is None:
+            return None
+        path = Path(self.ticket.log)
+        has_moved = self.journal and not os.path.isdir(path.parent)  # noqa: PTH112
+        return folders.logs() / path.name if has_moved else path
+
+
+def parse(data: bytes) -> Saved:
+    """Raises `NotALog` or `Malformed` unless all but a torn last record is sound."""
+    contents = records.decode(data, records.SEAT)
+    if contents.damage:
+        raise Malformed(f"unreadable at byte {contents.damage[0]}")
+    if not contents.records:
+        raise Malformed("its keys are missing")
+    saved = _read_head(contents.records[0][1])
+    journal = [entries.parse(raw) for _, raw in contents.records[1:]]
+    return saved._replace(journal=journal, torn=contents.torn)
+
+
+def _read_head(raw: bytes) -> Saved:
+    ticket, signing, seed, proposal = fields(unpack(raw), "ticket", "signing", "seed", "open")
+    opening = entries.parse(proposal)
+    name_in(opening)
+    return Saved(Ticket.from_data(ticket), Secrets(blob(signing), blob(seed)), opening, [])
+
+
+class SeatFile:
+    """An open seat file, locked against any other process."""
+
+    def __init__(self, path: Path, file: BinaryIO, saved: Saved) -> None:
+        self.path, self.saved, self._file = path, saved, file
+        self.notes = seat_notes.read(path)
+        self._noted_password: str | None = None
+
+    @staticmethod
+    def create(ticket: Ticket, secrets: Secrets, proposal: Entry) -> "SeatFile":
+        path = folders.seats() / f"{Signer(secrets.signing).key.hex()[:16]}{SUFFIX}"
+        head = {"ticket": ticket.to_data(), **secrets._asdict(), "open": proposal.raw}
+        with disk("save the seat in", path.parent):
+            path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            file = open(path, "a+b", 0, opener=lambda p, flags: os.open(p, flags, 0o600))  # noqa: SIM115
+            try:
+                _lock(file, wait=True)
+                write_all(file, records.header(records.SEAT) + records.encode(pack(head)))
+                os.fsync(file.fileno())
+                _sync_folder(path.parent)
+            except OSError:
+                file.close()
+                path.unlink()
+                raise
+        return SeatFile(path, file, Saved(ticket, secrets, proposal, []))
+
+    def append(self, added: Iterable[Entry], *, sync: bool) -> None:
+        if self._file.closed:
+            return
+        with disk("save the seat in", self.path):
+            write_all(self._file, b"".join(records.encode(entry.raw) for entry in added))
+            if sync:
+                os.fsync(self._file.fileno())
+
+    def note_host(self, address: str, password: str | None) -> None:
+        """Remember where the table is, and that it is guarded if `password` was needed there."""
+        notes, ticket = self.notes._replace(address=address), self.saved.ticket
+        if self._file.closed or ticket.command == "play" or ticket.command == HOUSE_BOT:
+            return  # Nobody else is told of a solo game, and house bots go where their owner goes.
+        if password is not None:
+            notes = notes._replace(guarded=True)
+            if ticket.strategy is None and password != self._noted_password:  # Bots never host.
+                notes = notes._replace(check=seat_notes.check_of(password, notes.check))
+                self._noted_password = password
+        elif notes.guarded or not self.saved.journal:
+            # Otherwise this is a file of release 1, whose table may have lost a password by now.
+            notes = notes._replace(guarded=False, check=None)
+        self.note(notes)
+
+    def note(self, notes: seat_notes.Notes) -> None:
+        with disk("save the seat in", self.path):
+            os.utime(self.path)  # Being at the table makes a seat recent, even with no move.
+            if notes != self.notes:
+                seat_notes.write(self.path, notes)
+        self.notes = notes
+
+    def close(self) -> None:
+        self._file.close()
+
+    def discard(self) -> None:
+        """Delete the keys of a seat that has nothing more to sign."""
+        with disk("delete", self.path):
+            _delete(self.path, self._file)
+
+
+def is_recent(path: Path) -> bool:
+    """Whether this seat was played lately enough to belong to the same evening."""
+    return time.time() - folders.modified(path) < _RECENT_SECONDS
+
+
+def heads() -> list[tuple[Path, Saved | None]]:
+    """Every seat file, latest first, with all but its journal; or None if that is unreadable.
+
+    No lock is taken, since it must stay free for whoever wants the seat.
+    """
+    with disk("read the seats in", folders.seats()):
+        paths = sorted(folders.seats().glob(f"[!.]*{SUFFIX}"), key=folders.modified, reverse=True)
+    return [(path, _head_in(path)) for path in paths]
+
+
+def claim(wanted: Callable[[Ticket], bool]) -> SeatFile | None:
+    """Open the most recent seat whose ticket is wanted and that no process is playing."""
+    return next(claim_each(wanted), None)
+
+
+def claim_each(wanted: Callable[[Ticket], bool]) -> Iterator[SeatFile]:
+    """The same for each such seat in turn. The caller closes them."""
+    for path, head in heads():
+        if head is not None and not wanted(head.ticket):
+            continue
+        try:
+            seat_file = take(path)
+        except CorruptSeat:
+            # It may be the seat of a game in play. One from another day is in nobody's way.
+            if is_recent(path):
+                raise
+            continue
+        if seat_file and wanted(seat_file.saved.ticket):
+            yield seat_file
+        elif seat_file:
+            seat_file.close()
+
+
+def take(path: Path) -> SeatFile | None:
+    """None if the file is gone, was never finished, or is being played."""
+    with disk("open the seat file", path), ExitStack() as unless_taken:
+        file = _locked(path, unless_taken)
+        try:
+            if file is None or _never_finished(data := file.read(limits.LOG_BYTES + 1)):
+                return None
+            saved = parse(data)
+        except (Malformed, NotALog) as error:
+            raise CorruptSeat(
+                f"the seat file {path} cannot be trusted ({error}), so it signs nothing more. "
+                "Move it away, or add --new, to take a new seat"
+            ) from None
+        if saved.torn is not None:
+            file.truncate(file.seek(saved.torn))
+        unless_taken.pop_all()
+        return SeatFile(path, file, saved)
+
+
+def read(path: Path) -> Saved:
+    """For looking at a seat, which may be in play meanwhile."""
+    with disk("read the seat file", path), path.open("rb") as file:
+        return parse(file.read(limits.LOG_BYTES + 1))
+
+
+def discard_unreadable(path: Path) -> None:
+    with disk("delete", path), ExitStack() as stack:
+        if (file := _locked(path, stack)) is None:
+            raise CaratsError(f"the seat file {path} is in use")
+        _delete(path, file)
+
+
+def _delete(path: Path, locked: BinaryIO) -> None:
+    # Elsewhere the lock outlasts the name, so that nobody resumes it in between.
+    if sys.platform == "win32":
+        locked.close()
+    path.unlink(missing_ok=True)
+    seat_notes.delete(path)
+    locked.close()
+
+
+def _locked(path: Path, stack: ExitStack) -> BinaryIO | None:
+    try:
+        file = stack.enter_context(path.open("r+b", buffering=0))
+    except FileNotFoundError:
+        return None
+    return file if _lock(file, wait=False) and path.exists() else None
+
+
+def _never_finished(data: bytes) -> bool:
+    """Whether the first write was torn, so that the seat never signed anything."""
+    if records.is_blank(data, records.SEAT):
+        return True
+    contents = records.decode(data, records.SEAT)
+    return not contents.records and not contents.damage
+
+
+def _head_in(path: Path) -> Saved | None:
+    try:
+        with path.open("rb") as file:
+            start = file.read(2 * limits.FRAME_BYTES)
+        return _read_head(records.decode(start, records.SEAT).records[0][1])
+    except (OSError, CaratsError, IndexError):
+        return None
+
+
+def _lock(file: BinaryIO, *, wait: bool) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            # Windows locks forbid reading too, so lock a byte that no file reaches.
+            file.seek(limits.LOG_BYTES + 1)
+            msvcrt.locking(file.fileno(), msvcrt.LK_LOCK if wait else msvcrt.LK_NBLCK, 1)
+            file.seek(0)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
+
+
+def _sync_folder(folder: Path) -> None:
+    if sys.platform != "win32":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

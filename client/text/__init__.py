@@ -1,0 +1,1 @@
+"""Words for results and lessons, and text measured and wrapped for a terminal."""

@@ -1,0 +1,1 @@
+"""The full-screen front: one prompt_toolkit Application, and its pages."""

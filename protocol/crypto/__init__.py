@@ -1,0 +1,1 @@
+"""Locks, seeds, commitments, tosses and the deal: the mathematics, with no table around it."""

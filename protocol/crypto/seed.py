@@ -1,0 +1,47 @@
+"""All that a seat derives from its seed, and that anyone can derive once it is disclosed."""
+
+from functools import cached_property
+
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+
+from carats.protocol.crypto import curve, toss
+from carats.protocol.wire.encoding import digest, labelled
+
+
+def derive(secret: bytes, label: str, *parts: object, size: int = 32) -> bytes:
+    return HKDF(SHA256(), size, salt=None, info=labelled(label, *parts)).derive(secret)
+
+
+class Seed:
+    def __init__(self, secret: bytes, table: bytes, author: bytes) -> None:
+        self.secret, self._table, self._author = secret, table, author
+        self._card_keys: dict[tuple[int, int], int] = {}
+
+    @property
+    def commitment(self) -> bytes:
+        return digest("seed", self._table, self._author, self.secret)
+
+    def lock(self, deck: int) -> int:
+        return self._scalar("lock", deck)
+
+    def card_key(self, deck: int, place: int) -> int:
+        if (deck, place) not in self._card_keys:
+            self._card_keys[deck, place] = self._scalar("card-key", deck, place)
+        return self._card_keys[deck, place]
+
+    def salt(self, step: int) -> bytes:
+        return derive(self.secret, "salt", self._table, self._author, step)
+
+    @cached_property
+    def links(self) -> list[bytes]:
+        """The toss chain: the anchor, then the link for each toss."""
+        links = [derive(self.secret, "chain", self._table, self._author)]
+        for index in range(toss.CHAIN_LENGTH, 0, -1):
+            links.append(toss.link_before(self._table, self._author, index, links[-1]))
+        return links[::-1]
+
+    def _scalar(self, label: str, *index: int) -> int:
+        # 128 spare bits make the bias of the reduction negligible.
+        wide = derive(self.secret, label, self._table, self._author, *index, size=48)
+        return int.from_bytes(wide) % (curve.ORDER - 1) + 1

@@ -1,0 +1,1 @@
+"""The referee, and all that it needs to turn a table's entries into a game."""

@@ -1,0 +1,204 @@
+"""The chain of positions that a table's entries lead to.
+
+A *position* is the game just before a step, and is named by a hash, `prev`, of all that led to it.
+An entry carries the `prev` that its author saw. To *close* a step is to judge the entries with its
+`prev` (`judging`) and, once all that are owed are in, to apply them (`steps`). That gives the next
+position. `walk` closes steps until one lacks an entry, holds a foul, or shows a spoiled deal. The
+position at which it stops is the *tip*.
+
+Entries come in any order, and the chain must depend only on which have come. Most just extend the
+tip, but three things reach back: a late foul, a resignation, and the ballot that completes a vote
+to drop a seat. So the referee walks again from the earliest step that a new entry can change. That
+is cheap, because an entry's id fixes its judgement and a `prev` fixes its position, and both are
+remembered for good.
+
+Votes are the hard part. Say Ada and Bo vote at step 40 to drop Cy, while Cy's entry is on its way.
+Step 40 can then close with Cy's entry or with the drop, under two different `prev`s. The drop
+counts, since an honest voter signs no later step until its vote is settled. But Ada and Bo could
+also play the game out, lose, and only then sign ballots for step 40. So a motion that has passed
+is first tested by `_played_on`, which follows the branch without it: if every voter signed a step
+there, or the game ended there, the motion is ignored. A new entry on such a branch can change that
+answer, so `_bypassed` maps each `prev` on it back to the step of the vote.
+"""
+
+from collections import defaultdict
+from contextlib import suppress
+
+from carats.messages import Message
+from carats.protocol.crypto import deal
+from carats.protocol.crypto.seed import Seed
+from carats.protocol.table import disclosure, judging, steps, votes
+from carats.protocol.table.entry_index import EntryIndex
+from carats.protocol.table.faults import Foul, Fouled, Spoiled
+from carats.protocol.table.lobby import Seating
+from carats.protocol.table.position import Call, Position
+from carats.protocol.table.votes import KEEP, Motion, Poll
+from carats.protocol.wire.encoding import digest, fields
+from carats.protocol.wire.entries import Entry
+from carats.protocol.wire.errors import Malformed
+
+_DROPPED = b"dropped"
+
+
+class Chain:
+    def __init__(self, seating: Seating, index: EntryIndex) -> None:
+        self.positions = [Position.first(seating)]  # The position of step n is at n - 1.
+        self.fouls: list[Foul] = []  # Those of the last position; the walk stops at any.
+        self.spoiled: Message | None = None
+        self._index = index
+        self._judged: dict[bytes, steps.Contribution] = {}  # By entry id.
+        self._reached: dict[bytes, Position] = {}  # By `prev`.
+        self._audited: set[bytes] = set()  # The ids of entries that their seed bears out.
+        self._bypassed: dict[bytes, int] = {}
+        self._counted: dict[bytes, Motion] = {}  # What `_motion_at` found in this walk, by `prev`.
+
+    @property
+    def tip(self) -> Position:
+        return self.positions[-1]
+
+    def entries_at(self, position: Position) -> dict[int, Entry]:
+        signed = self._index.steps.get(position.step, {})
+        return {seat: entry for seat, entry in signed.items() if entry.prev == position.prev}
+
+    def poll(self, position: Position) -> Poll:
+        rounds: dict[int, dict[int, Motion]] = defaultdict(dict)
+        for seat, round_number, motion, entry in self._index.ballots.get(position.step, ()):
+            if entry.prev == position.prev:
+                rounds[round_number][seat] = motion
+        return Poll(position, dict(rounds), self._index.resignations)
+
+    def resigned_at(self, position: Position) -> list[int]:
+        """The seats whose resignation stands for their entry in this step."""
+        resignations = self._index.resignations
+        return [
+            seat
+            for seat in position.owing
+            if seat in resignations and resignations[seat].last_step < position.step
+        ]
+
+    def first_affected_by(self, entry: Entry) -> int:
+        """The earliest step that a step's entry or a ballot can change."""
+        return min(entry.step, self._bypassed.get(entry.prev, entry.step))
+
+    def walk(self, step: int) -> None:
+        """Work the chain out again from this step on."""
+        if step > self.tip.step:
+            return
+        del self.positions[step:]
+        self.fouls, self.spoiled, self._counted = [], None, {}
+        try:
+            while following := self._close(self.tip):
+                self.positions.append(following)
+        except Fouled as fouled:
+            self.fouls.append(fouled.foul)
+        except Spoiled as spoiled:
+            self.spoiled = spoiled.reason
+
+    def audit_seed(self, seat: int, seed: Seed, proof: Entry) -> None:
+        """Redo a seat's part in the deal so far. Raises `Fouled` at an entry that differs."""
+        for position in self.positions:
+            if position.call in disclosure.SEEDED_CALLS:
+                entry = self.entries_at(position).get(seat)
+                if entry and entry.id in self._judged and entry.id not in self._audited:
+                    disclosure.check_entry(position, seat, seed, entry, proof)
+                    self._audited.add(entry.id)
+
+    def _close(self, position: Position) -> Position | None:
+        entries = self.entries_at(position)
+        self._judge_all(position, entries, self.fouls)
+        if self.fouls or position.call is Call.OVER:
+            return None
+        return self._follow(position, entries, self._motion_at(position, position.step))
+
+    def _motion_at(self, position: Position, origin: int) -> Motion:
+        """The motion that counts in this step. `origin` is the step that `walk` is closing."""
+        if position.step not in self._index.ballots:
+            return KEEP
+        if position.prev not in self._counted:
+            counted = KEEP  # Last round first, since each motion is tested against the later ones.
+            for motion in reversed(self.poll(position).passed()):
+                if not self._played_on(position, counted, motion.voters(position), origin):
+                    counted = motion
+            self._counted[position.prev] = counted
+        return self._counted[position.prev]
+
+    def _played_on(self, start: Position, instead: Motion, voters: list[int], origin: int) -> bool:
+        """Whether the table went on under `instead`, so that these voters' ballots came late."""
+        unheard, fouls = set(voters), list[Foul]()
+        with suppress(Fouled, Spoiled):
+            position = self._follow(start, self.entries_at(start), instead)
+            while position:
+                self._bypassed[position.prev] = min(
+                    origin, self._bypassed.get(position.prev, origin)
+                )
+                unheard.difference_update(entries := self.entries_at(position))
+                if not unheard or position.call is Call.OVER:
+                    return True
+                self._judge_all(position, entries, fouls)
+                if fouls:
+                    break
+                position = self._follow(position, entries, self._motion_at(position, origin))
+        return False
+
+    def _judge_all(self, position: Position, entries: dict[int, Entry], fouls: list[Foul]) -> None:
+        for seat, _, motion, entry in self._index.ballots.get(position.step, ()):
+            if entry.prev == position.prev and (fault := votes.fault_in(position, seat, motion)):
+                fouls.append(Fouled.for_bad(entry, fault).foul)
+        spoiled = None
+        for seat, entry in entries.items():
+            if entry.id in self._judged:
+                continue
+            try:
+                if entry.kind == "challenge" and position.call is Call.TOSS and not position.dealt:
+                    self._hear_challenge(position, seat, entry)
+                self._judged[entry.id] = judging.judge(position, seat, entry)
+            except Fouled as fouled:
+                fouls.append(fouled.foul)
+            except Spoiled as error:
+                spoiled = error
+        if spoiled:
+            raise spoiled
+
+    def _hear_challenge(self, position: Position, seat: int, entry: Entry) -> None:
+        try:
+            [secret] = fields(entry.payload, "seed")
+            seed = disclosure.read_seed(position.seating.guests[seat], entry, secret)
+        except Malformed as error:
+            raise Fouled.for_bad(entry, error.message) from None
+        self.audit_seed(seat, seed, entry)
+        if position.own_cards(seat, seed):
+            raise Fouled(entry, Message("challenged a deal in which its cards open"))
+        self._index.seeds.setdefault(seat, (seed, entry))
+        name = position.state.names[seat]
+        raise Spoiled(Message("the cards dealt to {name} do not open", name=name))
+
+    def _follow(
+        self, position: Position, entries: dict[int, Entry], motion: Motion
+    ) -> Position | None:
+        """The next position under this motion, if every entry that it needs is in."""
+        if len(entries) + len(self._index.resignations) + len(motion.drop) < len(position.owing):
+            return None  # A shortcut for the commonest case, a step that is still filling up.
+        resigned = {*self.resigned_at(position), *motion.excused}.difference(motion.drop)
+        counted = [s for s in position.owing if s not in resigned and s not in motion.drop]
+        if any(seat not in entries for seat in counted) or (resigned and not position.dealt):
+            return None
+        ids = {seat: entries[seat].id for seat in counted}
+        ids |= {seat: self._index.resignations[seat].entry.id for seat in resigned}
+        ids |= dict.fromkeys(motion.drop, _DROPPED)
+        prev = digest("step", position.prev, sorted(ids.items()))
+        if prev not in self._reached:
+            given = {seat: self._judged[entries[seat].id] for seat in counted}
+            seeds = {seat: self._resigners_seed(position, seat) for seat in sorted(resigned)}
+            leavers = steps.Leavers(seeds, frozenset(motion.drop))
+            self._reached[prev] = steps.advance(position, prev, given, leavers)
+        return self._reached[prev]
+
+    def _resigners_seed(self, position: Position, seat: int) -> Seed:
+        resignation = self._index.resignations[seat]
+        self.audit_seed(seat, resignation.seed, resignation.entry)
+        place = deal.valuation_of(seat)
+        if position.peep(place, resignation.seed.card_key(*place)) is None:
+            raise Fouled(
+                resignation.entry, Message("played on with a valuation that does not open")
+            )
+        return resignation.seed

@@ -1,0 +1,218 @@
+"""A table before its first step: who opened it, who came, and who sits where."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from carats.errors import CaratsError
+from carats.items import GEMS, Colour
+from carats.messages import Message
+from carats.protocol.table.faults import Fouled
+from carats.protocol.wire import entries, text
+from carats.protocol.wire.encoding import array, blob, fields, flag, number
+from carats.protocol.wire.entries import Entry, Signer
+from carats.protocol.wire.errors import Malformed
+from carats.rules import SEAT_COUNTS, WIRE_KEYS, Rules, to_wire
+
+REMOVALS = ("full", "name", "absent", "asked")
+
+
+class Opening(NamedTuple):
+    entry: Entry
+    name: str
+    rules: Rules
+    seats: int | None  # None lets the opener start with any number that the rules allow.
+
+    @property
+    def seat_counts(self) -> list[int]:
+        return [self.seats] if self.seats else self.rules.seat_counts
+
+
+class Guest(NamedTuple):
+    join: Entry
+    name: str
+    wish: Colour | None
+    commitment: bytes
+    anchor: bytes
+    bot: bool
+
+    @property
+    def key(self) -> bytes:
+        return self.join.author
+
+
+class Seating(NamedTuple):
+    opening: Opening
+    start: Entry
+    guests: tuple[Guest, ...]
+    keys: tuple[bytes, ...]
+
+    def seat_of(self, key: bytes) -> int | None:
+        return self.keys.index(key) if key in self.keys else None
+
+
+def sign_opening(signer: Signer, name: str, rules: Rules, seats: int | None, nonce: bytes) -> Entry:
+    payload = {"name": name, "rules": to_wire(rules), "seats": seats, "nonce": nonce}
+    return signer.sign(b"", "open", payload)
+
+
+def read_opening(entry: Entry) -> Opening:
+    name, data, seats, nonce = fields(entry.payload, "name", "rules", "seats", "nonce")
+    blob(nonce, 16)
+    fields(data, *WIRE_KEYS)
+    rules = Rules.from_data(data)
+    if to_wire(rules) != data:
+        raise Malformed(Message("the rules are not in canonical form"))
+    if seats is not None:
+        rules.check_for(number(seats, SEAT_COUNTS[-1]))
+    return Opening(entry, text.name(name), rules, seats)
+
+
+def colours_for(guests: Sequence[Guest]) -> list[Colour]:
+    """Wishes are granted in seat order, and the other seats take what is left."""
+    wishes = [guest.wish for guest in guests]
+    free = (colour for colour in GEMS if colour not in wishes)
+    return [
+        wish if wish is not None and wishes.index(wish) == seat else next(free)
+        for seat, wish in enumerate(wishes)
+    ]
+
+
+class Lobby:
+    """Takes the lobby's entries in any order, and ignores one that makes no sense."""
+
+    def __init__(self) -> None:
+        self.opening: Opening | None = None
+        self.unplayable: str | None = None  # Why `open` is no use. Worded, as it quotes a stranger.
+        self.chat: list[tuple[bytes, str]] = []
+        self.gone: set[bytes] = set()
+        self._joins: dict[bytes, Guest] = {}
+        self._marks: dict[bytes, tuple[int, bool]] = {}
+        self._removals: dict[tuple[bytes, bytes], str] = {}
+        self._starts: dict[bytes, list[Entry]] = {}
+        self._nexts: dict[bytes, Entry] = {}
+        self._successors: dict[bytes, Opening | None] = {}
+
+    def take(self, entry: Entry) -> None:
+        try:
+            self._take(entry, entry.author, entry.payload)
+        except CaratsError as error:
+            if entry.kind == "open":
+                self.unplayable = text.printable(error)
+
+    def _take(self, entry: Entry, author: bytes, payload: object) -> None:
+        match entry.kind:
+            case "open":
+                self.opening = read_opening(entry)
+            case "join":
+                self._joins[entry.id] = _read_join(entry)
+            case "ready":
+                count, ready = fields(payload, "count", "ready")
+                mark = (number(count, 2**32), flag(ready))
+                self._marks[author] = max(mark, self._marks.get(author, mark))
+            case "leave":
+                self.gone.add(author)
+            case "remove":
+                key, why = fields(payload, "key", "why")
+                self._removals[author, blob(key)] = why if why in REMOVALS else "asked"
+            case "start":
+                self._starts.setdefault(author, []).append(entry)
+            case "next":
+                self._nexts.setdefault(author, entry)
+            case "chat":
+                line, _ = fields(payload, "text", "count")
+                self.chat.append((author, text.printable(line)))
+
+    @property
+    def opener(self) -> bytes | None:
+        return self.opening.entry.author if self.opening else None
+
+    @property
+    def guests(self) -> list[Guest]:
+        """Those who joined and are still here, in the order heard."""
+        here = {
+            guest.key: guest
+            for guest in self._joins.values()
+            if guest.key not in self.gone and not self.removal(guest.key)
+        }
+        return list(here.values())
+
+    @property
+    def lineup(self) -> list[Guest]:
+        """The guests as they will be seated, in an order that the relay has no say in."""
+        return sorted(self.guests, key=lambda g: (g.key != self.opener, g.bot, text.folded(g.name)))
+
+    def guest(self, key: bytes) -> Guest | None:
+        return next((guest for guest in self._joins.values() if guest.key == key), None)
+
+    def mark(self, key: bytes) -> tuple[int, bool]:
+        """How often this guest has changed its ready mark, and the mark."""
+        return self._marks.get(key, (0, False))
+
+    def is_ready(self, key: bytes) -> bool:
+        return self.mark(key)[1]
+
+    def removal(self, key: bytes) -> str | None:
+        """Why the opener turned this guest away, as one of `REMOVALS`."""
+        return self._removals.get((self.opener or b"", key))
+
+    def successor(self, keys: Sequence[bytes]) -> Opening | None:
+        """The table that the first of these authors to name one has named."""
+        for key in filter(self._nexts.__contains__, keys):
+            if key not in self._successors:
+                # Read only now, since rules are costly to check and any guest can sign a `next`.
+                self._successors[key] = read_next(self._nexts[key].payload)
+            if self._successors[key]:
+                return self._successors[key]
+        return None
+
+    def seating(self) -> Seating | None:
+        """None until the opener's `start`, and every join that it lists, are here."""
+        if self.opening is None or self.opening.entry.author not in self._starts:
+            return None
+        start, *others = sorted(self._starts[self.opening.entry.author])
+        if others:
+            raise Fouled(start, Message("signed two different entries for `start`"), others[0])
+        try:
+            ids = listed_in(start)
+        except Malformed as error:
+            raise Fouled(start, Message("a malformed start: {why}", why=error.message)) from None
+        if not self._joins.keys() >= set(ids):
+            return None
+        guests = tuple(self._joins[join] for join in ids)
+        if len(guests) not in self.opening.seat_counts:
+            reason = Message("started with {n} seats, against the table's rules", n=len(guests))
+            raise Fouled(start, reason)
+        if any(clash(guest, guests[:seat]) for seat, guest in enumerate(guests)):
+            raise Fouled(start, Message("started with a repeated key, name, seed or anchor"))
+        return Seating(self.opening, start, guests, tuple(guest.key for guest in guests))
+
+
+def listed_in(start: Entry) -> list[bytes]:
+    [joins] = fields(start.payload, "joins")
+    return [blob(join) for join in array(joins, 0, SEAT_COUNTS[-1])]
+
+
+def read_next(payload: object) -> Opening | None:
+    try:
+        successor = entries.parse(*fields(payload, "open"))
+        return read_opening(successor) if successor.kind == "open" else None
+    except CaratsError:
+        return None
+
+
+def clash(guest: Guest, others: Sequence[Guest]) -> bool:
+    return any(
+        guest.key == other.key
+        or guest.name == other.name
+        or guest.commitment == other.commitment
+        or guest.anchor == other.anchor
+        for other in others
+    )
+
+
+def _read_join(entry: Entry) -> Guest:
+    name, wish, commitment, anchor, bot = fields(
+        entry.payload, "name", "colour", "commitment", "anchor", "bot"
+    )
+    colour = None if wish is None else GEMS[number(wish, len(GEMS) - 1)]
+    return Guest(entry, text.name(name), colour, blob(commitment), blob(anchor), flag(bot))

@@ -1,0 +1,187 @@
+"""Moves by typing, by Tab and by the arrow keys, against the engine's list of legal moves."""
+
+from dataclasses import replace
+from functools import cache
+from random import Random
+
+import pytest
+
+from carats import Accept, Bid, Claim, Colour, IllegalMove, Items, Offer, Phase, Rules
+from carats.client.model.estimates import Estimates
+from carats.client.ui.input import completion, notation
+from carats.client.ui.input.notation import NotUnderstood
+from carats.client.ui.screen import pickers
+from carats.dealer import LocalGame
+from carats.rules import EXTENSIONS
+
+
+@cache
+def views(seats=6):
+    """Every decision of two random games."""
+    found = []
+    for seed in range(2):
+        game, random = LocalGame(Rules(extensions=EXTENSIONS), seats, seed), Random(seed)
+        while game.state.actors:
+            step = {seat: game.view(seat) for seat in game.state.actors}
+            found += step.values()
+            game.play({seat: random.choice(view.legal_moves) for seat, view in step.items()})
+    return found
+
+
+def first(phase, seats=6):
+    return next(view for view in views(seats) if view.state.phase is phase)
+
+
+def test_the_games_here_have_every_kind_of_decision():
+    assert len({view.state.phase for view in views()}) == 7
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("2r 1g", Items(red=2, green=1)),
+        ("two reds and one green", Items(red=2, green=1)),
+        ("2R1G", Items(red=2, green=1)),
+        ("2 red + gold", Items(red=2, gold=1)),
+        ("  2 Reds, 1 NUGGET ", Items(red=2, gold=1)),
+        ("red red and 2 x white gems", Items(red=2, white=2)),
+        ("\N{DEVANAGARI DIGIT TWO} red", Items(red=2)),
+        ("b k", Items(blue=1, black=1)),
+        ("2blu 1bla", Items(blue=2, black=1)),
+        ("gr go 2$", Items(green=1, gold=3)),
+        ("\N{FULLWIDTH DIGIT TWO} purple", Items(purple=2)),
+    ],
+)
+def test_items_are_read_as_people_type_them(typed, meant):
+    assert notation.read_items(typed, first(Phase.LOT).state) == meant
+
+
+@pytest.mark.parametrize(
+    ("typed", "reason"),
+    [
+        ("2 bl", "could be blue or black"),
+        ("red 2", "2 of what"),
+        ("2 3 red", "2 of what"),
+        ("2 pink", "'pink' is no colour"),
+        ("-1 red", "'-' is no colour"),
+        ("1 k", "black has no place here: choose red, blue, green or gold"),
+        ("\x1b[2J", "'\\?' is no colour"),
+    ],
+)
+def test_what_cannot_be_read_is_explained(typed, reason):
+    with pytest.raises(NotUnderstood, match=reason):
+        notation.read_items(typed, first(Phase.LOT, seats=3).state)
+
+
+def test_a_letter_never_stands_in_for_a_colour_that_is_out_of_play():
+    with pytest.raises(NotUnderstood):
+        notation.read_colour("g", (Colour.RED, Colour.GOLD))
+    with pytest.raises(NotUnderstood):
+        notation.read_colour("b", (Colour.RED, Colour.BLACK))
+
+
+def test_an_illegal_move_gets_the_rule_that_it_breaks():
+    view = first(Phase.SEALED_BIDS)
+    with pytest.raises(IllegalMove, match="must differ from the lot"):
+        notation.read_move(str(view.state.turn.lot), view)
+    with pytest.raises(IllegalMove, match="1 to 5 items; yours has 99999999999"):
+        notation.read_move("99999999999 red", view)
+    with pytest.raises(IllegalMove, match=r"c\d, the nearest card, needs"):
+        notation.read_move("gold", first(Phase.LOT))
+    with pytest.raises(NotUnderstood, match="you hold no card 4"):
+        notation.read_move("c4 2 red", first(Phase.LOT))
+
+
+def test_legal_moves_are_read_back_as_they_are_written():
+    random = Random(0)
+    for view in views():
+        for move in random.sample(view.legal_moves, min(8, len(view.legal_moves))):
+            assert notation.read_move(notation.write_move(move, view).upper(), view) == move
+
+
+def test_a_lot_needs_no_card_to_be_named():
+    for view in views():
+        for offer in [move for move in view.legal_moves if isinstance(move, Offer)][::150]:
+            assert notation.read_move(str(offer.lot), view).lot == offer.lot
+
+
+def test_a_bid_is_taken_by_name_or_by_colour():
+    view = first(Phase.CLOSE)
+    seat = view.state.turn.bids[0][0]
+    names = tuple("Zoë Ann" if s == seat else f"Player {s}" for s in view.state.seats)
+    view = replace(view, state=view.state._replace(names=names))
+    for typed in ("take zoë ann", "ZO", f"accept {view.state.colours[seat]}"):
+        assert notation.read_move(typed, view) == Accept(seat)
+
+
+@pytest.mark.parametrize("name", ["Bank", "Red", "blue", "Ada", "take"])
+def test_no_name_makes_a_bid_impossible_to_take(name):
+    view = first(Phase.CLOSE)
+    for seat, _ in view.state.turn.bids:
+        names = tuple(name if s == seat else f"Ada{s}" for s in view.state.seats)
+        renamed = replace(view, state=view.state._replace(names=names))
+        for move in renamed.legal_moves:
+            assert notation.read_move(notation.write_move(move, renamed), renamed) == move
+
+
+def begins_a_legal_move(line, view):
+    written = {notation.write_move(move, view) for move in view.legal_moves[:30]}
+    if line in written or view.state.phase in (Phase.OPTION, Phase.CLOSE):
+        return line in written
+    if view.state.phase is Phase.GRIDS:
+        grid = notation.read_grid(line, view.state)
+        return len(set(grid)) == len(grid)
+    card = notation.read_lot(line, view)[0] if view.state.phase is Phase.LOT else None
+    bundles = [m.lot for m in view.legal_moves if isinstance(m, Offer) and card in (None, m.card)]
+    bundles += [m.items for m in view.legal_moves if isinstance(m, Bid)]
+    bundles += [m.gems for m in view.legal_moves if isinstance(m, Claim)]
+    return any(bundle.covers(notation.read_bundle(line, view)) for bundle in bundles)
+
+
+def test_completion_offers_only_what_is_legal():
+    offered = 0
+    for view in views()[::13]:
+        for typed in ("", "p", "c1 3", "2 red + 3 ", "red > b", "take "):
+            for line in completion.for_move(typed, view):
+                offered += 1
+                assert line.startswith(typed)
+                assert begins_a_legal_move(line, view), line
+    assert offered > 100
+
+
+def test_completion_leaves_out_a_colour_that_is_not_held():
+    view = first(Phase.SEALED_BIDS)
+    poor = view.state._replace(holdings=(Items(blue=1, black=2),) * 6)
+    assert completion.for_move("2 bl", replace(view, state=poor)) == ["2 black"]
+
+
+def test_arrow_keys_alone_find_a_legal_move_in_every_step():
+    random = Random(0)
+    for view in views()[::3]:
+        picker, line, found = pickers.for_move(view, Estimates(view.state, view, {})), "", set()
+        for _ in range(40):
+            line = picker.press(line, *random.choice([(0, 1), (0, 1), (0, -1), (1, 0), (-1, 0)]))
+            assert picker.line(line, 80)
+            try:
+                found.add(notation.read_move(line, view))
+            except IllegalMove:
+                continue
+        assert found
+
+
+def test_the_first_dial_of_a_lot_reaches_every_card_peek_and_insurance():
+    view = first(Phase.LOT)
+    picker, line, reached = pickers.for_move(view, Estimates(view.state, view, {})), "", set()
+    for _ in range(12):
+        line = picker.press(line, 0, -1)
+        move = notation.read_move(line, view)
+        reached.add(move.card if isinstance(move, Offer) else move)
+    assert reached == {m.card if isinstance(m, Offer) else m for m in view.legal_moves}
+
+
+def test_worth_counts_known_values_then_guesses_then_the_mean():
+    view = replace(first(Phase.LOT, seats=3), seat=0, valuation=30, peeked={})
+    estimates = Estimates(view.state, view, {Colour.BLUE: -20})
+    assert estimates.worth(Items(red=2, gold=1)) == "+70"
+    assert estimates.worth(Items(red=1, blue=2)) == "about -10"
+    assert estimates.worth(Items(green=2)) == "about -5"  # The other twelve cards sum to -30.

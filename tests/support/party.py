@@ -1,0 +1,119 @@
+"""People at one table in this process: real visits and desks, over a real loopback relay."""
+
+import asyncio
+import time
+
+from carats.client.net.address import Address
+from carats.client.net.connection import Endpoint
+from carats.client.play.controller import Controller, Habits
+from carats.client.play.house_bots import Venue
+from carats.client.session import seats
+from carats.client.session.session import Session
+from carats.client.storage import folders
+from carats.client.storage.seat_files import Ticket
+from carats.client.text import lines
+from carats.client.ui.input.interpreter import Interpreter
+from carats.client.ui.screen.page_area import Frame
+from carats.client.ui.screen.prompt_rows import PromptRows
+from carats.rules import Rules
+from carats.server.relay import Relay
+from tests.support.terminals import PATIENCE
+
+
+class Person:
+    def __init__(self, session, habits):
+        self.controller = Controller(session, Venue(pace=0, level="easy", patience=0), habits)
+        self.interpreter = Interpreter(self.controller)
+        self.frame, self.composer = Frame(self.interpreter), PromptRows(self.interpreter)
+        self.task = asyncio.create_task(self.controller.run())
+
+    def rows(self, width=80, height=24, typed=""):
+        """The screen, but for its input line."""
+        asking = self.composer.rows(typed, width, picking=False)
+        toolbar = self.composer.toolbar(typed, width, self.frame.page)
+        rows = [*self.frame.rows(width, height - len(asking) - 2), *asking, toolbar]
+        return [lines.bare(row) for row in rows]
+
+    @property
+    def screen(self):
+        return " ".join(" ".join(self.rows(100, 40)).split())
+
+    @property
+    def history(self):
+        return "\n".join(note.text for note in self.controller.notes)
+
+    async def until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            if self.task.done():
+                self.task.result()
+            assert time.monotonic() < deadline, "\n".join(self.rows())
+            await asyncio.sleep(0.002)
+
+    async def see(self, text):
+        await self.until(lambda: text in self.screen)
+
+    async def type(self, line, confirm=False):
+        """Type an order as soon as it applies."""
+        await self.until(lambda: self.interpreter.order_in(line)[0] in self.interpreter.orders)
+        reply = self.interpreter.enter(line)
+        assert bool(self.interpreter.question) == confirm
+        return self.interpreter.enter("yes") if confirm else reply
+
+    async def play_on(self, at_each_move=lambda: None):
+        while True:
+            await self.until(lambda: self.controller.deciding or self.controller.journal.concluded)
+            if self.controller.journal.concluded:
+                return
+            at_each_move()
+            self.interpreter.enter("auto")
+
+    async def leave(self):
+        self.controller.leave()
+        await self.task
+
+
+class Party:
+    async def __aenter__(self):
+        self.people = []
+        self.relay = Relay()
+        await self.relay.listen("127.0.0.1", 0)
+        self.endpoint = Endpoint(Address(self.relay.host, self.relay.port))
+        return self
+
+    async def __aexit__(self, *error):
+        for person in self.people:
+            person.controller.leave()
+        await asyncio.gather(*(person.task for person in self.people), return_exceptions=True)
+        for person in self.people:
+            await person.controller.venue.close(keep_bots=False)
+        self.relay.close()
+
+    async def sit(self, name, rules=None, **habits):
+        ticket = Ticket("join", name, asked_name=name, log=str(folders.new_log()))
+        seat_file = seats.taken_back(ticket) or seats.new(ticket, rules or Rules(), None)
+        return await self._welcome(Session(self.endpoint, seat_file), Habits(**habits))
+
+    async def watch(self):
+        return await self._welcome(Session(self.endpoint, log=folders.new_log()), Habits())
+
+    async def _welcome(self, session, habits):
+        self.people.append(person := Person(session, habits))
+        await person.until(lambda: session.delivered and person.controller.arrived.is_set())
+        return person
+
+    async def start(self, *names, bots=0, rules=None, **habits):
+        """A dealt game. The first name opens the table."""
+        opener, *others = people = [await self.sit(name, rules, **habits) for name in names]
+        for person in others:
+            await person.type("ready")
+        for _ in range(bots):
+            await opener.type("bot")
+        lobby = opener.controller.referee.lobby
+        await opener.until(
+            lambda: sum(lobby.is_ready(g.key) for g in lobby.guests) == len(others) + bots
+        )
+        await opener.type("start")
+        for person in people:
+            await person.until(lambda person=person: person.controller.view)
+        return people

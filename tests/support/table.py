@@ -1,0 +1,99 @@
+"""Real seats and referees joined in memory, with no sockets and no clock."""
+
+from collections import deque
+from random import Random
+
+from carats.protocol import audit
+from carats.protocol.seat.seat import Seat
+from carats.protocol.seat.signatory import Secrets
+from carats.protocol.table import lobby
+from carats.protocol.table.referee import Referee
+from carats.protocol.wire import records
+from carats.protocol.wire.entries import Signer
+from carats.rules import Rules
+from carats.strategies import BUILT_IN
+from tests.support import repeatable
+
+NAMES = ("Ada", "Bo", "Cy", "Di", "Eve", "Flo")
+
+
+def log_bytes(entries):
+    return records.header(records.LOG) + b"".join(records.encode(entry.raw) for entry in entries)
+
+
+def audit_bytes(*logs):
+    return audit.audit([audit.read_copy(f"copy {n}", data) for n, data in enumerate(logs, 1)])
+
+
+class Curious:
+    """Picks evenly among the kinds of move, so that peeks and insurance come up in every game."""
+
+    def __init__(self, random):
+        self._random = random
+
+    def choose(self, view):
+        kind = self._random.choice(sorted({type(move) for move in view.legal_moves}, key=str))
+        return self._random.choice([move for move in view.legal_moves if type(move) is kind])
+
+
+class Table:
+    """Seeded throughout. `seat_types` swaps in a modified `Seat` class for some seats."""
+
+    def __init__(self, seats=3, rules=None, seed=0, strategy="random", seat_types=None):
+        self.random = Random(seed)
+        self.secrets = [
+            Secrets(self.random.randbytes(32), self.random.randbytes(32)) for _ in range(seats)
+        ]
+        opener = Signer(self.secrets[0].signing)
+        self.opening = lobby.sign_opening(opener, "main", rules or Rules(), seats, bytes(16))
+        self.seats = [
+            (seat_types or {}).get(number, Seat)(own, Referee(self.opening.id))
+            for number, own in enumerate(self.secrets)
+        ]
+        self.bots = [(BUILT_IN | {"curious": Curious})[strategy](self.random) for _ in self.seats]
+        self.away = set()  # Seats that hear everything and sign nothing.
+        self.wire = []  # All that a relay would have seen, in order.
+        self.watcher = Referee(self.opening.id)
+        self._queue = deque([self.opening])
+        for name, seat in zip(NAMES, self.seats, strict=False):
+            seat.join(name, bot=True)
+            seat.set_ready(True)
+        joins = [seat.outbox[0].id for seat in self.seats]
+        self.seats[0].sign("start", {"joins": joins})
+
+    def post(self, entry):
+        self._queue.append(entry)
+
+    @repeatable.envelopes
+    def run(self, until=lambda table: False):
+        """Play until nobody has anything to sign, or `until` holds after some entry."""
+        return self.run_with_real_envelopes(until)
+
+    def run_with_real_envelopes(self, until):
+        """As `run`, with the product's own `seal`. The game is unrepeatable from its first peek."""
+        while not until(self):
+            for seat in self.seats:
+                self._queue.extend(seat.outbox)
+                seat.outbox.clear()
+            if self._queue:
+                self._deliver(self._queue.popleft())
+            elif not any(self._turn(number) for number in range(len(self.seats))):
+                break
+        return self
+
+    def _deliver(self, entry):
+        self.wire.append(entry)
+        for referee in (self.watcher, *(seat.referee for seat in self.seats)):
+            referee.take(entry)
+
+    def _turn(self, number):
+        seat = self.seats[number]
+        if number not in self.away:
+            seat.act()
+            if not seat.outbox and seat.must_decide:
+                seat.play(self.bots[number].choose(seat.view()))
+        return bool(seat.outbox)
+
+    def report(self):
+        """The audit of the relay's log."""
+        return audit_bytes(log_bytes(self.wire))
