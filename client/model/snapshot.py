@@ -1,0 +1,192 @@
+"""The table as one person may see it at one moment.
+
+A snapshot is made of plain values and is frozen all the way down. Nothing in it leads to a seed, a
+signing key, a session or a socket: its only secret is the person's own `view`.
+"""
+
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+from typing import NamedTuple
+
+from carats.client.model.estimates import Estimates
+from carats.errors import CaratsError
+from carats.items import Colour
+from carats.messages import Message, Text
+from carats.rules import Rules
+from carats.state import State
+from carats.view import View
+
+Seats = tuple[int, ...]  # In seat order.
+
+
+class Stage(Enum):
+    LOBBY = "lobby"
+    DEALING = "dealing"
+    PLAYING = "playing"
+    DISCLOSING = "disclosing"  # Played out, with seeds still to come.
+    OVER = "over"  # Finished, abandoned or void.
+
+
+class Table(NamedTuple):
+    id: bytes
+    name: str
+    rules: Rules
+    seat_counts: tuple[int, ...]  # The numbers of players that it can start with.
+    opener: Text
+
+
+class Guest(NamedTuple):
+    key: bytes  # Public. It tells two guests of one name apart.
+    name: str
+    colour: Colour | None  # None for a guest too many, whom the opener is about to turn away.
+    is_you: bool
+    is_bot: bool
+    is_opener: bool
+    is_connected: bool
+    is_ready: bool
+
+
+class Invitation(NamedTuple):
+    commands: tuple[str, ...]  # What friends type: one for each network that the host is on.
+    has_password: bool
+
+
+class Lobby(NamedTuple):
+    guests: tuple[Guest, ...]  # As they will be seated.
+    others: tuple[Guest, ...]  # All but this person, in order of arrival.
+    opener_is_connected: bool
+    is_yours: bool  # This person opened it.
+    obstacle: Text | None  # Why the opener cannot start yet. Only the opener is told.
+    bot_level: str
+    invitation: Invitation | None  # Only for a person who hosts for others.
+
+
+class Note(NamedTuple):
+    """One line of the feed."""
+
+    text: Text
+    style: str = ""
+    on_board: bool = False  # The full screen shows this elsewhere, so only the plain front says it.
+
+
+class Vote(NamedTuple):
+    """The vote on dropping seats, as it bears on this person's seat."""
+
+    waits_for: Seats | None = None  # Who has yet to vote, if this seat's own ballot is undecided.
+    motion: Seats = ()  # Whom the motion that waits for this seat's ballot would drop.
+    backing: Seats = ()  # Whom this seat would drop by backing it: the absent voters too.
+    may_back: bool = False
+    candidates: Seats = ()  # Who is away or holds the table up, and could be dropped.
+    may_drop_the_absent: bool = False
+    returns_needed: int = 0  # How many of the absent must return before there is a majority.
+    # What `drop` would do, by the seat that it names or by None: whom it drops, or why it cannot.
+    drops: tuple[tuple[int | None, Seats | Text], ...] = ()
+
+
+class Permissions(NamedTuple):
+    """What this person can do now, other than move."""
+
+    change_table: bool  # Start, remove a guest, or set the level, the players or the rules.
+    add_bot: bool
+    get_ready: bool
+    stop_being_ready: bool
+    say: bool
+    vote_to_drop: bool
+    vote_to_keep: bool
+    host: bool
+    resign: bool
+    abandon: bool
+    rematch: bool
+    review: bool  # Replay the game, or write its page.
+
+
+class Outcome(NamedTuple):
+    """What the audit found."""
+
+    lines: tuple[Text, ...]  # The scores, if there are any, and the verdict.
+    exit_status: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Snapshot:
+    # The table
+    table: Table | None  # None until the host has sent it.
+    stage: Stage
+    lobby: Lobby | None  # None unless the table waits for its start.
+    company: tuple[str, ...]  # The others at the table, apart from this process's bots.
+    is_online: bool
+    is_host_overdue: bool  # Out of reach for so long that somebody else should host.
+    is_moving: bool  # On the way to the table that follows this one.
+    is_rematch_offered: bool
+    moment: bytes | int  # Differs for each step of a game, and each change in a lobby.
+
+    # The game
+    state: State | None  # None before the start.
+    is_dealt: bool
+    code: str | None  # For the players to compare aloud.
+    needs_decision: bool  # Whether this step waits for a choice, and not for routine signing.
+    awaited: Seats
+    sealed: Seats
+    connected: Seats
+    away: Seats  # In play, needed, and not connected.
+    bots: Seats
+    house_bots: Seats  # The bots that this process is running.
+    vote: Vote
+
+    # This person
+    is_spectator: bool
+    seat: int | None  # None for a spectator, and before the start.
+    view: View | None  # The same object throughout a step, so that its moves are listed once.
+    is_deciding: bool
+    must_get_ready: bool
+    starts_itself: bool  # The game will start as soon as the bots have sat down.
+    may: Permissions
+    guesses: tuple[tuple[Colour, int], ...]
+    clock: float | None  # Seconds for each decision.
+    deadline: float | None  # For this decision, on `time.monotonic`.
+    rings_bell: bool
+    is_solo: bool  # Against bots alone, on a relay that nobody else is told of.
+
+    # The feed and the ending
+    notes: tuple[Note, ...]  # Only ever added to, from one table to the next.
+    is_ending: bool  # From the turning of the first card on.
+    in_suspense: bool  # Pausing before the next card is turned.
+    outcome: Outcome | None  # Once the feed has told the verdict.
+    log: Path | None
+
+    @property
+    def deciding(self) -> View | None:
+        """The view, if it is this person's move."""
+        return self.view if self.is_deciding else None
+
+    @property
+    def estimates(self) -> Estimates | None:
+        """None until the cards are dealt."""
+        if self.state is None or not self.is_dealt:
+            return None
+        return Estimates(self.state, self.view, dict(self.guesses))
+
+    @property
+    def is_opener(self) -> bool:
+        """Whether this is a lobby, and this person's own."""
+        return self.lobby is not None and self.lobby.is_yours
+
+    @property
+    def can_start_now(self) -> bool:
+        lobby = self.lobby
+        return bool(lobby and lobby.is_yours and not lobby.obstacle and not self.starts_itself)
+
+    @property
+    def is_concluded(self) -> bool:
+        return self.outcome is not None
+
+    def names(self, seats: Seats) -> list[str]:
+        return [self.state.names[seat] for seat in seats] if self.state else []
+
+    def would_drop(self, named: int | None) -> Seats:
+        """Whom a vote to drop this seat, or nobody in particular, is on. Raises `CaratsError`."""
+        drop = dict(self.vote.drops).get(named, Message("you cannot vote now"))
+        if not isinstance(drop, tuple):
+            raise CaratsError(drop)
+        return drop
