@@ -1,10 +1,11 @@
-"""The one reader of numbers as people write them: in options, typed orders and rules files."""
+"""The one reader of numbers as people write them: in options, typed lines and rules files."""
 
 import re
 import unicodedata
 from fractions import Fraction
 
 from carats.errors import CaratsError
+from carats.messages import Message
 
 # With an exponent of three digits, this keeps every number cheap to work out and to print.
 MAX_LENGTH = 600
@@ -46,7 +47,7 @@ def whole(written: object) -> int:
     """Likewise. Nobody writes a count with three decimals, so here `1.000` is in doubt too."""
     value = _read(written, doubtful_marks=",.")
     if value.denominator != 1:
-        raise NotANumber(f"{_quoted(written)} is not a whole number")
+        raise NotANumber(Message("{typed!r} is not a whole number", typed=_start_of(written)))
     return value.numerator
 
 
@@ -57,19 +58,20 @@ def _read(written: object, doubtful_marks: str) -> Fraction:
         written = repr(written)  # 0.1 is a tenth, and not the binary fraction nearest to it.
         doubtful_marks = ""
     if not isinstance(written, str) or len(written := written.strip()) > MAX_LENGTH:
-        raise NotANumber(f"that is not a number of at most {MAX_LENGTH} digits")
+        raise NotANumber(Message("that is not a number of at most {most} digits", most=MAX_LENGTH))
     text = _UNDERSCORE.sub("", "".join(map(_plain, written)))
     if (doubt := _TWO_READINGS.fullmatch(text)) and doubt["mark"] in doubtful_marks:
         units, rest = text.split(doubt["mark"])
         small = f"{units}.{rest}".rstrip("0").rstrip(".")
+        values = {"typed": _start_of(written), "large": units + rest, "small": small}
         raise AmbiguousNumber(
-            f"{_quoted(written)} could be {units}{rest} or {small}: write the one that you mean"
+            Message("{typed!r} could be {large} or {small}: write the one that you mean", **values)
         )
     if _DECIMAL.fullmatch(text) or _FRACTION.fullmatch(text):
         return Fraction(text.replace(",", "."))
     if grouped := _THOUSANDS.fullmatch(text):
         return Fraction(text.replace(grouped["mark"], "").replace(",", "."))
-    raise NotANumber(f"{_quoted(written)} is not a number")
+    raise NotANumber(Message("{typed!r} is not a number", typed=_start_of(written)))
 
 
 def _plain(character: str) -> str:
@@ -78,5 +80,5 @@ def _plain(character: str) -> str:
     return _PLAIN_SIGNS.get(character, character)
 
 
-def _quoted(written: object) -> str:
-    return repr(str(written)[:40])
+def _start_of(written: object) -> str:
+    return str(written)[:40]

@@ -9,6 +9,7 @@ from typing import Any
 from carats import numerals, toml_text
 from carats.cards import Card
 from carats.errors import CaratsError, RulesError
+from carats.messages import Message
 from carats.rules import MAX_DECK, MAX_FEE, MAX_TOKENS, Rules
 
 VERSION = 1
@@ -35,12 +36,16 @@ _COMMENTS = {
 
 def parse(raw: bytes) -> Rules:
     if len(raw) > MAX_BYTES:
-        raise RulesError(f"a rules file has at most {MAX_BYTES // 1024} KiB")
+        raise RulesError(Message("a rules file has at most {most} KiB", most=MAX_BYTES // 1024))
     try:
         data = toml_text.load(raw)
     except toml_text.NotToml as error:
-        advice = "`carats rules --template` prints a file to start from"
-        raise RulesError(f"{error}. {advice}") from None
+        raise RulesError(
+            Message(
+                "{problem}. `carats rules --template` prints a file to start from",
+                problem=error,
+            )
+        ) from None
     _check_version(data.pop("version", VERSION))
     rules = Rules.from_data(data)
     if sum(len(card.needs) for card in rules.deck) > MAX_DECK_TEXT:
@@ -53,8 +58,11 @@ def _check_version(written: object) -> None:
         if numerals.whole(written) == VERSION:
             return
     raise RulesError(
-        f"version: this Carats reads rules files of version {VERSION}; "
-        "a later version needs a later Carats"
+        Message(
+            "version: this Carats reads rules files of version {version}; "
+            "a later version needs a later Carats",
+            version=VERSION,
+        )
     )
 
 

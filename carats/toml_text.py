@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from carats.errors import RulesError
+from carats.messages import Message
 
 MAX_DEPTH = 8
 
@@ -51,7 +52,7 @@ def load(raw: bytes) -> dict[str, Any]:
     """The file's data, with its keys and texts in lower case."""
     text = _decode(raw)
     if "\0" in text:
-        raise NotToml("not valid TOML, and not text at all: it holds zero bytes")
+        raise NotToml(Message("not valid TOML, and not text at all: it holds zero bytes"))
     with suppress(NotToml):
         return _lower_table(_parse(text))
     return _lower_table(_parse(_repaired(text)))
@@ -65,7 +66,8 @@ def _decode(raw: bytes) -> str:
         return raw.decode(encoding or "utf-8-sig")
     except UnicodeDecodeError:
         if encoding:
-            raise RulesError(f"not valid {encoding} text; save it again as UTF-8") from None
+            problem = Message("not valid {name} text; save it again as UTF-8", name=encoding)
+            raise RulesError(problem) from None
         return raw.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
 
 
@@ -74,9 +76,9 @@ def _parse(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise NotToml(f"not valid TOML: {str(error)[:200]}") from None
+        raise NotToml(Message("not valid TOML: {detail}", detail=str(error)[:200])) from None
     except ValueError:
-        raise NotToml("not valid TOML: a number has thousands of digits") from None
+        raise NotToml(Message("not valid TOML: a number has thousands of digits")) from None
 
 
 def _check_depth(text: str) -> None:
@@ -87,7 +89,10 @@ def _check_depth(text: str) -> None:
         dots = dots + 1 if mark == "." else 0
         if max(brackets, dots) > MAX_DEPTH:
             raise NotToml(
-                f"not valid TOML for rules: keys or brackets are nested over {MAX_DEPTH} deep"
+                Message(
+                    "not valid TOML for rules: keys or brackets are nested over {most} deep",
+                    most=MAX_DEPTH,
+                )
             )
 
 
@@ -116,7 +121,7 @@ def _lower_table(table: dict[str, Any]) -> dict[str, Any]:
     lowered = {}
     for written, value in table.items():
         if (key := _lower(written)) in lowered:
-            raise RulesError(f"the key {key[:40]!r} is given twice")
+            raise RulesError(Message("the key {key!r} is given twice", key=key[:40]))
         lowered[key] = _lower(value)
     return lowered
 

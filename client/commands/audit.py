@@ -15,7 +15,7 @@ from carats.client.cli import EXIT_USAGE
 from carats.client.reports import audit_text, entry_text
 from carats.client.reports.log_files import Game, LogFiles
 from carats.errors import CaratsError
-from carats.messages import Plural, joined
+from carats.messages import Message, joined
 from carats.protocol.audit import Verdict
 
 _WORST_FIRST = (Verdict.CHEATED.exit_status, EXIT_USAGE, Verdict.UNFINISHED.exit_status)
@@ -32,32 +32,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    shelf = LogFiles(args.logs)
+    logs = LogFiles(args.logs)
     readable = not (args.json or args.jsonl or args.entries)
     verdicts = Counter[Verdict]()
-    for game in _at_most_one(shelf) if args.json else shelf.games():
+    for game in _at_most_one(logs) if args.json else logs.games():
         if readable:
-            lines = audit_text.full(game) if len(shelf) == 1 else [*audit_text.brief(game), ""]
+            lines = audit_text.full(game) if len(logs) == 1 else [*audit_text.brief(game), ""]
             print(joined("\n", lines))
         else:
             _print_json(game, entries=args.entries)
         verdicts[game.report.verdict] += 1
-    if readable and len(shelf) > 1:
-        tally = ", ".join(f"{verdicts[v]} {v.value}" for v in Verdict if verdicts[v])
-        print(
-            Plural("{count} table: {all}.", "{count} tables: {all}.", verdicts.total(), all=tally)
-        )
-    shelf.complain()
+    if readable and len(logs) > 1:
+        print(audit_text.tally(verdicts))
+    logs.complain()
     statuses = {verdict.exit_status for verdict in verdicts}
-    if shelf.unreadable:
+    if logs.unreadable:
         statuses.add(EXIT_USAGE)
     return next((status for status in _WORST_FIRST if status in statuses), 0)
 
 
-def _at_most_one(shelf: LogFiles) -> list[Game]:
-    games = list(islice(shelf.games(), 2))
+def _at_most_one(logs: LogFiles) -> list[Game]:
+    games = list(islice(logs.games(), 2))
     if len(games) > 1:
-        raise CaratsError("these logs are of several tables, and --json prints one: use --jsonl")
+        raise CaratsError(
+            Message("these logs are of several tables, and --json prints one: use --jsonl"),
+        )
     return games
 
 
@@ -66,4 +65,4 @@ def _print_json(game: Game, *, entries: bool) -> None:
     for line in entry_text.entry_objects(report.referee) if entries else [report.to_json()]:
         print(json.dumps(line))
     for place in audit_text.damage(report):
-        print(f"carats: damage: {place}", file=sys.stderr)
+        print(Message("carats: damage: {place}", place=place), file=sys.stderr)

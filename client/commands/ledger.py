@@ -21,12 +21,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    shelf, ledger = LogFiles(args.logs), Ledger()
-    for game in shelf.games():
+    logs, ledger = LogFiles(args.logs), Ledger()
+    for game in logs.games():
         ledger.add(game)
     if ledger.counted or ledger.left_out:
-        for file in shelf.unreadable:
+        for file in logs.unreadable:
             ledger.add_unreadable(file)
         print(json.dumps(ledger.to_json()) if args.json else joined("\n", ledger.lines()))
-    shelf.complain()
-    return EXIT_USAGE if shelf.unreadable else 0
+    logs.complain()
+    return EXIT_USAGE if logs.unreadable else 0

@@ -1,5 +1,7 @@
 """The audit for a person to read: the verdict first, and then the grounds for it."""
 
+from collections import Counter
+
 from carats.client.reports.checks_text import UNPROVED, checks
 from carats.client.reports.foul_text import proofs
 from carats.client.reports.log_files import Game
@@ -93,3 +95,10 @@ def _sound_part(report: Report) -> Message:
             Message("Audit it together with another player's copy, which may fill the gaps.")
         )
     return sentences(Message("{entries}.", entries=signed), *said)
+
+
+def tally(verdicts: Counter[Verdict]) -> Message:
+    found = [joined(" ", [verdicts[v], results.VERDICT_WORDS[v]]) for v in Verdict if verdicts[v]]
+    return Plural(
+        "{count} table: {all}.", "{count} tables: {all}.", verdicts.total(), all=joined(", ", found)
+    )

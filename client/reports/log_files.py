@@ -14,7 +14,7 @@ from carats.client.reports import transit_damage
 from carats.client.storage import folders
 from carats.client.storage.paths import shown
 from carats.errors import CaratsError
-from carats.messages import Message
+from carats.messages import Message, Text
 from carats.protocol import audit
 from carats.protocol.audit import Copy, Report
 from carats.protocol.wire import entries, limits, records
@@ -38,16 +38,13 @@ class Game(NamedTuple):
 
 class Unreadable(NamedTuple):
     log: str
-    reason: str
-
-    def __str__(self) -> str:
-        return f"{self.log}: {self.reason}"
+    reason: Text
 
 
 def read_start(path: Path, size: int) -> bytes:
     """At most `size` bytes of a regular file. A pipe or a device could keep us waiting for good."""
     if not stat.S_ISREG(path.stat().st_mode):
-        raise NotALog("not a regular file: save the log to a file first")
+        raise NotALog(Message("not a regular file: save the log to a file first"))
     with path.open("rb") as file:
         return file.read(min(size, os.fstat(file.fileno()).st_size))
 
@@ -78,7 +75,7 @@ class LogFiles:
 
     def games(self) -> Iterator[Game]:
         for number, files in enumerate(self._groups, 1):
-            self._show_progress(f"Auditing table {number} of {len(self)}")
+            self._show_progress(Message("Auditing table {n} of {all}", n=number, all=len(self)))
             copies = [copy for copy in map(self._read, files) if copy]
             audited = [
                 Game(tuple(copy.name for copy in group), audit.audit(group))
@@ -89,9 +86,9 @@ class LogFiles:
 
     def complain(self) -> None:
         for file in self.unreadable:
-            print(f"carats: {file}", file=sys.stderr)
+            print(f"carats: {file.log}: {file.reason}", file=sys.stderr)
 
-    def _show_progress(self, line: str) -> None:
+    def _show_progress(self, line: Text) -> None:
         if len(self) > 1 and sys.stderr.isatty():
             print(f"\r{line:40}\r", end="", file=sys.stderr, flush=True)
 
@@ -101,7 +98,7 @@ class LogFiles:
                 return [path]
             if files := _logs_in(path):
                 return files
-            reason = f"a folder with no *{SUFFIX} log in it"
+            reason: Text = Message("a folder with no *{suffix} log in it", suffix=SUFFIX)
         except OSError as error:
             reason = _reason(error)
         self.unreadable.append(Unreadable(shown(path), reason))
@@ -110,7 +107,8 @@ class LogFiles:
     def _read(self, path: Path) -> Copy | None:
         try:
             if path.stat().st_size > limits.LOG_BYTES:
-                raise NotALog(f"over {limits.LOG_BYTES // limits.MIB} MiB, which no Carats log is")
+                most = limits.LOG_BYTES // limits.MIB
+                raise NotALog(Message("over {most} MiB, which no Carats log is", most=most))
             return _explained_copy(shown(path), read_start(path, limits.LOG_BYTES))
         except (OSError, NotALog) as error:
             self.unreadable.append(Unreadable(shown(path), _reason(error)))
@@ -122,7 +120,7 @@ def _explained_copy(name: str, data: bytes) -> Copy:
     try:
         copy = audit.read_copy(name, data)
     except NotALog as error:
-        raise NotALog(transit_damage.why_not_a_log(data) or str(error)) from None
+        raise NotALog(transit_damage.why_not_a_log(data) or error.message) from None
     if not (copy.damage or copy.torn) or not (why := transit_damage.why_damaged(data)):
         return copy
     if copy.damage:
@@ -130,8 +128,10 @@ def _explained_copy(name: str, data: bytes) -> Copy:
     return replace(copy, torn=Message("{what}: {why}", what=copy.torn, why=why))
 
 
-def _reason(error: Exception) -> str:
-    return (error.strerror or "unreadable").lower() if isinstance(error, OSError) else str(error)
+def _reason(error: OSError | NotALog) -> Text:
+    if isinstance(error, NotALog):
+        return error.message
+    return error.strerror.lower() if error.strerror else Message("unreadable")
 
 
 def _opening_table(path: Path) -> bytes | None:
@@ -168,7 +168,10 @@ def _latest_game() -> list[Path]:
         files = _logs_in(folders.logs())
     if not files:
         raise CaratsError(
-            f"there is no game in {shown(folders.logs())} yet. Name a log, or run `carats play`"
+            Message(
+                "there is no game in {folder} yet. Name a log, or run `carats play`",
+                folder=shown(folders.logs()),
+            )
         )
     # A host also keeps other people's tables, and lobbies that never started.
     latest = max(files, key=lambda file: (not _is_hosts(file), folders.modified(file), file.name))

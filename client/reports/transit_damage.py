@@ -6,6 +6,7 @@ This only explains. No verdict depends on it, and no log is repaired.
 import codecs
 import re
 
+from carats.messages import Message
 from carats.protocol.wire import limits, records
 
 APPLE_DOUBLE = b"\x00\x05\x16\x07"
@@ -18,39 +19,65 @@ _START_BYTES = 16 * limits.KIB
 _MOST_TRIES = 64
 _LARGEST_EXAMINED = 8 * limits.MIB  # Far above a real log. Examining one decodes it again.
 
-_RESEND = "Get a fresh copy, sent as a binary file or in a zip; in git, mark `*.carats binary`"
-_LINE_ENDINGS = f"its line endings were converted, as if it were text. {_RESEND}"
-_REENCODED = f"it was re-encoded, as if it were text. {_RESEND}"
-_CONFLICT = "git left a merge conflict in it: check out one side again"
+
+def _resend(cause: Message) -> Message:
+    return Message(
+        "{cause}. Get a fresh copy, sent as a binary file or in a zip; "
+        "in git, mark `*.carats binary`",
+        cause=cause,
+    )
+
+
+_LINE_ENDINGS = _resend(Message("its line endings were converted, as if it were text"))
+_REENCODED = _resend(Message("it was re-encoded, as if it were text"))
+_CONFLICT = Message("git left a merge conflict in it: check out one side again")
 
 # Files that stand in a log's place, by how they begin.
 _STAND_INS = (
-    (APPLE_DOUBLE, "a side file that macOS keeps beside a log, not the log itself"),
-    (rb"version https://git-lfs", "a Git LFS pointer, not the log itself: run `git lfs pull`"),
-    (rb"[./\w]*/annex/objects/", "a git-annex pointer, not the log itself: run `git annex get`"),
-    (rb"L\0\0\0\x01\x14\x02|book\0{4}mark|XSym\n", "a shortcut to a file, not the file itself"),
-    (rb"PK\x03\x04", "the file is compressed, as a zip: unpack it first"),
-    (rb"Rar!|.{257}ustar", "the file is an archive: unpack it first"),
-    (rb"\s*<(?i:!doctype html|html)", "a web page, not a log: download the raw file"),
+    (APPLE_DOUBLE, Message("a side file that macOS keeps beside a log, not the log itself")),
+    (
+        rb"version https://git-lfs",
+        Message("a Git LFS pointer, not the log itself: run `git lfs pull`"),
+    ),
+    (
+        rb"[./\w]*/annex/objects/",
+        Message("a git-annex pointer, not the log itself: run `git annex get`"),
+    ),
+    (
+        rb"L\0\0\0\x01\x14\x02|book\0{4}mark|XSym\n",
+        Message("a shortcut to a file, not the file itself"),
+    ),
+    (rb"PK\x03\x04", Message("the file is compressed, as a zip: unpack it first")),
+    (rb"Rar!|.{257}ustar", Message("the file is an archive: unpack it first")),
+    (rb"\s*<(?i:!doctype html|html)", Message("a web page, not a log: download the raw file")),
     (rb"(.*\n)?<{7} ", _CONFLICT),
-    (rb"(.*\n)?(?i:MIME-Version):|x\x9f>\"", "a mail, not a log: save its attachment"),
-    (rb".*Y2FyYXRzIGxvZy", "the log is encoded as base64: decode it first"),
-    (rb"begin [0-7]{3} ", "the file is uuencoded: decode it first"),
-    (codecs.BOM_UTF8 + _TITLE, f"an editor saved it as text, with a byte-order mark. {_RESEND}"),
-    (rb"(\xff\xfe|\xfe\xff)?\0*c\0+a\0+r\0+a\0+t", f"it was re-encoded as UTF-16 text. {_RESEND}"),
-    (_TITLE + rb"\r?\n=CA0", "the log is encoded as quoted-printable: decode it first"),
+    (rb"(.*\n)?(?i:MIME-Version):|x\x9f>\"", Message("a mail, not a log: save its attachment")),
+    (rb".*Y2FyYXRzIGxvZy", Message("the log is encoded as base64: decode it first")),
+    (rb"begin [0-7]{3} ", Message("the file is uuencoded: decode it first")),
+    (
+        codecs.BOM_UTF8 + _TITLE,
+        _resend(Message("an editor saved it as text, with a byte-order mark")),
+    ),
+    (
+        rb"(\xff\xfe|\xfe\xff)?\0*c\0+a\0+r\0+a\0+t",
+        _resend(Message("it was re-encoded as UTF-16 text")),
+    ),
+    (_TITLE + rb"\r?\n=CA0", Message("the log is encoded as quoted-printable: decode it first")),
     (_TITLE + rb"\r", _LINE_ENDINGS),
-    (rb"\0+\Z", "the file holds only zeros: the copy was never finished"),
-    (rb"[\t-~]+" + _HEADER, "text was put in front of the log: remove all before `carats log`"),
+    (rb"\0+\Z", Message("the file holds only zeros: the copy was never finished")),
+    (
+        rb"[\t-~]+" + _HEADER,
+        Message("text was put in front of the log: remove all before `carats log`"),
+    ),
 )
 
 
-def why_not_a_log(data: bytes) -> str | None:
+def why_not_a_log(data: bytes) -> Message | None:
     start = data[:_START_BYTES]
     return next((why for mark, why in _STAND_INS if re.match(mark, start, re.DOTALL)), None)
 
 
-def why_damaged(data: bytes) -> str | None:
+def why_damaged(data: bytes) -> Message | None:
     """For a file that has a log's header, but records that are unsound or torn."""
     if len(data) > _LARGEST_EXAMINED:
         return None
@@ -69,11 +96,11 @@ def why_damaged(data: bytes) -> str | None:
         return None  # Its checksums hold, so no accident changed it.
     rest = data[contents.damage[0] if contents.damage else contents.torn :]
     if not rest.strip(b"\r\n\x1a"):
-        return f"a line ending was added at its end, as if it were text. {_RESEND}"
+        return _resend(Message("a line ending was added at its end, as if it were text"))
     if len(contents.damage) <= 2 and data.endswith(bytes(_RECORD_HEAD)):
-        return "its end is zeros: the copy was never finished, or the power failed"
+        return Message("its end is zeros: the copy was never finished, or the power failed")
     if not contents.damage:
-        return "it was cut short, by a crash or by a copy that was never finished"
+        return Message("it was cut short, by a crash or by a copy that was never finished")
     return _LINE_ENDINGS if _lost_carriage_return(data, contents.damage) else None
 
 

@@ -102,7 +102,7 @@ def test_the_interval_narrows_when_luck_cancels_and_never_vanishes():
         ("steady steady stedy", "did you mean 'steady'"),
         ("steady steady steady --games 0", "--games"),
         ("steady steady steady --jobs 0", "--jobs"),
-        ("steady steady steady --move-seconds nan", "--move-seconds"),
+        ("steady steady steady --move-seconds 0", "--move-seconds"),
         ("steady steady steady steady --players 3 --games 3", "it takes 4"),
     ],
 )
@@ -110,3 +110,9 @@ def test_a_mistake_is_explained(capfd, words, reason):
     status, out, errors = arena(capfd, *words.split())
     assert (status, out) == (2, "")
     assert reason in errors
+
+
+def test_a_time_limit_that_is_no_number_is_refused(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["arena", "steady", "steady", "steady", "--move-seconds", "nan"])
+    assert "--move-seconds: 'nan' is not a number" in capsys.readouterr().err
