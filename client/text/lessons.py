@@ -1,77 +1,115 @@
 """The rules of each kind of step, short enough to read while the table waits."""
 
 from contextlib import suppress
+from dataclasses import replace
 
+from carats import rules_file
 from carats.client.storage import folders
 from carats.extensions.ratings import BONUS
-from carats.rules import MIN_SEATS_TO_PEEK
+from carats.items import GOLD, Colour, gold
+from carats.messages import Message, Text, joined, sentences
+from carats.rules import MIN_SEATS_TO_PEEK, Rules
 from carats.state import Phase, State
 
-GOAL = (
+GOAL = Message(
     "The most valuable heap wins. Your secret card, from -30 to +30, is what each gem of your "
-    "colour is worth to anyone; gold is +10. Work out the other colours from what their owners "
-    "offer and take, and keep them guessing about yours."
+    "colour is worth to anyone; {gold} is +10. Work out the other colours from what their owners "
+    "offer and take, and keep them guessing about yours.",
+    gold=GOLD,
 )
-TYPING = (
-    "Type items as `2 red + gold` or `2r 1$`: r red, b blue, g green, k black, w white, "
-    "p purple, $ gold. Or use the arrow keys."
+TYPING = Message(
+    "Type items as `2 red + gold` or `2r 1$`: r {red}, b {blue}, g {green}, k {black}, w {white}, "
+    "p {purple}, $ {gold}. Or use the arrow keys.",
+    **{str(colour): colour for colour in Colour},
 )
-BOARD = (
+BOARD = Message(
     "On the board, ▸ is the seller, `left` and `right` are your neighbours, and `c1` is a card of "
     "yours. `bid✓` is a sealed bid that checked out, and `won` marks the bid that was taken. The "
-    "bank's prices are in gold. A worth with ? counts unseen colours at your guess, or else at the "
-    "mean of the unseen cards; the notebook and the hint read the bids instead."
+    "bank's prices are in {gold}. A worth with ? counts unseen colours at your guess, or else at "
+    "the mean of the unseen cards; the notebook and the hint read the bids instead.",
+    gold=GOLD,
 )
 EXTENSIONS = {
-    "ratings": (
-        f"Ratings: at the end you rank the colours, for +{BONUS} each in its true place. The "
-        "grades run from Triple Ah, the best, down to the Bouhs."
+    "ratings": Message(
+        "Ratings: at the end you rank the colours, for +{bonus} each in its true place. The "
+        "grades run from Triple Ah, the best, down to the Bouhs.",
+        bonus=BONUS,
     ),
-    "options": "Options: two dice offer each seller a small deal with the bank.",
-    "insurance": "Insurance: ins2 is a card that sheds, once, up to 2 gems just received.",
-    "sharks": "Sharks: each point above or below the mean score wins or loses play tokens.",
+    "options": Message("Options: two dice offer each seller a small deal with the bank."),
+    "insurance": Message("Insurance: ins2 is a card that sheds, once, up to 2 gems just received."),
+    "sharks": Message(
+        "Sharks: each point above or below the mean score wins or loses play tokens."
+    ),
 }
 
 
-def of_step(state: State) -> str | None:
+def of_step(state: State) -> Message | None:
     """None unless the game waits for a decision."""
     match state.phase:
         case Phase.OPTION:
-            return "The dice offer the seller a small deal with the bank: take it or let it go."
-        case Phase.LOT:
-            return (
-                "The seller spends a card and puts up 1 to 5 items, with at least what the card "
-                f"asks. Everyone else must bid for them.{_preparations(state)}"
+            return Message(
+                "The dice offer the seller a small deal with the bank: take it or let it go."
             )
-        case Phase.SEALED_BIDS | Phase.OPEN_BID:
-            how = "in secret" if state.phase is Phase.SEALED_BIDS else "in turn, openly"
-            return (
-                f"All must bid 1 to 5 items, {how}, and not the same as the lot. The seller may "
+        case Phase.LOT:
+            return _of_lot(state)
+        case Phase.SEALED_BIDS:
+            return Message(
+                "All must bid 1 to 5 items, in secret, and not the same as the lot. The seller may "
                 "swap the lot for one bid. Offer what you think is worth less than it looks."
             )
+        case Phase.OPEN_BID:
+            return Message(
+                "All must bid 1 to 5 items, in turn, openly, and not the same as the lot. The "
+                "seller may swap the lot for one bid. Offer what you think is worth less than it "
+                "looks."
+            )
         case Phase.CLOSE:
-            return (
-                "The seller swaps the lot for one bid; or puts it in the bank's bag with "
-                f"{state.bank_fee} gold, and draws as many items as the lot had, blind."
+            return Message(
+                "The seller swaps the lot for one bid; or puts it in the bank's bag with {fee}, "
+                "and draws as many items as the lot had, blind.",
+                fee=gold(state.bank_fee),
             )
         case Phase.CLAIM:
-            return (
+            return Message(
                 "An insurance card sheds up to its size of the gems just received, once. "
                 "Decline, and you keep the card for a later sale."
             )
         case Phase.GRIDS:
-            return f"Rank the colours, best first. Each one in its true place earns +{BONUS}."
+            return Message(
+                "Rank the colours, best first. Each one in its true place earns +{bonus}.",
+                bonus=BONUS,
+            )
     return None
 
 
-def _preparations(state: State) -> str:
-    peek = f" First, `peek` shows one rival's card for {state.peek_fee} gold."
-    insure = " `insure 2` buys the right to shed 2 gems later."
-    may_peek, may_insure = (
-        len(state.names) >= MIN_SEATS_TO_PEEK,
-        "insurance" in state.rules.extensions,
+def _of_lot(state: State) -> Message:
+    lot = Message(
+        "The seller spends a card and puts up 1 to 5 items, with at least what the card asks. "
+        "Everyone else must bid for them."
     )
-    return peek * may_peek + insure * may_insure
+    peek = Message("First, `peek` shows one rival's card for {fee}.", fee=gold(state.peek_fee))
+    insure = Message("`insure 2` buys the right to shed 2 gems later.")
+    return sentences(
+        lot,
+        peek if len(state.names) >= MIN_SEATS_TO_PEEK else None,
+        insure if "insurance" in state.rules.extensions else None,
+    )
+
+
+def house_rules(rules: Rules, most: int | None = None) -> Message | None:
+    """The first `most` changes to the standard rules. Extensions are not counted as changes."""
+    changes = rules_file.differences(replace(rules, extensions=()))
+    shown = joined("; ", (str(change).strip() for change in changes[:most]))
+    if most is not None and len(changes) > most:
+        return Message("House rules: {changes}; and more, which `help` lists", changes=shown)
+    return Message("House rules: {changes}", changes=shown) if changes else None
+
+
+def for_help(rules: Rules | None, state: State | None) -> list[Text]:
+    """The paragraphs of the help, beginning with the step at hand."""
+    step = of_step(state) if state else None
+    table = [*map(EXTENSIONS.get, rules.extensions), house_rules(rules)] if rules else []
+    return [lesson for lesson in (step, GOAL, TYPING, *table) if lesson]
 
 
 class Tutor:
@@ -83,7 +121,7 @@ class Tutor:
         with suppress(OSError, UnicodeError):
             self._taught = set(self._path.read_text("ascii").split())
 
-    def lesson(self, state: State) -> str | None:
+    def lesson(self, state: State) -> Message | None:
         if state.phase.value in self._taught:
             return None
         self._taught.add(state.phase.value)

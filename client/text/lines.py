@@ -1,17 +1,16 @@
-"""Styled lines, measured in terminal cells. No text is ever read as markup."""
+"""Styled lines, measured in terminal cells. A value in a message is never read as markup."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable
+from itertools import groupby
 
 from carats.client.text.typeset import cells, clip, head, room_for
-from carats.items import COLOURS
+from carats.items import Amount, Colour
+from carats.messages import joined, pieces, word
 
 Span = tuple[str, str]  # A style class, and text.
 Line = list[Span]
 
-_MARKED = re.compile(rf"(`[^`]+`)|((?:\b[0-9]+ )?\b({'|'.join(map(str, COLOURS))})\b)", re.I | re.A)
-_STOPS = (".", ",", ")", ").")
-_WORDS = re.compile(r" +|[^ ]+")
+_WIDEST_LETTER = 2
 
 
 def length(line: Line) -> int:
@@ -22,14 +21,26 @@ def bare(line: Line) -> str:
     return "".join(text for _, text in line).rstrip()
 
 
-def tinted(text: str, style: str = "") -> Line:
-    """A sentence with each colour's name in that colour, and what can be typed in bold."""
-    line, done = [], 0
-    for match in _MARKED.finditer(text):
-        kind = "typed" if match[1] else match[3].lower()
-        line += [(style, text[done : match.start()]), (kind, match[0])]
-        done = match.end()
-    return [*line, (style, text[done:])]
+def tinted(text: object, style: str = "") -> Line:
+    """A message with its colours and amounts in their colour, and what can be typed in bold."""
+    line, typed = [], False
+    for words, value in pieces(text, whole=(Colour, Amount)):
+        if value is not None:
+            colour = value.colour if isinstance(value, Amount) else value
+            tint = str(colour) if isinstance(colour, Colour) else style
+            line.append(("typed" if typed else tint, words))
+            continue
+        for index, part in enumerate(words.split("`")):
+            if index:
+                typed = not typed
+                line.append(("typed", "`"))
+            line.append(("typed" if typed else style, part))
+    return line
+
+
+def inset(text: object, style: str = "") -> Line:
+    """`tinted`, one cell in from the edge."""
+    return tinted(joined("", [" ", text]), style)
 
 
 def fit(line: Line, width: int, fill: Span = ("", " ")) -> Line:
@@ -52,41 +63,54 @@ def spread(start: Line, end: Line, width: int, fill: Span = ("", " ")) -> Line:
     return [*fit(start, width - length(end), fill), *end]
 
 
-def rule(title: Line, width: int, end: str = "") -> Line:
+def rule(title: Line, width: int, end: object = "") -> Line:
     start = [("faint", "─ "), *title, ("", " ")] if title else []
-    return spread(start, [("faint", f" {end} ─")] if end else [], width, ("faint", "─"))
+    return spread(start, [("faint", f" {word(end)} ─")] if end else [], width, ("faint", "─"))
+
+
+def filled(rows: list[Line], height: int) -> list[Line]:
+    """Exactly `height` rows."""
+    return rows[:height] + [[] for _ in range(height - len(rows))]
 
 
 def wrap(line: Line, width: int, indent: int = 0) -> list[Line]:
     """Break between words, or inside one that is too long for any row."""
-    width = room_for(bare(line), width)
+    width = max(room_for(bare(line), width), indent + _WIDEST_LETTER)
     if length(line) <= width:
         return [line]
     rows: list[Line] = [[]]
-    used = 0
-    for style, text in line:
-        for word in _WORDS.findall(text):
-            while used + cells(word) > width:
-                if word.isspace():
-                    word = ""
-                elif cells(word) > width - indent:
-                    part = head(word, width - used)
-                    rows[-1].append((style, part))
-                    word = word[len(part) :]
-                # A full stop after a coloured word takes that word along to the next row.
-                carried = [rows[-1].pop()] if word in _STOPS and len(rows[-1]) > 2 else []
-                rows.append([("", " " * indent), *carried])
-                used = length(rows[-1])
-            rows[-1].append((style, word))
-            used += cells(word)
+    for run in _words_and_gaps(line):
+        while length(run) > (room := width - length(rows[-1])):
+            if not bare(run):
+                run = []
+            elif length(run) > width - indent:
+                start, run = _cut(run, room)
+                rows[-1] += start
+            rows.append([("", " " * indent)])
+        rows[-1] += run
     return [row for row in rows if bare(row)]
 
 
-def paragraph(text: str, width: int, style: str = "") -> list[Line]:
-    return wrap(tinted(f" {text}", style), width, 1)
+def _words_and_gaps(line: Line) -> list[Line]:
+    """A word may have several styles, as a colour has with the full stop after it."""
+    spans = [(style, "".join(run)) for style, text in line for _, run in groupby(text, str.isspace)]
+    return [list(run) for _, run in groupby(spans, lambda span: span[1].isspace())]
 
 
-def flow(parts: Sequence[Line], width: int) -> list[Line]:
+def _cut(line: Line, width: int) -> tuple[Line, Line]:
+    for index, (style, text) in enumerate(line):
+        if (start := head(text, width)) != text:
+            rest = (style, text[len(start) :])
+            return [*line[:index], (style, start)], [rest, *line[index + 1 :]]
+        width -= cells(text)
+    return line, []
+
+
+def paragraph(text: object, width: int, style: str = "") -> list[Line]:
+    return wrap(inset(text, style), width, 1)
+
+
+def flow(parts: Iterable[Line], width: int) -> list[Line]:
     """As many whole parts on each row as fit."""
     rows: list[Line] = []
     for part in parts:

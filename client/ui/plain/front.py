@@ -13,6 +13,7 @@ from carats.client.ui.input.notation import card_label, write_move
 from carats.client.ui.plain import standard_input
 from carats.client.ui.screen import lobby_page, notebook_page, table_page, theme
 from carats.errors import CaratsError
+from carats.messages import word
 from carats.moves import Insure, Peek
 from carats.narration import card_words, signed
 from carats.protocol.seat import admission
@@ -161,9 +162,9 @@ class Plain:
         rows = lobby_page.describe(self._controller, opening, _UNWRAPPED)
         return [f"Table '{opening.name}':", *(lines.bare(row).replace("✓ ", "") for row in rows)]
 
-    def _say(self, told: Iterable[str]) -> None:
+    def _say(self, told: Iterable[object]) -> None:
         for text in told:
-            print(theme.legible(text, self._encoding))
+            print(theme.legible(word(text), self._encoding))
 
 
 def _decision(view: View, estimates: Estimates) -> list[str]:

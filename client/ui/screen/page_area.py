@@ -139,7 +139,7 @@ def _last_rows(notes: Sequence[Note], width: int, count: int) -> list[Line]:
         if len(rows) >= count:
             break
         if not on_board:
-            line = [(style, f" {text}")] if style == "chat" else lines.tinted(f" {text}", style)
+            line = [(style, f" {text}")] if style == "chat" else lines.inset(text, style)
             rows[:0] = lines.wrap(line, width, 1 if style == "lesson" else 3)
     return rows
 

@@ -25,7 +25,7 @@ class PromptRows:
 
     def remark(self, text: str, style: str, typed: str) -> None:
         """Say this in place of the preview, until the input line or the step changes."""
-        self._remark = (self._moment(typed), lines.tinted(f" {text}", style))
+        self._remark = (self._moment(typed), lines.inset(text, style))
 
     def picker(self, typed: str) -> Picker:
         view, estimates = self._controller.deciding, self._controller.estimates
