@@ -4,10 +4,8 @@ from typing import NamedTuple
 
 from carats.client.model import status
 from carats.client.play.controller import Controller
-from carats.client.text import lessons
 from carats.client.ui.input import completion, lobby_actions, notation, table_actions
 from carats.client.ui.input.actions import Action, Reply
-from carats.client.ui.screen import lobby_page
 from carats.errors import CaratsError, unknown
 from carats.messages import Message
 from carats.protocol.wire.text import folded, printable, without_stray_marks
@@ -118,17 +116,6 @@ class Interpreter:
             )
             found += [order.word + e for e in ends if _continues(order.word + e, line)]
         return found
-
-    def rules_now(self) -> list[str]:
-        """Paragraphs for the help page."""
-        state, opening = self.controller.referee.state, self.controller.opening
-        step = lessons.of_step(state) if state else None
-        house = lobby_page.house_rules(opening) if opening else []
-        house_rules = f"House rules: {'; '.join(house)}" if house else None
-        extensions = map(lessons.EXTENSIONS.get, opening.rules.extensions if opening else ())
-        return [
-            text for text in (step, lessons.GOAL, lessons.TYPING, *extensions, house_rules) if text
-        ]
 
     def _obey(self, line: str) -> Reply:
         order, rest = self.order_in(line)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from carats.client.model import status
 from carats.client.model.estimates import Estimates
 from carats.client.storage import paths
-from carats.client.text import lines
+from carats.client.text import lessons, lines
 from carats.client.ui.input.actions import Page, Reply, Suggestion
 from carats.client.ui.input.interpreter import Interpreter, sentence
 from carats.client.ui.input.notation import card_label, write_move
@@ -98,7 +98,8 @@ class Plain:
         controller, estimates = self._controller, self._controller.estimates
         match reply:
             case Page.HELP:
-                self._say(self._interpreter.rules_now())
+                rules = controller.opening.rules if controller.opening else None
+                self._say(lessons.for_help(rules, controller.referee.state))
                 self._say(
                     f"`{order.usage}`: {order.summary}." for order in self._interpreter.orders
                 )

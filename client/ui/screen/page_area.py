@@ -69,7 +69,8 @@ class Frame:
         return [*rows[self._scroll : self._scroll + height - 1], more]
 
     def _help(self, width: int) -> list[Line]:
-        first, *others = self._interpreter.rules_now()
+        opening, state = self._controller.opening, self._controller.referee.state
+        first, *others = lessons.for_help(opening.rules if opening else None, state)
         rows = lines.paragraph(first, width, "lesson")
         for text in others:
             rows += lines.paragraph(text, width)
