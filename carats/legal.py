@@ -14,6 +14,10 @@ from carats.rules import HAND_SIZE, MIN_SEATS_TO_PEEK
 from carats.state import Phase, State
 
 
+class UnmetCondition(IllegalMove):
+    """The lot would do, but for what its card asks."""
+
+
 def moves(state: State, seat: int, hand: tuple[int, ...]) -> tuple[Move, ...]:
     if seat not in state.actors:
         return ()
@@ -89,7 +93,7 @@ def check_offer(state: State, offer: Offer, shown: tuple[int, ...]) -> None:
     condition = state.condition(offer.card, seller)
     if not shown:
         if not condition.is_met_by(offer.lot):
-            raise IllegalMove(_what_is_missing(condition, offer.lot))
+            raise UnmetCondition(what_is_missing(condition, offer.lot, Message("this card")))
         return
     whole_hand = offer.card in shown and len(set(shown) - state.spent) == HAND_SIZE - state.round
     if not whole_hand or not must_show(state, shown):
@@ -108,18 +112,26 @@ def check_offer(state: State, offer: Offer, shown: tuple[int, ...]) -> None:
         )
 
 
-def _what_is_missing(condition: Condition, lot: Items) -> Message:
+def what_is_missing(condition: Condition, lot: Items, card: Message) -> Message:
+    """`card` is how the sentence calls the card that has this condition."""
     for colour in sorted(condition.forbidden):
         if lot[colour]:
             return Message(
-                "this card allows no {colour}; your lot has {n}", colour=colour, n=lot[colour]
+                "{card} allows no {colour}; your lot has {n}",
+                card=card,
+                colour=colour,
+                n=lot[colour],
             )
     if len(condition.ways) == 1:
         colour, gems = next(need for need in condition.ways[0] if lot[need[0]] < need[1])
         needs = Amount(gems, colour)
-        return Message("this card needs {needs}; your lot has {n}", needs=needs, n=lot[colour])
+        return Message(
+            "{card} needs {needs}; your lot has {n}", card=card, needs=needs, n=lot[colour]
+        )
     short = condition.shortfall(lot)
-    return Message("this card needs {needs}; your lot is {n} short", needs=condition, n=short)
+    return Message(
+        "{card} needs {needs}; your lot is {n} short", card=card, needs=condition, n=short
+    )
 
 
 def _bids(holdings: Items, lot: Items) -> tuple[Bid, ...]:

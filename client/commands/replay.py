@@ -14,10 +14,10 @@ from carats.client.reports.log_files import LogFiles
 from carats.client.reports.story import story_of
 from carats.client.storage import paths
 from carats.client.text import results
+from carats.client.ui.input import notation
 from carats.errors import CaratsError, unknown
 from carats.messages import Message, joined
 from carats.protocol.audit import Report
-from carats.protocol.wire import text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -70,9 +70,6 @@ def _seat_named(report: Report, typed: str) -> int:
     """By name, in any letter case, or else by colour."""
     if report.state is None:
         raise CaratsError("no game starts in this log, so it has no seats")
-    names = report.state.names
-    if seats := text.matches(typed, names) or text.matches(
-        typed, [*map(str, report.state.colours)]
-    ):
+    if seats := notation.seats_called(typed, report.state, colour_first=False):
         return seats[0]
-    raise CaratsError(unknown(Message("unknown player"), typed, names))
+    raise CaratsError(unknown(Message("unknown player"), typed, report.state.names))

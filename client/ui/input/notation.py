@@ -1,12 +1,13 @@
 """Moves as people type them: `2r 1g`, `c2 2 red + gold`, `peek blue`, `take Bo`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from carats import numerals
-from carats.client.text.typeset import listed
+from carats import legal, numerals
+from carats.client.ui.input.vocabulary import LETTERS, WORDS, Synonyms
 from carats.errors import CaratsError, IllegalMove
-from carats.items import COLOURS, GOLD, NOTHING, Colour, Items
+from carats.items import COLOURS, GOLD, Colour, Items
+from carats.messages import Message, either
 from carats.moves import (
     Accept,
     Bid,
@@ -24,16 +25,11 @@ from carats.protocol.wire.text import folded, matches, printable
 from carats.state import Phase, State
 from carats.view import View
 
-# A letter means one thing at every table, whichever colours are in play.
-LETTERS = dict(zip("rbgkwp$", COLOURS, strict=True))
-YES = ("yes", "y")
-NO = ("no", "n")
+YES, NO = WORDS.yes, WORDS.no
 
 _TOKEN = re.compile(r"\d+|[^\W\d_]+|\S")
-_FILLERS = ("+", ",", ">", "&", "*", "x", "and", "gem", "gems")
-_NUMBERS = {word: str(n) for n, word in enumerate(("one", "two", "three", "four", "five"), 1)}
-_CARD = re.compile(r"(?<![a-z])(?:card|c) ?(\d)")
-_DECLINE = ("decline", "pass", "none", *NO)
+_CARD = re.compile(rf"(?<![a-z])(?:{'|'.join(WORDS.card)}) ?(\d)")
+_LONGEST_QUOTED = 20
 
 
 class NotUnderstood(CaratsError):
@@ -42,20 +38,33 @@ class NotUnderstood(CaratsError):
 
 def read_colour(word: str, in_play: Sequence[Colour]) -> Colour:
     word = folded(word)
+    match _colours_meant(word):
+        case [colour] if colour in in_play:
+            return colour
+        case [colour]:
+            problem = Message("{colour} has no place here", colour=colour)
+        case _ if not word:
+            problem = Message("name a colour")
+        case []:
+            problem = Message("'{word}' is no colour", word=printable(word, _LONGEST_QUOTED))
+        case several:
+            raise NotUnderstood(
+                Message(
+                    "'{word}' could be {colours}: type one more letter",
+                    word=word,
+                    colours=either(several),
+                )
+            )
+    raise _choose_from(in_play, problem)
+
+
+def _colours_meant(word: str) -> list[Colour]:
     if word in LETTERS:
-        meant = [LETTERS[word]]
-    elif len(word) > 2 and "nuggets".startswith(word):
-        meant = [GOLD]
-    else:
-        meant = [colour for colour in COLOURS if f"{colour}s".startswith(word)]
-    if len(meant) > 1 and word:
-        raise NotUnderstood(
-            f"'{word}' could be {listed(map(str, meant), 'or')}: type one more letter"
-        )
-    if len(meant) != 1 or meant[0] not in in_play:
-        what = f"{meant[0]} has no place here" if len(meant) == 1 else _no_such("colour", word)
-        raise NotUnderstood(f"{what}: choose {listed(map(str, in_play), 'or')}")
-    return meant[0]
+        return [LETTERS[word]]
+    others = WORDS.other_colour_names.items()
+    return [colour for name, colour in others if len(word) > 2 and name.startswith(word)] or [
+        colour for colour in COLOURS if any(name.startswith(word) for name in WORDS.colours[colour])
+    ]
 
 
 def read_items(text: str, state: State) -> Items:
@@ -69,7 +78,9 @@ def read_items(text: str, state: State) -> Items:
         else:
             break
     if count is not None:
-        raise NotUnderstood(f"{count} of what? Put a colour after each number, as in `2 gold`")
+        raise NotUnderstood(
+            Message("{count} of what? Put a colour after each number, as in `2 gold`", count=count)
+        )
     return Items._make(counts)
 
 
@@ -78,17 +89,27 @@ def read_name(text: str, names: Sequence[str]) -> int:
     typed = folded(text)
     begun = [index for index, name in enumerate(names) if folded(name).startswith(typed)]
     meant = matches(text.strip(), names) or begun
-    if len(meant) != 1 or not typed:
-        what = "say who" if meant else _no_such("player", text.strip())
-        raise NotUnderstood(f"{what}: choose {listed(names, 'or')}")
-    return meant[0]
+    if len(meant) == 1 and typed:
+        return meant[0]
+    unknown = Message("'{word}' is no player", word=printable(text.strip(), _LONGEST_QUOTED))
+    raise _choose_from(names, Message("say who") if meant else unknown)
+
+
+def seats_called(text: str, state: State, *, colour_first: bool) -> list[int]:
+    """The seats whose name or colour is typed in full.
+
+    A player may be called Red without being red. In a move the colour comes first, so that every
+    seat can be named whatever its player is called; `carats replay --seat` puts the name first.
+    """
+    by_name = matches(text.strip(), state.names)
+    by_colour = matches(text.strip(), [write_colour(colour) for colour in state.colours])
+    return (by_colour or by_name) if colour_first else (by_name or by_colour)
 
 
 def read_seat(text: str, state: State) -> int:
-    """A seat, by its colour in full, or else by its player's name, or else by its colour."""
-    colours = [str(colour) for colour in state.colours]
-    if folded(text.strip()) in colours:
-        return colours.index(folded(text.strip()))
+    """A seat named in full, or else by the beginning of its name, or else of its colour."""
+    if len(seats := seats_called(text, state, colour_first=True)) == 1:
+        return seats[0]
     try:
         return read_name(text, state.names)
     except NotUnderstood as error:
@@ -100,11 +121,11 @@ def read_seat(text: str, state: State) -> int:
 
 def read_lot(text: str, view: View) -> tuple[int | None, Items]:
     """The card, if one is named, and the items."""
-    text, card = _without(text, "lot", "offer", "sell"), None
+    text, card = _without(text, WORDS.offer), None
     if named := _CARD.search(text):
         if not 1 <= (number := _count(named[1])) <= len(view.hand):
-            labels = listed((card_label(view, card) for card in view.hand), "or")
-            raise NotUnderstood(f"you hold no card {named[1]}: choose {labels}")
+            labels = [card_label(view, card) for card in view.hand]
+            raise _choose_from(labels, Message("you hold no card {number}", number=number))
         card, text = view.hand[number - 1], _CARD.sub(" ", text, 1)
     return card, read_items(text, view.state)
 
@@ -113,11 +134,11 @@ def read_bundle(text: str, view: View) -> Items:
     """The items of a lot, a bid or a claim."""
     if view.state.phase is Phase.LOT:
         return read_lot(text, view)[1]
-    return read_items(_without(text, "bid", "claim", "shed"), view.state)
+    return read_items(_without(text, WORDS.bid_or_claim), view.state)
 
 
 def read_grid(text: str, state: State) -> tuple[Colour, ...]:
-    words = _tokens(_without(text, "rate", "rank"))
+    words = _tokens(_without(text, WORDS.rate))
     return tuple(read_colour(word, state.colours) for word in words)
 
 
@@ -129,41 +150,41 @@ def read_move(text: str, view: View) -> Move:
 
 
 def _read(text: str, view: View) -> Move:
-    state = view.state
+    state, declines = view.state, text in (*WORDS.decline, *WORDS.no)
     match state.phase:
-        case Phase.OPTION if text in ("take", "accept", *YES):
+        case Phase.OPTION if text in (*WORDS.take, *WORDS.yes):
             return TakeOption()
-        case Phase.OPTION | Phase.CLAIM if text in _DECLINE:
+        case Phase.OPTION | Phase.CLAIM if declines:
             return Decline()
         case Phase.OPTION:
-            raise NotUnderstood("type `take` or `decline`")
+            raise NotUnderstood(Message("type `take` or `decline`"))
         case Phase.LOT:
             return _read_sellers_move(text, view)
-        case Phase.CLOSE if text in ("bank", "sell", "take bank"):
+        case Phase.CLOSE if text in WORDS.bank:
             return SellToBank()
         case Phase.CLOSE:
-            return Accept(read_seat(_without(text, "take", "accept"), state))
+            return Accept(read_seat(_without(text, WORDS.take), state))
         case Phase.CLAIM:
             return Claim(read_bundle(text, view))
         case Phase.GRIDS:
             return Rate(read_grid(text, state))
-    if text in _DECLINE:
-        raise NotUnderstood("nobody may pass: bid at least one item")
+    if declines:
+        raise NotUnderstood(Message("nobody may pass: bid at least one item"))
     return Bid(read_bundle(text, view))
 
 
 def _read_sellers_move(text: str, view: View) -> Move:
     verb, _, rest = text.partition(" ")
-    if verb == "peek":
+    if verb in WORDS.peek:
         if not rest.strip():
             rivals = (view.state.names[s] for s in view.state.in_play if s != view.seat)
-            raise NotUnderstood(f"peek at whom? Choose {listed(rivals, 'or')}")
-        return Peek(read_seat(_without(rest, "at"), view.state))
-    if verb in ("insure", "insurance"):
+            raise NotUnderstood(Message("peek at whom? Choose {rivals}", rivals=either(rivals)))
+        return Peek(read_seat(_without(rest, WORDS.at), view.state))
+    if verb in WORDS.insure:
         try:
             return Insure(numerals.whole(rest))
         except numerals.NotANumber:
-            raise NotUnderstood("give the size of the card, as in `insure 2`") from None
+            raise NotUnderstood(Message("give the size of the card, as in `insure 2`")) from None
     card, lot = read_lot(text, view)
     return _best_card_for(lot, view) if card is None else Offer(card, lot)
 
@@ -177,61 +198,79 @@ def _best_card_for(lot: Items, view: View) -> Offer:
     nearest = min(playable, key=lambda card: view.state.condition(card, view.seat).shortfall(lot))
     try:
         view.check(Offer(nearest, lot))
-    except IllegalMove as error:
-        reason = str(error).replace("this card", f"{card_label(view, nearest)}, the nearest card,")
-        raise IllegalMove(reason) from None
+    except legal.UnmetCondition:
+        card = Message("{label}, the nearest card,", label=card_label(view, nearest))
+        condition = view.state.condition(nearest, view.seat)
+        raise IllegalMove(legal.what_is_missing(condition, lot, card)) from None
     return Offer(nearest, lot)
 
 
 def card_label(view: View, card: int) -> str:
-    return f"c{view.hand.index(card) + 1}"
+    return f"{WORDS.card[0]}{view.hand.index(card) + 1}"
+
+
+def write_colour(colour: Colour) -> str:
+    return WORDS.colours[colour][0]
+
+
+def write_items(items: Items) -> str:
+    """Empty for no items."""
+    return " + ".join(f"{items[kind]} {write_colour(kind)}" for kind in COLOURS if items[kind])
+
+
+def write_lot(view: View, card: int | None, lot: Items) -> str:
+    return f"{'' if card is None else card_label(view, card)} {write_items(lot)}".strip()
+
+
+def write_grid(grid: Iterable[Colour]) -> str:
+    return " > ".join(map(write_colour, grid))
 
 
 def write_move(move: Move, view: View) -> str:
     """Words that `read_move` reads back as this move."""
     match move:
         case Offer(card, lot):
-            return f"{card_label(view, card)} {lot if lot != NOTHING else ''}".strip()
+            return write_lot(view, card, lot)
         case Bid(items) | Claim(items):
-            return str(items)
+            return write_items(items)
         case Peek(seat):
-            return f"peek {view.state.colours[seat]}"
+            return f"{WORDS.peek[0]} {write_colour(view.state.colours[seat])}"
         case Insure(size):
-            return f"insure {size}"
+            return f"{WORDS.insure[0]} {size}"
         case Accept(seat):
-            return f"take {_plainest_name(seat, view.state)}"
+            return f"{WORDS.take[0]} {_plainest_name(seat, view.state)}"
         case Rate(grid):
-            return " > ".join(map(str, grid))
+            return write_grid(grid)
         case SellToBank():
-            return "bank"
-    return "take" if move == TakeOption() else "decline"
+            return WORDS.bank[0]
+    return WORDS.take[0] if move == TakeOption() else WORDS.decline[0]
 
 
 def _plainest_name(seat: int, state: State) -> str:
     """The player's name, unless it could be taken for another seat or for the bank."""
     name = state.names[seat]
-    words = [*state.names, *map(str, state.colours), "bank"]
+    words = [*state.names, *map(write_colour, state.colours), WORDS.bank[0]]
     is_plain = name.isalnum() and list(map(folded, words)).count(folded(name)) == 1
-    return name if is_plain else str(state.colours[seat])
+    return name if is_plain else write_colour(state.colours[seat])
 
 
 def _count(digits: str) -> int:
     try:
         return numerals.whole(digits)
     except numerals.NotANumber as error:
-        raise NotUnderstood(str(error)) from None
+        raise NotUnderstood(error.message) from None
 
 
 def _tokens(text: str) -> list[str]:
     words = _TOKEN.findall(folded(text))
-    return [_NUMBERS.get(word, word) for word in words if word not in _FILLERS]
+    return [str(WORDS.numbers.get(word, word)) for word in words if word not in WORDS.fillers]
 
 
-def _without(text: str, *verbs: str) -> str:
+def _without(text: str, verbs: Synonyms) -> str:
     """The text after a verb that may be left out."""
     first, _, rest = folded(text).strip().partition(" ")
     return rest if first in verbs else f"{first} {rest}"
 
 
-def _no_such(what: str, word: str) -> str:
-    return f"'{printable(word, 20)}' is no {what}" if word else f"name a {what}"
+def _choose_from(choices: Iterable[object], problem: Message) -> NotUnderstood:
+    return NotUnderstood(Message("{problem}: choose {any}", problem=problem, any=either(choices)))

@@ -124,6 +124,12 @@ def test_no_name_makes_a_bid_impossible_to_take(name):
             assert notation.read_move(notation.write_move(move, renamed), renamed) == move
 
 
+def test_a_name_that_is_another_seats_colour_yields_to_it_in_a_move_only():
+    state = first(Phase.CLOSE, seats=3).state._replace(names=("Blue", "Ada", "Bo"))
+    assert notation.read_seat("Blue", state) == state.colours.index(Colour.BLUE) != 0
+    assert notation.seats_called("blue", state, colour_first=False) == [0]
+
+
 def begins_a_legal_move(line, view):
     written = {notation.write_move(move, view) for move in view.legal_moves[:30]}
     if line in written or view.state.phase in (Phase.OPTION, Phase.CLOSE):
