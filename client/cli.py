@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from carats import __version__
+from carats.client.commands import EXIT_USAGE
 from carats.errors import CaratsError, unknown
 from carats.messages import Message
 
-EXIT_USAGE = 2
 EXIT_INTERRUPTED = 130
 EXIT_BROKEN_PIPE = 141
 

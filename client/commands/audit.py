@@ -11,7 +11,7 @@ from collections import Counter
 from itertools import islice
 from pathlib import Path
 
-from carats.client.cli import EXIT_USAGE
+from carats.client.commands import EXIT_USAGE
 from carats.client.reports import audit_text, entry_text
 from carats.client.reports.log_files import Game, LogFiles
 from carats.errors import CaratsError

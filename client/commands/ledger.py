@@ -7,7 +7,7 @@ import argparse
 import json
 from pathlib import Path
 
-from carats.client.cli import EXIT_USAGE
+from carats.client.commands import EXIT_USAGE
 from carats.client.reports.ledger import Ledger
 from carats.client.reports.log_files import LogFiles
 from carats.messages import joined

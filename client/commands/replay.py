@@ -8,7 +8,7 @@ import os
 import sys
 from pathlib import Path
 
-from carats.client.cli import EXIT_USAGE
+from carats.client.commands import EXIT_USAGE
 from carats.client.reports import replay_text
 from carats.client.reports.log_files import LogFiles
 from carats.client.reports.story import story_of

@@ -1,16 +1,13 @@
 """Commitments to bids and grids, and the envelopes that answer peeks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives import hpke
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 
 from carats.messages import Message
-from carats.moves import Move
-from carats.protocol.table.payloads import write_choice
 from carats.protocol.wire.encoding import blob, digest, labelled
-from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Malformed
 
 ENVELOPE_BYTES = 80
@@ -20,13 +17,6 @@ _SUITE = hpke.Suite(hpke.KEM.X25519, hpke.KDF.HKDF_SHA256, hpke.AEAD.CHACHA20_PO
 
 def commitment(table: bytes, step: int, author: bytes, salt: bytes, choice: Sequence[int]) -> bytes:
     return digest("commit", table, step, author, salt, list(choice))
-
-
-def committed_move(commit: Entry, salt: bytes, moves: Iterable[Move]) -> Move | None:
-    """Which of these moves a `commit` sealed. They are few, so with the salt each can be tried."""
-    sealed_by = (commit.table, commit.step, commit.author, salt)
-    found = (m for m in moves if commitment(*sealed_by, write_choice(m)) == commit.payload["hash"])
-    return next(found, None)
 
 
 def peek_key(secret: bytes) -> bytes:

@@ -150,7 +150,7 @@ class Seat(Voter):
         """The choice is found again among the legal ones, so no crash can lose it."""
         view, salt = self.view(), self.seed.salt(commit.step)
         assert view is not None
-        move = sealing.committed_move(commit, salt, view.legal_moves)
+        move = payloads.committed_move(commit, salt, view.legal_moves)
         assert move is not None
         return {"salt": salt, "choice": payloads.write_choice(move)}
 

@@ -1,6 +1,6 @@
 """Moves as entry kinds and payloads, in both directions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from carats.items import COLOURS, GEMS, Items
@@ -18,7 +18,9 @@ from carats.moves import (
     SellToBank,
     TakeOption,
 )
+from carats.protocol.crypto.sealing import commitment
 from carats.protocol.wire.encoding import array, fields, number
+from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Malformed
 from carats.state import Phase
 
@@ -70,3 +72,10 @@ def write_choice(move: Move) -> list[int]:
     if not isinstance(move, Bid | Rate):
         raise Malformed(Message("only bids and grids are sealed"))
     return list(map(int, move.items if isinstance(move, Bid) else move.grid))
+
+
+def committed_move(commit: Entry, salt: bytes, moves: Iterable[Move]) -> Move | None:
+    """Which of these moves a `commit` sealed. They are few, so with the salt each can be tried."""
+    sealed_by = (commit.table, commit.step, commit.author, salt)
+    found = (m for m in moves if commitment(*sealed_by, write_choice(m)) == commit.payload["hash"])
+    return next(found, None)
