@@ -7,7 +7,7 @@ from dataclasses import replace
 from carats.client.commands import arguments, player_options, table_options
 from carats.client.net import passwords
 from carats.client.net.address import Address, port_number
-from carats.client.play import hosting
+from carats.client.play import hosting, seat_choice
 from carats.client.play.controller import Controller
 from carats.client.play.house_bots import bot_names
 from carats.client.session import seats
@@ -15,7 +15,7 @@ from carats.client.session.session import Session
 from carats.client.storage import seat_files
 from carats.client.storage.seat_files import SeatFile, Ticket
 from carats.client.ui import launch
-from carats.client.ui.plain import password_prompt, seat_choice
+from carats.client.ui.plain import password_prompt, questions
 from carats.errors import CaratsError
 from carats.protocol.wire.frames import DEFAULT_PORT
 from carats.server.relay import PortTaken, Relay
@@ -86,7 +86,7 @@ async def _old_seat(args: argparse.Namespace) -> SeatFile | None:
     if args.resume:
         return seats.by_id(args.resume, "host", "join")
     request = player_options.ticket("host", args, args.table, Address(args.bind, args.port))
-    return None if args.new else await seat_choice.to_host(seats.taken_by(request))
+    return None if args.new else await seat_choice.to_host(seats.taken_by(request), questions)
 
 
 async def _host(args: argparse.Namespace, password: str | None) -> int:

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from carats.client.commands import arguments, player_options, table_options
 from carats.client.net.address import Address
 from carats.client.net.connection import Endpoint
+from carats.client.play import seat_choice
 from carats.client.play.controller import Controller
 from carats.client.session import seats
 from carats.client.session.session import Session
 from carats.client.storage import seat_files
 from carats.client.storage.seat_files import SeatFile, Ticket
 from carats.client.ui import launch
-from carats.client.ui.plain import seat_choice, table_choice
+from carats.client.ui.plain import questions, table_choice
 from carats.errors import CaratsError
 from carats.protocol.wire.text import folded
 
@@ -62,14 +63,16 @@ async def _old_seat(
     if args.new:
         return None
     if args.resume is None:
-        back = await seat_choice.to_join(_own_seats(args, address), address, args.table, reach)
+        back = await seat_choice.to_join(
+            _own_seats(args, address), address, args.table, reach, questions
+        )
     else:
         seat_file = seats.by_id(args.resume, "join", "host")
         if (address := address or await seat_choice.whereabouts(seat_file)) is None:
             raise CaratsError("found no host with that seat's table: give its address")
         back = seat_choice.Return(seat_file, await reach(address))
     if back:
-        await seat_choice.offer_to_drop_password(back)
+        await seat_choice.offer_to_drop_password(back, questions)
     return back
 
 

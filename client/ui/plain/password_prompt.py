@@ -10,6 +10,7 @@ from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
 from carats.client import interrupts
 from carats.client.net.passwords import Prompt
 from carats.client.ui.plain import standard_input
+from carats.messages import Text
 
 
 def prompt() -> Prompt | None:
@@ -17,11 +18,11 @@ def prompt() -> Prompt | None:
     return Prompt(_read) if standard_input.is_terminal() else None
 
 
-async def _read(question: str) -> str | None:
+async def _read(question: Text) -> str | None:
     """None after Ctrl-C or Ctrl-D."""
     async with _screen_set_aside():
         if sys.platform == "win32":
-            return await asyncio.to_thread(getpass.getpass, question)
+            return await asyncio.to_thread(getpass.getpass, str(question))
         with _echo_off():
             print(question, end="", file=sys.stderr, flush=True)
             try:

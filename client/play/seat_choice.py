@@ -5,16 +5,15 @@ from collections.abc import Awaitable, Callable, Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from carats.client.commands import arguments
 from carats.client.net import discovery
 from carats.client.net.address import Address
 from carats.client.net.connection import ConnectionLost, Endpoint, HostConnection
-from carats.client.play import unfinished
+from carats.client.play import table_search, unfinished
+from carats.client.play.questions import Questions
 from carats.client.session import old_seats, seats
 from carats.client.session.old_seats import Prospect
 from carats.client.storage.seat_files import SeatFile
-from carats.client.ui.input import notation
-from carats.client.ui.plain import standard_input, table_choice
+from carats.messages import Message
 
 Reach = Callable[[Address], Awaitable[Endpoint]]
 
@@ -25,14 +24,18 @@ class Return(NamedTuple):
 
 
 async def to_join(
-    candidates: Iterable[SeatFile], address: Address | None, table: str | None, reach: Reach
+    candidates: Iterable[SeatFile],
+    address: Address | None,
+    table: str | None,
+    reach: Reach,
+    questions: Questions,
 ) -> Return | None:
     """A game in which others wait comes first, then today's table, and then any other game."""
     waiting: tuple[Return, Prospect] | None = None
     # One at a time: two people who share a home folder may be coming back at the same moment.
     for seat_file in islice(candidates, old_seats.MOST_LOOKED_UP):
         if (place := await _place_to_look(seat_file, address, table)) is None:
-            _pass_over(seat_file)
+            _pass_over(seat_file, questions)
             continue
         back = Return(seat_file, await reach(place))
         prospect = await old_seats.prospect(seat_file.saved, back.endpoint)
@@ -42,7 +45,7 @@ async def to_join(
             return back
         if prospect in (Prospect.ENDED, Prospect.ENDED_WITHOUT_US):
             if news := await old_seats.settle(*back):
-                arguments.notice(news)
+                questions.notice(news)
         elif waiting or prospect is Prospect.PAST:
             seat_file.close()
         else:
@@ -51,9 +54,9 @@ async def to_join(
         return None
     back, prospect = waiting
     has_choice = await _has_todays_table(back, table, searches=address is None)
-    if not has_choice and await _goes_back(back, prospect):
+    if not has_choice and await _goes_back(back, prospect, questions):
         return back
-    _pass_over(back.seat_file)
+    _pass_over(back.seat_file, questions)
     return None
 
 
@@ -67,7 +70,7 @@ async def _place_to_look(
     holders, hosts = await asyncio.gather(discovery.search(own), discovery.search())
     if holders:
         return holders[0].address
-    others = [choice.address for choice in table_choice.choices(hosts, table, to_sit=True)]
+    others = [choice.address for choice in table_search.choices(hosts, table, to_sit=True)]
     return None if others and last not in others else last
 
 
@@ -81,13 +84,13 @@ async def whereabouts(seat_file: SeatFile) -> Address | None:
 
 async def _has_todays_table(back: Return, table: str | None, *, searches: bool) -> bool:
     if searches:
-        found = table_choice.choices(await discovery.search(), table, to_sit=True)
+        found = table_search.choices(await discovery.search(), table, to_sit=True)
         if any(choice.address != back.endpoint.address for choice in found):
             return True
     return await old_seats.has_other_lobby(back.endpoint, table, back.seat_file.saved)
 
 
-async def _goes_back(back: Return, prospect: Prospect) -> bool:
+async def _goes_back(back: Return, prospect: Prospect, questions: Questions) -> bool:
     """For a game with nobody waiting in it, when there is no other table to sit at."""
     seat_file = back.seat_file
     is_there = prospect in (Prospect.DESERTED, Prospect.DROPPED)
@@ -96,35 +99,40 @@ async def _goes_back(back: Return, prospect: Prospect) -> bool:
         return True
     if prospect is Prospect.DROPPED or not seats.has_started(seat_file):
         return False
-    if standard_input.is_terminal():
-        return await _accepts_offer(seat_file)
+    if questions.can_ask():
+        return await _accepts_offer(seat_file, questions)
     return belongs and prospect is not Prospect.MISSING
 
 
-async def offer_to_drop_password(back: Return) -> None:
+async def offer_to_drop_password(back: Return, questions: Questions) -> None:
     """A guarded seat enters no host that lacks a password, unless its owner says so here."""
     seat_file, endpoint = back
-    if not (seat_file.notes.guarded and standard_input.is_terminal()):
+    if not (seat_file.notes.guarded and questions.can_ask()):
         return
     try:
         link = await HostConnection.greet(endpoint.address)
     except ConnectionLost:
         return
     link.close()
-    if link.salt is None:
-        print(f"This table had a password, and the host at {endpoint.address} has none.")
-        print("Type `yes` to play where anybody can watch, or press Enter to wait for a password.")
-        if await _says_yes():
-            seat_file.note_host(str(endpoint.address), None)
+    if link.salt is None and await questions.confirm(
+        Message(
+            "This table had a password, and the host at {address} has none.",
+            address=endpoint.address,
+        ),
+        Message(
+            "Type `yes` to play where anybody can watch, or press Enter to wait for a password."
+        ),
+    ):
+        seat_file.note_host(str(endpoint.address), None)
 
 
-async def to_host(candidates: Iterable[SeatFile]) -> SeatFile | None:
+async def to_host(candidates: Iterable[SeatFile], questions: Questions) -> SeatFile | None:
     """The latest game that can go on. A person is asked about one from another day."""
     for seat_file in candidates:
         is_recent = old_seats.is_recent(seat_file)
         if old_seats.is_over(seat_file.saved) or not (is_recent or seats.has_started(seat_file)):
             seat_file.close()
-        elif is_recent or not standard_input.is_terminal() or await _accepts_offer(seat_file):
+        elif is_recent or not questions.can_ask() or await _accepts_offer(seat_file, questions):
             return seat_file
         else:
             seat_file.close()
@@ -132,20 +140,22 @@ async def to_host(candidates: Iterable[SeatFile]) -> SeatFile | None:
     return None
 
 
-async def _accepts_offer(seat_file: SeatFile) -> bool:
-    print(f"You have an unfinished game {unfinished.summary(seat_file)}.")
-    print("Type `yes` to go on with it, or press Enter for a new table. It is kept either way.")
-    return await _says_yes()
+async def _accepts_offer(seat_file: SeatFile, questions: Questions) -> bool:
+    return await questions.confirm(
+        Message("You have an unfinished game {summary}.", summary=unfinished.summary(seat_file)),
+        Message(
+            "Type `yes` to go on with it, or press Enter for a new table. It is kept either way."
+        ),
+    )
 
 
-async def _says_yes() -> bool:
-    return (await standard_input.next_line() or "").strip().lower() in notation.YES
-
-
-def _pass_over(seat_file: SeatFile) -> None:
+def _pass_over(seat_file: SeatFile, questions: Questions) -> None:
     seat_file.close()
     if seats.has_started(seat_file):
-        arguments.notice(
-            f"Your unfinished game {unfinished.summary(seat_file)} is kept. "
-            "`carats seats` shows how to go on with it, or give it up."
+        questions.notice(
+            Message(
+                "Your unfinished game {summary} is kept. "
+                "`carats seats` shows how to go on with it, or give it up.",
+                summary=unfinished.summary(seat_file),
+            )
         )
