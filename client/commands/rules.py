@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from carats import rules_file
-from carats.client.commands import table_options
+from carats.client.storage import rules_files
 from carats.rules import Rules
 
 HOW_TO_PLAY = """\
@@ -50,7 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.check is not None:
-        rules = table_options.read_rules(args.check)
+        rules = rules_files.read(args.check)
         print(f"# These rules seat {', '.join(map(str, rules.seat_counts))} players.")
         if "sharks" not in rules.extensions and (rules.stake != 1 or rules.ante):
             print("# The stake and the ante count only with the sharks extension.")

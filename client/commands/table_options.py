@@ -2,11 +2,8 @@
 
 import argparse
 from dataclasses import replace
-from pathlib import Path
 
-from carats import rules_file
-from carats.client.storage import paths
-from carats.errors import RulesError
+from carats.client.storage import paths, rules_files
 from carats.rules import EXTENSIONS, Rules, read_extensions
 
 DEFAULT_PLAYERS = 4
@@ -23,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     # Read here, once, since a pipe gives nothing the second time.
     group.add_argument(
         "--rules",
-        type=lambda given: read_rules(paths.read(given)),
+        type=lambda given: rules_files.read(paths.read(given)),
         metavar="FILE",
         help="house rules, in TOML",
     )
@@ -48,15 +45,3 @@ def players(args: argparse.Namespace, usual: int = DEFAULT_PLAYERS) -> int:
     if args.players is not None:
         return int(args.players)
     return min(chosen_rules(args, None).seat_counts, key=lambda seats: abs(seats - usual))
-
-
-def read_rules(path: Path) -> Rules:
-    try:
-        with path.open("rb") as file:
-            return rules_file.parse(file.read(rules_file.MAX_BYTES + 1))
-    except OSError as error:
-        raise RulesError(
-            f"cannot read the rules file {paths.shown(path)}: {error.strerror}"
-        ) from None
-    except RulesError as error:
-        raise RulesError(f"{paths.shown(path)}: {error}") from None

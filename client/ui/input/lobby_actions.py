@@ -4,11 +4,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from carats import numerals
-from carats.client.commands import table_options
 from carats.client.model import status
 from carats.client.play.controller import Controller
 from carats.client.play.house_bots import bot_names
-from carats.client.storage import paths
+from carats.client.storage import paths, rules_files
 from carats.client.ui.input import notation
 from carats.client.ui.input.actions import Action
 from carats.errors import CaratsError, unknown
@@ -16,7 +15,6 @@ from carats.messages import Message
 from carats.protocol.seat import admission
 from carats.protocol.table.lobby import Guest, Opening
 from carats.rules import EXTENSIONS, SEAT_COUNTS, Rules, read_extensions
-from carats.server.logfile import disk
 from carats.strategies import LEVELS
 
 
@@ -121,11 +119,7 @@ def _set_extensions(controller: Controller, rest: str) -> None:
 def _load_rules(controller: Controller, rest: str) -> None:
     if not rest:
         raise CaratsError("name a rules file; `carats rules --template` prints one")
-    path = paths.read(rest)
-    with disk("read the rules file", path):
-        if path.exists() and not path.is_file():  # A pipe would hold the whole table up.
-            raise CaratsError(f"{paths.shown(path)} is a folder or a device, not a rules file")
-    _change_rules(controller, table_options.read_rules(path))
+    _change_rules(controller, rules_files.read(paths.read(rest), may_wait=False))
 
 
 def _waits_for_start(controller: Controller) -> bool:
