@@ -60,7 +60,7 @@ def play(state: State, seat: int, move: Move, shown: tuple[int, ...] = ()) -> St
             return _call_claims(insurance.decline(state), *state.turn.claims[1:])
         case Phase.GRIDS, Rate():
             return _call_grids(ratings.fill(state, seat, move.grid))
-    raise IllegalMove(Message("not now: you must {task}", task=TASKS[state.phase].required))
+    raise IllegalMove(Message("not now: you must {task}", task=TASKS[state.phase]))
 
 
 def toss(state: State, chance: Chance) -> State:

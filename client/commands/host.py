@@ -9,7 +9,7 @@ from carats.client.net import passwords
 from carats.client.net.address import Address, port_number
 from carats.client.play import hosting, seat_choice
 from carats.client.play.controller import Controller
-from carats.client.play.house_bots import bot_names
+from carats.client.play.local_host import LocalHost
 from carats.client.session import seats
 from carats.client.session.session import Session
 from carats.client.storage import seat_files
@@ -85,13 +85,15 @@ def _with_way_back(error: PortTaken, port: int) -> CaratsError:
 async def _old_seat(args: argparse.Namespace) -> SeatFile | None:
     if args.resume:
         return seats.by_id(args.resume, "host", "join")
-    request = player_options.ticket("host", args, args.table, Address(args.bind, args.port))
+    request = player_options.settings(args, args.table).ticket(
+        "host", Address(args.bind, args.port)
+    )
     return None if args.new else await seat_choice.to_host(seats.taken_by(request), questions)
 
 
 async def _host(args: argparse.Namespace, password: str | None) -> int:
     venue, prompt, seat_file = (
-        player_options.venue(args),
+        LocalHost(),
         password_prompt.prompt(),
         await _old_seat(args),
     )
@@ -101,7 +103,7 @@ async def _host(args: argparse.Namespace, password: str | None) -> int:
             password = await passwords.to_host(
                 seat_file.notes, password, prompt, warnings.append, "add --password"
             )
-        endpoint = replace(await venue.host(args.bind, args.port, password), prompt=prompt)
+        endpoint = replace(await venue.listen(args.bind, args.port, password), prompt=prompt)
     except CaratsError as error:
         if seat_file:
             seat_file.close()
@@ -110,17 +112,15 @@ async def _host(args: argparse.Namespace, password: str | None) -> int:
         raise
     assert venue.relay is not None
     _announce(venue.relay, args.table)
-    ticket = player_options.ticket("host", args, args.table, endpoint.address)
+    ticket = player_options.settings(args, args.table).ticket("host", endpoint.address)
     rules = table_options.chosen_rules(args, args.players)
     seat_file = seat_file or seats.new(ticket, rules, args.players)
     bind = None if args.bind == hosting.EVERY_INTERFACE else args.bind
     seat_file.note(seat_file.notes._replace(bind=bind))
     session = Session(endpoint, seat_file)
-    controller = Controller(session, venue, player_options.habits(args))
+    controller = Controller(session, player_options.settings(args, args.table), venue)
     for warning in warnings:
-        venue.warn(warning)
-    if session.resumed:
-        venue.resume_bots(session.uplink.endpoint, session.referee.table)
-    else:
-        controller.newcomers = bot_names(args.bots, [ticket.name])
+        controller.warn(warning)
+    if not session.resumed:
+        controller.bring_bots(args.bots)
     return await launch.attend(controller, plain=args.plain)

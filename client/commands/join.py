@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _join(args: argparse.Namespace, address: Address | None) -> int:
-    habits, venue, table = player_options.habits(args), player_options.venue(args), args.table
+    settings, table = player_options.settings(args, args.table), args.table
     rules = table_options.chosen_rules(args, args.players)
     endpoints: dict[Address, Endpoint] = {}
 
@@ -49,12 +49,10 @@ async def _join(args: argparse.Namespace, address: Address | None) -> int:
             address, table, _ = await table_choice.choose(table, to_sit=True)
         endpoint = await reach(address)
         seat_file = seats.new(
-            player_options.ticket("join", args, table, address), rules, args.players
+            player_options.settings(args, table).ticket("join", address), rules, args.players
         )
     session = Session(endpoint, seat_file)
-    if session.resumed:
-        venue.resume_bots(session.uplink.endpoint, session.referee.table)
-    return await launch.attend(Controller(session, venue, habits), plain=args.plain)
+    return await launch.attend(Controller(session, settings), plain=args.plain)
 
 
 async def _old_seat(

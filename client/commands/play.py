@@ -4,10 +4,8 @@ import argparse
 import asyncio
 
 from carats.client.commands import player_options, table_options
-from carats.client.net.address import Address
-from carats.client.net.connection import Endpoint
 from carats.client.play.controller import Controller
-from carats.client.play.house_bots import bot_names
+from carats.client.play.local_host import LocalHost
 from carats.client.session import old_seats, seats
 from carats.client.session.session import Session
 from carats.client.storage import seat_files as seatfile
@@ -16,7 +14,6 @@ from carats.client.text.typeset import listed
 from carats.client.ui import launch
 from carats.client.ui.input import notation
 from carats.client.ui.plain import standard_input
-from carats.server.relay import Relay
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -64,16 +61,14 @@ def _close(*seat_files: SeatFile) -> None:
 
 
 async def _play(args: argparse.Namespace, unfinished: SeatFile | None) -> int:
-    venue, rules = player_options.venue(args), table_options.chosen_rules(args, args.players)
-    venue.relay = relay = Relay()  # With no log of its own: the person's is enough.
-    await relay.listen("127.0.0.1", 0)
-    endpoint = Endpoint(Address(relay.host, relay.port))
-    ticket = player_options.ticket("play", args, None, endpoint.address)
-    session = Session(endpoint, unfinished or seats.new(ticket, rules, args.players))
-    controller = Controller(session, venue, player_options.habits(args, solo=True))
-    if unfinished:
-        venue.resume_bots(endpoint, session.referee.table)
-    else:
-        controller.newcomers = bot_names(table_options.players(args) - 1, [ticket.name])
-        controller.starts_itself = not standard_input.is_terminal()
+    settings, host = player_options.settings(args), LocalHost()
+    endpoint, rules = await host.listen_alone(), table_options.chosen_rules(args, args.players)
+    ticket = settings.ticket("play", endpoint.address)
+    controller = Controller(
+        Session(endpoint, unfinished or seats.new(ticket, rules, args.players)), settings, host
+    )
+    if not unfinished:
+        controller.bring_bots(
+            table_options.players(args) - 1, start=not standard_input.is_terminal()
+        )
     return await launch.attend(controller, plain=args.plain)

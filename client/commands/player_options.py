@@ -1,22 +1,12 @@
 """The command-line options of the commands that seat a person, and what is made from them."""
 
 import argparse
-import getpass
-from contextlib import suppress
 
 from carats.client.bots import seated_bot
 from carats.client.commands import arguments, table_options
-from carats.client.net.address import Address
-from carats.client.play.controller import Habits
-from carats.client.play.house_bots import DEFAULT_LEVEL, Venue
-from carats.client.storage import folders
-from carats.client.storage.seat_files import Ticket
-from carats.errors import CaratsError
+from carats.client.play.settings import DEFAULT_LEVEL, DEFAULT_PACE, Settings, TableOptions
 from carats.items import GEMS
-from carats.protocol.wire import text
 from carats.strategies import LEVELS
-
-DEFAULT_PACE = 1.0
 
 
 def configure_display(parser: argparse.ArgumentParser) -> None:
@@ -68,24 +58,19 @@ def configure_seat(parser: argparse.ArgumentParser) -> None:
     table_options.configure(parser)
 
 
-def ticket(command: str, args: argparse.Namespace, table: str | None, address: Address) -> Ticket:
-    name, log = args.name or _login_name(), str(folders.new_log())
-    return Ticket(
-        command, name, table, args.name, colour=args.colour, log=log, address=str(address)
-    )
-
-
-def _login_name() -> str:
-    with suppress(OSError, KeyError, ImportError, CaratsError):
-        return text.typed_name(getpass.getuser().title())
-    return "Player"
-
-
-def venue(args: argparse.Namespace) -> Venue:
-    return Venue(args.pace, args.level, args.patience)
-
-
-def habits(args: argparse.Namespace, *, solo: bool = False) -> Habits:
+def settings(args: argparse.Namespace, table: str | None = None) -> Settings:
     """Raises `RulesError` for table options that cannot be played."""
-    wishes = (table_options.chosen_rules(args, args.players), args.players)
-    return Habits(args.clock, args.bell, solo, wishes if table_options.given(args) else None)
+    options = TableOptions(table_options.chosen_rules(args, args.players), args.players)
+    return Settings(
+        name=args.name,
+        colour=args.colour,
+        table=table,
+        options=options if table_options.given(args) else None,
+        new=args.new,
+        resume=args.resume,
+        level=args.level,
+        patience=args.patience,
+        pace=args.pace,
+        clock=args.clock,
+        bell=args.bell,
+    )

@@ -5,8 +5,8 @@ import asyncio
 
 from carats.client.commands import arguments, player_options
 from carats.client.net.address import Address
-from carats.client.play.controller import Controller, Habits
-from carats.client.play.house_bots import Venue
+from carats.client.play.controller import Controller
+from carats.client.play.settings import Settings
 from carats.client.session.session import Session
 from carats.client.storage import folders
 from carats.client.ui import launch
@@ -30,6 +30,4 @@ async def _watch(args: argparse.Namespace, address: Address | None) -> int:
     if address is None:
         address, table, _ = await table_choice.choose(table, to_sit=False)
     session = Session(await arguments.endpoint(address), table_name=table, log=folders.new_log())
-    return await launch.attend(
-        Controller(session, Venue(pace=args.pace), Habits()), plain=args.plain
-    )
+    return await launch.attend(Controller(session, Settings(pace=args.pace)), plain=args.plain)

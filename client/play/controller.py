@@ -1,369 +1,300 @@
-"""One person's stay at a table: its lobby, its game, and any table that follows it."""
+"""One person's game, with no terminal: a snapshot to show, and a verb for each thing they can do.
+
+It lasts from a lobby to the person's leaving, through every table that follows the first. A front
+awaits `run`, shows `snapshot` whenever `on_change` calls it, calls the verbs, and then takes
+its leave through `parting`.
+"""
 
 import asyncio
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
 
-from carats.client.model.estimates import Estimates
-from carats.client.net import passwords
-from carats.client.net.connection import Endpoint
-from carats.client.play import hosting
-from carats.client.play.feed import Feed, Note
-from carats.client.play.house_bots import Venue, bot_names
-from carats.client.session import seats
+from carats.client.model.snapshot import Guest, Snapshot
+from carats.client.play import parting, voting
+from carats.client.play.current_table import CurrentTable
+from carats.client.play.decision_clock import DecisionClock
+from carats.client.play.house_bots import HouseBots
+from carats.client.play.lobby_keeper import LobbyKeeper
+from carats.client.play.local_host import LocalHost
+from carats.client.play.settings import Settings
+from carats.client.play.snapshot_builder import SnapshotBuilder
+from carats.client.play.tutor import Tutor
+from carats.client.reports.html.page import write_page
 from carats.client.session.session import Session
-from carats.client.storage import folders
-from carats.client.storage.seat_files import SeatFile
-from carats.client.text.lessons import Tutor
+from carats.client.storage import paths
 from carats.errors import CaratsError
 from carats.items import Colour
+from carats.messages import Message, Text
 from carats.moves import Bid, Move
-from carats.protocol.seat import admission, lobby_renewal
-from carats.protocol.table.lobby import Opening
-from carats.protocol.table.position import Position
-from carats.protocol.table.referee import Referee, Status
+from carats.protocol import audit
+from carats.protocol.table.votes import KEEP
 from carats.rules import Rules
-from carats.server.relay import PortTaken
 from carats.state import Phase
 from carats.strategies import advice
-from carats.view import View
-
-HOSTLESS_SECONDS = 20.0  # After this long without a host, we offer to be one.
-_MOVING_SECONDS = 5.0  # For this long, nobody is missed at a table that everyone moves to.
-
-
-@dataclass(frozen=True)
-class Habits:
-    clock: float | None = None  # Seconds for each decision, after which the hint is played.
-    bell: bool = False
-    solo: bool = False  # Against bots alone, on a relay that nobody else is told of.
-    wishes: tuple[Rules, int | None] | None = None  # The table options given, if any.
-
-
-def watching(endpoint: Endpoint, opening: Opening, *, logged: bool = True) -> Session:
-    """A spectator of this very table, whatever has become of its name."""
-    session = Session(endpoint, log=folders.new_log() if logged else None)
-    session.entered(opening.entry.id)
-    session.referee.take(opening.entry)
-    return session
 
 
 class Controller:
-    def __init__(self, session: Session, venue: Venue, habits: Habits) -> None:
-        self.venue, self.habits = venue, habits
-        self.notes: list[Note] = []
+    def __init__(self, session: Session, settings: Settings, host: LocalHost | None = None) -> None:
         self.arrived = asyncio.Event()  # Set once there is a table to show.
         self.on_change: list[Callable[[], None]] = []
-        self.on_turn: list[Callable[[], None]] = []
-        self.newcomers: list[str] = []  # Bots to seat, by name, once the lobby is ready for them.
-        self.outdated: set[str] = set()  # Bots to replace with ones of the chosen level, by name.
-        self.starts_itself = False
-        self.abandoned = False
-        self.ready_at: bytes | None = None  # A table to which the person's ready mark is carried.
-        self._moving_until = 0.0
-        self._watched: set[bytes] = set()  # The tables that a spectator has moved on from.
-        self._tutor = Tutor()
-        self._stirred = asyncio.Event()
-        self._leaving = self._wants_to_host = False
-        venue.warn = self._warn
-        self._sit_at(session)
-
-    def _sit_at(self, session: Session) -> None:
-        self.session = session
-        self.journal = Feed(session, self.notes)
-        self.guesses: dict[Colour, int] = {}
-        self.deadline: float | None = None
-        self._onward: Session | None = None
-        self._seen: tuple[Position | None, View | None] = (None, None)
-        self._asked: Position | None = None
-        self._next_card_at: float | None = None
-        session.on_change.append(self.stir)
-        session.on_notice.append(self._hear)
-
-    # What there is to see
+        self.on_turn: list[Callable[[], None]] = []  # Called when a decision is first asked.
+        self._settings, self._host, self._tutor = settings, host or LocalHost(), Tutor()
+        self._table = table = CurrentTable(session, settings.pace, self.wake)
+        self._bots = bots = HouseBots(settings, self.warn)
+        self._lobby = LobbyKeeper(table, bots, is_solo=self._host.is_solo)
+        self._clock = DecisionClock(settings.clock)
+        self._builder = SnapshotBuilder(settings, table, self._lobby, bots, self._host, self._clock)
+        self._snapshot: Snapshot | None = None
+        self._woken = asyncio.Event()
+        self._is_leaving = self._wants_to_host = False
+        self.parting = parting.Parting(table, bots, self._host)
+        self._host.warn = self.warn
+        if session.resumed:
+            bots.resume(session.uplink.endpoint, session.referee.table)
 
     @property
-    def referee(self) -> Referee:
-        return self.session.referee
+    def snapshot(self) -> Snapshot:
+        """Built on the first look after a change."""
+        if self._snapshot is None:
+            self._snapshot = self._builder.build()
+        return self._snapshot
 
-    @property
-    def opening(self) -> Opening | None:
-        return self.referee.lobby.opening
+    def report(self) -> audit.Report:
+        return audit.report(self._table.referee)
 
-    @property
-    def key(self) -> bytes | None:
-        return self.session.signer.key if self.session.signer else None
+    def wake(self) -> None:
+        """Something has changed: have `run` see to it, and then call `on_change`."""
+        self._snapshot = None
+        self._woken.set()
 
-    @property
-    def in_lobby(self) -> bool:
-        return self.referee.status is Status.LOBBY and self.opening is not None
+    def warn(self, warning: Text) -> None:
+        self._table.feed.add(warning, "warning")
 
-    @property
-    def is_opener(self) -> bool:
-        return self.in_lobby and self.referee.lobby.opener == self.key
+    # The verbs. Each raises `CaratsError` if it cannot be done.
 
-    @property
-    def view(self) -> View | None:
-        """The same object throughout a step, so that its legal moves are listed once."""
-        if self._seen[0] is not self.referee.position:
-            seat = self.session.seat
-            self._seen = (self.referee.position, seat.view() if seat else None)
-        return self._seen[1]
+    @contextmanager
+    def _doing(self, is_allowed: bool = True) -> Iterator[None]:
+        if not is_allowed:
+            raise CaratsError(Message("you cannot do that now"))
+        try:
+            yield
+        finally:
+            self.wake()
 
-    @property
-    def deciding(self) -> View | None:
-        """The view, if it is this person's move."""
-        seat = self.session.seat
-        return self.view if seat and self.session.online and seat.must_decide else None
+    def start(self) -> None:
+        with self._doing(self.snapshot.may.change_table):
+            self._lobby.start()
 
-    @property
-    def estimates(self) -> Estimates | None:
-        """None until the cards are dealt."""
-        position = self.referee.position
-        if position is None or not position.dealt:
-            return None
-        return Estimates(position.state, self.view, self.guesses)
+    def set_ready(self, ready: bool) -> None:
+        self._table.session.do(lambda seat: seat.set_ready(ready))
 
-    @property
-    def company(self) -> list[str]:
-        """The others at this table, apart from the bots of this process."""
-        seating, ours = self.referee.seating, {self.key, *self.venue.bot_keys}
-        guests = seating.guests if seating else self.referee.lobby.guests
-        return [guest.name for guest in guests if guest.key not in ours]
+    def add_bot(self) -> None:
+        with self._doing(self.snapshot.may.add_bot):
+            self._lobby.add_bots(1)
 
-    @property
-    def is_moving(self) -> bool:
-        """Whether this table follows another, and we or its opener are still on the way to it."""
-        return time.monotonic() < self._moving_until
+    def bring_bots(self, count: int, *, start: bool = False) -> None:
+        """Before `run`: seat this many bots if the person opens the table, and perhaps start."""
+        assert self._table.session.saved is not None
+        with self._doing():
+            self._lobby.add_bots(count, self._table.session.saved.ticket.name)
+            self._lobby.starts_itself = start
 
-    @property
-    def hostless_for(self) -> float:
-        return 0.0 if self.session.online else time.monotonic() - self.session.online_changed
+    def remove(self, guest: Guest) -> None:
+        with self._doing(self.snapshot.may.change_table):
+            self._lobby.remove(guest.key, guest.name)
 
-    # What a person can do
+    def set_level(self, level: str) -> None:
+        with self._doing(self.snapshot.may.change_table):
+            self._lobby.set_level(level)
+
+    def set_players(self, count: int | None) -> None:
+        with self._doing(self.snapshot.may.change_table):
+            self._lobby.set_players(count)
+
+    def set_rules(self, rules: Rules) -> None:
+        with self._doing(self.snapshot.may.change_table):
+            self._lobby.set_rules(rules)
 
     def play(self, move: Move) -> None:
-        view = self.view
-        self.session.do(lambda seat: seat.play(move))
+        view = self._table.view
+        self._table.session.do(lambda seat: seat.play(move))
         if view and view.state.phase is Phase.SEALED_BIDS and isinstance(move, Bid):
-            self.journal.add(f"You seal your bid of {move.items}.", "faint")
+            sealed = Message("You seal your bid of {items}.", items=move.items)
+            self._table.feed.add(sealed, "faint")
 
-    def reopen(self, rules: Rules, seat_count: int | None) -> None:
-        """Open the table that follows this one, and move to it."""
-        self._move_to(seats.announce_next(self.session, rules, seat_count))
+    def play_hint(self) -> None:
+        if (view := self._table.deciding) is None:
+            raise CaratsError(Message("it is not your move"))
+        self.play(advice.hint(view).move)
 
-    def follow(self, successor: Opening) -> None:
-        if self.session.seat:
-            self._move_to(seats.following(self.session, successor))
-        else:
-            # By name, as the players go: they may have left that table too, or never met there.
-            self._watched.add(self.referee.table)
-            endpoint, log = self.session.uplink.endpoint, folders.new_log()
-            self._onward = Session(
-                endpoint, table_name=successor.name, opening=successor.entry, log=log
-            )
-            self.stir()
+    def guess(self, colour: Colour, value: int | None) -> None:
+        """None rubs the guess out."""
+        with self._doing():
+            if value is None:
+                self._table.guesses.pop(colour, None)
+            else:
+                self._table.guesses[colour] = value
+
+    def say(self, line: str) -> None:
+        self._table.session.chat(line)
+
+    def vote_to_drop(self, named: int | None) -> None:
+        session = self._table.session
+        session.do(lambda seat: seat.vote(voting.motion_to_drop(session, named)))
+
+    def vote_to_keep(self) -> None:
+        self._table.session.do(lambda seat: seat.vote(KEEP))
+
+    def resign(self) -> None:
+        self._table.session.do(lambda seat: seat.resign())
+
+    def rematch(self) -> None:
+        with self._doing(self.snapshot.may.rematch):
+            self._lobby.rematch()
+
+    def write_page(self) -> None:
+        with self._doing(self.snapshot.may.review):
+            assert self._table.session.log_path is not None
+            path = self._table.session.log_path.with_suffix(".html")
+            write_page(self.report(), path)
+            self._table.feed.add(Message("The page is {path}", path=paths.shown(path)), "good")
 
     def host_here(self) -> None:
-        self._wants_to_host = True
-        self.stir()
+        with self._doing(self.snapshot.may.host):
+            self._wants_to_host = True
 
     def abandon(self) -> None:
-        self.session.abandon()
-        self.abandoned = True
+        self.parting.abandon()
         self.leave()
 
     def leave(self) -> None:
-        self._leaving = True
-        self.stir()
-
-    def stir(self) -> None:
-        self._stirred.set()
-
-    def _move_to(self, seat_file: SeatFile) -> None:
-        self._onward = Session(self.session.uplink.endpoint, seat_file)
-        self.stir()
+        self._is_leaving = True
+        self.wake()
 
     # What happens by itself
 
     async def run(self) -> None:
         """Returns when the person leaves. Raises `CaratsError` if the table sends them away."""
         while True:
-            async with self.session:
-                await self._attend()
-                if self._onward is None:
-                    self._free_lobby_seat()
-                    return
-            self._sit_at(self._onward)
-            self._moving_until = time.monotonic() + _MOVING_SECONDS
+            try:
+                async with self._table.session as session:
+                    while not self._is_leaving and self._table.next_session is None:
+                        await self._attend(session)
+                    if self._table.next_session is None:
+                        self.parting.free_lobby_seat()
+                        return
+            finally:
+                self.wake()  # A session that is closing reports no change.
+            self._table.move_on()
+            self._clock.begins(None)
+            self.wake()
 
-    def _free_lobby_seat(self) -> None:
-        """Before the start a seat holds nothing to come back for, and would only block the rest."""
-        if self.session.has_seat_file and not self.referee.seating:
-            self.session.abandon()
-
-    async def _attend(self) -> None:
-        session = self.session
-        while not self._leaving and self._onward is None:
-            if session.failure:
-                raise session.failure
-            self._stirred.clear()
-            if self._wants_to_host:
-                await self._host()
-            if session.online or session.resumed or self.arrived.is_set():
-                self._keep_up()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(self._seconds_to_next_duty()):
-                    await self._stirred.wait()
-
-    def _keep_up(self) -> None:
-        if not self.arrived.is_set():
+    async def _attend(self, session: Session) -> None:
+        """Do all that is due, and wait until there is more."""
+        if session.failure:
+            raise session.failure
+        self._woken.clear()
+        self._snapshot = None  # Time has passed, and a timeout may have come.
+        if self._wants_to_host:
+            await self._take_over_hosting()
+        if not self.arrived.is_set() and (session.online or session.resumed):
             self._greet()
-        if self.is_moving and not self._end_move():
-            return
-        if self.session.online and not self.referee.seating:
-            self._mind_lobby()
-        self._turn_cards()
-        self._mind_turn()
-        for listener in self.on_change:
-            listener()
-
-    def _end_move(self) -> bool:
-        """Whether this is the table to show. A spectator passes over those that are left behind."""
-        session, referee = self.session, self.referee
-        if not session.online:
-            return False
-        if not session.seat and referee.successor and referee.table not in self._watched:
-            self.follow(referee.successor)
-            return False
-        if not self.in_lobby or referee.lobby.opener in session.present:
-            self._moving_until = 0.0
-        return True
+        if self.arrived.is_set() and self._table.settle_in():
+            self._catch_up()
+        times = (self._clock.next_tick, self._table.feed.next_card_at, self._table.next_timeout)
+        waits = (at - time.monotonic() for at in times if at is not None)
+        with suppress(TimeoutError):
+            # With no timeout at all, an idle table costs nothing.
+            async with asyncio.timeout(min(waits, default=None)):
+                await self._woken.wait()
 
     def _greet(self) -> None:
         self.arrived.set()
-        opening, wishes = self.opening, self.habits.wishes
-        if self.session.resumed:
-            self.journal.add("You have your seat back. (`--new` would take a new one.)", "good")
-        elif opening and wishes and wishes != (opening.rules, opening.seats):
-            self._warn("The table was already open, so your table options are ignored.")
+        opening, options = self._table.opening, self._settings.options
+        if self._table.session.resumed:
+            back = Message("You have your seat back. (`--new` would take a new one.)")
+            self._table.feed.add(back, "good")
+        elif opening and options and options != (opening.rules, opening.seats):
+            self.warn(Message("The table was already open, so your table options are ignored."))
 
-    def _mind_lobby(self) -> None:
-        session, opening = self.session, self.opening
-        if successor := self.referee.successor:
-            self._follow_opener(successor)
-        elif self.referee.status is Status.ABANDONED:
-            raise admission.TurnedAway("the opener has closed the table")
-        elif self.ready_at == self.referee.table:
-            self.ready_at = None
-            session.do(lambda seat: seat.set_ready(True))
-        elif opening and self.is_opener and lobby_renewal.is_due(self.referee.entries.values()):
-            self.reopen(opening.rules, opening.seats)
-        elif opening and self.is_opener and session.seat and session.delivered:
-            # Once the host has our removals, a new bot finds room.
-            while self.newcomers:
-                self.venue.seat_bot(session.uplink.endpoint, opening, self.newcomers.pop(0))
-            here = {guest.name for guest in self.referee.lobby.guests}
-            self.outdated &= self.venue.lineup
-            if self.outdated and here >= self.outdated:
-                self._replace_bots(here)
-            elif self.starts_itself and here >= self.venue.lineup:
-                self._start_if_all_are_ready()
+    def _catch_up(self) -> None:
+        self._lobby.catch_up()
+        self._table.feed.catch_up(self._table.view)
+        view = self._table.deciding
+        is_new = self._clock.begins(view)
+        if view and is_new and (lesson := self._tutor.lesson(view.state)):
+            self._table.feed.add(lesson, "lesson")
+        elif not is_new and self._clock.has_run_out:
+            self.warn(Message("Your time is up, so the hint is played."))
+            self.play_hint()
+        self._snapshot = None
+        for listener in (*self.on_turn, *self.on_change) if is_new else self.on_change:
+            listener()
 
-    def _replace_bots(self, here: set[str]) -> None:
-        leaving = [guest for guest in self.referee.lobby.guests if guest.name in self.outdated]
-        self.newcomers += bot_names(len(leaving), here | self.venue.lineup)
-        for guest in leaving:
-            self.session.do(partial(admission.remove, key=guest.key))
-        self.venue.lineup -= self.outdated
-        self.outdated.clear()
-
-    def _follow_opener(self, successor: Opening) -> None:
-        opening, lobby = self.opening, self.referee.lobby
-        if opening is None or (opening.rules, opening.seats) != (successor.rules, successor.seats):
-            self.journal.add("Everyone moves to a new table: check its options.", "strong")
-        else:
-            self.journal.add("Everyone moves to a new table, with the same options.", "faint")
-            if self.key and (lobby.is_ready(self.key) or self.ready_at == self.referee.table):
-                self.ready_at = successor.entry.id
-        self.follow(successor)
-
-    def _start_if_all_are_ready(self) -> None:
-        session = self.session
-        if session.seat and admission.why_not_start(session.seat, session.present) is None:
-            self.starts_itself = False
-            session.do(lambda seat: admission.start(seat, session.present))
-
-    def _turn_cards(self) -> None:
-        """Keep the journal up to date, with a pause before each valuation of the ending."""
-        if self._next_card_at is not None and self._next_card_at <= time.monotonic():
-            self.journal.turned += 1
-            self._next_card_at = None
-        self.journal.catch_up(self.view)
-        if not self.journal.in_suspense:
-            self._next_card_at = None
-        elif self._next_card_at is None:
-            self._next_card_at = time.monotonic() + self.venue.pace
-
-    def _mind_turn(self) -> None:
-        view, clock = self.deciding, self.habits.clock
-        if view is None:
-            self._asked = self.deadline = None
-        elif self._asked is not self.referee.position:
-            self._asked = self.referee.position
-            self.deadline = None if clock is None else time.monotonic() + clock
-            if lesson := self._tutor.lesson(view.state):
-                self.journal.add(lesson, "lesson")
-            for listener in self.on_turn:
-                listener()
-        elif self.deadline is not None and self.deadline <= time.monotonic():
-            self.journal.add("Your time is up, so the hint is played.", "warning")
-            self.play(advice.hint(view).move)
-
-    def _seconds_to_next_duty(self) -> float | None:
-        """None when only the table or the person can change anything, so that waiting is free."""
-        now, waits = time.monotonic(), []
-        if self.deadline is not None:
-            waits.append(max(0.0, self.deadline - now) % 1)  # The clock shows whole seconds.
-        if self._next_card_at is not None:
-            waits.append(self._next_card_at - now)
-        if self.is_moving:
-            waits.append(self._moving_until - now)
-        if 0 < self.hostless_for < HOSTLESS_SECONDS:
-            waits.append(HOSTLESS_SECONDS - self.hostless_for)
-        return min(waits, default=None)
-
-    async def _host(self) -> None:
-        self._wants_to_host = False
-        lost = self.session.uplink.endpoint
-        bind = hosting.bind_in_place_of(lost)
+    async def _take_over_hosting(self) -> None:
+        self._wants_to_host, session = False, self._table.session
         try:
-            password = await passwords.to_host(
-                self.session.notes,
-                None if lost.guarded is False else lost.password,
-                lost.prompt,
-                self._warn,
-                "come back with CARATS_PASSWORD set",
-            )
-            try:
-                found = await self.venue.host(bind, lost.address.port, password)
-            except PortTaken:
-                if not lost.roams:
-                    raise  # Clients of a loopback host never search, so no other port would do.
-                found = await self.venue.host(bind, 0, password)
+            endpoint = await self._host.take_over(session)
         except CaratsError as error:
-            self._warn(f"Cannot host here: {error}.")
+            self.warn(Message("Cannot host here: {why}.", why=error.message))
         else:
-            self.journal.add("You are hosting the table. The others will find it.", "good")
-            self.session.uplink.move_to(found.address, password)
+            hosted = Message("You are hosting the table. The others will find it.")
+            self._table.feed.add(hosted, "good")
+            self._bots.move_to(endpoint)
+            session.uplink.move_to(endpoint.address, endpoint.password)
 
-    def _hear(self, notice: str) -> None:
-        if not self.journal.concluded:
-            self._warn(notice)
+    # Until the fronts read the snapshot alone
 
-    def _warn(self, warning: str) -> None:
-        self.journal.add(warning, "warning")
-        self.stir()
+    def __getattr__(self, name: str) -> Any:
+        from types import SimpleNamespace as Of
+
+        s, table, lobby = self.snapshot, self._table, self._lobby
+        if name == "stir":
+            return self.wake
+        if name == "journal":
+            feed = table.feed
+            return Of(
+                concluded=s.is_concluded,
+                is_ending=s.is_ending,
+                add=feed.add,
+                in_suspense=s.in_suspense,
+            )
+        if name == "venue":
+            return _Venue(self)
+        if name == "habits":
+            return Of(clock=s.clock, bell=s.rings_bell, solo=s.is_solo)
+        if name == "notes":
+            return [note._replace(text=str(note.text)) for note in s.notes]
+        if name in ("estimates", "company", "deadline"):
+            return getattr(s, name)
+        return getattr(lobby, _MOVED[name]) if name in _MOVED else getattr(table, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in _MOVED:
+            setattr(self._lobby, _MOVED[name], value)
+        else:
+            super().__setattr__(name, value)
+
+
+_MOVED = {
+    "newcomers": "bots_to_seat",
+    "outdated": "_bots_to_replace",
+    "starts_itself": "starts_itself",
+}
+
+
+class _Venue:
+    def __init__(self, c: Controller) -> None:
+        vars(self).update(
+            c=c,
+            relay=c._host.relay,
+            lineup=c._bots.names,
+            level=c._bots.level,
+            bot_keys=c._bots.keys,
+        )
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        c = vars(self)["c"]
+        setattr(c._bots if name == "level" else c._table.feed, name, value)

@@ -1,14 +1,14 @@
-"""The history of a controller: the game, the chat, and who came and went."""
+"""The running account of a table: the game, the chat, and who came and went."""
 
-from collections.abc import Hashable
-from typing import NamedTuple
+import time
+from collections.abc import Callable, Hashable
 
 from carats import events, narration
+from carats.client.model.snapshot import Note, Outcome
 from carats.client.session.session import Session
 from carats.client.storage import paths
 from carats.client.text import results
-from carats.client.text.typeset import listed
-from carats.messages import Message, Text, joined
+from carats.messages import Message, Text, joined, listed
 from carats.protocol import audit
 from carats.protocol.table.position import Call, Position
 from carats.protocol.table.referee import Status
@@ -17,34 +17,37 @@ from carats.state import Phase, State
 from carats.view import View
 
 
-class Note(NamedTuple):
-    text: str
-    style: str = ""
-    on_board: bool = False  # The full screen shows this elsewhere, so only `plain` tells it.
-
-
 class Feed:
     """Tells one table, into a list of notes that the next table may carry on."""
 
-    def __init__(self, session: Session, notes: list[Note]) -> None:
-        self.notes = notes
-        self.turned = 0  # How many valuations the ending has turned so far.
-        self.in_suspense = False  # Whether the next one waits for `turned` to go up.
-        self.concluded = False
-        self._session, self._referee = session, session.referee
+    def __init__(
+        self, session: Session, notes: list[Note], pace: float, wake: Callable[[], None]
+    ) -> None:
+        self.notes, self.pace = notes, pace
+        self.next_card_at: float | None = None  # The end of the pause before a valuation is told.
+        self.outcome: Outcome | None = None  # Once the verdict is told.
+        self._session, self._referee, self._wake = session, session.referee, wake
+        self._turned = 0  # How many valuations have had their pause.
         self._history: tuple[events.Event, ...] = ()
         self._sealed = False
         self._chat = 0
         self._guests: dict[bytes, str] = {}
         self._away: set[int] = set()
         self._told: set[Hashable] = set()
+        session.on_notice.append(self._hear)
+
+    @property
+    def in_suspense(self) -> bool:
+        return self.next_card_at is not None
 
     @property
     def is_ending(self) -> bool:
-        return self.in_suspense or self.turned > 0 or self.concluded
+        return self.in_suspense or self._turned > 0 or self.outcome is not None
 
-    def add(self, text: Text, style: str = "", *, on_board: bool = False) -> None:
-        self.notes.append(Note(str(text), style, on_board))
+    def add(self, text: Text, style: str = "") -> None:
+        """News that the table's entries do not tell."""
+        self._note(text, style)
+        self._wake()
 
     def catch_up(self, view: View | None) -> None:
         referee = self._referee = self._session.referee
@@ -56,38 +59,55 @@ class Feed:
             self._tell_seals(position)
             self._tell_departures(position.state)
         for author, line in referee.lobby.chat[self._chat :]:
-            self.add(f"<{referee.name_of(author)}> {line}", "chat")
+            self._note(Message("<{name}> {line}", name=referee.name_of(author), line=line), "chat")
         self._chat = len(referee.lobby.chat)
         if not self.in_suspense:
             self._tell_outcome()
 
-    def _once(self, key: Hashable, text: str, style: str = "", *, on_board: bool = False) -> None:
+    def _hear(self, notice: Text) -> None:
+        if self.outcome is None:
+            self.add(notice, "warning")
+
+    def _note(self, text: Text, style: str = "", *, on_board: bool = False) -> None:
+        self.notes.append(Note(text, style, on_board))
+
+    def _once(self, key: Hashable, text: Text, style: str = "", *, on_board: bool = False) -> None:
         if key not in self._told:
             self._told.add(key)
-            self.add(text, style, on_board=on_board)
+            self._note(text, style, on_board=on_board)
 
     def _tell_lobby(self) -> None:
         lobby = self._referee.lobby
         for guest in lobby.guests:
-            who = f"{guest.name}{' (a bot)' * guest.bot}"
-            self._once(guest.key, f"{who} sits down.", "faint", on_board=guest.bot)
-            changes, ready = lobby.mark(guest.key)
-            if changes and not guest.bot:
-                mark = f"{guest.name} is {'ready' if ready else 'not ready'}."
+            name, (changes, ready) = guest.name, lobby.mark(guest.key)
+            if guest.bot:
+                arrival = Message("{name} (a bot) sits down.", name=name)
+                self._once(guest.key, arrival, "faint", on_board=True)
+                continue
+            self._once(guest.key, Message("{name} sits down.", name=name), "faint")
+            if changes:
+                is_ready = Message("{name} is ready.", name=name)
+                mark = is_ready if ready else Message("{name} is not ready.", name=name)
                 self._once((guest.key, changes), mark, on_board=True)
         guests = {guest.key: guest.name for guest in lobby.guests}
         for key in self._guests.keys() - guests.keys():
-            self.add(f"{self._guests[key]} has left the table.", "faint")
+            self._note(Message("{name} has left the table.", name=self._guests[key]), "faint")
         self._guests = guests
 
     def _tell_deal(self, position: Position, view: View | None) -> None:
-        state = position.state
-        seated = listed(f"{state.names[seat]} ({state.colours[seat]})" for seat in state.seats)
-        self._once("seats", f"Clockwise: {seated}.", on_board=True)
-        code = f"The cards are dealt. Everyone should see the same table code: {position.code}."
+        seated = listed(
+            Message("{name} ({colour})", name=name, colour=colour)
+            for name, colour in zip(position.state.names, position.state.colours, strict=True)
+        )
+        self._once("seats", Message("Clockwise: {seated}.", seated=seated), on_board=True)
+        code = Message(
+            "The cards are dealt. Everyone should see the same table code: {code}.",
+            code=position.code,
+        )
         self._once("code", code, "faint")
         if view:
-            secret = f"Your secret: {view.colour} is worth {narration.signed(view.valuation)}."
+            colour, worth = view.colour, narration.signed(view.valuation)
+            secret = Message("Your secret: {colour} is worth {worth}.", colour=colour, worth=worth)
             self._once("secret", secret, "strong")
 
     def _tell_events(self, state: State, view: View | None) -> None:
@@ -95,15 +115,17 @@ class Feed:
         if history[:told] != self._history:
             pairs = zip(history, self._history, strict=False)
             told = next((n for n, (a, b) in enumerate(pairs) if a != b), min(told, len(history)))
-            self.add("A late vote takes the game back a step.", "warning")
+            self._note(Message("A late vote takes the game back a step."), "warning")
         shown = sum(isinstance(event, events.ValuationShown) for event in history[:told])
-        self.in_suspense = False
+        pause_ends, self.next_card_at = self.next_card_at, None
+        if pause_ends is not None and pause_ends <= time.monotonic():
+            self._turned, pause_ends = self._turned + 1, None
         for event in history[told:]:
             if isinstance(event, events.ValuationShown):
-                self._once("ending", "== The cards are turned ==", "strong")
+                self._once("ending", Message("== The cards are turned =="), "strong")
                 shown += 1
-                if shown > self.turned:
-                    self.in_suspense = True
+                if shown > self._turned:
+                    self.next_card_at = pause_ends or time.monotonic() + self.pace
                     break
             self._tell(state, event, view)
             told += 1
@@ -113,51 +135,57 @@ class Feed:
         text = narration.tell(state, event)
         match event:
             case events.RoundBegan() | events.TurnBegan():
-                self.add(text, "strong")
+                self._note(text, "strong")
             case events.LotOffered(card=card):
                 self._sealed = state.rules.deck[card].sealed
-                self.add(text)
+                self._note(text)
             case events.BidMade(seat, items) if self._sealed:
                 who = narration.player(state, seat)
-                self.add(Message("{who} bids {items} (seal verified).", who=who, items=items))
+                self._note(Message("{who} bids {items} (seal verified).", who=who, items=items))
             case events.Peeked(seat, target) if (
                 view and seat == view.seat and target in view.peeked
             ):
-                worth = narration.signed(view.peeked[target])
-                self.add(text)
-                self.add(f"Only you see it: {state.colours[target]} is worth {worth}.", "strong")
+                colour, worth = state.colours[target], narration.signed(view.peeked[target])
+                seen = Message(
+                    "Only you see it: {colour} is worth {worth}.", colour=colour, worth=worth
+                )
+                self._note(text)
+                self._note(seen, "strong")
             case _:
-                self.add(text, "warning" if isinstance(event, events.Left) else "")
+                self._note(text, "warning" if isinstance(event, events.Left) else "")
 
     def _tell_seals(self, position: Position) -> None:
-        what = "grid" if position.state.phase is Phase.GRIDS else "bid"
         step = position.step - (position.call is Call.REVEAL)
         for seat in sorted(self._referee.sealed):
-            text = f"{position.state.names[seat]} has sealed a {what}."
+            name = position.state.names[seat]
+            if position.state.phase is Phase.GRIDS:
+                text = Message("{name} has sealed a grid.", name=name)
+            else:
+                text = Message("{name} has sealed a bid.", name=name)
             self._once(("seal", step, seat), text, on_board=True)
 
     def _tell_departures(self, state: State) -> None:
         referee, names = self._referee, state.names
         for seat in referee.resigned - state.left:
-            self._once(("resign", seat), f"{names[seat]} is resigning.", "warning")
+            self._once(
+                ("resign", seat), Message("{name} is resigning.", name=names[seat]), "warning"
+            )
         for poll in referee.polls:
             for number, ballots in poll.rounds.items():
                 for seat, motion in ballots.items():
-                    whom = listed(names[dropped] for dropped in motion.drop)
-                    vote = f"drop {whom}" if motion.drop else "keep everyone"
-                    text = f"{names[seat]} votes to {vote}."
+                    text = _ballot(names[seat], [names[dropped] for dropped in motion.drop])
                     self._once(("ballot", poll.position.step, number, seat), text, "warning")
         if self._session.online and referee.status is Status.PLAYING:
             away = set(self._session.away())
             for seat in sorted(away - self._away):
-                self.add(f"{names[seat]} is not connected.", "warning")
+                self._note(Message("{name} is not connected.", name=names[seat]), "warning")
             for seat in sorted(self._away - away - state.left - referee.resigned):
-                self.add(f"{names[seat]} is back.", "good")
+                self._note(Message("{name} is back.", name=names[seat]), "good")
             self._away = away
 
     def _tell_outcome(self) -> None:
         referee, log = self._referee, self._session.log_path
-        if self.concluded or not (referee.wants_seeds or referee.status.is_final):
+        if self.outcome or not (referee.wants_seeds or referee.status.is_final):
             return
         if not referee.seating and not referee.fouls:
             return
@@ -166,17 +194,23 @@ class Feed:
             self._told.add("scores")
             self._tell_scores(report.state, report.result)
         if referee.status.is_final:
-            self.concluded = True
+            self.outcome = Outcome(tuple(results.lines(report)), report.verdict.exit_status)
             fair = report.verdict is audit.Verdict.FAIR
-            self.add(results.verdict_line(report), "good" if fair else "warning")
+            self._note(results.verdict_line(report), "good" if fair else "warning")
             if log:
-                self.add(f"The log is {paths.shown(log)}", "faint")
+                self._note(Message("The log is {path}", path=paths.shown(log)), "faint")
 
     def _tell_scores(self, state: State, result: Result) -> None:
         for line in ("", *results.scores(state, result)):
-            self.add(line)
+            self._note(line)
         if payments := results.payments(state, result):
             # Run together, so that the whole result of six sharks fits the smallest screen.
-            self.add(Message("{payments}.", payments=joined("; ", payments)))
+            self._note(Message("{payments}.", payments=joined("; ", payments)))
         for line in results.winners(state, result):
-            self.add(line, "strong")
+            self._note(line, "strong")
+
+
+def _ballot(name: str, dropped: list[str]) -> Message:
+    if dropped:
+        return Message("{name} votes to drop {whom}.", name=name, whom=listed(dropped))
+    return Message("{name} votes to keep everyone.", name=name)

@@ -8,23 +8,18 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 
 from carats.client import interrupts
-from carats.client.play import hosting
-from carats.client.play.controller import Controller, watching
+from carats.client.model.snapshot import Stage
+from carats.client.play.controller import Controller
 from carats.client.storage import paths
 from carats.client.text import results
-from carats.client.text.typeset import listed
 from carats.client.ui.input.interpreter import Interpreter
 from carats.client.ui.plain import standard_input
 from carats.client.ui.plain.front import Plain
 from carats.client.ui.screen import theme
 from carats.errors import CaratsError
-from carats.messages import joined
-from carats.protocol import audit
-from carats.server.relay import Relay
+from carats.messages import Message, Text, joined
 
 _FAILED = 2  # The exit status of any `CaratsError`.
-_LOOK_SECONDS = 1.0
-_STOP = "Ctrl-C stops hosting, and stalls them until somebody else hosts."
 
 
 def has_screen() -> bool:
@@ -34,27 +29,24 @@ def has_screen() -> bool:
 
 async def attend(controller: Controller, *, plain: bool) -> int:
     """Stay until the person leaves, and return the exit status."""
-    full_screen, outlasted = has_screen() and not plain, False
+    full_screen, parting = has_screen() and not plain, controller.parting
     try:
         try:
             if not await _stay(controller, full_screen):
                 return 128 + signal.SIGTERM
             status = _sum_up(controller, again=full_screen)
         except CaratsError as error:
-            if not _serves_others(controller):
+            if not parting.serves_others:
                 raise
             # The relay needs neither this seat nor a disk, and the others need the relay.
             print(f"carats: {error}", file=sys.stderr)
             status = _FAILED
-        if (relay := controller.venue.relay) and not controller.habits.solo:
-            outlasted = await _host_own_table(controller, relay)
-            await _host_other_tables(controller)
+        await parting.host_on(controller.snapshot.company, _say)
         return status
     finally:
-        resumable = controller.session.has_seat_file and not outlasted
-        await controller.venue.close(keep_bots=resumable)
-        if resumable and controller.arrived.is_set():
-            _say("Your seat is kept: the same command takes it back.")
+        await parting.close()
+        if parting.keeps_seat and controller.arrived.is_set():
+            _say(Message("Your seat is kept: the same command takes it back."))
 
 
 async def _stay(controller: Controller, full_screen: bool) -> bool:
@@ -101,53 +93,20 @@ def _on(kind: signal.Signals, handle: Callable[[], None]) -> AbstractContextMana
 
 def _sum_up(controller: Controller, *, again: bool) -> int:
     """With `again`, repeat the result, which has gone with the full screen."""
-    referee, log = controller.referee, controller.session.log_path
-    if not referee.seating:
-        if controller.key and not controller.habits.solo:
-            _say("You have left the lobby. The same command takes a seat again.")
+    snapshot = controller.snapshot
+    if snapshot.state is None:
+        if not snapshot.is_spectator and not snapshot.is_solo:
+            _say(Message("You have left the lobby. The same command takes a seat again."))
         return 0
-    if not (referee.status.is_final or controller.abandoned):
+    if not (snapshot.stage is Stage.OVER or controller.parting.has_abandoned):
         return 0
-    report = audit.report(referee)
-    if again or not controller.journal.concluded:
-        where = [f"The log is {paths.shown(log)}"] if log else []
-        _say(str(joined("\n", [*results.lines(report), *where])))
+    report = controller.report()
+    if again or not snapshot.is_concluded:
+        _say(joined("\n", results.lines(report)))
+        if snapshot.log:
+            _say(Message("The log is {path}", path=paths.shown(snapshot.log)))
     return report.verdict.exit_status
 
 
-async def _host_own_table(controller: Controller, relay: Relay) -> bool:
-    """Keep the relay and the bots for those who play on. True if that saw their game end."""
-    referee, session = controller.referee, controller.session
-    if (
-        not referee.seating
-        or not controller.company
-        or referee.status.is_final
-        or controller.abandoned
-    ):
-        return False
-    _say(f"Still hosting for {listed(controller.company)}, until their game ends. {_STOP}")
-    if session.has_seat_file and session.saved:
-        name = session.saved.ticket.asked_name
-        command = hosting.join_command(session.uplink.endpoint.address, name=name)
-        _say(f"To take your seat back meanwhile, in another terminal: {command}")
-    endpoint = hosting.own_endpoint(relay, session.uplink.endpoint.password)
-    async with watching(endpoint, referee.seating.opening, logged=False) as watcher:
-        return await watcher.until(lambda: watcher.over)
-
-
-async def _host_other_tables(controller: Controller) -> None:
-    if _serves_others(controller):
-        _say(f"Still hosting for the others here, until they leave. {_STOP}")
-    while _serves_others(controller):
-        await asyncio.sleep(_LOOK_SECONDS)
-
-
-def _serves_others(controller: Controller) -> bool:
-    """Whether a player of another process is at a live table of this process's relay."""
-    relay, ours = controller.venue.relay, {controller.key, *controller.venue.bot_keys}
-    rooms = relay.directory.rooms.values() if relay and not controller.habits.solo else ()
-    return any(not (room.table.ended or ours.issuperset(room.connected)) for room in rooms)
-
-
-def _say(text: str) -> None:
-    print(theme.legible(text, theme.terminal_encoding()))
+def _say(text: Text) -> None:
+    print(theme.legible(str(text), theme.terminal_encoding()))

@@ -1,12 +1,13 @@
-"""People at one table in this process: real visits and desks, over a real loopback relay."""
+"""People at one table in this process: real controllers, over a real loopback relay."""
 
 import asyncio
 import time
 
 from carats.client.net.address import Address
 from carats.client.net.connection import Endpoint
-from carats.client.play.controller import Controller, Habits
-from carats.client.play.house_bots import Venue
+from carats.client.play.controller import Controller
+from carats.client.play.local_host import LocalHost
+from carats.client.play.settings import Settings
 from carats.client.session import seats
 from carats.client.session.session import Session
 from carats.client.storage import folders
@@ -21,11 +22,27 @@ from tests.support.terminals import PATIENCE
 
 
 class Person:
-    def __init__(self, session, habits):
-        self.controller = Controller(session, Venue(pace=0, level="easy", patience=0), habits)
+    def __init__(self, session, settings):
+        host = LocalHost()
+        host.is_solo = settings.pop("solo", False)
+        settings = Settings(pace=0, level="easy", patience=0, **settings)
+        self.controller = Controller(session, settings, host)
         self.interpreter = Interpreter(self.controller)
         self.frame, self.composer = Frame(self.interpreter), PromptRows(self.interpreter)
         self.task = asyncio.create_task(self.controller.run())
+
+    @property
+    def snapshot(self):
+        return self.controller.snapshot
+
+    @property
+    def session(self):
+        """For a test to look behind the snapshot, as no front may."""
+        return self.controller._table.session
+
+    @property
+    def referee(self):
+        return self.session.referee
 
     def rows(self, width=80, height=24, typed=""):
         """The screen, but for its input line."""
@@ -40,7 +57,7 @@ class Person:
 
     @property
     def history(self):
-        return "\n".join(note.text for note in self.controller.notes)
+        return "\n".join(str(note.text) for note in self.snapshot.notes)
 
     async def until(self, condition):
         deadline = time.monotonic() + PATIENCE
@@ -62,8 +79,8 @@ class Person:
 
     async def play_on(self, at_each_move=lambda: None):
         while True:
-            await self.until(lambda: self.controller.deciding or self.controller.journal.concluded)
-            if self.controller.journal.concluded:
+            await self.until(lambda: self.snapshot.deciding or self.snapshot.is_concluded)
+            if self.snapshot.is_concluded:
                 return
             at_each_move()
             self.interpreter.enter("auto")
@@ -86,34 +103,34 @@ class Party:
             person.controller.leave()
         await asyncio.gather(*(person.task for person in self.people), return_exceptions=True)
         for person in self.people:
-            await person.controller.venue.close(keep_bots=False)
+            await person.controller.parting.close()
         self.relay.close()
 
-    async def sit(self, name, rules=None, **habits):
+    async def sit(self, name, rules=None, **settings):
         ticket = Ticket("join", name, asked_name=name, log=str(folders.new_log()))
         seat_file = seats.taken_back(ticket) or seats.new(ticket, rules or Rules(), None)
-        return await self._welcome(Session(self.endpoint, seat_file), Habits(**habits))
+        return await self._welcome(Session(self.endpoint, seat_file), settings)
 
     async def watch(self):
-        return await self._welcome(Session(self.endpoint, log=folders.new_log()), Habits())
+        return await self._welcome(Session(self.endpoint, log=folders.new_log()), {})
 
-    async def _welcome(self, session, habits):
-        self.people.append(person := Person(session, habits))
+    async def _welcome(self, session, settings):
+        self.people.append(person := Person(session, settings))
         await person.until(lambda: session.delivered and person.controller.arrived.is_set())
         return person
 
-    async def start(self, *names, bots=0, rules=None, **habits):
+    async def start(self, *names, bots=0, rules=None, **settings):
         """A dealt game. The first name opens the table."""
-        opener, *others = people = [await self.sit(name, rules, **habits) for name in names]
+        opener, *others = people = [await self.sit(name, rules, **settings) for name in names]
         for person in others:
             await person.type("ready")
         for _ in range(bots):
             await opener.type("bot")
-        lobby = opener.controller.referee.lobby
+        lobby = opener.referee.lobby
         await opener.until(
             lambda: sum(lobby.is_ready(g.key) for g in lobby.guests) == len(others) + bots
         )
         await opener.type("start")
         for person in people:
-            await person.until(lambda person=person: person.controller.view)
+            await person.until(lambda person=person: person.snapshot.view)
         return people

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from carats.client.model.snapshot import Note
 from carats.client.play.controller import Controller
-from carats.client.play.feed import Note
 from carats.client.text import lessons, lines
 from carats.client.text.lines import Line
 from carats.client.ui.input.actions import Page

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from carats import CaratsError
-from carats.client.play.controller import HOSTLESS_SECONDS
+from carats.client.play.current_table import HOSTLESS_SECONDS
 from carats.client.storage import folders
 from carats.client.ui.input import notation
 from carats.protocol.seat.admission import TurnedAway
@@ -153,7 +153,8 @@ async def test_when_the_host_stays_away_a_player_hosts_on_loopback(party):
     party.relay.close()
     await bo.see("The host is out of reach")
     assert "hosts the table here" not in bo.screen
-    bo.controller.session.online_changed -= HOSTLESS_SECONDS
+    bo.session.online_changed -= HOSTLESS_SECONDS
+    bo.controller.wake()  # As its timeout would.
     assert "`host` hosts the table here" in bo.screen
     await bo.type("host")
     await asyncio.gather(ada.play_on(), bo.play_on())

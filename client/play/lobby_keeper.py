@@ -1,0 +1,168 @@
+"""What a person asks of a lobby that takes time to carry out: bots, new options, the start."""
+
+from functools import partial
+
+from carats.client.play.current_table import CurrentTable
+from carats.client.play.house_bots import HouseBots, bot_names
+from carats.errors import CaratsError
+from carats.messages import Message, Text
+from carats.protocol.seat import admission, lobby_renewal
+from carats.protocol.table.lobby import Opening
+from carats.protocol.table.referee import Status
+from carats.rules import Rules
+
+
+class LobbyKeeper:
+    """It outlives each table, since what was asked at one may be carried out at the next."""
+
+    def __init__(self, table: CurrentTable, bots: HouseBots, *, is_solo: bool) -> None:
+        self.starts_itself = False
+        self.bots_to_seat: list[str] = []  # By name, once the lobby is ready for them.
+        self._table, self._bots, self._is_solo = table, bots, is_solo
+        self._bots_to_replace: set[str] = set()  # By name, with bots of the chosen level.
+        self._ready_at: bytes | None = None  # A table to which the person's ready mark is carried.
+
+    @property
+    def has_room(self) -> bool:
+        return self._table.is_opener and len(self._expected) < max(self._opening.seat_counts)
+
+    @property
+    def must_get_ready(self) -> bool:
+        """A seat that a start has overtaken is asked too: it countersigns only once it is ready."""
+        table, referee = self._table, self._table.referee
+        early = table.in_lobby or referee.status is Status.DEALING
+        if not early or table.key is None or self._ready_at == referee.table:
+            return False
+        return table.session.online and not referee.lobby.is_ready(table.key)
+
+    @property
+    def _opening(self) -> Opening:
+        assert self._table.opening is not None
+        return self._table.opening
+
+    @property
+    def _here(self) -> set[str]:
+        return {guest.name for guest in self._table.referee.lobby.guests}
+
+    @property
+    def _expected(self) -> set[str]:
+        """The names of those who are here, or about to be."""
+        return {*self._here, *self._bots.names, *self.bots_to_seat}
+
+    # What the person asks for
+
+    def start(self) -> None:
+        waits_for_bots = self._is_solo or self._bots_to_replace
+        if waits_for_bots and len(self._expected) in self._opening.seat_counts:
+            self.starts_itself = True  # The bots may still be sitting down.
+        else:
+            self._sign_start()
+
+    def add_bots(self, count: int, *taken: str) -> None:
+        self.bots_to_seat += bot_names(count, {*self._expected, *taken})
+
+    def remove(self, key: bytes, name: str) -> None:
+        self._table.session.do(partial(admission.remove, key=key))
+        self._bots.names.discard(name)
+
+    def set_level(self, level: str) -> None:
+        self._bots.level = level
+        self._bots_to_replace |= self._bots.names
+
+    def set_players(self, count: int | None) -> None:
+        rules = self._opening.rules
+        if count:
+            rules.check_for(count)
+            missing, guests = count - len(self._expected), self._table.referee.lobby.guests
+            bots = [guest for guest in guests if guest.key in self._bots.keys]
+            if -missing > len(bots):
+                raise CaratsError(
+                    Message("more than {count} are here: `remove` someone first", count=count)
+                )
+            if missing < 0:
+                for bot in bots[missing:]:
+                    self.remove(bot.key, bot.name)
+            elif self._is_solo:
+                self.add_bots(missing)
+        self._table.reopen(rules, count)
+
+    def set_rules(self, rules: Rules) -> None:
+        opening = self._opening
+        if opening.seats:
+            rules.check_for(opening.seats)
+        if rules != opening.rules:
+            self._table.reopen(rules, opening.seats)
+
+    def rematch(self) -> None:
+        """Join the rematch that is on offer, or else offer one, with as many bots."""
+        referee = self._table.referee
+        assert referee.seating is not None
+        self._bots.names.clear()
+        if referee.successor:
+            self._table.follow(referee.successor)
+        else:
+            self._table.reopen(self._opening.rules, self._opening.seats)
+            self.bots_to_seat = [guest.name for guest in referee.seating.guests if guest.bot]
+            self.starts_itself = self._is_solo
+
+    # Carrying it out
+
+    def catch_up(self) -> None:
+        """Raises `TurnedAway` if the table has been closed."""
+        table, session, referee = self._table, self._table.session, self._table.referee
+        if not session.online or referee.seating:
+            return
+        if referee.successor:
+            self._follow_opener(referee.successor)
+        elif referee.status is Status.ABANDONED:
+            raise admission.TurnedAway(Message("the opener has closed the table"))
+        elif self._ready_at == referee.table:
+            self._ready_at = None
+            session.do(lambda seat: seat.set_ready(True))
+        elif table.is_opener and lobby_renewal.is_due(referee.entries.values()):
+            table.reopen(self._opening.rules, self._opening.seats)
+        elif table.is_opener and session.delivered:
+            self._fill_seats()  # The host has our removals, so a new bot finds room.
+
+    def _fill_seats(self) -> None:
+        session, bots = self._table.session, self._bots
+        while self.bots_to_seat:
+            bots.seat(session.uplink.endpoint, self._opening, self.bots_to_seat.pop(0))
+        self._bots_to_replace &= bots.names
+        if self._bots_to_replace and self._here >= self._bots_to_replace:
+            self._replace_bots()
+        elif self.starts_itself and self._here >= bots.names and not self.obstacle:
+            self.starts_itself = False
+            self._sign_start()
+
+    @property
+    def obstacle(self) -> Text | None:
+        """Why the game cannot start yet. Only the opener is told."""
+        session = self._table.session
+        if session.seat is None or not self._table.is_opener:
+            return None
+        return admission.why_not_start(session.seat, session.present)
+
+    def _sign_start(self) -> None:
+        session = self._table.session
+        session.do(lambda seat: admission.start(seat, session.present))
+
+    def _replace_bots(self) -> None:
+        guests = self._table.referee.lobby.guests
+        leaving = [guest for guest in guests if guest.name in self._bots_to_replace]
+        self.add_bots(len(leaving))
+        for guest in leaving:
+            self.remove(guest.key, guest.name)
+        self._bots_to_replace.clear()
+
+    def _follow_opener(self, successor: Opening) -> None:
+        table, old = self._table, self._table.opening
+        if old is None or (old.rules, old.seats) != (successor.rules, successor.seats):
+            table.feed.add(Message("Everyone moves to a new table: check its options."), "strong")
+        else:
+            same = Message("Everyone moves to a new table, with the same options.")
+            table.feed.add(same, "faint")
+            marked = table.key and table.referee.lobby.is_ready(table.key)
+            if marked or self._ready_at == table.referee.table:
+                self._ready_at = successor.entry.id
+        table.follow(successor)

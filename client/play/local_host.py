@@ -1,0 +1,62 @@
+"""The relay that a person's own process may run beside their seat."""
+
+from collections.abc import Callable, Set
+
+from carats.client.model.snapshot import Invitation
+from carats.client.net import passwords
+from carats.client.net.address import Address
+from carats.client.net.connection import Endpoint
+from carats.client.play import hosting
+from carats.client.session.session import Session
+from carats.messages import Text
+from carats.protocol.wire.frames import DEFAULT_TABLE
+from carats.server.relay import PortTaken, Relay
+
+
+class LocalHost:
+    def __init__(self) -> None:
+        self.relay: Relay | None = None
+        self.is_solo = False  # For a game against bots alone: nobody else is told of the relay.
+        self.warn: Callable[[Text], None] = lambda warning: None  # Until there is a feed.
+
+    async def listen(self, bind: str, port: int, password: str | None) -> Endpoint:
+        self.relay = await hosting.start(bind, port, password, lambda warning: self.warn(warning))
+        return hosting.own_endpoint(self.relay, password)
+
+    async def listen_alone(self) -> Endpoint:
+        self.relay, self.is_solo = Relay(), True  # It keeps no log: the person's is enough.
+        await self.relay.listen("127.0.0.1", 0)
+        return Endpoint(Address(self.relay.host, self.relay.port))
+
+    async def take_over(self, session: Session) -> Endpoint:
+        """Listen in place of the host that this session has lost. Raises `CaratsError`."""
+        lost = session.uplink.endpoint
+        password = await passwords.to_host(
+            session.notes,
+            None if lost.guarded is False else lost.password,
+            lost.prompt,
+            self.warn,
+            "come back with CARATS_PASSWORD set",
+        )
+        bind = hosting.bind_in_place_of(lost)
+        try:
+            return await self.listen(bind, lost.address.port, password)
+        except PortTaken:
+            if not lost.roams:
+                raise  # Clients of a loopback host never search, so no other port would do.
+            return await self.listen(bind, 0, password)
+
+    def invitation(self, table: str) -> Invitation | None:
+        if self.relay is None or self.is_solo:
+            return None
+        commands = hosting.join_commands(self.relay, None if table == DEFAULT_TABLE else table)
+        return Invitation(tuple(commands), has_password=bool(self.relay.gate))
+
+    def serves_others(self, own_keys: Set[bytes | None]) -> bool:
+        """Whether a player of another process is at a live table of this relay."""
+        rooms = self.relay.directory.rooms.values() if self.relay and not self.is_solo else ()
+        return any(not (room.table.ended or own_keys >= set(room.connected)) for room in rooms)
+
+    def close(self) -> None:
+        if self.relay:
+            self.relay.close()

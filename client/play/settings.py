@@ -1,0 +1,50 @@
+"""What a person asks of a game, from the command line or from anywhere else."""
+
+import getpass
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from carats.client.bots.seated_bot import DEFAULT_PATIENCE
+from carats.client.net.address import Address
+from carats.client.storage import folders
+from carats.client.storage.seat_files import Ticket
+from carats.errors import CaratsError
+from carats.protocol.wire import text
+from carats.rules import Rules
+
+DEFAULT_LEVEL = "normal"
+DEFAULT_PACE = 1.0
+
+
+class TableOptions(NamedTuple):
+    rules: Rules = Rules()
+    players: int | None = None  # None allows any number that the rules do.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    name: str | None = None  # None stands for the login name.
+    colour: str | None = None  # The key of the colour wished for.
+    table: str | None = None  # The name of the table to join, watch or open.
+    options: TableOptions | None = None  # For a table that this person opens, if they gave any.
+    new: bool = False  # Take a new seat, even if an old one is unfinished.
+    resume: str | None = None  # The id of the seat to take back.
+    level: str = DEFAULT_LEVEL  # Of the house bots.
+    patience: float = DEFAULT_PATIENCE  # Seconds before house bots vote an absent seat out.
+    pace: float = DEFAULT_PACE  # Seconds before a house bot's move, and each card of the ending.
+    clock: float | None = None  # Seconds for each decision, after which the hint is played.
+    bell: bool = False
+
+    def ticket(self, command: str, address: Address) -> Ticket:
+        """The request that a seat file keeps, by which the same command finds the seat again."""
+        name, log = self.name or _login_name(), str(folders.new_log())
+        return Ticket(
+            command, name, self.table, self.name, colour=self.colour, log=log, address=str(address)
+        )
+
+
+def _login_name() -> str:
+    with suppress(OSError, KeyError, ImportError, CaratsError):
+        return text.typed_name(getpass.getuser().title())
+    return "Player"

@@ -1,0 +1,143 @@
+"""Copies what a page may know out of the live objects, and into a `Snapshot`."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+
+from carats.client.model.snapshot import (
+    Guest,
+    Lobby,
+    Permissions,
+    Seats,
+    Snapshot,
+    Stage,
+    Table,
+    Vote,
+)
+from carats.client.play import voting
+from carats.client.play.current_table import CurrentTable
+from carats.client.play.decision_clock import DecisionClock
+from carats.client.play.house_bots import HouseBots
+from carats.client.play.lobby_keeper import LobbyKeeper
+from carats.client.play.local_host import LocalHost
+from carats.client.play.settings import Settings
+from carats.client.session import ways_out
+from carats.protocol.table.lobby import colours_for
+from carats.rules import SEAT_COUNTS
+
+
+@dataclass(frozen=True)
+class SnapshotBuilder:
+    settings: Settings
+    table: CurrentTable
+    lobby: LobbyKeeper
+    bots: HouseBots
+    host: LocalHost
+    clock: DecisionClock
+
+    def build(self) -> Snapshot:
+        table, session, referee = self.table, self.table.session, self.table.referee
+        feed, position, vote = table.feed, referee.position, voting.vote_of(session)
+        guests = referee.seating.guests if referee.seating else referee.lobby.guests
+        ours = {table.key, *self.bots.keys}
+        return Snapshot(
+            table=self._table(),
+            stage=Stage.OVER if referee.status.is_final else Stage(referee.status.value),
+            lobby=self._lobby(),
+            company=tuple(guest.name for guest in guests if guest.key not in ours),
+            is_online=session.online,
+            is_host_overdue=table.is_host_overdue,
+            is_moving=table.is_moving,
+            is_rematch_offered=session.online and referee.successor is not None,
+            moment=position.prev if position else len(referee.entries),
+            state=referee.state,
+            is_dealt=position is not None and position.dealt,
+            code=position.code if position else None,
+            needs_decision=position is not None and position.call.needs_decision,
+            awaited=tuple(referee.awaited),
+            sealed=tuple(sorted(referee.sealed)),
+            connected=self._seats_of(session.present),
+            away=tuple(session.away()),
+            bots=self._seats_of({guest.key for guest in guests if guest.bot}),
+            house_bots=self._seats_of(self.bots.running_keys),
+            vote=vote,
+            is_spectator=table.key is None,
+            seat=session.seat.number if session.seat else None,
+            view=table.view,
+            is_deciding=table.deciding is not None,
+            must_get_ready=self.lobby.must_get_ready,
+            starts_itself=self.lobby.starts_itself,
+            may=self._permissions(vote),
+            guesses=tuple(table.guesses.items()),
+            clock=self.settings.clock,
+            deadline=self.clock.deadline,
+            rings_bell=self.settings.bell,
+            is_solo=self.host.is_solo,
+            notes=tuple(feed.notes),
+            is_ending=feed.is_ending,
+            in_suspense=feed.in_suspense,
+            outcome=feed.outcome,
+            log=session.log_path,
+        )
+
+    def _seats_of(self, keys: Container[bytes]) -> Seats:
+        seating = self.table.referee.seating
+        return tuple(n for n, key in enumerate(seating.keys) if key in keys) if seating else ()
+
+    def _table(self) -> Table | None:
+        if (opening := self.table.opening) is None:
+            return None
+        opener = self.table.referee.name_of(opening.entry.author)
+        return Table(
+            opening.entry.id, opening.name, opening.rules, tuple(opening.seat_counts), opener
+        )
+
+    def _lobby(self) -> Lobby | None:
+        table, lobby, present = self.table, self.table.referee.lobby, self.table.session.present
+        if table.opening is None or not table.in_lobby:
+            return None
+        seated = lobby.lineup[: SEAT_COUNTS[-1]]
+        colours = dict(zip((guest.key for guest in seated), colours_for(seated), strict=True))
+        guests = {
+            guest.key: Guest(
+                guest.key,
+                guest.name,
+                colours.get(guest.key),
+                is_you=guest.key == table.key,
+                is_bot=guest.bot,
+                is_opener=guest.key == lobby.opener,
+                is_connected=guest.key in present,
+                is_ready=lobby.is_ready(guest.key),
+            )
+            for guest in lobby.guests
+        }
+        return Lobby(
+            guests=tuple(guests[guest.key] for guest in lobby.lineup),
+            others=tuple(guest for guest in guests.values() if not guest.is_you),
+            opener_is_connected=lobby.opener in present,
+            is_yours=table.is_opener,
+            obstacle=self.lobby.obstacle,
+            bot_level=self.bots.level,
+            invitation=self.host.invitation(table.opening.name),
+        )
+
+    def _permissions(self, vote: Vote) -> Permissions:
+        table, session, referee = self.table, self.table.session, self.table.referee
+        is_seated, is_over = session.seat is not None, table.feed.outcome is not None
+        is_guest = is_seated and table.in_lobby and not table.is_opener
+        is_stranded = not session.online and table.opening is not None and session.has_seat_file
+        has_motion = session.online and bool(vote.motion)
+        has_next_table = is_seated or referee.successor is not None
+        return Permissions(
+            change_table=table.is_opener and session.online,
+            add_bot=self.lobby.has_room,
+            get_ready=self.lobby.must_get_ready and not table.is_opener,
+            stop_being_ready=is_guest and not self.lobby.must_get_ready,
+            say=is_seated and session.online,
+            vote_to_drop=has_motion or bool(vote.candidates),
+            vote_to_keep=has_motion,
+            host=is_stranded and self.host.relay is None,
+            resign=ways_out.may_resign(session),
+            abandon=ways_out.may_abandon(session),
+            rematch=is_over and session.online and referee.seating is not None and has_next_table,
+            review=is_over and referee.position is not None and referee.position.dealt,
+        )
