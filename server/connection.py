@@ -10,7 +10,7 @@ import time
 from contextlib import suppress
 from typing import Any, Protocol, cast
 
-from carats.protocol.wire import entries, frames, text
+from carats.protocol.wire import entries, frames, refusals, text
 from carats.protocol.wire.encoding import pack, unpack
 from carats.protocol.wire.errors import Malformed, Refused
 from carats.protocol.wire.handshake import HostHandshake, Wanted
@@ -79,8 +79,8 @@ class Connection(asyncio.BufferedProtocol):
         if self.room:
             self.room.release(self)
 
-    def refuse(self, code: str, reason: str) -> None:
-        self._send(frames.encode("error", code=code, reason=reason))
+    def refuse(self, error: Malformed | Refused) -> None:
+        self._send(frames.encode("error", code=error.code, reason=str(error)))
         self.close()
 
     # Reading
@@ -96,7 +96,7 @@ class Connection(asyncio.BufferedProtocol):
                 self._heard = time.monotonic()
                 self._receive(kind, fields)
         except (Malformed, Refused) as error:
-            self.refuse(error.code, str(error))
+            self.refuse(error)
 
     def _receive(self, kind: str, fields: dict[str, Any]) -> None:
         if kind == "entry" and self.room:
@@ -123,7 +123,7 @@ class Connection(asyncio.BufferedProtocol):
         except (Malformed, Refused) as error:
             if gate and error.code == "password":
                 gate.penalise(self.origin.network)
-            self.refuse(error.code, str(error))
+            self.refuse(error)
 
     def _enter_again(self, packed: bytes) -> None:
         if not self._closed:
@@ -148,7 +148,7 @@ class Connection(asyncio.BufferedProtocol):
             self._refusals += 1
             self._send(frames.encode("refused", id=entry.id, code=error.code, reason=str(error)))
         if self._refusals > bounds.refusals or self._repeats > bounds.repeats:
-            raise Refused("flood", "too many entries that this table cannot use")
+            raise refusals.of("flood")
 
     # Writing
 
@@ -191,7 +191,7 @@ class Connection(asyncio.BufferedProtocol):
         now, bounds = time.monotonic(), self._host.bounds
         self._schedule_tick()
         if self.room is None and now - self._born >= bounds.hello_seconds:
-            self.refuse("timeout", "this connection entered no table in time")
+            self.refuse(refusals.of("timeout"))
         elif now - min(self._heard, self._stalled_since or now) >= bounds.silence_seconds:
             self.close()
         elif self.room and self._stalled_since is None:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from carats.messages import Message
 from carats.protocol.wire import text
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Refused
@@ -16,7 +17,7 @@ from carats.server.table import name_in
 
 
 class Directory:
-    def __init__(self, bounds: Bounds, logs: Path | None, warn: Callable[[str], None]) -> None:
+    def __init__(self, bounds: Bounds, logs: Path | None, warn: Callable[[Message], None]) -> None:
         self.rooms: dict[bytes, Room] = {}
         self.stored = 0  # Bytes of entries, at all tables.
         self._stored_by: Counter[Origin] = Counter()
@@ -140,7 +141,7 @@ class Directory:
 
     def _free(self, room: Room) -> None:
         for visitor in list(room.visitors):
-            visitor.refuse("busy", "this table was idle, and the host needed its room")
+            visitor.refuse(Refused("busy", "this table was idle, and the host needed its room"))
         room.close()
         self._stored_by -= room.stored
         self.stored -= room.table.size

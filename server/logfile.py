@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from carats.errors import CaratsError
+from carats.messages import Message, Text
 from carats.protocol.wire import entries, limits, records, text
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Malformed, NotALog
@@ -19,15 +20,26 @@ class DiskError(CaratsError):
 
 
 @contextmanager
-def disk(doing: str, path: Path) -> Iterator[None]:
+def disk(failure: Text, path: Path | None = None) -> Iterator[None]:
+    """Turn an `OSError` into this failure, followed by the system's reason."""
     try:
         yield
     except OSError as error:
-        raise DiskError(f"cannot {doing} {_shown(path)}: {error.strerror or error}") from None
+        if not isinstance(failure, Message):
+            failure = Message("cannot {doing} {path}", doing=failure, path=path)
+        reason = error.strerror or str(error)
+        raise DiskError(
+            Message("{failure}: {reason}", failure=_with_printable_paths(failure), reason=reason)
+        ) from None
 
 
-def _shown(path: Path) -> str:
-    return text.printable(path, len(str(path)))
+def _with_printable_paths(message: Message) -> Message:
+    """A file's name can hold control characters, and bytes that are not UTF-8."""
+    values = {
+        key: text.printable(value, len(str(value))) if isinstance(value, Path) else value
+        for key, value in message.values
+    }
+    return Message(message.template, **values)
 
 
 def write_all(file: BinaryIO, data: bytes) -> None:
@@ -46,7 +58,7 @@ class LogFile:
 
     def __init__(self, path: Path, table: bytes) -> None:
         self.path = path
-        with disk("write the log", path):
+        with disk(Message("cannot write the log {path}", path=path)):
             path.parent.mkdir(parents=True, exist_ok=True)
             self._file = path.open("a+b", buffering=0)
             try:
@@ -56,7 +68,11 @@ class LogFile:
                 raise
 
     def _recover(self, table: bytes) -> list[Entry]:
-        taken = DiskError(f"{_shown(self.path)} holds something else, and is never overwritten")
+        taken = DiskError(
+            _with_printable_paths(
+                Message("{path} holds something else, and is never overwritten", path=self.path)
+            )
+        )
         size = os.fstat(self._file.fileno()).st_size
         if size > limits.LOG_BYTES:
             raise taken
@@ -81,11 +97,11 @@ class LogFile:
         return found
 
     def append(self, added: Iterable[Entry]) -> None:
-        with disk("write the log", self.path):
+        with disk(Message("cannot write the log {path}", path=self.path)):
             write_all(self._file, b"".join([records.encode(entry.raw) for entry in added]))
 
     def sync(self) -> None:
-        with disk("write the log", self.path):
+        with disk(Message("cannot write the log {path}", path=self.path)):
             if self.path.is_file() and not self._file.closed:
                 os.fsync(self._file.fileno())
 

@@ -14,7 +14,9 @@ from itertools import chain
 from pathlib import Path
 
 from carats.errors import CaratsError
+from carats.messages import Message
 from carats.protocol.wire.datagrams import Listing, Query, Reply
+from carats.protocol.wire.errors import Refused
 from carats.server import addresses, beacon
 from carats.server.addresses import Origin
 from carats.server.bounds import Bounds
@@ -34,7 +36,7 @@ class Relay:
         logs: Path | None = None,
         password: str | None = None,
         bounds: Bounds | None = None,
-        warn: Callable[[str], None] = lambda warning: None,
+        warn: Callable[[Message], None] = lambda warning: None,
     ) -> None:
         self.id = secrets.token_bytes(16)
         self.bounds = bounds = (bounds or Bounds()).within_open_files()
@@ -83,7 +85,12 @@ class Relay:
             try:
                 self._closers.append((await beacon.light(self.answer, family, bound)).close)
             except OSError as error:
-                self._warn(f"Searches may not find this host ({error.strerror}); give its address.")
+                self._warn(
+                    Message(
+                        "Searches may not find this host ({reason}); give its address.",
+                        reason=error.strerror,
+                    )
+                )
 
     def close(self) -> None:
         if self._sweeper:
@@ -110,12 +117,14 @@ class Relay:
         share = bounds.connections_each * bounds.shares(origin)
         if self._connections_from[origin] > share:
             reason = f"your address has {share} connections to this host, which is its share"
-            self._least_needed(connection, origin).refuse("busy", reason)
+            self._least_needed(connection, origin).refuse(Refused("busy", reason))
         elif (
             len(self._strangers) + len(self._visitors) > bounds.connections
             or len(self._strangers) > bounds.strangers
         ):
-            self._least_needed(connection).refuse("busy", "this host has too many connections")
+            self._least_needed(connection).refuse(
+                Refused("busy", "this host has too many connections")
+            )
 
     def _least_needed(self, newcomer: Connection, origin: Origin | None = None) -> Connection:
         """Junk and silence make way for the newcomer, and then onlookers; players never do."""
@@ -148,15 +157,25 @@ def _bind(host: str, port: int) -> socket.socket:
         both = address[0] == "::" and socket.has_dualstack_ipv6()
         return socket.create_server(address, family=family, backlog=_BACKLOG, dualstack_ipv6=both)
     except (socket.gaierror, UnicodeError):
-        raise CaratsError(f"cannot listen on '{host}': give an address of this machine") from None
+        raise CaratsError(
+            Message("cannot listen on '{host}': give an address of this machine", host=host)
+        ) from None
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise PortTaken(
-                f"port {port} is taken, perhaps by another host. --port 0 picks a free one"
+                Message(
+                    "port {port} is taken, perhaps by another host. --port 0 picks a free one",
+                    port=port,
+                )
             ) from None
         reason = os.strerror(error.errno or 0)
         raise CaratsError(
-            f"cannot listen on {host} port {port}: {reason}. Check --bind and --port"
+            Message(
+                "cannot listen on {host} port {port}: {reason}. Check --bind and --port",
+                host=host,
+                port=port,
+                reason=reason,
+            )
         ) from None
 
 

@@ -9,7 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
-from carats.protocol.wire import entries, frames
+from carats.messages import Message
+from carats.protocol.wire import entries, frames, refusals
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Refused
 from carats.server.addresses import Origin
@@ -24,7 +25,7 @@ class Visitor(Protocol):
 
     def catch_up(self) -> None: ...
 
-    def refuse(self, code: str, reason: str) -> None: ...
+    def refuse(self, error: Refused) -> None: ...
 
 
 class Room:
@@ -34,7 +35,7 @@ class Room:
         origin: Origin,
         bounds: Bounds,
         logs: Path | None,
-        warn: Callable[[str], None],
+        warn: Callable[[Message], None],
     ) -> None:
         self.table = Table(opening)
         self.visitors: list[Visitor] = []
@@ -84,13 +85,17 @@ class Room:
         """A lobby's opener connects again, and so hears of the lobby that has the name."""
         if not (self.table.started or self.table.ended):
             for opener in [v for v in self.visitors if v.key == self.table.opening.author]:
-                opener.refuse("busy", "this lobby did not start in time, and has lost its name")
+                opener.refuse(
+                    Refused("busy", "this lobby did not start in time, and has lost its name")
+                )
 
     def admit(self, visitor: Visitor) -> None:
         for other in [v for v in self.visitors if v.key and v.key == visitor.key]:
-            other.refuse("replaced", "this seat has connected from somewhere else")
+            other.refuse(refusals.of("replaced"))
         if not self.table.is_player(visitor.key) and len(self.visitors) >= self._bounds.visitors:
-            self._displaced_by(visitor).refuse("busy", "this table needed the room for another")
+            self._displaced_by(visitor).refuse(
+                Refused("busy", "this table needed the room for another")
+            )
         if visitor.key and visitor.origin != self.origin:
             self._expect_start()
         if self._log is None:
@@ -186,6 +191,11 @@ class Room:
 
     def _give_up_log(self, error: DiskError) -> None:
         # Each player has saved its entries before sending them, so no move is at stake.
-        self._warn(f"{error}. The game goes on, and the players' own logs will hold all of it.")
+        self._warn(
+            Message(
+                "{error}. The game goes on, and the players' own logs will hold all of it.",
+                error=error,
+            )
+        )
         self.close()
         self._path = None

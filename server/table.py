@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from carats.protocol.wire import entries, frames, text
+from carats.protocol.wire import entries, frames, refusals, text
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Malformed, Refused
 from carats.protocol.wire.limits import KIB
@@ -81,7 +81,7 @@ class Table:
             raise Refused("roster", "that entry belongs to another table")
         if entry.kind == "join" and not entry.step:
             if self._listed is not None and entry.id not in self._listed:
-                raise Refused("started", "the game at this table has started")
+                raise refusals.of("started")
         elif entry.author not in self._roster:
             raise Refused("roster", "that entry's author has no seat at this table")
         elif self._listed is None and share_of(entry) in ("game", "ballot"):

@@ -7,6 +7,7 @@ from carats.client.bots.patience import Delays, Waits
 from carats.client.session import seats
 from carats.client.session.session import Session
 from carats.client.storage.seat_files import SeatFile
+from carats.messages import Message
 from carats.protocol.seat import admission, lobby_renewal
 from carats.protocol.seat.seat import Seat
 
@@ -23,7 +24,7 @@ class BotLobby:
         """Do what is due, and return when to look again. Raises `TurnedAway` on giving up."""
         lobby = seat.referee.lobby
         if self._leaves_at <= time.monotonic():
-            raise _give_up(session, "too few players have come, so the game cannot start")
+            raise _give_up(session, Message("too few players have come, so the game cannot start"))
         if not lobby.is_ready(seat.key):
             session.do(lambda seat: seat.set_ready(True))
         assert lobby.opening is not None
@@ -64,14 +65,18 @@ class BotLobby:
         self._delays.note([name] if is_full else [], now)
         due = now + self._waits.stuck - self._delays.of(name) if is_full else inf
         if due <= now:
-            raise _give_up(session, "the table is full, and its opener does not start. Try again")
+            raise _give_up(
+                session, Message("the table is full, and its opener does not start. Try again")
+            )
         if opener not in session.present:
             due = min(due, session.missed_since(opener) + self._waits.absent)
         if due <= now:
-            raise _give_up(session, "the table's opener has gone, so it cannot start. Try again")
+            raise _give_up(
+                session, Message("the table's opener has gone, so it cannot start. Try again")
+            )
         return due
 
 
-def _give_up(session: Session, reason: str) -> admission.TurnedAway:
+def _give_up(session: Session, reason: Message) -> admission.TurnedAway:
     session.abandon()
     return admission.TurnedAway(reason)

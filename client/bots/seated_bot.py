@@ -16,6 +16,7 @@ from carats.client.net.connection import ConnectionLost, Endpoint
 from carats.client.session import seats, ways_out
 from carats.client.session.session import Session
 from carats.client.storage.seat_files import SeatFile
+from carats.messages import Message, Text, sentences
 from carats.protocol.seat.seat import Seat
 from carats.protocol.table.referee import Status
 from carats.protocol.table.votes import KEEP, Motion
@@ -25,10 +26,10 @@ _SEED_GRACE_SECONDS = 10.0  # A seat that is connected may still be checking the
 
 
 @dataclass(frozen=True)
-class Manner:
+class BotSettings:
     delay: float = 0.0  # A pause before each decision.
     patience: float = DEFAULT_PATIENCE
-    report: Callable[[str], None] = lambda notice: None
+    report: Callable[[Text], None] = lambda notice: None
     on_session: Callable[[Session], None] = lambda session: None  # Called before each connects.
     keeps_seat: bool = False  # Whether the caller retires the seat, once it has used the result.
     has_owner: bool = False  # Whether a person at the table runs it.
@@ -38,32 +39,35 @@ class Manner:
         return waits_for(self.patience, self.delay, has_owner=self.has_owner)
 
 
+Manner = BotSettings
+
+
 async def play(
     endpoint: Endpoint,
     seat_file: SeatFile,
     strategy: Strategy,
-    manner: Manner,
+    settings: BotSettings,
     log: Path | None = None,
 ) -> Session:
     """Play one game to its end, following the opener to any table that succeeds this one."""
-    lobby = BotLobby(manner.waits)
+    lobby = BotLobby(settings.waits)
     while True:
         session = Session(endpoint, seat_file, log=log, keeps_seat=True)
-        session.on_notice.append(manner.report)
-        manner.on_session(session)
+        session.on_notice.append(settings.report)
+        settings.on_session(session)
         async with session:
             try:
-                await _Sitter(session, strategy, manner, lobby).sit()
+                await _SeatedBot(session, strategy, settings, lobby).play()
             except asyncio.CancelledError:
                 if session.referee.status is Status.LOBBY and session.online:
                     session.abandon()  # The seat would only hold the others up.
                 raise
             successor = None if session.referee.seating else session.referee.successor
-            if successor or not manner.keeps_seat:
+            if successor or not settings.keeps_seat:
                 session.retire()
             if successor is None:
                 return session
-            endpoint = session.uplink.endpoint
+            endpoint = session.endpoint
             seat_file, lobby.opened = lobby.opened or seats.following(session, successor), None
 
 
@@ -73,27 +77,29 @@ def _is_played_out(session: Session) -> bool:
 
 def _no_host(session: Session) -> ConnectionLost:
     return ConnectionLost(
-        f"no host at {session.uplink.endpoint.address}. "
-        "The seat is kept for the same command; add --new to take a new one"
+        Message(
+            "no host at {address}. The seat is kept for the same command; add --new to take a new one",
+            address=session.endpoint.address,
+        )
     )
 
 
-class _Sitter:
+class _SeatedBot:
     def __init__(
-        self, session: Session, strategy: Strategy, manner: Manner, lobby: BotLobby
+        self, session: Session, strategy: Strategy, settings: BotSettings, lobby: BotLobby
     ) -> None:
-        self._session, self._strategy, self._manner = session, strategy, manner
+        self._session, self._strategy, self._settings = session, strategy, settings
         self._prev, self._step_began = b"", time.monotonic()
-        self._lobby, self._waits = lobby, manner.waits
+        self._lobby, self._waits = lobby, settings.waits
         self._voted_at = 0.0
-        self._complaint = ""
+        self._reported_absent = ""
 
-    async def sit(self) -> None:
-        session, patience = self._session, self._manner.patience
+    async def play(self) -> None:
+        session, patience = self._session, self._settings.patience
         wait = patience if session.resumed else None
         if not await session.until(lambda: session.online or _is_played_out(session), wait):
             raise _no_host(session)
-        bot = self._strategy.start(secrets.SystemRandom(), self._manner.report)
+        bot = self._strategy.start(secrets.SystemRandom(), self._settings.report)
         try:
             while not session.over and await self._attend(bot):
                 pass
@@ -135,8 +141,8 @@ class _Sitter:
     async def _decide(self, bot: GuardedBot, seat: Seat) -> None:
         session, position, view = self._session, seat.referee.position, seat.view()
         assert view is not None
-        if self._manner.delay:
-            await asyncio.sleep(self._manner.delay)
+        if self._settings.delay:
+            await asyncio.sleep(self._settings.delay)
         move = await asyncio.to_thread(bot.choose, view)
         await session.until(lambda: session.online, self._waits.stuck)
         if session.online and seat.referee.position is position and seat.must_decide:
@@ -157,12 +163,16 @@ class _Sitter:
 
     def _give_up(self) -> None:
         if self._session.referee.status is Status.DEALING:
-            self._manner.report("The deal has been held up for too long, so this seat abandons it.")
+            self._settings.report(
+                Message("The deal has been held up for too long, so this seat abandons it.")
+            )
             self._session.abandon()
         else:
-            self._manner.report(
-                "The game has been held up for too long, so this seat stops waiting. "
-                "It is kept for the same command; --new takes a new one."
+            self._settings.report(
+                Message(
+                    "The game has been held up for too long, so this seat stops waiting. "
+                    "It is kept for the same command; --new takes a new one."
+                )
             )
             self._session.set_aside()
 
@@ -200,7 +210,9 @@ class _Sitter:
                 return inf
         if absent_at <= now and (not (poll := seat.bound_by) or any(map(poll.awaits, away))):
             assert seat.referee.state is not None
-            self._complain(", ".join(seat.referee.state.names[absent] for absent in sorted(away)))
+            self._report_absent(
+                ", ".join(seat.referee.state.names[absent] for absent in sorted(away))
+            )
         return min((due for due in (absent_at, idle_at) if due > now), default=inf)
 
     def _absences_count_at(self) -> float:
@@ -224,8 +236,9 @@ class _Sitter:
         movers = seat.referee.poll.movers(motion)
         return self._waits.idle if all(mover.bot for mover in movers) else self._waits.absent
 
-    def _complain(self, names: str) -> None:
-        if names != self._complaint:
-            self._complaint = names
-            way_out = " This seat was taken back; --new takes a new one." * self._session.resumed
-            self._manner.report(f"The game waits for {names} to return.{way_out}")
+    def _report_absent(self, names: str) -> None:
+        if names != self._reported_absent:
+            self._reported_absent = names
+            waits = Message("The game waits for {names} to return.", names=names)
+            way_out = Message("This seat was taken back; --new takes a new one.")
+            self._settings.report(sentences(waits, way_out if self._session.resumed else None))

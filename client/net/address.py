@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from carats import numerals
 from carats.errors import CaratsError
+from carats.messages import Message
 from carats.protocol.wire.frames import DEFAULT_PORT
 from carats.protocol.wire.text import printable
 
@@ -34,8 +35,11 @@ class Address(NamedTuple):
         number = port_number(port)
         if not number or not host or " " in host or not host.isprintable():
             raise CaratsError(
-                f"cannot read the address '{printable(typed, 80)}': "
-                "write it as HOST, HOST:PORT or [IPv6]:PORT, with a port from 1 to 65535"
+                Message(
+                    "cannot read the address '{typed}': "
+                    "write it as HOST, HOST:PORT or [IPv6]:PORT, with a port from 1 to 65535",
+                    typed=printable(typed, 80),
+                )
             )
         return Address(host, number)
 

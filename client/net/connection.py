@@ -10,7 +10,8 @@ from typing import Any
 from carats.client.net.address import Address
 from carats.client.net.passwords import Prompt
 from carats.errors import CaratsError
-from carats.protocol.wire import frames, limits, password, text
+from carats.messages import Message
+from carats.protocol.wire import frames, limits, password, refusals
 from carats.protocol.wire.entries import Signer
 from carats.protocol.wire.errors import Malformed, Refused
 from carats.protocol.wire.frames import Frame
@@ -56,36 +57,50 @@ class HostConnection:
     @staticmethod
     async def greet(address: Address) -> "HostConnection":
         """Connect, and agree on the protocol."""
-        link = HostConnection(address, *await _connect(address))
+        connection = HostConnection(address, *await _connect(address))
         try:
-            link.send(link._handshake.hello())
+            connection.send(connection._handshake.hello())
             async with asyncio.timeout(CONNECT_SECONDS):
-                link.relay, link.salt = link._handshake.read_welcome(await link._expect("welcome"))
+                connection.relay, connection.salt = connection._handshake.read_welcome(
+                    await connection._expect("welcome")
+                )
         except BaseException as error:
-            link.close()
+            connection.close()
             if isinstance(error, TimeoutError):
                 raise ConnectionLost(
-                    f"what listens at {address} does not answer: it is stuck, or not a Carats host"
+                    Message(
+                        "what listens at {address} does not answer: "
+                        "it is stuck, or not a Carats host",
+                        address=address,
+                    )
                 ) from None
             if isinstance(error, Malformed | ConnectionLost):
                 raise ConnectionLost(
-                    f"what answers at {address} is not a Carats host. Check the address and port"
+                    Message(
+                        "what answers at {address} is not a Carats host. "
+                        "Check the address and port",
+                        address=address,
+                    )
                 ) from None
             raise
-        return link
+        return connection
 
     async def enter(self, wanted: Wanted, signer: Signer | None, secret: str | None) -> bytes:
         """Enter a table, and return its id. Its entries follow."""
         key = None
         if self.salt:
             if secret is None:
-                raise Refused("password", "this host asks for a password; set CARATS_PASSWORD")
+                raise Refused(
+                    "password", Message("this host asks for a password; set CARATS_PASSWORD")
+                )
             key = await asyncio.to_thread(password.stretch, secret, self.salt)
         self.send(self._handshake.enter(wanted, signer, key))
         try:
             table, self.namesake = self._handshake.read_table(await self._expect("table"))
         except UnprovenHost:
-            raise ConnectionLost(f"the host at {self.address} does not know the password") from None
+            raise ConnectionLost(
+                Message("the host at {address} does not know the password", address=self.address)
+            ) from None
         self._ping()
         return table
 
@@ -107,15 +122,15 @@ class HostConnection:
             async with asyncio.timeout(frames.SILENCE_SECONDS):
                 while not self._frames:
                     if not (data := await self._reader.read(64 * limits.KIB)):
-                        raise ConnectionLost("the host closed the connection")
+                        raise ConnectionLost(Message("the host closed the connection"))
                     self._frames.extend(self._decoder.feed(data))
         except TimeoutError:
-            raise ConnectionLost("the host has gone silent") from None
+            raise ConnectionLost(Message("the host has gone silent")) from None
         except OSError:
-            raise ConnectionLost("the connection to the host broke") from None
+            raise ConnectionLost(Message("the connection to the host broke")) from None
         kind, fields = self._frames.popleft()
         if kind == "error":
-            raise Refused(text.printable(fields.get("code")), text.printable(fields.get("reason")))
+            raise refusals.read(fields)
         return kind, fields
 
     def send(self, data: bytes) -> None:
@@ -141,10 +156,18 @@ async def _connect(address: Address) -> tuple[asyncio.StreamReader, asyncio.Stre
             return await asyncio.open_connection(address.host, address.port)
     except (socket.gaierror, UnicodeError):
         raise ConnectionLost(
-            f"no machine is called '{address.host}'. Check the name, or use its IP address"
+            Message(
+                "no machine is called '{host}'. Check the name, or use its IP address",
+                host=address.host,
+            )
         ) from None
     except OSError as error:
-        reason = os.strerror(error.errno).lower() if error.errno else "no answer"
+        reason = os.strerror(error.errno).lower() if error.errno else Message("no answer")
         raise ConnectionLost(
-            f"no host at {address} ({reason}). Check the address, and that `carats host` runs there"
+            Message(
+                "no host at {address} ({reason}). "
+                "Check the address, and that `carats host` runs there",
+                address=address,
+                reason=reason,
+            )
         ) from None

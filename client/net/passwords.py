@@ -4,15 +4,16 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable
 
-from carats.client.storage.seat_notes import Notes
+from carats.client.storage.seat_notes import HostNotes
 from carats.errors import CaratsError
+from carats.messages import Message, Text
 
-_UNKNOWN = (
-    "This seat file cannot tell whether its table had a password, and it is hosted without one: "
-    "anybody who can reach this host can watch. If it had one, quit, and {advice}."
+_CHANGED = Message(
+    "This is not the password that the table had. The others need the new one to get in."
 )
-_CHANGED = "This is not the password that the table had. The others need the new one to get in."
-_AGAIN = "That is not this table's password. Try again, or repeat it to change the password: "
+_AGAIN = Message(
+    "That is not this table's password. Try again, or repeat it to change the password: "
+)
 
 
 def from_environment() -> str | None:
@@ -22,7 +23,7 @@ def from_environment() -> str | None:
 class Prompt:
     """Asks the person at the terminal, once for all the connections of this process."""
 
-    def __init__(self, read: Callable[[str], Awaitable[str | None]]) -> None:
+    def __init__(self, read: Callable[[Text], Awaitable[str | None]]) -> None:
         self.read = read
         self._latest: str | None = None
         self._asking = asyncio.Lock()
@@ -30,33 +31,50 @@ class Prompt:
     async def instead_of(self, refused: str | None) -> str:
         async with self._asking:
             if self._latest in (None, refused):
-                why = "The host asks for a password" if refused is None else "Wrong password"
-                self._latest = await self.read(f"{why}. Password: ")
+                self._latest = await self.read(
+                    Message("The host asks for a password. Password: ")
+                    if refused is None
+                    else Message("Wrong password. Password: ")
+                )
             return _required(self._latest)
 
 
 def _required(typed: str | None) -> str:
     if not typed:
-        raise CaratsError("no password was given")
+        raise CaratsError(Message("no password was given"))
     return typed
 
 
 async def to_host(
-    notes: Notes, known: str | None, prompt: Prompt | None, warn: Callable[[str], None], advice: str
+    notes: HostNotes,
+    known: str | None,
+    prompt: Prompt | None,
+    warn: Callable[[Message], None],
+    advice: Text,
 ) -> str | None:
     """The password for a relay that takes this seat's table up. `advice` says how to set one."""
     if not notes.guarded:
         if notes.guarded is None and known is None:
-            warn(_UNKNOWN.format(advice=advice))
+            warn(
+                Message(
+                    "This seat file cannot tell whether its table had a password, and it is hosted "
+                    "without one: anybody who can reach this host can watch. "
+                    "If it had one, quit, and {advice}.",
+                    advice=advice,
+                )
+            )
         return known
     secret = known or from_environment()
     if secret is None:
         if prompt is None:
             raise CaratsError(
-                "this table has a password, and there is no terminal to ask at: set CARATS_PASSWORD"
+                Message(
+                    "this table has a password, and there is no terminal to ask at: "
+                    "set CARATS_PASSWORD"
+                )
             )
-        secret = _required(await prompt.read("This table has a password. Password: "))
-    while notes.contradict(secret):
+        secret = _required(await prompt.read(Message("This table has a password. Password: ")))
+    while notes.rule_out(secret):
         again = _required(await prompt.read(_AGAIN)) if prompt else secret
         if again == secret:
             warn(_CHANGED)

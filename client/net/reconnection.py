@@ -9,6 +9,8 @@ from typing import Protocol
 from carats.client.net import discovery
 from carats.client.net.address import Address
 from carats.client.net.connection import ConnectionLost, Endpoint, HostConnection
+from carats.errors import CaratsError
+from carats.messages import Message
 from carats.protocol.wire.entries import Signer
 from carats.protocol.wire.errors import Malformed, Refused
 from carats.protocol.wire.frames import Frame
@@ -22,7 +24,7 @@ _FINAL = ("version", "password", "replaced")
 
 
 class Subscriber(Protocol):
-    """What an uplink serves."""
+    """The session that a `Reconnector` keeps connected."""
 
     signer: Signer | None
 
@@ -30,40 +32,40 @@ class Subscriber(Protocol):
 
     def reached(self, endpoint: Endpoint) -> None: ...
 
-    def entered(self, table: bytes) -> None: ...
+    def entered(self, table: bytes, namesake: object) -> None: ...
 
     def received(self, frames: list[Frame]) -> None: ...
 
-    def lost(self, reason: str) -> None: ...
+    def lost(self, reason: CaratsError) -> None: ...
 
     def company(self) -> int | None:
         """How many seats are connected, if any seat in play is not."""
 
 
 class Reconnector:
-    def __init__(self, endpoint: Endpoint, rider: Subscriber) -> None:
+    def __init__(self, endpoint: Endpoint, subscriber: Subscriber) -> None:
         self.endpoint = endpoint
-        self.link: HostConnection | None = None
-        self._rider = rider
+        self.connection: HostConnection | None = None
+        self._subscriber = subscriber
         self._moved = asyncio.Event()
 
     async def run(self, persist: bool) -> None:
         """Serve until cancelled. Unless `persist`, failing to get in at first is an error."""
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(self._roam())
+            tasks.create_task(self._follow_table())
             pause = _FIRST_RETRY_SECONDS
             while True:
                 began = time.monotonic()
                 try:
-                    await self._ride()
+                    await self._serve_one_connection()
                 except (ConnectionLost, Malformed, Refused) as error:
-                    persist = persist or self.link is not None
+                    persist = persist or self.connection is not None
                     code = error.code if isinstance(error, Refused) else None
                     prompt = self.endpoint.prompt if code == "password" else None
                     if not persist or (code in _FINAL and not prompt):
                         raise
-                    self.link = None
-                    self._rider.lost(str(error))
+                    self.connection = None
+                    self._subscriber.lost(error)
                     if prompt:
                         password = await prompt.instead_of(self.endpoint.password)
                         self.endpoint = replace(self.endpoint, password=password)
@@ -77,35 +79,41 @@ class Reconnector:
         password = password or self.endpoint.password
         self.endpoint = replace(self.endpoint, address=address, password=password)
         self._moved.set()
-        if self.link:
-            self.link.close()
+        if self.connection:
+            self.connection.close()
 
-    async def _ride(self) -> None:
+    async def _serve_one_connection(self) -> None:
         self._moved.clear()
-        link = await HostConnection.greet(self.endpoint.address)
+        connection = await HostConnection.greet(self.endpoint.address)
         try:
-            if self.endpoint.guarded and not link.salt:
+            if self.endpoint.guarded and not connection.salt:
                 raise ConnectionLost(
-                    f"the host at {link.address} has no password, and this table has one"
+                    Message(
+                        "the host at {address} has no password, and this table has one",
+                        address=connection.address,
+                    )
                 )
-            table = await link.enter(
-                self._rider.wanted(), self._rider.signer, self.endpoint.password
+            table = await connection.enter(
+                self._subscriber.wanted(), self._subscriber.signer, self.endpoint.password
             )
-            self.link, self.endpoint = link, replace(self.endpoint, guarded=bool(link.salt))
-            self._rider.reached(self.endpoint)
-            self._rider.entered(table)
+            self.connection, self.endpoint = (
+                connection,
+                replace(self.endpoint, guarded=bool(connection.salt)),
+            )
+            self._subscriber.reached(self.endpoint)
+            self._subscriber.entered(table, connection.namesake)
             while not self._moved.is_set():
-                self._rider.received(await link.receive())
-            raise ConnectionLost("the table has moved to another host")
+                self._subscriber.received(await connection.receive())
+            raise ConnectionLost(Message("the table has moved to another host"))
         finally:
-            link.close()
+            connection.close()
 
-    async def _roam(self) -> None:
+    async def _follow_table(self) -> None:
         """All prefer the relay with the most seats, then the highest id, and so settle on one."""
         while self.endpoint.roams:
             await asyncio.sleep(_SEARCH_SECONDS)
-            table = self._rider.wanted().table
-            if table is None or (self.link and self._rider.company() is None):
+            table = self._subscriber.wanted().table
+            if table is None or (self.connection and self._subscriber.company() is None):
                 continue
             offers = {
                 (listing.connected, found.reply.relay): found.address
@@ -115,10 +123,10 @@ class Reconnector:
             }
             if not offers:
                 continue
-            best, company = max(offers), self._rider.company()
-            if self.link is None or (
+            best, company = max(offers), self._subscriber.company()
+            if self.connection is None or (
                 company is not None
-                and best[1] != self.link.relay
-                and best > (company, self.link.relay)
+                and best[1] != self.connection.relay
+                and best > (company, self.connection.relay)
             ):
                 self.move_to(offers[best])

@@ -11,9 +11,9 @@ from carats.client.session.session import Session
 from carats.client.storage import folders, seat_files
 from carats.client.storage.seat_files import Saved, SeatFile
 from carats.errors import CaratsError
+from carats.messages import Message
 from carats.protocol.table.referee import Referee, Status
-from carats.protocol.wire import entries, limits, records
-from carats.protocol.wire.encoding import array, blob
+from carats.protocol.wire import entries, frames, limits, records
 from carats.protocol.wire.entries import Signer
 from carats.protocol.wire.errors import Malformed, Refused
 from carats.protocol.wire.handshake import Wanted
@@ -130,39 +130,39 @@ async def _look(
     endpoint: Endpoint, wanted: Wanted, referee: Referee | None
 ) -> tuple[Referee, frozenset[bytes]] | None:
     """The table with the host's entries added, and who is connected; None if there is none."""
-    link = await HostConnection.greet(endpoint.address)
+    connection = await HostConnection.greet(endpoint.address)
     try:
         async with asyncio.timeout(_LOOK_SECONDS):
-            table = await link.enter(wanted, None, endpoint.password)
+            table = await connection.enter(wanted, None, endpoint.password)
             referee = referee or Referee(table)
-            return referee, await _catch_up(link, referee)
+            return referee, await _catch_up(connection, referee)
     except TimeoutError:
-        raise ConnectionLost("the host has gone silent") from None
+        raise ConnectionLost(Message("the host has gone silent")) from None
     except Refused as refusal:
         if refusal.code == "no-table":
             return None
         raise
     finally:
-        link.close()
+        connection.close()
 
 
-async def _catch_up(link: HostConnection, referee: Referee) -> frozenset[bytes]:
+async def _catch_up(connection: HostConnection, referee: Referee) -> frozenset[bytes]:
     present: frozenset[bytes] = frozenset()
     while True:
-        for kind, fields in await link.receive():
+        for kind, fields in await connection.receive():
             if kind == "entry":
                 _add(referee, fields.get("entry"))
             elif kind == "present":
-                present = frozenset(map(blob, array(fields.get("keys"), 0, 1000)))
+                present = frames.present_keys(fields)
             elif kind == "synced":
                 return present
 
 
-async def settle(seat_file: SeatFile, endpoint: Endpoint) -> str | None:
+async def settle(seat_file: SeatFile, endpoint: Endpoint) -> Message | None:
     """Fetch an ending into the log, which retires the seat. Returns what to tell its owner."""
     async with Session(endpoint, seat_file) as session:
         with suppress(CaratsError):
             await session.until(lambda: session.over, _SETTLE_SECONDS)
     if not (session.referee.seating and session.log_path):
         return None
-    return f"Your earlier game here has ended. Its log is {session.log_path}"
+    return Message("Your earlier game here has ended. Its log is {path}", path=session.log_path)

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from carats.client.session.session import Session
 from carats.client.storage import folders, seat_files
-from carats.client.storage.seat_files import SeatFile, Ticket
+from carats.client.storage.seat_files import SeatFile
+from carats.client.storage.ticket import Ticket
 from carats.errors import CaratsError
+from carats.messages import Message
 from carats.protocol.seat.signatory import Secrets
 from carats.protocol.table import lobby
 from carats.protocol.table.lobby import Opening
@@ -64,14 +66,13 @@ def by_id(typed: str, *commands: str) -> SeatFile:
         if path.stem == typed and (head is None or head.ticket.command in commands):
             if seat_file := seat_files.take(path):
                 return seat_file
-            raise CaratsError(f"the seat {typed} is being played by another process")
+            raise CaratsError(Message("the seat {id} is being played by another process", id=typed))
     raise CaratsError(
-        f"this command has no unfinished seat '{printable(typed, 40)}'. `carats seats` lists them"
+        Message(
+            "this command has no unfinished seat '{id}'. `carats seats` lists them",
+            id=printable(typed, 40),
+        )
     )
-
-
-def is_house_bot(ticket: Ticket) -> bool:
-    return ticket.command == seat_files.HOUSE_BOT
 
 
 def house_bots(table: bytes) -> list[SeatFile]:
@@ -83,7 +84,7 @@ def house_bot_paths() -> dict[bytes, list[Path]]:
     """By table."""
     paths: dict[bytes, list[Path]] = {}
     for path, head in seat_files.heads():
-        if head and is_house_bot(head.ticket):
+        if head and head.ticket.is_house_bot:
             paths.setdefault(head.proposal.id, []).append(path)
     return paths
 
@@ -117,8 +118,8 @@ def announce_next(session: Session, rules: Rules, seats: int | None) -> SeatFile
 
 def _with_notes_of(session: Session, seat_file: SeatFile) -> SeatFile:
     """Noted at once, since a crash may come before the new seat has reached any host."""
-    if (session.notes.guarded or session.notes.bind) and not is_house_bot(seat_file.saved.ticket):
-        seat_file.note(session.notes)
+    if (session.notes.guarded or session.notes.bind) and not seat_file.saved.ticket.is_house_bot:
+        seat_file.save_notes(session.notes)
     return seat_file
 
 

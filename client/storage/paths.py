@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from carats.errors import CaratsError
+from carats.messages import Message
 from carats.protocol.wire import text
 
 _LONGEST_SHOWN = 1000
@@ -17,12 +18,14 @@ _FILE_URL = re.compile(r"file://(?:localhost)?(?:/(?=[A-Za-z]:)|(?=/))(.*)")
 
 
 def read(given: str) -> Path:
-    """The path in an option, a variable or a typed order, which no shell may have seen.
+    """The path in an option, a variable or a typed action, which no shell may have seen.
 
     `~`, quotes and backslashes are also legal in names, so the reading that exists wins.
     """
     if not _is_possible(given):
-        raise CaratsError(f"'{shown(given)}' has a character that no file name can have")
+        raise CaratsError(
+            Message("'{path}' has a character that no file name can have", path=shown(given))
+        )
     tidied = [reading for reading in _tidied(given.strip()) if _is_possible(reading)] or [given]
     for reading in (given, *tidied):
         for name in (_with_home(reading), reading):
@@ -32,7 +35,11 @@ def read(given: str) -> Path:
     names = [_with_home(reading) for reading in tidied]
     name = next((name for name in names if os.path.lexists(Path(name).parent)), names[0])
     if name.startswith("~/"):
-        raise CaratsError(f"cannot find the home folder for {shown(given)}: give the whole path")
+        raise CaratsError(
+            Message(
+                "cannot find the home folder for {path}: give the whole path", path=shown(given)
+            )
+        )
     return Path(name)
 
 

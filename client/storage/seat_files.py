@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from carats.client.storage import folders, seat_notes
+from carats.client.storage.ticket import HOUSE_BOT as HOUSE_BOT
 from carats.client.storage.ticket import Ticket as Ticket
 from carats.errors import CaratsError
+from carats.messages import Message
 from carats.protocol.seat.signatory import Secrets
 from carats.protocol.wire import entries, limits, records
 from carats.protocol.wire.encoding import blob, fields, pack, unpack
@@ -20,7 +22,6 @@ from carats.server.logfile import disk, write_all
 from carats.server.table import name_in
 
 SUFFIX = ".seat"
-HOUSE_BOT = "house bot"  # The command on the tickets of the bots that a person's process seats.
 
 _RECENT_SECONDS = 6 * 3600
 
@@ -54,9 +55,9 @@ def parse(data: bytes) -> Saved:
     """Raises `NotALog` or `Malformed` unless all but a torn last record is sound."""
     contents = records.decode(data, records.SEAT)
     if contents.damage:
-        raise Malformed(f"unreadable at byte {contents.damage[0]}")
+        raise Malformed(Message("unreadable at byte {offset}", offset=contents.damage[0]))
     if not contents.records:
-        raise Malformed("its keys are missing")
+        raise Malformed(Message("its keys are missing"))
     saved = _read_head(contents.records[0][1])
     journal = [entries.parse(raw) for _, raw in contents.records[1:]]
     return saved._replace(journal=journal, torn=contents.torn)
@@ -75,13 +76,12 @@ class SeatFile:
     def __init__(self, path: Path, file: BinaryIO, saved: Saved) -> None:
         self.path, self.saved, self._file = path, saved, file
         self.notes = seat_notes.read(path)
-        self._noted_password: str | None = None
 
     @staticmethod
     def create(ticket: Ticket, secrets: Secrets, proposal: Entry) -> "SeatFile":
         path = folders.seats() / f"{Signer(secrets.signing).key.hex()[:16]}{SUFFIX}"
         head = {"ticket": ticket.to_data(), **secrets._asdict(), "open": proposal.raw}
-        with disk("save the seat in", path.parent):
+        with disk(Message("cannot save the seat in {path}", path=path.parent)):
             path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             file = open(path, "a+b", 0, opener=lambda p, flags: os.open(p, flags, 0o600))  # noqa: SIM115
             try:
@@ -98,28 +98,18 @@ class SeatFile:
     def append(self, added: Iterable[Entry], *, sync: bool) -> None:
         if self._file.closed:
             return
-        with disk("save the seat in", self.path):
+        with disk(Message("cannot save the seat in {path}", path=self.path)):
             write_all(self._file, b"".join(records.encode(entry.raw) for entry in added))
             if sync:
                 os.fsync(self._file.fileno())
 
-    def note_host(self, address: str, password: str | None) -> None:
-        """Remember where the table is, and that it is guarded if `password` was needed there."""
-        notes, ticket = self.notes._replace(address=address), self.saved.ticket
-        if self._file.closed or ticket.command == "play" or ticket.command == HOUSE_BOT:
-            return  # Nobody else is told of a solo game, and house bots go where their owner goes.
-        if password is not None:
-            notes = notes._replace(guarded=True)
-            if ticket.strategy is None and password != self._noted_password:  # Bots never host.
-                notes = notes._replace(check=seat_notes.check_of(password, notes.check))
-                self._noted_password = password
-        elif notes.guarded or not self.saved.journal:
-            # Otherwise this is a file of release 1, whose table may have lost a password by now.
-            notes = notes._replace(guarded=False, check=None)
-        self.note(notes)
+    def note_host(self, address: str, password: None) -> None:
+        self.save_notes(self.notes._replace(address=address).without_password())
 
-    def note(self, notes: seat_notes.Notes) -> None:
-        with disk("save the seat in", self.path):
+    def save_notes(self, notes: seat_notes.HostNotes) -> None:
+        if self._file.closed:
+            return
+        with disk(Message("cannot save the seat in {path}", path=self.path)):
             os.utime(self.path)  # Being at the table makes a seat recent, even with no move.
             if notes != self.notes:
                 seat_notes.write(self.path, notes)
@@ -130,7 +120,7 @@ class SeatFile:
 
     def discard(self) -> None:
         """Delete the keys of a seat that has nothing more to sign."""
-        with disk("delete", self.path):
+        with disk(Message("cannot delete {path}", path=self.path)):
             _delete(self.path, self._file)
 
 
@@ -144,7 +134,7 @@ def heads() -> list[tuple[Path, Saved | None]]:
 
     No lock is taken, since it must stay free for whoever wants the seat.
     """
-    with disk("read the seats in", folders.seats()):
+    with disk(Message("cannot read the seats in {path}", path=folders.seats())):
         paths = sorted(folders.seats().glob(f"[!.]*{SUFFIX}"), key=folders.modified, reverse=True)
     return [(path, _head_in(path)) for path in paths]
 
@@ -174,7 +164,7 @@ def claim_each(wanted: Callable[[Ticket], bool]) -> Iterator[SeatFile]:
 
 def take(path: Path) -> SeatFile | None:
     """None if the file is gone, was never finished, or is being played."""
-    with disk("open the seat file", path), ExitStack() as unless_taken:
+    with disk(Message("cannot open the seat file {path}", path=path)), ExitStack() as unless_taken:
         file = _locked(path, unless_taken)
         try:
             if file is None or _never_finished(data := file.read(limits.LOG_BYTES + 1)):
@@ -182,8 +172,12 @@ def take(path: Path) -> SeatFile | None:
             saved = parse(data)
         except (Malformed, NotALog) as error:
             raise CorruptSeat(
-                f"the seat file {path} cannot be trusted ({error}), so it signs nothing more. "
-                "Move it away, or add --new, to take a new seat"
+                Message(
+                    "the seat file {path} cannot be trusted ({reason}), so it signs nothing more. "
+                    "Move it away, or add --new, to take a new seat",
+                    path=path,
+                    reason=error,
+                )
             ) from None
         if saved.torn is not None:
             file.truncate(file.seek(saved.torn))
@@ -193,14 +187,14 @@ def take(path: Path) -> SeatFile | None:
 
 def read(path: Path) -> Saved:
     """For looking at a seat, which may be in play meanwhile."""
-    with disk("read the seat file", path), path.open("rb") as file:
+    with disk(Message("cannot read the seat file {path}", path=path)), path.open("rb") as file:
         return parse(file.read(limits.LOG_BYTES + 1))
 
 
 def discard_unreadable(path: Path) -> None:
-    with disk("delete", path), ExitStack() as stack:
+    with disk(Message("cannot delete {path}", path=path)), ExitStack() as stack:
         if (file := _locked(path, stack)) is None:
-            raise CaratsError(f"the seat file {path} is in use")
+            raise CaratsError(Message("the seat file {path} is in use", path=path))
         _delete(path, file)
 
 

@@ -21,24 +21,33 @@ _MOST_BYTES = 4096
 _CHECK_BYTES = 2
 
 
-class Notes(NamedTuple):
+class HostNotes(NamedTuple):
     guarded: bool | None = None  # Whether the table has a password; None if the seat cannot tell.
-    check: bytes | None = None  # From `check_of`.
+    check: bytes | None = None  # From `_check_of`.
     address: str | None = None  # Where the seat last reached its table.
     bind: str | None = None  # What `host --bind` was, if it was given.
 
-    def contradict(self, secret: str) -> bool:
+    def with_password(self, secret: str) -> "HostNotes":
+        return self._replace(guarded=True, check=_check_of(secret, self.check))
+
+    def without_password(self) -> "HostNotes":
+        return self._replace(guarded=False, check=None)
+
+    def rule_out(self, secret: str) -> bool:
         """Whether this is known not to be the table's password."""
-        return bool(self.check) and self.check != check_of(secret, self.check)
+        return bool(self.check) and self.check != _check_of(secret, self.check)
 
 
-def check_of(secret: str, like: bytes | None = None) -> bytes:
+Notes = HostNotes
+
+
+def _check_of(secret: str, like: bytes | None) -> bytes:
     """A salt, which is that of `like` if given, and the first bytes of the stretched password."""
     salt = like[: password.SALT_BYTES] if like else secrets.token_bytes(password.SALT_BYTES)
     return salt + password.stretch(secret, salt)[:_CHECK_BYTES]
 
 
-def read(seat_path: Path) -> Notes:
+def read(seat_path: Path) -> HostNotes:
     """Notes that are missing or unreadable tell nothing."""
     with suppress(OSError, Malformed), _path(seat_path).open("rb") as file:
         match unpack(file.read(_MOST_BYTES)):
@@ -48,11 +57,11 @@ def read(seat_path: Path) -> Notes:
                 "address": str() | None as address,
                 "bind": str() | None as bind,
             }:
-                return Notes(guarded, check, address, bind)
-    return Notes()
+                return HostNotes(guarded, check, address, bind)
+    return HostNotes()
 
 
-def write(seat_path: Path, notes: Notes) -> None:
+def write(seat_path: Path, notes: HostNotes) -> None:
     """A crash leaves the old notes or the new. The caller holds the seat file's lock."""
     draft = _draft(seat_path)
     draft.parent.mkdir(exist_ok=True, mode=0o700)

@@ -4,7 +4,10 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from carats.messages import Message
 from carats.protocol.wire.errors import Malformed
+
+HOUSE_BOT = "house bot"  # The command on the tickets of the bots that a person's process seats.
 
 # These keys are the file format, whatever the class below calls its fields or adds to them.
 # Release 1 reads a ticket only if it has exactly these, so all of them are always written.
@@ -30,6 +33,15 @@ class Ticket:
     # Keys that a later Carats wrote. They pass unread to the seat at the next table.
     unknown: Mapping[str, object] = field(default_factory=dict, hash=False)
 
+    @property
+    def is_house_bot(self) -> bool:
+        return self.command == HOUSE_BOT
+
+    @property
+    def finds_its_host(self) -> bool:
+        """A solo game has no host to find again, and house bots go where their owner goes."""
+        return self.command not in ("play", HOUSE_BOT)
+
     def to_data(self) -> dict[str, object]:
         data = {key: getattr(self, key) for key in _KEYS}
         data |= {key: os.fsencode(data[key]) for key in _PATH_KEYS if not _is_utf8(data[key] or "")}
@@ -38,14 +50,14 @@ class Ticket:
     @staticmethod
     def from_data(data: object) -> "Ticket":
         if not isinstance(data, dict):
-            raise Malformed("its ticket is unreadable")
+            raise Malformed(Message("its ticket is unreadable"))
         known = {key: value for key, value in data.items() if key in _KEYS}
         known |= {k: os.fsdecode(known[k]) for k in _PATH_KEYS if isinstance(known.get(k), bytes)}
         if not (
             all(isinstance(known.get(key), str) for key in _REQUIRED_KEYS)
             and all(isinstance(known.get(key), str | None) for key in _OPTIONAL_KEYS)
         ):
-            raise Malformed("its ticket is unreadable")
+            raise Malformed(Message("its ticket is unreadable"))
         return Ticket(**known, unknown={k: v for k, v in data.items() if k not in _KEYS})
 
 

@@ -1,10 +1,11 @@
 """Getting into a lobby, and the opener's duty of keeping it in order."""
 
 from carats.errors import CaratsError
+from carats.messages import Message
 from carats.protocol.seat.seat import Seat
 from carats.protocol.table import lobby
 from carats.protocol.table.lobby import Guest
-from carats.protocol.table.referee import Referee, Status
+from carats.protocol.table.referee import Status
 from carats.protocol.wire.errors import Malformed
 from carats.protocol.wire.text import folded, is_blank
 
@@ -13,17 +14,29 @@ class TurnedAway(CaratsError):
     """This seat has no place at the table, and never will."""
 
 
-def _turned_away(referee: Referee, name: str, why: str) -> TurnedAway:
-    table = referee.lobby.opening.name if referee.lobby.opening else "?"
-    elsewhere = "Choose another with --table, or use `carats watch`"
-    reasons = {
-        "full": f"table '{table}' is full. {elsewhere}",
-        "started": f"table '{table}' is full, and its game has started. {elsewhere}",
-        "name": f"the name '{name}' is taken at table '{table}'. Choose another with --name",
-        "absent": f"table '{table}' gave this seat up while it was away or not ready. Join again",
-        "asked": f"the opener of table '{table}' has removed this seat",
-    }
-    return TurnedAway(reasons[why])
+def _why_turned_away(why: str, table: str, name: str) -> Message:
+    """`why` is a word of a `remove` entry, or "started"."""
+    return {
+        "full": Message(
+            "table '{table}' is full. Choose another with --table, or use `carats watch`",
+            table=table,
+        ),
+        "started": Message(
+            "table '{table}' is full, and its game has started. "
+            "Choose another with --table, or use `carats watch`",
+            table=table,
+        ),
+        "name": Message(
+            "the name '{name}' is taken at table '{table}'. Choose another with --name",
+            name=name,
+            table=table,
+        ),
+        "absent": Message(
+            "table '{table}' gave this seat up while it was away or not ready. Join again",
+            table=table,
+        ),
+        "asked": Message("the opener of table '{table}' has removed this seat", table=table),
+    }[why]
 
 
 def check_welcome(seat: Seat, name: str) -> None:
@@ -32,14 +45,16 @@ def check_welcome(seat: Seat, name: str) -> None:
     if seat.number is not None or referee.status is Status.VOID:
         return
     if room.unplayable:
-        raise TurnedAway(f"this table's rules cannot be played: {room.unplayable}")
+        raise TurnedAway(
+            Message("this table's rules cannot be played: {reason}", reason=room.unplayable)
+        )
     if room.opening is None:
         raise Malformed("the host sent a table with no beginning")
     why = room.removal(seat.key) or ("started" if referee.seating else None)
     if why is None and room.guest(seat.key) is None and room.opener != seat.key:
         why = _objection(name, room.guests, max(room.opening.seat_counts))
     if why:
-        raise _turned_away(referee, name, why)
+        raise TurnedAway(_why_turned_away(why, room.opening.name, name))
 
 
 def keep_order(seat: Seat) -> None:
@@ -77,19 +92,27 @@ def remove(seat: Seat, key: bytes, why: str = "asked") -> None:
     seat.sign("remove", {"key": key, "why": why})
 
 
-def why_not_start(seat: Seat, present: frozenset[bytes]) -> str | None:
+def why_not_start(seat: Seat, present: frozenset[bytes]) -> Message | None:
     room = seat.referee.lobby
     if room.opening is None or seat.referee.status is not Status.LOBBY:
-        return "the table is not in its lobby"
+        return Message("the table is not in its lobby")
     if room.opener != seat.key:
-        return "only the opener can start the game"
+        return Message("only the opener can start the game")
     if len(room.guests) not in room.opening.seat_counts:
         counts = room.opening.seat_counts
         needed = next((count for count in counts if count > len(room.guests)), counts[-1])
-        return f"the table needs {needed} players, and has {len(room.guests)}"
+        return Message(
+            "the table needs {needed} players, and has {count}",
+            needed=needed,
+            count=len(room.guests),
+        )
     for guest in room.guests:
-        if guest.key != seat.key and not (guest.key in present and room.is_ready(guest.key)):
-            return f"{guest.name} is not {'ready' if guest.key in present else 'connected'}"
+        if guest.key == seat.key:
+            continue
+        if guest.key not in present:
+            return Message("{name} is not connected", name=guest.name)
+        if not room.is_ready(guest.key):
+            return Message("{name} is not ready", name=guest.name)
     return None
 
 

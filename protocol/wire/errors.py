@@ -7,6 +7,7 @@ CaratsError
 """
 
 from carats.errors import CaratsError
+from carats.messages import Text
 
 
 class Malformed(CaratsError):
@@ -14,7 +15,7 @@ class Malformed(CaratsError):
 
 
 class Refused(CaratsError):
-    def __init__(self, code: str, reason: str) -> None:
+    def __init__(self, code: str, reason: Text) -> None:
         super().__init__(reason)
         self.code = code
 

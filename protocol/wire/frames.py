@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from carats.protocol.wire import limits
-from carats.protocol.wire.encoding import pack, unpack
+from carats.protocol.wire.encoding import array, blob, pack, unpack
 from carats.protocol.wire.errors import Malformed
 
 DEFAULT_PORT = 3030
@@ -18,6 +18,11 @@ Frame = tuple[str, dict[str, Any]]
 def encode(kind: str, /, **fields: object) -> bytes:
     body = pack([kind, fields])
     return len(body).to_bytes(4) + body
+
+
+def present_keys(fields: dict[str, Any]) -> frozenset[bytes]:
+    """Who is connected, by a `present` frame."""
+    return frozenset(map(blob, array(fields.get("keys"), 0, 1000)))
 
 
 class Decoder:

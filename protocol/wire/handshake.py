@@ -14,7 +14,8 @@ as its stretched key, because stretching is slow and the caller knows where it c
 import secrets
 from typing import Any, NamedTuple
 
-from carats.protocol.wire import entries, frames, password, text
+from carats.messages import Message
+from carats.protocol.wire import entries, frames, password, refusals, text
 from carats.protocol.wire.encoding import VERSION, blob
 from carats.protocol.wire.entries import Entry, Signer
 from carats.protocol.wire.errors import Malformed, Refused
@@ -49,8 +50,12 @@ class GuestHandshake:
             theirs = text.printable(fields.get("version"), 20)
             raise Refused(
                 "version",
-                f"the host speaks protocol {theirs} and this Carats speaks {VERSION}; "
-                "upgrade the older of the two",
+                Message(
+                    "the host speaks protocol {theirs} and this Carats speaks {ours}; "
+                    "upgrade the older of the two",
+                    theirs=theirs,
+                    ours=VERSION,
+                ),
             )
         relay, salt = blob(fields.get("relay"), 16), fields.get("salt")
         self._nonce = blob(fields.get("nonce"), _NONCE_BYTES)
@@ -108,7 +113,7 @@ class HostHandshake:
             theirs = blob(fields.get("nonce"), _NONCE_BYTES)
             expected, proof = _proofs(password_key, self._nonce, theirs)
             if not password.matches(fields.get("password"), expected):
-                raise Refused("password", "wrong password")
+                raise refusals.of("password")
             self._proof = proof
         key, table, name, raw = map(fields.get, ("key", "table", "name", "open"))
         if key is not None:

@@ -12,6 +12,7 @@ import struct
 from typing import NamedTuple
 from zlib import crc32
 
+from carats.messages import Message
 from carats.protocol.wire import limits
 from carats.protocol.wire.errors import NotALog
 
@@ -20,6 +21,7 @@ LOG = "log"
 SEAT = "seat"
 
 _HEAD = struct.Struct(">2sII")
+_NAMES = {LOG: Message("log"), SEAT: Message("seat")}
 _MARK = b"\xca\x30"
 _HEADER = re.compile(rb"carats (log|seat) ([1-9][0-9]{0,5})\n")
 _ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
@@ -50,7 +52,13 @@ def is_blank(data: bytes, kind: str) -> bool:
 
 def decode(data: bytes, kind: str) -> Contents:
     if len(data) > limits.LOG_BYTES:
-        raise NotALog(f"over {limits.LOG_BYTES // limits.MIB} MiB, which no Carats {kind} is")
+        raise NotALog(
+            Message(
+                "over {most} MiB, which no Carats {kind} is",
+                most=limits.LOG_BYTES // limits.MIB,
+                kind=_NAMES[kind],
+            )
+        )
     start = len(header(kind))
     if data.startswith(header(kind)):
         return _scan(data, start, [])
@@ -59,21 +67,27 @@ def decode(data: bytes, kind: str) -> Contents:
     raise NotALog(_what_it_is(data, kind))
 
 
-def _what_it_is(data: bytes, kind: str) -> str:
-    found = _HEADER.match(data)
-    if found and found[1].decode() != kind:
-        return f"a Carats {found[1].decode()} file, not a {kind} file"
+def _what_it_is(data: bytes, kind: str) -> Message:
+    found, wanted = _HEADER.match(data), _NAMES[kind]
+    if found and (other := found[1].decode()) != kind:
+        return Message(
+            "a Carats {found} file, not a {kind} file", found=_NAMES.get(other, other), kind=wanted
+        )
     if found:
-        return f"a {kind} of format {int(found[2])}, newer than this Carats reads: upgrade Carats"
+        return Message(
+            "a {kind} of format {version}, newer than this Carats reads: upgrade Carats",
+            kind=wanted,
+            version=int(found[2]),
+        )
     if not data:
-        return "the file is empty"
+        return Message("the file is empty")
     if header(kind).startswith(data):
-        return "the file is cut off within its header"
+        return Message("the file is cut off within its header")
     if is_blank(data, kind):
-        return "the file holds only zeros, as after a power cut"
+        return Message("the file holds only zeros, as after a power cut")
     if data.startswith(_ARCHIVES):
-        return "the file is compressed: unpack it first"
-    return f"not a Carats {kind}"
+        return Message("the file is compressed: unpack it first")
+    return Message("not a Carats {kind}", kind=wanted)
 
 
 def _scan(data: bytes, offset: int, damage: list[int]) -> Contents:
@@ -102,7 +116,9 @@ def _scan(data: bytes, offset: int, damage: list[int]) -> Contents:
             damage.append(offset)
             end = _next_head(data, end)
         elif offsets.setdefault(body, offset) == offset and len(offsets) > limits.LOG_RECORDS:
-            raise NotALog(f"over {limits.LOG_RECORDS:,} records, which no Carats file has")
+            raise NotALog(
+                Message("over {most:,} records, which no Carats file has", most=limits.LOG_RECORDS)
+            )
         offset = end
     return Contents([(at, body) for body, at in offsets.items()], damage, torn)
 

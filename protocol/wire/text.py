@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from carats.messages import Message
 from carats.protocol.wire import limits
 from carats.protocol.wire.errors import Malformed
 
@@ -63,8 +64,11 @@ def name(value: object) -> str:
         or _UNSAFE.search(value)
     ):
         raise Malformed(
-            f"'{printable(value, 40)}' cannot be a name: "
-            f"use 1 to {limits.NAME_LENGTH} characters, and no control characters"
+            Message(
+                "'{typed}' cannot be a name: use 1 to {most} characters, and no control characters",
+                typed=printable(value, 40),
+                most=limits.NAME_LENGTH,
+            )
         )
     return value
 
@@ -73,7 +77,9 @@ def typed_name(text: str) -> str:
     """The name that a client makes of what a person gave, for a player, a bot or a table."""
     clean = unicodedata.normalize("NFC", _SPACES.sub(" ", without_stray_marks(text)).strip())
     if is_blank(clean):
-        raise Malformed(f"a name needs 1 to {limits.NAME_LENGTH} characters that can be seen")
+        raise Malformed(
+            Message("a name needs 1 to {most} characters that can be seen", most=limits.NAME_LENGTH)
+        )
     return name(clean)
 
 

@@ -1,23 +1,29 @@
 """One seeded schedule of faults, and what must hold at its end. Odd seeds have one cheat."""
 
+from unittest import mock
+
 from carats.protocol import audit
 from carats.protocol.audit import Verdict
 from carats.protocol.table.referee import Referee
+from carats.protocol.wire import entries
 from tests.simulation.world import World
 from tests.support import repeatable
 
 
 @repeatable.envelopes
 def run(seed, counts):
-    world = World(seed, counts)
-    world.storm(world.random.choice((300, 1000, 3000)))
-    world.heal()
+    # Checking each signature again at every seat would double the time, and test nothing new.
+    parsed, parse = {}, entries.parse
+    with mock.patch.object(entries, "parse", lambda raw: parsed.get(raw) or parse(raw)):
+        world = World(seed, counts, parsed)
+        world.storm(world.random.choice((300, 1000, 3000)))
+        world.heal()
 
     everything = world.relays[0].entries
     auditor = Referee(world.opening.id)
     for entry in world.random.sample(everything, len(everything)):
         auditor.take(entry)
-    honest = [node.seat.referee for node in world.nodes if node.honest]
+    honest = [node.referee for node in world.nodes if node.honest]
     for referee in (auditor, *honest):
         world.check_referee(referee)
         assert referee.status.is_final, f"stuck with all connected: {world.describe()}"

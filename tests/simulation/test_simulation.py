@@ -9,7 +9,7 @@ def test_forty_schedules_keep_the_promises_and_meet_every_fault():
     for seed in range(40):
         print("seed", seed)
         schedule.run(seed, counts)
-    assert counts.keys() >= {*World.FAULTS, "fair", "partial", "cheated"}
+    assert counts.keys() >= {*World.FAULTS, *World.CRASH_POINTS, "fair", "partial", "cheated"}
 
 
 def test_a_seed_gives_the_same_schedule_again():

@@ -1,0 +1,236 @@
+"""Save, then send: all of a session that needs no socket, clock or event loop.
+
+The core takes frames from the host and decisions from a chooser, signs whatever else is due, and
+saves. Only then does it send. A seat that sent an entry and lost it in a crash could sign another
+for the same step, which is the proof of a cheat.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import suppress
+
+from carats.client.storage.seat_files import CorruptSeat
+from carats.client.storage.table_store import Store
+from carats.errors import CaratsError
+from carats.items import GEMS
+from carats.messages import Message
+from carats.protocol.seat import admission
+from carats.protocol.seat.admission import TurnedAway
+from carats.protocol.seat.seat import Seat
+from carats.protocol.seat.signatory import Unsendable
+from carats.protocol.table.referee import Referee, Status
+from carats.protocol.wire import entries, limits, refusals, text
+from carats.protocol.wire.encoding import blob
+from carats.protocol.wire.entries import Entry, Signer
+from carats.protocol.wire.errors import Malformed, Refused
+from carats.protocol.wire.frames import Frame
+from carats.server.logfile import DiskError
+
+
+class SessionCore(ABC):
+    """A spectator's store has no seat file.
+
+    The seat file is deleted once it has signed its last; `keeps_seat` leaves that to `retire`.
+    """
+
+    seat_type: type[Seat] = Seat
+
+    def __init__(self, store: Store, *, keeps_seat: bool = False) -> None:
+        self.saved = saved = store.seat_file.saved if store.seat_file else None
+        self.referee = Referee(b"")
+        self.seat: Seat | None = None
+        self.signer = Signer(saved.secrets.signing) if saved else None
+        self.resumed = bool(saved and saved.journal)
+        self.online = False  # Connected, and the host has sent all that it held.
+        self.failure: BaseException | None = None  # What ended the session, if anything has.
+        self._store, self._keeps_seat = store, keeps_seat
+        self._on_host: set[bytes] = set()
+        self._refused_chat: set[bytes] = set()  # Posting it again and again would be a flood.
+        self._namesake: object = None
+        self._is_set_aside = False
+        if saved and saved.table:
+            self.entered(saved.table)
+            for entry in saved.journal:
+                self.referee.take(entry)
+
+    @abstractmethod
+    def _send(self, outgoing: list[Entry]) -> None:
+        """Start these on their way to the host. They are on disk, and may be lost on the way."""
+
+    @abstractmethod
+    def _notify(self, notice: Message) -> None:
+        """Tell the seat's owner."""
+
+    # Decisions
+
+    def do(self, decision: Callable[[Seat], None]) -> None:
+        """Let a decision sign its entries; then save and send them. It may raise `CaratsError`."""
+        if self.failure:
+            raise self.failure
+        if self.seat is None:
+            raise CaratsError(Message("a spectator cannot do that"))
+        if not self.online:
+            raise CaratsError(Message("the host is out of reach"))
+        try:
+            decision(self.seat)
+            self._sign_save_send()
+        except (Unsendable, DiskError) as error:
+            self.fail(error)
+            raise
+
+    def chat(self, line: str) -> None:
+        if len(line) > limits.CHAT_LENGTH:
+            raise CaratsError(
+                Message("a chat line has at most {most} characters", most=limits.CHAT_LENGTH)
+            )
+        # The count makes a line that is said twice two entries.
+        payload = {"text": text.printable(line), "count": len(self.referee.lobby.chat)}
+        self.do(lambda seat: seat.sign("chat", payload))
+
+    def abandon(self) -> None:
+        """Give the seat up for good, and tell the table if it can be reached."""
+        self._sign_leave()
+        self.retire()
+
+    def set_aside(self) -> None:
+        """Leave the table, which frees its name, but keep the seat file in case it plays on."""
+        self._sign_leave()
+        self._is_set_aside = True
+
+    def _sign_leave(self) -> None:
+        if self.online and not self.failure:
+            # A seat that has used up its entries, or cannot save one, may still go.
+            with suppress(CaratsError):
+                self.do(lambda seat: seat.sign("leave", {}))
+
+    def retire(self) -> None:
+        """Delete the seat file, unless it was set aside."""
+        if not self._is_set_aside:
+            self._store.retire_seat()
+
+    @property
+    def has_seat_file(self) -> bool:
+        """Whether the same command would take this seat back."""
+        return self._store.seat_file is not None
+
+    @property
+    def delivered(self) -> bool:
+        """Whether the host holds every entry that this session does."""
+        return self.online and self._on_host >= self.referee.entries.keys()
+
+    @property
+    def over(self) -> bool:
+        bound = self.seat is not None and self.seat.bound_by is not None and not self.referee.fouls
+        return self.referee.status.is_final and not bound and self.delivered
+
+    # News of the connection. The caller passes to `fail` whatever it cannot mend by reconnecting.
+
+    def entered(self, table: bytes, namesake: object = None) -> None:
+        """`namesake` is the `open` of another lobby at this host that has our table's name."""
+        self._on_host, self._namesake = set(self._refused_chat), namesake
+        if table != self.referee.table:
+            if self.referee.entries:
+                raise Malformed("the host answered with another table")
+            self.referee = Referee(table)
+            self.seat = self.seat_type(self.saved.secrets, self.referee) if self.saved else None
+
+    def received(self, batch: list[Frame]) -> None:
+        for kind, fields in batch:
+            if kind == "entry":
+                self._take(fields.get("entry"))
+            elif kind == "refused":
+                self._hear_refusal(blob(fields.get("id")), refusals.read(fields))
+            elif kind == "synced" and not self.online:
+                self.online = True
+                self._refill_host()
+        self._sign_save_send()
+
+    def disconnected(self) -> None:
+        self.online = False
+
+    def fail(self, error: BaseException) -> None:
+        """End the session: it takes no more decisions."""
+        self.failure, self.online = self.failure or error, False
+        if isinstance(error, TurnedAway):
+            with suppress(DiskError):
+                self._store.retire_seat()
+
+    def _take(self, raw: object) -> None:
+        entry_id = entries.id_of(raw) if isinstance(raw, bytes) else b""
+        if entry_id not in self.referee.entries:
+            try:
+                entry = entries.parse(raw)
+            except Malformed:
+                return  # A forgery proves nothing about anybody.
+            if self._is_own(entry) and entry.kind != "open" and entry.table == self.referee.table:
+                raise self._rolled_back()
+            if not self.referee.take(entry):
+                return
+        self._on_host.add(entry_id)
+
+    def _is_own(self, entry: Entry) -> bool:
+        return self.signer is not None and entry.author == self.signer.key
+
+    def _rolled_back(self) -> CorruptSeat:
+        seat_file = self._store.seat_file
+        return CorruptSeat(
+            Message(
+                "the seat file {path} lacks an entry that it signed, so it is a copy or was "
+                "rolled back. It signs nothing more; add --new to take a new seat",
+                path=seat_file.path,
+            )
+            if seat_file
+            else Message("a copy of this seat has signed an entry, so it signs nothing more")
+        )
+
+    def _hear_refusal(self, entry_id: bytes, refusal: Refused) -> None:
+        entry = self.referee.entries.get(entry_id)
+        if entry is None:
+            return
+        self._on_host.add(entry_id)  # Sending it again would not help.
+        if entry.kind == "chat":
+            self._refused_chat.add(entry_id)
+        if not self._is_own(entry):
+            return
+        if entry.kind == "join" and not self.referee.seating:
+            raise TurnedAway(
+                Message("the table is full: {reason}. Choose another with --table", reason=refusal)
+            )
+        self._notify(
+            Message("The host refused your `{kind}`: {reason}.", kind=entry.kind, reason=refusal)
+        )
+
+    # Save, then send
+
+    def _refill_host(self) -> None:
+        lacking = [e for e in self.referee.entries.values() if e.id not in self._on_host]
+        # A crash may have come between writing an entry and syncing it.
+        self._store.save(self.referee, sync=True)
+        self._send(lacking)
+
+    def _sign_save_send(self) -> None:
+        seat = self.seat
+        if seat and self.online:
+            if self.referee.status is Status.LOBBY or seat.number is None:
+                self._attend_lobby(seat)
+            seat.act()
+        self._store.save(self.referee, sync=bool(seat and seat.outbox))
+        if seat:
+            self._send(seat.outbox)
+            seat.outbox.clear()
+            if not self._keeps_seat and self.has_seat_file and self._has_signed_its_last(seat):
+                self._store.retire_seat()
+
+    def _attend_lobby(self, seat: Seat) -> None:
+        assert self.saved is not None
+        ticket = self.saved.ticket
+        admission.check_welcome(seat, ticket.name)
+        if self.referee.status is Status.LOBBY:
+            wish = next((colour for colour in GEMS if str(colour) == ticket.colour), None)
+            seat.join(ticket.name, wish, bot=ticket.strategy is not None)
+            admission.keep_order(seat)
+            admission.join_namesake(seat, self._namesake)
+            self._namesake = None  # It was news only on arrival.
+
+    def _has_signed_its_last(self, seat: Seat) -> bool:
+        return self.over or (seat.has_resigned and self.delivered)
