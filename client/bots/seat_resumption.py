@@ -8,22 +8,18 @@ from itertools import islice
 from carats.client.net.connection import Endpoint
 from carats.client.session import old_seats, seats
 from carats.client.session.old_seats import Prospect
-from carats.client.storage.seat_files import SeatFile, Ticket
+from carats.client.storage.seat_files import SeatFile
+from carats.client.storage.ticket import Ticket
 from carats.errors import CaratsError
+from carats.messages import Text
 
 _LOOK_AGAIN_SECONDS = 2.0
 
 
 async def resumable(
-    tickets: list[Ticket], endpoint: Endpoint, report: Callable[[str], None]
-) -> list[SeatFile | None]:
-    """For each ticket, the seat to take back, if any."""
-    return [await _old_seat(ticket, endpoint, report) for ticket in tickets]
-
-
-async def _old_seat(
-    ticket: Ticket, endpoint: Endpoint, report: Callable[[str], None]
+    ticket: Ticket, endpoint: Endpoint, report: Callable[[Text], None]
 ) -> SeatFile | None:
+    """The seat to take back, if any."""
     waiting: SeatFile | None = None
     for seat_file in islice(seats.taken_by(ticket), old_seats.MOST_LOOKED_UP):
         prospect = await old_seats.prospect(seat_file.saved, endpoint)

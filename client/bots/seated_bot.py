@@ -78,7 +78,8 @@ def _is_played_out(session: Session) -> bool:
 def _no_host(session: Session) -> ConnectionLost:
     return ConnectionLost(
         Message(
-            "no host at {address}. The seat is kept for the same command; add --new to take a new one",
+            "no host at {address}. "
+            "The seat is kept for the same command; add --new to take a new one",
             address=session.endpoint.address,
         )
     )

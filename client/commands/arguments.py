@@ -6,7 +6,6 @@ import json
 import math
 import signal
 import sys
-from pathlib import Path
 
 from carats import numerals
 from carats.client import interrupts
@@ -14,15 +13,13 @@ from carats.client.commands import value_types
 from carats.client.net import passwords
 from carats.client.net.address import Address
 from carats.client.net.connection import ConnectionLost, Endpoint, HostConnection
-from carats.client.storage import paths
 from carats.client.text import results
 from carats.client.ui.plain import password_prompt
 from carats.errors import CaratsError
-from carats.messages import joined
+from carats.messages import Text, joined
 from carats.protocol.audit import Report
 from carats.protocol.wire import text
 from carats.protocol.wire.errors import Malformed
-from carats.server.logfile import disk
 
 
 def name(typed: str) -> str:
@@ -50,7 +47,7 @@ def configure_seat_choice(parser: argparse.ArgumentParser) -> None:
     add("--resume", metavar="ID", help="take this seat back; `carats seats` lists them")
 
 
-def notice(line: str) -> None:
+def notice(line: Text) -> None:
     """Standard output is for the result alone."""
     print(line, file=sys.stderr)
 
@@ -82,19 +79,6 @@ async def endpoint(address: Address) -> Endpoint:
     link.close()
     secret = password() if link.salt else secret
     return Endpoint(address, secret, roams=not link.is_loopback, prompt=prompt)
-
-
-def check_log_is_free(path: Path) -> None:
-    """Before a seat is taken, so that a wrong --log costs the table nothing."""
-    with disk("write the log", path):
-        if path.is_dir() or (path.exists() and path.stat().st_size):
-            raise CaratsError(
-                f"{paths.shown(path)} exists, and a log never overwrites it. Choose another --log"
-            )
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if not path.exists():
-            path.touch()
-            path.unlink()
 
 
 def conclude(report: Report, *, as_json: bool) -> int:

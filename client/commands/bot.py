@@ -6,17 +6,17 @@ import secrets
 from dataclasses import replace
 from pathlib import Path
 
-from carats.client.bots import loader, seat_resumption, seated_bot
+from carats.client.bots import loader, seated_bot
+from carats.client.bots.group import BotGroup
 from carats.client.commands import arguments, table_options
 from carats.client.net.address import Address
-from carats.client.net.connection import Endpoint
 from carats.client.session import seats
 from carats.client.session.session import Session
-from carats.client.storage import folders, paths
-from carats.client.storage.seat_files import SeatFile, Ticket
+from carats.client.storage import paths
+from carats.client.storage.ticket import Ticket
 from carats.errors import CaratsError
+from carats.messages import Message
 from carats.protocol import audit
-from carats.protocol.seat.admission import TurnedAway
 from carats.protocol.wire import text
 from carats.rules import SEAT_COUNTS
 
@@ -55,15 +55,33 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     address = Address.parse(args.address)
-    if args.count is not None and not 1 <= args.count <= SEAT_COUNTS[-1]:
-        raise CaratsError(f"--count is from 1 to {SEAT_COUNTS[-1]}, the most that a table seats")
-    if args.players is not None and (args.count or 1) > args.players:
-        raise CaratsError(f"--count {args.count} is more than --players {args.players}")
-    table_options.chosen_rules(args, _players(args))
-    strategy = loader.load(args.strategy)
-    first, *others = asyncio.run(_play(args, address, strategy))
+    count, most = args.count, SEAT_COUNTS[-1]
+    if count is not None and not 1 <= count <= most:
+        raise CaratsError(
+            Message("--count is from 1 to {most}, the most that a table seats", most=most)
+        )
+    if args.players is not None and (count or 1) > args.players:
+        raise CaratsError(
+            Message(
+                "--count {count} is more than --players {players}",
+                count=count,
+                players=args.players,
+            )
+        )
+    players = max(table_options.players(args), count or 1)
+    rules = table_options.chosen_rules(args, players)
+    group = BotGroup(
+        loader.load(args.strategy),
+        _tickets(args, address),
+        seated_bot.BotSettings(args.delay, args.patience, arguments.notice, keeps_seat=True),
+        rules,
+        players,
+        chose_options=bool(table_options.given(args)),
+        log=args.log,
+    )
+    first, *others = asyncio.run(_play(args, address, group))
     if first.log_path and first.referee.seating:
-        arguments.notice(f"The log is {paths.shown(first.log_path)}")
+        arguments.notice(Message("The log is {path}", path=paths.shown(first.log_path)))
     status = arguments.conclude(audit.report(first.referee), as_json=args.json)
     # Only now, so that a crash cannot come between the game's end and its result.
     for session in (*others, first):
@@ -71,55 +89,11 @@ def run(args: argparse.Namespace) -> int:
     return status
 
 
-def _players(args: argparse.Namespace) -> int:
-    return max(table_options.players(args), args.count or 1)
-
-
-async def _play(
-    args: argparse.Namespace, address: Address, strategy: loader.Strategy
-) -> list[Session]:
-    tickets = _tickets(args, address)
+async def _play(args: argparse.Namespace, address: Address, group: BotGroup) -> list[Session]:
     endpoint = await arguments.endpoint(address)
     if args.resume:
-        return await _sit_all(args, endpoint, [seats.by_id(args.resume, "bot")], strategy)
-    none: list[SeatFile | None] = [None] * len(tickets)
-    old = none if args.new else await seat_resumption.resumable(tickets, endpoint, arguments.notice)
-    playing = asyncio.create_task(
-        _sit_all(args, endpoint, _seat_files(args, tickets, old), strategy)
-    )
-    if not await seat_resumption.gives_way(playing, list(filter(None, old)), endpoint, args.table):
-        return await playing
-    arguments.notice("Nobody has come back to the unfinished game. It is kept: see `carats seats`")
-    return await _sit_all(args, endpoint, _seat_files(args, tickets, none), strategy)
-
-
-async def _sit_all(
-    args: argparse.Namespace,
-    endpoint: Endpoint,
-    seat_files: list[SeatFile],
-    strategy: loader.Strategy,
-) -> list[Session]:
-    tasks = [
-        asyncio.create_task(_sit(args, endpoint, seat_file, strategy, leads=number == 0))
-        for number, seat_file in enumerate(seat_files)
-    ]
-    try:
-        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
-    except asyncio.CancelledError:
-        for task in tasks:
-            if not task.cancelling():
-                task.cancel()
-        await asyncio.wait(tasks)
-        raise
-    errors = [error for task in done if (error := task.exception())]
-    sitting = [task for task in tasks if not task.done()]
-    if errors and not (sitting and all(isinstance(error, TurnedAway) for error in errors)):
-        raise errors[0]
-    if errors:
-        # The other seats may be in a game by now, and leaving would spoil it for everyone.
-        arguments.notice(f"One seat is left out: {errors[0]}")
-    results = await asyncio.gather(*tasks, return_exceptions=True)
-    return [result for result in results if isinstance(result, Session)] or [tasks[0].result()]
+        return await group.play(endpoint, [seats.by_id(args.resume, "bot")])
+    return await (group.play_anew(endpoint) if args.new else group.resume_or_play_anew(endpoint))
 
 
 def _tickets(args: argparse.Namespace, address: Address) -> list[Ticket]:
@@ -135,47 +109,3 @@ def _tickets(args: argparse.Namespace, address: Address) -> list[Ticket]:
         )
         for ending in endings
     ]
-
-
-def _seat_files(
-    args: argparse.Namespace, tickets: list[Ticket], old: list[SeatFile | None]
-) -> list[SeatFile]:
-    if any(seat_file and seats.has_started(seat_file) for seat_file in old):
-        # A seat with no file finished that game, or never got into it.
-        return [seat_file for seat_file in old if seat_file]
-    if args.log:
-        arguments.check_log_is_free(args.log)
-    log = tickets[0].log or str(folders.new_log())
-    rules = table_options.chosen_rules(args, _players(args))
-    return [
-        seat_file or seats.new(replace(ticket, log=None if number else log), rules, _players(args))
-        for number, (seat_file, ticket) in enumerate(zip(old, tickets, strict=True))
-    ]
-
-
-async def _sit(
-    args: argparse.Namespace,
-    endpoint: Endpoint,
-    seat_file: SeatFile,
-    strategy: loader.Strategy,
-    *,
-    leads: bool,
-) -> Session:
-    name = seat_file.saved.ticket.name
-
-    def report(line: str) -> None:
-        arguments.notice(f"{name}: {line}")
-
-    def greet(session: Session) -> None:
-        def once_seated() -> None:
-            if session.online and (opening := session.referee.lobby.opening):
-                session.on_change.remove(once_seated)
-                report(f"{'back' if session.resumed else 'seated'} at table '{opening.name}'")
-                wished = (table_options.chosen_rules(args, None), _players(args))
-                if leads and table_options.given(args) and wished != (opening.rules, opening.seats):
-                    report("the table was already open, so your table options are ignored")
-
-        session.on_change.append(once_seated)
-
-    manner = seated_bot.Manner(args.delay, args.patience, report, greet, keeps_seat=True)
-    return await seated_bot.play(endpoint, seat_file, strategy, manner, args.log if leads else None)

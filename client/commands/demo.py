@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     players = table_options.players(args)
     rules = table_options.chosen_rules(args, players)
     log = args.log or folders.new_log()
-    arguments.check_log_is_free(log)
+    folders.check_log_is_free(log)
     asyncio.run(_play(rules, players, log, narrate=not args.json))
     # The verdict comes from the file alone, as it would for anyone who was not there.
     with disk("read the log", log):
@@ -64,7 +64,9 @@ async def _play(rules: Rules, players: int, log: Path, *, narrate: bool) -> None
             seat_file = seats.new(Ticket("demo", name, strategy=strategy), rules, players)
             cleanup.callback(seat_file.discard)  # Nobody comes back to a demo.
             manner = (
-                seated_bot.Manner(on_session=_narrate) if first and narrate else seated_bot.Manner()
+                seated_bot.BotSettings(on_session=_narrate)
+                if first and narrate
+                else seated_bot.BotSettings()
             )
             games.append(
                 seated_bot.play(

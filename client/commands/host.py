@@ -17,6 +17,7 @@ from carats.client.storage.seat_files import SeatFile, Ticket
 from carats.client.ui import launch
 from carats.client.ui.plain import password_prompt, questions
 from carats.errors import CaratsError
+from carats.messages import Message, Text
 from carats.protocol.wire.frames import DEFAULT_PORT
 from carats.server.relay import PortTaken, Relay
 
@@ -97,11 +98,11 @@ async def _host(args: argparse.Namespace, password: str | None) -> int:
         password_prompt.prompt(),
         await _old_seat(args),
     )
-    warnings: list[str] = []
+    warnings: list[Text] = []
     try:
         if seat_file and (seat_file.saved.journal or seat_file.notes.guarded):
             password = await passwords.to_host(
-                seat_file.notes, password, prompt, warnings.append, "add --password"
+                seat_file.notes, password, prompt, warnings.append, Message("add --password")
             )
         endpoint = replace(await venue.listen(args.bind, args.port, password), prompt=prompt)
     except CaratsError as error:
@@ -116,7 +117,7 @@ async def _host(args: argparse.Namespace, password: str | None) -> int:
     rules = table_options.chosen_rules(args, args.players)
     seat_file = seat_file or seats.new(ticket, rules, args.players)
     bind = None if args.bind == hosting.EVERY_INTERFACE else args.bind
-    seat_file.note(seat_file.notes._replace(bind=bind))
+    seat_file.save_notes(seat_file.notes._replace(bind=bind))
     session = Session(endpoint, seat_file)
     controller = Controller(session, player_options.settings(args, args.table), venue)
     for warning in warnings:

@@ -10,13 +10,17 @@ from datetime import datetime
 from carats.client.play import unfinished
 from carats.client.play.unfinished import Game
 from carats.client.storage import paths
-from carats.client.text.typeset import listed
 from carats.client.ui.input import notation
 from carats.client.ui.plain import standard_input
 from carats.errors import CaratsError
+from carats.messages import Message, Text, joined, listed
 from carats.protocol.wire.text import printable
 
-_STATES = {"lobby": "in the lobby", "playing": "in play", "over": "nothing left to play"}
+_STATES = {
+    "lobby": Message("in the lobby"),
+    "playing": Message("in play"),
+    "over": Message("nothing left to play"),
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -39,10 +43,10 @@ def run(args: argparse.Namespace) -> int:
         for number, game in enumerate(games, 1):
             print(f"{number}. {_describe(game)}")
             if game.command:
-                print(f"   To go on: {_for_a_shell(game.command)}")
-        print("To give one up: carats seats --give-up N")
+                print("  ", Message("To go on: {command}", command=_for_a_shell(game.command)))
+        print(Message("To give one up: {command}", command="carats seats --give-up N"))
     else:
-        print("You have no unfinished game.")
+        print(Message("You have no unfinished game."))
     return 0
 
 
@@ -51,16 +55,27 @@ def _for_a_shell(words: list[str]) -> str:
     return printable(join(words), 1000)
 
 
-def _describe(game: Game) -> str:
+def _describe(game: Game) -> Message:
+    when = unfinished.when(game)
     if game.saved is None:
-        return f"{unfinished.when(game)}, an unreadable seat file: {paths.shown(game.path)}"
-    facts = [
-        unfinished.when(game),
-        f"{game.saved.ticket.name}{f' with {listed(game.others)}' * bool(game.others)}",
-        f"table '{game.table_name}' at {game.address}" if game.address and game.table_name else "",
-        "with a password" if game.guarded else "",
+        return Message(
+            "{when}, an unreadable seat file: {path}", when=when, path=paths.shown(game.path)
+        )
+    name = printable(game.saved.ticket.name)
+    facts: list[Text] = [
+        when,
+        Message("{name} with {others}", name=name, others=listed(game.others))
+        if game.others
+        else name,
     ]
-    return printable(f"{', '.join(filter(None, facts))}: {_STATES[game.state]}.", 1000)
+    if game.address and game.table_name:
+        address = printable(game.address)
+        facts.append(
+            Message("table '{table}' at {address}", table=game.table_name, address=address)
+        )
+    if game.guarded:
+        facts.append(Message("with a password"))
+    return Message("{facts}: {state}.", facts=joined(", ", facts), state=_STATES[game.state])
 
 
 def _as_json(number: int, game: Game) -> dict[str, object]:
@@ -84,33 +99,39 @@ def _chosen(games: list[Game], typed: str) -> Game:
     for number, game in enumerate(games, 1):
         if typed.strip().rstrip(".") in (str(number), game.id):
             return game
-    have = f"you have {len(games)}" if games else "you have none"
+    have = Message("you have {count}", count=len(games)) if games else Message("you have none")
     raise CaratsError(
-        f"there is no unfinished game '{printable(typed, 40)}': {have}. `carats seats` lists them"
+        Message(
+            "there is no unfinished game '{typed}': {have}. `carats seats` lists them",
+            typed=printable(typed, 40),
+            have=have,
+        )
     )
 
 
-def _price(game: Game) -> str:
+def _consequence(game: Game) -> Message:
     if game.state == "playing" and game.address:
-        return (
+        return Message(
             "Nobody can play this seat again. The others can go on only by voting it out, "
             "which makes their result provisional."
         )
     if game.state == "playing":
-        return "This game can never be finished, and has no result."
-    return "Nobody can take this seat back."
+        return Message("This game can never be finished, and has no result.")
+    return Message("Nobody can take this seat back.")
 
 
 def _give_up(game: Game, every: list[Game], *, as_json: bool) -> None:
     if not as_json:
-        print(_describe(game), _price(game), sep="\n")
+        print(_describe(game), _consequence(game), sep="\n")
         if standard_input.is_terminal():
-            print("Give it up? `yes` or `no`")
+            print(Message("Give it up? `yes` or `no`"))
             if (standard_input.read_line() or "").strip().lower() not in notation.YES:
-                print("Nothing was done.")
+                print(Message("Nothing was done."))
                 return
     log = unfinished.give_up(game, every)
     if as_json:
         print(json.dumps({"given_up": game.id, "log": log and str(log)}))
+    elif log:
+        print(Message("Given up. The log is {path}", path=paths.shown(log)))
     else:
-        print(f"Given up. The log is {paths.shown(log)}" if log else "Given up.")
+        print(Message("Given up."))

@@ -11,6 +11,7 @@ from tempfile import TemporaryFile
 from carats.client.net.address import Address
 from carats.client.net.connection import Endpoint
 from carats.client.storage import folders
+from carats.messages import Message, Text
 from carats.protocol.wire.frames import DEFAULT_PORT
 from carats.server import addresses
 from carats.server.logfile import disk
@@ -19,9 +20,9 @@ from carats.server.relay import EVERY_ADDRESS, Relay
 EVERY_INTERFACE = EVERY_ADDRESS
 
 
-async def start(bind: str, port: int, password: str | None, warn: Callable[[str], None]) -> Relay:
+async def start(bind: str, port: int, password: str | None, warn: Callable[[Text], None]) -> Relay:
     logs = folders.logs()
-    with disk("write logs in", logs):
+    with disk(Message("cannot write logs in {path}", path=logs)):
         logs.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=logs).close()
     relay = Relay(logs=logs, password=password, warn=warn)

@@ -10,8 +10,8 @@ from carats.client.session import old_seats, seats
 from carats.client.storage import folders, seat_files, seat_notes
 from carats.client.storage.seat_files import Saved, SeatFile
 from carats.client.storage.table_store import Store
-from carats.client.text.typeset import listed
 from carats.errors import CaratsError
+from carats.messages import Message, listed
 from carats.protocol.table.referee import Referee
 from carats.protocol.wire.frames import DEFAULT_PORT
 
@@ -58,7 +58,7 @@ class Game:
 def games() -> list[Game]:
     """Latest first. House bots are part of their owner's game, unless that seat is gone."""
     found = seat_files.heads()
-    of_bots = {path for path, head in found if head and seats.is_house_bot(head.ticket)}
+    of_bots = {path for path, head in found if head and head.ticket.is_house_bot}
     owned = [_read(path) for path, _ in found if path not in of_bots]
     tables = {game.table for game in owned}
     orphans = {
@@ -88,7 +88,7 @@ def _game(path: Path, saved: Saved) -> Game:
     return Game(
         path,
         folders.modified(path),
-        "over" if over or seats.is_house_bot(saved.ticket) else state,
+        "over" if over or saved.ticket.is_house_bot else state,
         saved,
         referee.lobby.opening.name if referee.lobby.opening else None,
         tuple(guest.name for guest in guests if guest.key != key),
@@ -102,9 +102,13 @@ def when(game: Game) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(game.played))
 
 
-def summary(seat_file: SeatFile) -> str:
-    game = _game(seat_file.path, seat_file.saved)
-    return f"of {when(game)} with {listed(game.others)}"
+def describe(seat_file: SeatFile) -> Game:
+    return _game(seat_file.path, seat_file.saved)
+
+
+def summary(seat_file: SeatFile) -> Message:
+    game = describe(seat_file)
+    return Message("of {when} with {others}", when=when(game), others=listed(game.others))
 
 
 def give_up(game: Game, every: list[Game]) -> Path | None:
@@ -115,7 +119,7 @@ def give_up(game: Game, every: list[Game]) -> Path | None:
     seat_file = seat_files.take(game.path)
     if seat_file is None:
         raise CaratsError(
-            "that seat is being played: `resign` or `abandon` it there, or quit first"
+            Message("that seat is being played: `resign` or `abandon` it there, or quit first")
         )
     with closing(seat_file):
         referee = old_seats.last_known(seat_file.saved)

@@ -7,7 +7,9 @@ import time
 from pathlib import Path
 
 from carats.client.storage import paths
-from carats.server.logfile import SUFFIX
+from carats.errors import CaratsError
+from carats.messages import Message
+from carats.server.logfile import SUFFIX, disk
 
 
 def folder() -> Path:
@@ -32,6 +34,22 @@ def logs() -> Path:
 
 def new_log() -> Path:
     return logs() / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}{SUFFIX}"
+
+
+def check_log_is_free(path: Path) -> None:
+    """Before a seat is taken, so that a wrong --log costs the table nothing."""
+    with disk(Message("cannot write the log {path}", path=path)):
+        if path.is_dir() or (path.exists() and path.stat().st_size):
+            raise CaratsError(
+                Message(
+                    "{path} exists, and a log never overwrites it. Choose another --log",
+                    path=paths.shown(path),
+                )
+            )
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.exists():
+            path.touch()
+            path.unlink()
 
 
 def modified(path: Path) -> float:

@@ -233,7 +233,7 @@ async def test_a_relay_that_cannot_log_says_so_and_goes_on(relays, tmp_path):
     opener = await Peer.seated((await relays(logs=tmp_path / "file", warn=warnings.append)).port)
     await opener.expect("entry", entry=opener.post("chat", 1).raw)
     assert len(warnings) == 1
-    assert "cannot write the log" in warnings[0]
+    assert "cannot write the log" in str(warnings[0])
 
 
 async def test_a_password_guards_every_entry_and_wrong_guesses_wait(relays):

@@ -109,7 +109,7 @@ async def test_players_refill_an_empty_host_and_say_what_happened(relays):
         await relays(relay.port)
         await play_by_hand(cy)
     assert verdicts(cy, *await asyncio.gather(*games)) == {"fair"}
-    assert [notice.split()[0] for notice in notices] == ["Lost", "Connected"]
+    assert [str(notice).split()[0] for notice in notices] == ["Lost", "Connected"]
 
 
 async def test_a_table_with_a_password_is_not_handed_to_a_host_without_one(relays):
@@ -212,7 +212,7 @@ async def test_without_a_majority_bots_say_who_must_return(relays):
     await eventually(
         lambda: (
             {"The game waits for Cy, Di to return.", "The game waits for Di, Cy to return."}
-            & {*notices}
+            & set(map(str, notices))
         )
     )
     await stop(games)
@@ -326,7 +326,7 @@ async def test_a_client_notices_a_host_that_goes_silent(relays, monkeypatch):
     async with person(await relays(), "Cy") as cy:
         cy.on_notice.append(notices.append)
         await cy.until(lambda: notices)
-    assert "the host has gone silent" in notices[0]
+    assert "the host has gone silent" in str(notices[0])
 
 
 @pytest.mark.parametrize(

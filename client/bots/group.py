@@ -1,0 +1,108 @@
+"""The bots of one `carats bot`, which take their seats at one table side by side."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from carats.client.bots import seat_resumption, seated_bot
+from carats.client.bots.loader import Strategy
+from carats.client.bots.seated_bot import BotSettings
+from carats.client.net.connection import Endpoint
+from carats.client.session import seats
+from carats.client.session.session import Session
+from carats.client.storage import folders
+from carats.client.storage.seat_files import SeatFile
+from carats.client.storage.ticket import Ticket
+from carats.messages import Message, Text
+from carats.protocol.seat.admission import TurnedAway
+from carats.rules import Rules
+
+
+@dataclass(frozen=True)
+class BotGroup:
+    """Each way of playing returns the closed sessions. Only the first seat writes a log."""
+
+    strategy: Strategy
+    tickets: list[Ticket]
+    settings: BotSettings
+    rules: Rules  # This and `players` are for opening the table, if nobody has.
+    players: int
+    chose_options: bool = False  # Whether to say so if the table turns out to have others.
+    log: Path | None = None
+
+    async def play_anew(self, endpoint: Endpoint) -> list[Session]:
+        return await self.play(endpoint, self._seat_files([None] * len(self.tickets)))
+
+    async def resume_or_play_anew(self, endpoint: Endpoint) -> list[Session]:
+        report, table = self.settings.report, self.tickets[0].table_name
+        old = [await seat_resumption.resumable(each, endpoint, report) for each in self.tickets]
+        playing = asyncio.create_task(self.play(endpoint, self._seat_files(old)))
+        if not await seat_resumption.gives_way(playing, list(filter(None, old)), endpoint, table):
+            return await playing
+        report(
+            Message("Nobody has come back to the unfinished game. It is kept: see `carats seats`")
+        )
+        return await self.play_anew(endpoint)
+
+    async def play(self, endpoint: Endpoint, seat_files: list[SeatFile]) -> list[Session]:
+        tasks = [
+            asyncio.create_task(self._play_seat(endpoint, seat_file, is_first=number == 0))
+            for number, seat_file in enumerate(seat_files)
+        ]
+        try:
+            done, playing = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
+        except asyncio.CancelledError:
+            for task in tasks:
+                if not task.cancelling():
+                    task.cancel()
+            await asyncio.wait(tasks)
+            raise
+        if errors := [error for task in done if (error := task.exception())]:
+            if not (playing and all(isinstance(error, TurnedAway) for error in errors)):
+                raise errors[0]
+            # The other seats may be in a game by now, and leaving would spoil it for everyone.
+            self.settings.report(Message("One seat is left out: {reason}", reason=errors[0]))
+        results = await asyncio.gather(*tasks, return_exceptions=True)
+        return [result for result in results if isinstance(result, Session)] or [tasks[0].result()]
+
+    def _seat_files(self, old: Sequence[SeatFile | None]) -> list[SeatFile]:
+        """A seat for each ticket: the old one if there is one, or else a new one."""
+        if any(seat_file and seats.has_started(seat_file) for seat_file in old):
+            # A seat with no file finished that game, or never got into it.
+            return list(filter(None, old))
+        if self.log:
+            folders.check_log_is_free(self.log)
+        log = self.tickets[0].log or str(folders.new_log())
+        tickets = [replace(each, log=None if n else log) for n, each in enumerate(self.tickets)]
+        return [
+            seat_file or seats.new(ticket, self.rules, self.players)
+            for seat_file, ticket in zip(old, tickets, strict=True)
+        ]
+
+    async def _play_seat(
+        self, endpoint: Endpoint, seat_file: SeatFile, *, is_first: bool
+    ) -> Session:
+        name = seat_file.saved.ticket.name
+
+        def report(notice: Text) -> None:
+            self.settings.report(Message("{name}: {notice}", name=name, notice=notice))
+
+        def announce_arrival(session: Session) -> None:
+            def once_seated() -> None:
+                if not (session.online and (opening := session.referee.lobby.opening)):
+                    return
+                session.on_change.remove(once_seated)
+                if session.resumed:
+                    report(Message("back at table '{table}'", table=opening.name))
+                else:
+                    report(Message("seated at table '{table}'", table=opening.name))
+                differs = (self.rules, self.players) != (opening.rules, opening.seats)
+                if is_first and self.chose_options and differs:
+                    report(Message("the table was already open, so your table options are ignored"))
+
+            session.on_change.append(once_seated)
+
+        settings = replace(self.settings, report=report, on_session=announce_arrival)
+        log = self.log if is_first else None
+        return await seated_bot.play(endpoint, seat_file, self.strategy, settings, log)
