@@ -1,11 +1,41 @@
-"""What can be typed other than a move. Each order knows when it applies."""
+"""What can be typed other than a move. Each action knows when it applies."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from enum import Enum
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from carats.client.play.controller import Controller
+from carats.client.model.snapshot import Guest, Snapshot
+from carats.items import Colour
+from carats.messages import Message, Text, joined
+from carats.moves import Move
+from carats.rules import Rules
+
+
+class Controls(Protocol):
+    """All of `play.controller.Controller` that a typed line can reach."""
+
+    @property
+    def snapshot(self) -> Snapshot: ...
+    def wake(self) -> None: ...
+    def start(self) -> None: ...
+    def set_ready(self, ready: bool, /) -> None: ...
+    def add_bot(self) -> None: ...
+    def remove(self, guest: Guest, /) -> None: ...
+    def set_level(self, level: str, /) -> None: ...
+    def set_players(self, count: int | None, /) -> None: ...
+    def set_rules(self, rules: Rules, /) -> None: ...
+    def play(self, move: Move, /) -> None: ...
+    def guess(self, colour: Colour, value: int | None, /) -> None: ...
+    def say(self, text: str, /) -> None: ...
+    def vote_to_drop(self, seat: int | None, /) -> None: ...
+    def vote_to_keep(self) -> None: ...
+    def host_here(self) -> None: ...
+    def resign(self) -> None: ...
+    def abandon(self) -> None: ...
+    def rematch(self) -> None: ...
+    def write_page(self) -> None: ...
+    def leave(self) -> None: ...
 
 
 class Page(Enum):
@@ -17,22 +47,30 @@ class Page(Enum):
 
 class Suggestion(NamedTuple):
     line: str  # As it would be typed.
-    reason: str
+    reason: Text
 
 
-Reply = str | Page | Suggestion | None
+Reply = Message | Page | Suggestion | None
 
 
 @dataclass(frozen=True)
 class Action:
-    usage: str  # Its word, and then what may follow.
-    summary: str
-    applies: Callable[[Controller], object]
-    run: Callable[[Controller, str], Reply]
-    choices: Callable[[Controller], Sequence[str]] = lambda controller: ()
-    # What to confirm first, if the order cannot be undone.
-    question: Callable[[Controller, str], str | None] = lambda controller, rest: None
+    """`run` and `question` also get the rest of the typed line."""
+
+    word: str
+    summary: Message
+    applies: Callable[[Snapshot], object]
+    run: Callable[[Controls, str], Reply]
+    _: KW_ONLY
+    argument: Message | None = None  # What may follow the word, as the help shows it.
+    choices: Callable[[Snapshot], Sequence[str]] = lambda now: ()
+    # What to confirm first, if the action cannot be undone.
+    question: Callable[[Snapshot, str], Message | None] = lambda now, rest: None
 
     @property
-    def word(self) -> str:
-        return self.usage.split()[0]
+    def usage(self) -> Message:
+        return joined(" ", filter(None, (self.word, self.argument)))
+
+    @property
+    def description(self) -> Message:
+        return Message("`{usage}`: {summary}.", usage=self.usage, summary=self.summary)

@@ -1,37 +1,32 @@
-"""From a typed line to a move or an order, the same for both fronts."""
+"""From a typed line to a move or an action, the same for both fronts."""
 
 from typing import NamedTuple
 
 from carats.client.model import status
-from carats.client.play.controller import Controller
+from carats.client.model.snapshot import Snapshot
 from carats.client.ui.input import completion, lobby_actions, notation, table_actions
-from carats.client.ui.input.actions import Action, Reply
+from carats.client.ui.input.actions import Action, Controls, Reply
+from carats.client.ui.input.vocabulary import WORDS
 from carats.errors import CaratsError, unknown
-from carats.messages import Message
-from carats.protocol.wire.text import folded, printable, without_stray_marks
+from carats.messages import Message, joined
+from carats.protocol.wire.text import folded, without_stray_marks
 
 LONGEST_LINE = 400
 
-_ORDERS = {order.word: order for order in (*lobby_actions.ACTIONS, *table_actions.ACTIONS)}
-_ALIASES = {"?": "help", "exit": "quit", "chat": "say", "notes": "notebook", "html": "page"}
-_BY_ENTER = ("start", "ready")
-_AFTERWARDS = {
-    "rematch": "`rematch` plays again",
-    "replay": "`replay` shows all",
-    "page": "`page` saves HTML",
-    "quit": "`quit` ends",
+_ACTIONS = {action.word: action for action in (*lobby_actions.ACTIONS, *table_actions.ACTIONS)}
+_ON_EMPTY_LINE = ("start", "ready")
+_TIPS_AFTER_GAME = {
+    "rematch": Message("`rematch` plays again"),
+    "replay": Message("`replay` shows all"),
+    "page": Message("`page` saves HTML"),
+    "quit": Message("`quit` ends"),
 }
 
 
 class Question(NamedTuple):
-    text: str
-    order: Action
+    text: Message
+    action: Action
     rest: str
-
-
-def sentence(error: CaratsError) -> str:
-    text = printable(error)
-    return f"{text[:1].upper()}{text[1:]}."
 
 
 def _as_typed(line: str) -> str:
@@ -44,110 +39,123 @@ def _continues(whole: str, typed: str) -> bool:
 
 
 class Interpreter:
-    def __init__(self, controller: Controller) -> None:
-        self.controller = controller
-        self.question: Question | None = None  # An order that waits for a yes.
+    def __init__(self, controls: Controls) -> None:
+        self._controls = controls
+        self.question: Question | None = None  # An action that waits for a yes.
 
     @property
-    def orders(self) -> list[Action]:
-        return [order for order in _ORDERS.values() if order.applies(self.controller)]
+    def snapshot(self) -> Snapshot:
+        return self._controls.snapshot
 
     @property
-    def headline(self) -> str:
-        return (
-            f"{self.question.text} `yes` or `no`"
-            if self.question
-            else status.headline(self.controller)
-        )
+    def actions(self) -> list[Action]:
+        """Those that apply now."""
+        now = self.snapshot
+        return [action for action in _ACTIONS.values() if action.applies(now)]
 
     @property
-    def tip(self) -> str:
-        if not self.controller.journal.concluded:
-            return status.tip(self.controller)
-        offers = (_AFTERWARDS[order.word] for order in self.orders if order.word in _AFTERWARDS)
-        return f"{', '.join(offers)}."
+    def headline(self) -> Message:
+        if self.question:
+            return Message("{question} `yes` or `no`", question=self.question.text)
+        return status.headline(self.snapshot)
 
-    def order_in(self, line: str) -> tuple[Action | None, str]:
-        """The order that a line names, whether or not it applies now, and the rest of the line."""
+    @property
+    def tip(self) -> Message | None:
+        if not (now := self.snapshot).is_concluded:
+            return status.tip(now)
+        tips = filter(None, (_TIPS_AFTER_GAME.get(action.word) for action in self.actions))
+        return Message("{tips}.", tips=joined(", ", tips))
+
+    def action_in(self, line: str) -> tuple[Action | None, str]:
+        """The action that a line names, whether or not it applies now, and the rest of the line."""
         word, _, rest = _as_typed(line).removeprefix("/").partition(" ")
         if not word:
-            return next((order for order in self.orders if order.word in _BY_ENTER), None), ""
-        return _ORDERS.get(
-            _ALIASES.get(word, _ALIASES.get(folded(word), folded(word)))
-        ), rest.strip()
+            return next((each for each in self.actions if each.word in _ON_EMPTY_LINE), None), ""
+        word = folded(word)
+        return _ACTIONS.get(WORDS.action_aliases.get(word, word)), rest.strip()
 
     def enter(self, line: str) -> Reply:
         """Do what the line says. Raises `CaratsError`, with the reason, if nothing was done."""
         try:
             if len(line) > LONGEST_LINE:
-                raise CaratsError(f"a line has at most {LONGEST_LINE} characters")
-            return self._answer(self.question, line) if self.question else self._obey(line)
+                raise CaratsError(
+                    Message("a line has at most {most} characters", most=LONGEST_LINE)
+                )
+            return self._answer(self.question, line) if self.question else self._carry_out(line)
         finally:
-            self.controller.stir()
+            self._controls.wake()
+
+    def cancel_question(self) -> None:
+        self.question = None
 
     def interrupt(self) -> None:
         """Ctrl-C. If leaving needs a yes, a second one gives it."""
         asked, self.question = self.question, None
-        if asked and asked.order.word == "quit":
-            self.controller.leave()
+        if asked and asked.action.word == "quit":
+            self._controls.leave()
         else:
             self.enter("quit")
 
-    def preview(self, line: str) -> str:
+    def preview(self, line: str) -> Message:
         """What Enter would do. Raises `CaratsError` as `enter` would for a move."""
-        order, _ = self.order_in(line)
-        view, estimates = self.controller.deciding, self.controller.estimates
-        if order:
-            self._check(order)
-            return f"`{order.usage}`: {order.summary}."
-        if view is None or estimates is None or len(line) > LONGEST_LINE:
-            raise self._not_understood(line)
-        return estimates.appraise(notation.read_move(line, view))
+        action, _ = self.action_in(line)
+        if action:
+            self._check(action)
+            return action.description
+        now = self.snapshot
+        if now.deciding is None or now.estimates is None or len(line) > LONGEST_LINE:
+            raise CaratsError(self._why_no_move(line))
+        return now.estimates.appraise(notation.read_move(line, now.deciding))
 
     def completions(self, line: str) -> list[str]:
         """Whole lines that begin with this one, and lead to something that can be done now."""
         if self.question:
-            return [word for word in ("yes", "no") if word.startswith(line.lower())]
-        view = self.controller.deciding
+            return [word for word in (WORDS.yes[0], WORDS.no[0]) if word.startswith(line.lower())]
+        now = self.snapshot
+        view = now.deciding
         found = completion.for_move(line, view) if view and len(line) < LONGEST_LINE else []
-        for order in self.orders:
-            ends = (
-                [f" {choice}" for choice in order.choices(self.controller)] if " " in line else [""]
-            )
-            found += [order.word + e for e in ends if _continues(order.word + e, line)]
+        for action in self.actions:
+            ends = [f" {choice}" for choice in action.choices(now)] if " " in line else [""]
+            found += [action.word + end for end in ends if _continues(action.word + end, line)]
         return found
 
-    def _obey(self, line: str) -> Reply:
-        order, rest = self.order_in(line)
-        if order:
-            self._check(order)
-            if text := order.question(self.controller, rest):
-                self.question = Question(text, order, rest)
+    def _carry_out(self, line: str) -> Reply:
+        action, rest = self.action_in(line)
+        if action:
+            self._check(action)
+            if text := action.question(self.snapshot, rest):
+                self.question = Question(text, action, rest)
                 return None
-            return order.run(self.controller, rest)
+            return action.run(self._controls, rest)
         if line.strip():
-            if (view := self.controller.deciding) is None:
-                raise self._not_understood(line)
-            self.controller.play(notation.read_move(line, view))
+            if (view := self.snapshot.deciding) is None:
+                raise CaratsError(self._why_no_move(line))
+            self._controls.play(notation.read_move(line, view))
         return None
 
     def _answer(self, question: Question, line: str) -> Reply:
         self.question = None
-        if folded(line.strip()) not in notation.YES:
-            return "Nothing was done."
-        self._check(question.order)
-        if question.order.question(self.controller, question.rest) not in (question.text, None):
-            raise CaratsError("the table has changed since you were asked, so nothing was done")
-        return question.order.run(self.controller, question.rest)
+        if folded(line.strip()) not in WORDS.yes:
+            return Message("Nothing was done.")
+        asked, action, rest = question
+        self._check(action)
+        if action.question(self.snapshot, rest) not in (asked, None):
+            raise CaratsError(
+                Message("the table has changed since you were asked, so nothing was done")
+            )
+        return action.run(self._controls, rest)
 
-    def _check(self, order: Action) -> None:
-        if not order.applies(self.controller):
-            raise CaratsError(f"you cannot use `{order.word}` now; `help` lists what you can")
+    def _check(self, action: Action) -> None:
+        if not action.applies(self.snapshot):
+            raise CaratsError(
+                Message("you cannot use `{word}` now; `help` lists what you can", word=action.word)
+            )
 
-    def _not_understood(self, line: str) -> CaratsError:
-        controller = self.controller
-        if controller.view and not controller.journal.is_ending:
-            why = "it is not your move" if controller.session.online else "the host is out of reach"
-            return CaratsError(f"{why}. To chat, begin with `say`")
-        words = (order.word for order in self.orders)
-        return CaratsError(unknown(Message("unknown word"), "".join(line.split()[:1]), words))
+    def _why_no_move(self, line: str) -> Message:
+        now = self.snapshot
+        if now.view is None or now.is_ending:
+            words = (action.word for action in self.actions)
+            return unknown(Message("unknown word"), "".join(line.split()[:1]), words)
+        if now.is_online:
+            return Message("it is not your move. To chat, begin with `say`")
+        return Message("the host is out of reach. To chat, begin with `say`")
