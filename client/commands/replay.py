@@ -11,7 +11,7 @@ from pathlib import Path
 from carats.client.commands import EXIT_USAGE
 from carats.client.reports import replay_text
 from carats.client.reports.log_files import LogFiles
-from carats.client.reports.story import story_of
+from carats.client.reports.story import Story, story_of
 from carats.client.storage import paths
 from carats.client.text import results
 from carats.client.ui.input import notation
@@ -49,16 +49,23 @@ def _replay(report: Report, args: argparse.Namespace) -> None:
         print(results.verdict_line(report), f"Wrote {paths.shown(args.html)}", sep="\n")
         return
     viewer = None if args.seat is None else _seat_named(report, args.seat)
-    if _has_screen() and not args.plain:
-        import asyncio
-
-        from carats.client.ui.screen.replay_page import browse
-
-        asyncio.run(browse(report, viewer))
-    elif story := story_of(report):
-        print(joined("\n", replay_text.Telling(story, viewer).transcript()))
-    else:
+    if (story := story_of(report)) is None:
         print(joined("\n", replay_text.ending(report)))
+    elif _has_screen() and not args.plain:
+        _step_through(story, viewer)
+    else:
+        print(joined("\n", replay_text.Telling(story, viewer).transcript()))
+
+
+def _step_through(story: Story, viewer: int | None) -> None:
+    import asyncio
+
+    from carats.client.ui.screen.application import Screen
+    from carats.client.ui.screen.replay_page import ReplayPage
+
+    screen = Screen()
+    screen.show(ReplayPage(story, viewer, screen.close))
+    asyncio.run(screen.run())
 
 
 def _has_screen() -> bool:

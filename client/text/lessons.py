@@ -1,10 +1,8 @@
 """The rules of each kind of step, short enough to read while the table waits."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 from carats import rules_file
-from carats.client.storage import folders
 from carats.extensions.ratings import BONUS
 from carats.items import GOLD, Colour, gold
 from carats.messages import Message, Text, joined, sentences
@@ -110,21 +108,3 @@ def for_help(rules: Rules | None, state: State | None) -> list[Text]:
     step = of_step(state) if state else None
     table = [*map(EXTENSIONS.get, rules.extensions), house_rules(rules)] if rules else []
     return [lesson for lesson in (step, GOAL, TYPING, *table) if lesson]
-
-
-class Tutor:
-    """Remembers, from game to game, which kinds of step this person has had explained."""
-
-    def __init__(self) -> None:
-        self._path = folders.folder() / "lessons"
-        self._taught: set[str] = set()
-        with suppress(OSError, UnicodeError):
-            self._taught = set(self._path.read_text("ascii").split())
-
-    def lesson(self, state: State) -> Message | None:
-        if state.phase.value in self._taught:
-            return None
-        self._taught.add(state.phase.value)
-        with suppress(OSError):  # At worst, the lesson is given again.
-            self._path.write_text("\n".join(sorted(self._taught)) + "\n", "ascii")
-        return of_step(state)

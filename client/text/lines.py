@@ -6,6 +6,7 @@ from itertools import groupby
 from carats.client.text.typeset import cells, clip, head, room_for
 from carats.items import Amount, Colour
 from carats.messages import joined, pieces, word
+from carats.protocol.wire.text import printable
 
 Span = tuple[str, str]  # A style class, and text.
 Line = list[Span]
@@ -22,13 +23,16 @@ def bare(line: Line) -> str:
 
 
 def tinted(text: object, style: str = "") -> Line:
-    """A message with its colours and amounts in their colour, and what can be typed in bold."""
+    """A message with its colours and amounts in their colour, and what can be typed in bold.
+
+    A value may have been typed or sent by anybody, so its control characters are replaced.
+    """
     line, typed = [], False
     for words, value in pieces(text, whole=(Colour, Amount)):
         if value is not None:
             colour = value.colour if isinstance(value, Amount) else value
             tint = str(colour) if isinstance(colour, Colour) else style
-            line.append(("typed" if typed else tint, words))
+            line.append(("typed" if typed else tint, printable(words, len(words))))
             continue
         for index, part in enumerate(words.split("`")):
             if index:

@@ -11,11 +11,10 @@ from carats.client import interrupts
 from carats.client.model.snapshot import Stage
 from carats.client.play.controller import Controller
 from carats.client.storage import paths
-from carats.client.text import results
+from carats.client.text import encoding, results
 from carats.client.ui.input.interpreter import Interpreter
 from carats.client.ui.plain import standard_input
 from carats.client.ui.plain.front import Plain
-from carats.client.ui.screen import theme
 from carats.errors import CaratsError
 from carats.messages import Message, Text, joined
 
@@ -58,7 +57,7 @@ async def _stay(controller: Controller, full_screen: bool) -> bool:
         controller.leave()
 
     staying = asyncio.create_task(controller.run())
-    fronting = asyncio.create_task(_open_front(interpreter, full_screen))
+    fronting = asyncio.create_task(_open_front(controller, interpreter, full_screen))
     try:
         with _on(signal.SIGINT, interpreter.interrupt), _on(signal.SIGTERM, terminate):
             await asyncio.wait([staying, fronting], return_when=asyncio.FIRST_COMPLETED)
@@ -72,17 +71,24 @@ async def _stay(controller: Controller, full_screen: bool) -> bool:
     return not terminated.is_set()
 
 
-async def _open_front(interpreter: Interpreter, full_screen: bool) -> None:
+async def _open_front(controller: Controller, interpreter: Interpreter, full_screen: bool) -> None:
     """Only once there is a table, so that a refusal is one line on an untouched terminal."""
-    await interpreter.controller.arrived.wait()
-    if full_screen:
-        from carats.client.ui.screen.application import (
-            Screen,  # Only this front pays for prompt_toolkit.
-        )
+    await controller.arrived.wait()
+    if not full_screen:
+        plain = Plain(interpreter)
+        controller.on_change.append(plain.catch_up)
+        await plain.run()
+        return
+    # Only this front pays for loading prompt_toolkit.
+    from carats.client.ui.screen.application import Screen
+    from carats.client.ui.screen.table_front import TableFront
 
-        await Screen(interpreter).run()
-    else:
-        await Plain(interpreter).run()
+    screen = Screen()
+    screen.show(TableFront(screen, interpreter, controller.report))
+    controller.on_change.append(screen.refresh)
+    if controller.snapshot.rings_bell:
+        controller.on_turn.append(screen.ring)
+    await screen.run()
 
 
 def _on(kind: signal.Signals, handle: Callable[[], None]) -> AbstractContextManager[None]:
@@ -109,4 +115,4 @@ def _sum_up(controller: Controller, *, again: bool) -> int:
 
 
 def _say(text: Text) -> None:
-    print(theme.legible(str(text), theme.terminal_encoding()))
+    print(encoding.legible(str(text), encoding.terminal_encoding()))

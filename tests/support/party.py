@@ -3,6 +3,10 @@
 import asyncio
 import time
 
+from prompt_toolkit.application import create_app_session
+from prompt_toolkit.input import DummyInput
+from prompt_toolkit.output import DummyOutput
+
 from carats.client.net.address import Address
 from carats.client.net.connection import Endpoint
 from carats.client.play.controller import Controller
@@ -14,8 +18,8 @@ from carats.client.storage import folders
 from carats.client.storage.seat_files import Ticket
 from carats.client.text import lines
 from carats.client.ui.input.interpreter import Interpreter
-from carats.client.ui.screen.page_area import Frame
-from carats.client.ui.screen.prompt_rows import PromptRows
+from carats.client.ui.screen.application import Screen
+from carats.client.ui.screen.table_front import TableFront
 from carats.rules import Rules
 from carats.server.relay import Relay
 from tests.support.terminals import PATIENCE
@@ -28,7 +32,8 @@ class Person:
         settings = Settings(pace=0, level="easy", patience=0, **settings)
         self.controller = Controller(session, settings, host)
         self.interpreter = Interpreter(self.controller)
-        self.frame, self.composer = Frame(self.interpreter), PromptRows(self.interpreter)
+        with create_app_session(DummyInput(), DummyOutput()):
+            self.front = TableFront(Screen(), self.interpreter, self.controller.report)
         self.task = asyncio.create_task(self.controller.run())
 
     @property
@@ -44,11 +49,9 @@ class Person:
     def referee(self):
         return self.session.referee
 
-    def rows(self, width=80, height=24, typed=""):
+    def rows(self, width=80, height=24):
         """The screen, but for its input line."""
-        asking = self.composer.rows(typed, width, picking=False)
-        toolbar = self.composer.toolbar(typed, width, self.frame.page)
-        rows = [*self.frame.rows(width, height - len(asking) - 2), *asking, toolbar]
+        rows = [*self.front.rows(width, height - 2), self.front.toolbar(width)]
         return [lines.bare(row) for row in rows]
 
     @property
@@ -71,8 +74,8 @@ class Person:
         await self.until(lambda: text in self.screen)
 
     async def type(self, line, confirm=False):
-        """Type an order as soon as it applies."""
-        await self.until(lambda: self.interpreter.order_in(line)[0] in self.interpreter.orders)
+        """Type an action as soon as it applies."""
+        await self.until(lambda: self.interpreter.action_in(line)[0] in self.interpreter.actions)
         reply = self.interpreter.enter(line)
         assert bool(self.interpreter.question) == confirm
         return self.interpreter.enter("yes") if confirm else reply

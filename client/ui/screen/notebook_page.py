@@ -1,107 +1,99 @@
-"""The notebook: what each colour can still be worth, and who has offered and taken it."""
+"""The notebook as a grid: on a page of its own, and under the board where there is room."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 
-from carats import events
+from carats.client.model import notebook
 from carats.client.model.estimates import Estimates
+from carats.client.model.snapshot import Snapshot
 from carats.client.text import lines
 from carats.client.text.lines import Line
-from carats.client.text.typeset import listed
+from carats.client.ui.screen.scrolling import ScrollingPage
 from carats.items import VALUATIONS, Colour
+from carats.messages import Message
 from carats.narration import signed
 from carats.state import State
-from carats.strategies import advice
 
-_LABEL = 12
+_LABEL, _CHANCE, _FIGURE, _TALLY = 12, 4, 7, 9
 _LIKELY = 1.5  # Times an even share.
 
-Tally = Counter[tuple[int, Colour]]
-Odds = Mapping[Colour, Mapping[int, float]]
+
+class NotebookPage(ScrollingPage):
+    def __init__(self, snapshot: Callable[[], Snapshot]) -> None:
+        super().__init__(snapshot)
+        self._notebook = Notebook()
+
+    def rows(self, width: int, height: int) -> list[Line]:
+        estimates = self._snapshot().estimates
+        rows = self._notebook.rows(estimates, width) if estimates else []
+        return self._in_view(rows, width, height)
 
 
-def tallies(state: State) -> tuple[Tally, Tally]:
-    """By seat and colour: the gems put into lots and bids, and the gems got in swaps."""
-    offered: Tally = Counter()
-    taken: Tally = Counter()
-    for event in state.history:
-        match event:
-            case events.LotOffered(seat, _, items) | events.BidMade(seat, items):
-                offered.update((seat, colour) for colour in items.each())
-            case events.Swapped(seat, buyer, lot, bid):
-                taken.update((seat, colour) for colour in bid.each())
-                taken.update((buyer, colour) for colour in lot.each())
-    return offered, taken
+class Notebook:
+    def __init__(self) -> None:
+        self._state: State | None = None
+        self._odds: notebook.Odds = {}
+
+    @staticmethod
+    def height(state: State) -> int:
+        """Two tables, each with a title, a heading and a row for each seat."""
+        return 2 * (2 + len(state.names))
+
+    def rows(self, estimates: Estimates, width: int) -> list[Line]:
+        if self._state is not estimates.state:  # The reading is too slow to redo for each key.
+            self._state, self._odds = estimates.state, notebook.odds_in(estimates)
+        return [*_chances(estimates, self._odds, width), *_tallies(estimates.state, width)]
 
 
-def odds_in(estimates: Estimates) -> Odds:
-    """The expert's reading; or even odds for a spectator, who has no seat to read from."""
+def _cells(texts: Iterable[object], width: int, style: str = "") -> Line:
+    return [span for text in texts for span in lines.right(lines.tinted(text, style), width)]
+
+
+def _chances(estimates: Estimates, odds: notebook.Odds, width: int) -> list[Line]:
+    caption = Message("each value's chance in %")
     if estimates.view:
-        return advice.beliefs(estimates.view)
-    even = dict.fromkeys(estimates.unseen, 1 / len(estimates.unseen))
-    return dict.fromkeys(estimates.state.colours, even)
-
-
-def _mean(odds: Mapping[int, float]) -> str:
-    return signed(sum(value * chance for value, chance in odds.items()))
-
-
-def grid(estimates: Estimates, odds: Odds, width: int) -> list[Line]:
-    state = estimates.state
-    caption = f"each value's chance in %{', from the bids so far' if estimates.view else ''}"
-    heading = "".join(f"{signed(value):>4}" for value in VALUATIONS)
-    offered, taken = tallies(state)
-    rows = [
-        lines.rule([("strong", "Notebook")], width, caption),
-        [("faint", f"{'':{_LABEL}}{heading}{'mean':>7}{'guess':>7}")],
-        *(_chances(estimates, colour, odds[colour]) for colour in state.colours),
-        lines.rule([("strong", "Gems offered / taken")], width, "`guess blue -10` notes a guess"),
-        [
-            ("", " " * _LABEL),
-            *(s for c in state.colours for s in lines.right([(str(c), str(c))], 9)),
-        ],
+        caption = Message("each value's chance in %, from the bids so far")
+    heading = [
+        *lines.fit([], _LABEL),
+        *_cells(map(signed, VALUATIONS), _CHANCE, "faint"),
+        *_cells([Message("mean"), Message("guess")], _FIGURE, "faint"),
     ]
-    for seat in state.seats:
-        row = lines.fit([("", f" {state.names[seat]}")], _LABEL)
-        for colour in state.colours:
-            style = f"{colour} strong" if colour == state.colours[seat] else ""
-            row += lines.right([(style, f"{offered[seat, colour]}/{taken[seat, colour]}")], 9)
-        rows.append(row)
-    return rows
+    return [
+        lines.rule(lines.tinted(Message("Notebook"), "strong"), width, caption),
+        heading,
+        *(_chances_of(colour, estimates, odds[colour]) for colour in estimates.state.colours),
+    ]
 
 
-def _chances(estimates: Estimates, colour: Colour, odds: Mapping[int, float]) -> Line:
-    row = lines.fit([("", " "), (str(colour), str(colour))], _LABEL)
+def _chances_of(colour: Colour, estimates: Estimates, odds: Mapping[int, float]) -> Line:
+    row = lines.fit(lines.inset(colour), _LABEL)
     known = estimates.known.get(colour)
     for value in VALUATIONS:
         if value == known:
-            row.append(("good", "   ■"))
+            cell = ("good", "■")
         elif known is not None or value not in estimates.unseen:
-            row.append(("faint", "   ·"))
+            cell = ("faint", "·")
         else:
             likely = odds[value] * len(estimates.unseen) > _LIKELY
-            row.append(("call" if likely else "", f"{odds[value] * 100:4.0f}"))
+            cell = ("call" if likely else "", f"{odds[value] * 100:.0f}")
+        row += lines.right([cell], _CHANCE)
     if known is not None:
-        return [*row, ("strong", f"{signed(known):>7}"), ("faint", f"{'seen':>7}")]
+        seen = _cells([Message("seen")], _FIGURE, "faint")
+        return row + _cells([signed(known)], _FIGURE, "strong") + seen
     guess = signed(estimates.guesses[colour]) if colour in estimates.guesses else ""
-    return [*row, ("", f"{_mean(odds):>7}"), ("strong", f"{guess:>7}")]
+    return row + _cells([signed(notebook.mean(odds))], _FIGURE) + _cells([guess], _FIGURE, "strong")
 
 
-def sentences(estimates: Estimates) -> list[str]:
-    """The same notebook for a screen reader, to which a grid is noise."""
-    state, odds = estimates.state, odds_in(estimates)
-    offered, taken = tallies(state)
-    told = [f"An unseen colour can be {listed(map(signed, estimates.unseen), 'or')}."]
-    for colour in state.colours:
-        if colour in estimates.known:
-            worth = f"is worth {signed(estimates.known[colour])}"
-        else:
-            worth = f"looks like {_mean(odds[colour])}"
-            if colour in estimates.guesses:
-                worth += f", and you guess {signed(estimates.guesses[colour])}"
-        by = [
-            listed(f"{state.names[s]} {tally[s, colour]}" for s in state.seats if tally[s, colour])
-            for tally in (offered, taken)
-        ]
-        told.append(f"{str(colour).title()} {worth}. Offered by {by[0]}. Taken by {by[1]}.")
-    return told
+def _tallies(state: State, width: int) -> list[Line]:
+    offered, taken = notebook.tallies(state)
+    title = lines.tinted(Message("Gems offered / taken"), "strong")
+    rows = [
+        lines.rule(title, width, Message("`guess blue -10` notes a guess")),
+        lines.fit([], _LABEL) + _cells(state.colours, _TALLY),
+    ]
+    for seat in state.seats:
+        row = lines.fit(lines.inset(state.names[seat]), _LABEL)
+        for colour in state.colours:
+            style = f"{colour} strong" if colour == state.colours[seat] else ""
+            row += _cells([f"{offered[seat, colour]}/{taken[seat, colour]}"], _TALLY, style)
+        rows.append(row)
+    return rows

@@ -8,16 +8,17 @@ from carats.client.model.estimates import Estimates
 from carats.client.text import lines
 from carats.client.text.lines import Line
 from carats.client.text.typeset import clip
-from carats.client.ui.input import notation
+from carats.client.ui.input import notation, vocabulary
 from carats.client.ui.input.notation import NotUnderstood
-from carats.items import MAX_ITEMS, NOTHING, Colour, Items
+from carats.items import MAX_ITEMS, NOTHING, Amount, Colour, Items
+from carats.messages import Message, word
 from carats.moves import Accept, Insure, Move, Offer, Peek
 from carats.state import Phase
 from carats.view import View
 
 
 class Picker(Protocol):
-    legend: str  # What the arrows do.
+    legend: Message  # What the arrows do.
 
     def press(self, text: str, across: int, up: int) -> str:
         """The input line after an arrow key."""
@@ -38,7 +39,7 @@ def _row(labels: Sequence[Line], focus: int | None, width: int) -> Line:
 
 
 class Menu:
-    legend = "choose"
+    legend = Message("choose")
 
     def __init__(self, choices: dict[str, str]) -> None:
         """`choices` gives a label for each line that can be chosen."""
@@ -58,7 +59,7 @@ class Menu:
 class Dials:
     """A count for each kind of item, up to what `stock` holds."""
 
-    legend = "build"
+    legend = Message("build")
 
     def __init__(self, view: View, stock: Items, most: int, if_none: str = "") -> None:
         self._view, self._stock, self._most, self._if_none = view, stock, most, if_none
@@ -68,7 +69,7 @@ class Dials:
     def press(self, text: str, across: int, up: int) -> str:
         self._focus = (self._focus + across) % len(self.kinds)
         items = self.turned(text, self._focus, up)
-        return self._if_none if items == NOTHING else str(items)
+        return self._if_none if items == NOTHING else notation.write_items(items)
 
     def line(self, text: str, width: int) -> Line:
         return _row(self.labels(text), self._focus, width)
@@ -81,10 +82,8 @@ class Dials:
 
     def labels(self, text: str) -> list[Line]:
         items = self._items(text)
-        return [
-            [(str(kind) if items[kind] else "faint", f"{items[kind]} {kind}")]
-            for kind in self.kinds
-        ]
+        amounts = (Amount(items[kind], kind) for kind in self.kinds)
+        return [lines.tinted(a) if a.count else [("faint", word(a))] for a in amounts]
 
     def _items(self, text: str) -> Items:
         with suppress(NotUnderstood):
@@ -95,7 +94,7 @@ class Dials:
 class LotDials:
     """The first dial runs through the cards, each with a least lot, then peeks and insurance."""
 
-    legend = "build"
+    legend = Message("build")
 
     def __init__(self, view: View, estimates: Estimates) -> None:
         self._view, self._focus = view, 0
@@ -111,7 +110,7 @@ class LotDials:
         self._starts = [notation.write_move(move, view) for move in (*least.values(), *others)]
         self._heads = [notation.card_label(view, card) for card in least]
         self._heads += self._starts[len(least) :]
-        self._cards = len(least)
+        self._cards = list(least)
 
     def press(self, text: str, across: int, up: int) -> str:
         head = self._head(text)
@@ -120,15 +119,14 @@ class LotDials:
             if head is None:
                 return self._starts[0]
             return self._starts[(head - up) % len(self._starts)] if up else text
-        if not text.strip() or (head or 0) >= self._cards:
+        if not text.strip() or (head or 0) >= len(self._cards):
             text, head = self._starts[0], 0
         lot = self._dials.turned(text, self._focus - 1, up)
-        card = "" if head is None else self._heads[head]
-        return f"{card} {lot if lot != NOTHING else ''}".strip()
+        return notation.write_lot(self._view, None if head is None else self._cards[head], lot)
 
     def line(self, text: str, width: int) -> Line:
         head = self._head(text)
-        first = lines.tinted("card" if head is None else self._heads[head])
+        first = lines.tinted(Message("card") if head is None else self._heads[head])
         return _row([first, *self._dials.labels(text)], self._focus, width)
 
     def _head(self, text: str) -> int | None:
@@ -138,7 +136,7 @@ class LotDials:
 class Ranking:
     """Up moves the colour in focus towards the best place, and down towards the worst."""
 
-    legend = "rank"
+    legend = Message("rank")
 
     def __init__(self, estimates: Estimates) -> None:
         self._state, self._focus = estimates.state, 0
@@ -149,13 +147,14 @@ class Ranking:
         self._focus = min(max(before + across - up, 0), len(grid) - 1)
         if up:
             grid.insert(self._focus, grid.pop(before))
-        return " > ".join(map(str, grid))
+        return notation.write_grid(grid)
 
     def line(self, text: str, width: int) -> Line:
-        places = enumerate(self._grid(text), 1)
-        return _row(
-            [lines.tinted(f"{place}. {colour}") for place, colour in places], self._focus, width
-        )
+        labels = [
+            lines.tinted(Message("{place}. {colour}", place=place, colour=colour))
+            for place, colour in enumerate(self._grid(text), 1)
+        ]
+        return _row(labels, self._focus, width)
 
     def _grid(self, text: str) -> list[Colour]:
         typed: tuple[Colour, ...] = ()
@@ -172,7 +171,8 @@ def for_move(view: View, estimates: Estimates) -> Picker:
         case Phase.SEALED_BIDS | Phase.OPEN_BID:
             return Dials(view, view.holdings, MAX_ITEMS)
         case Phase.CLAIM:
-            return Dials(view, state.turn.claims[0][1].gems, state.insurance[view.seat], "decline")
+            gems, decline = state.turn.claims[0][1].gems, vocabulary.WORDS.decline[0]
+            return Dials(view, gems, state.insurance[view.seat], decline)
         case Phase.GRIDS:
             return Ranking(estimates)
     choices = {}

@@ -1,16 +1,11 @@
-"""What the table's screen and the replay share: keys that act as in a shell, and whole rows."""
+"""Keys that act as in a shell, on every page."""
 
-from typing import Any
-
-from prompt_toolkit.application import Application, get_app
+from prompt_toolkit.application import get_app
 from prompt_toolkit.filters import Condition
-from prompt_toolkit.key_binding import KeyBindings, KeyPress, KeyPressEvent, merge_key_bindings
+from prompt_toolkit.key_binding import KeyBindings, KeyPress, KeyPressEvent
 from prompt_toolkit.keys import Keys
-from prompt_toolkit.layout import Layout
 
-from carats.client.ui.screen.repaint import RowRepainter
-
-_ESCAPE_SECONDS = 0.05  # How long Esc may be the beginning of another key.
+ESCAPE_SECONDS = 0.05  # How long Esc may be the beginning of another key.
 # Another program may have left the keypad in application mode, where it sends Esc, O and a letter.
 _KEYPAD = dict(zip("pqrstuvwxyjklmnoXM", "0123456789*+,-./=\r", strict=True))
 
@@ -21,19 +16,7 @@ def is_last_key() -> bool:
     return not get_app().key_processor.input_queue
 
 
-def application(layout: Layout, keys: KeyBindings, **options: Any) -> Application[Any]:
-    app: Application[Any] = Application(
-        layout,
-        key_bindings=merge_key_bindings([_shell_keys(), keys]),
-        full_screen=True,
-        after_render=RowRepainter(),
-        **options,
-    )
-    app.ttimeoutlen = _ESCAPE_SECONDS
-    return app
-
-
-def _shell_keys() -> KeyBindings:
+def bindings() -> KeyBindings:
     keys = KeyBindings()
 
     @keys.add("c-z")

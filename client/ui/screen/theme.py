@@ -1,9 +1,5 @@
 """Colours that can be read on any terminal."""
 
-from carats.client.text.encoding import legible, terminal_encoding
-
-__all__ = ["STYLES", "legible", "terminal_encoding"]
-
 # Mid-tones show on dark and light backgrounds alike; black and white bring their own background.
 STYLES = {
     "red": "#e5484d",

@@ -1,0 +1,69 @@
+"""The table before its start, for both fronts: who is here, the rules, and how friends get in."""
+
+from carats.client.model.snapshot import Guest, Invitation, Snapshot
+from carats.client.text import lessons, lines
+from carats.client.text.lines import Line
+from carats.client.text.typeset import cells
+from carats.messages import Message, either, joined, sentences
+
+_MOST_HOUSE_RULES = 3
+_COLOUR, _MARK = 8, 15
+
+
+def guest_rows(snapshot: Snapshot, ready: Message) -> list[Line]:
+    guests = (
+        [guest for guest in snapshot.lobby.guests if guest.colour is not None]
+        if snapshot.lobby
+        else []
+    )
+    name_width = max((cells(guest.name) for guest in guests), default=0) + 3
+    return [
+        [
+            *lines.fit(lines.inset(guest.name, "strong" if guest.is_you else ""), name_width),
+            *lines.fit(lines.tinted(guest.colour), _COLOUR),
+            *lines.fit(_mark(guest, ready), _MARK),
+            *lines.tinted(_roles(guest), "faint"),
+        ]
+        for guest in guests
+    ]
+
+
+def _mark(guest: Guest, ready: Message) -> Line:
+    if not guest.is_connected:
+        return lines.tinted(Message("not connected"), "warning")
+    if guest.is_ready or guest.is_opener:
+        return lines.tinted(ready, "good")
+    return lines.tinted(Message("not ready"), "faint")
+
+
+def _roles(guest: Guest) -> Message:
+    roles = {
+        Message("you"): guest.is_you,
+        Message("bot"): guest.is_bot,
+        Message("opener"): guest.is_opener,
+    }
+    return joined(", ", (role for role in roles if roles[role]))
+
+
+def terms(snapshot: Snapshot) -> list[Message]:
+    table, lobby = snapshot.table, snapshot.lobby
+    if table is None:
+        return []
+    least, most, extensions = table.seat_counts[0], table.seat_counts[-1], table.rules.extensions
+    options = Message(
+        "Players: {players}. Extensions: {extensions}.",
+        players=least if least == most else Message("{least} to {most}", least=least, most=most),
+        extensions=joined(", ", extensions) if extensions else Message("none"),
+    )
+    if lobby and lobby.is_yours:
+        options = sentences(options, Message("Bots: {level}.", level=lobby.bot_level))
+    house_rules = lessons.house_rules(table.rules, _MOST_HOUSE_RULES)
+    invitation = _invitation(lobby.invitation) if lobby and lobby.invitation else None
+    return [sentence for sentence in (options, house_rules, invitation) if sentence]
+
+
+def _invitation(invitation: Invitation) -> Message:
+    commands = either(Message("`{command}`", command=command) for command in invitation.commands)
+    if invitation.has_password:
+        return Message("Friends type {commands}, and then the password", commands=commands)
+    return Message("Friends type {commands}", commands=commands)

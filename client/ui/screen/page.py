@@ -1,0 +1,38 @@
+"""What the full screen needs of whatever it shows."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from prompt_toolkit.filters import FilterOrBool
+from prompt_toolkit.key_binding import KeyBindings
+from prompt_toolkit.layout import Window
+
+from carats.client.text.lines import Line
+from carats.messages import Text, word
+
+
+class Page(ABC):
+    input_line: Window | None = None  # Shown between the rows and the toolbar.
+
+    def __init__(self) -> None:
+        self.keys = KeyBindings()
+
+    @abstractmethod
+    def rows(self, width: int, height: int) -> list[Line]:
+        """At most `height` rows."""
+
+    def toolbar(self, width: int) -> Line:
+        """The keys that work now."""
+        return []
+
+    def bind(self, action: Callable[[], object], *keys: str, when: FilterOrBool = True) -> None:
+        def handle(event: object) -> None:
+            action()
+
+        for key in keys:
+            self.keys.add(key, filter=when, eager=True)(handle)
+
+
+def key_hint(key: Text, use: Text) -> Line:
+    """One entry of a toolbar."""
+    return [("key", f" {word(key)}"), ("bar", f" {word(use)} ")]

@@ -1,0 +1,31 @@
+"""Pages of a table that may hold more than their room."""
+
+from collections.abc import Callable
+
+from carats.client.model.snapshot import Snapshot
+from carats.client.text import lines
+from carats.client.text.lines import Line
+from carats.client.ui.screen.page import Page
+from carats.messages import Message
+
+
+class ScrollingPage(Page):
+    def __init__(self, snapshot: Callable[[], Snapshot]) -> None:
+        super().__init__()
+        self._snapshot = snapshot
+        self._scrolled = 0  # In rows.
+        self._stride = 1
+
+    def scroll(self, screens: int) -> None:
+        self._scrolled = max(0, self._scrolled + screens * self._stride)
+
+    def rewind(self) -> None:
+        self._scrolled = 0
+
+    def _in_view(self, rows: list[Line], width: int, height: int) -> list[Line]:
+        self._stride = height - 2
+        if len(rows) <= height:
+            return rows
+        self._scrolled = min(self._scrolled, len(rows) - height + 1)
+        more = lines.rule([], width, Message("PgUp and PgDn scroll"))
+        return [*rows[self._scrolled : self._scrolled + height - 1], more]

@@ -1,0 +1,183 @@
+"""A table on the full screen: a header, one of its pages, and the prompt with all of its keys."""
+
+from collections.abc import Callable
+from functools import partial
+
+from prompt_toolkit.filters import Condition
+from prompt_toolkit.key_binding import KeyPressEvent
+
+from carats.client.model import table_text
+from carats.client.model.snapshot import Snapshot
+from carats.client.reports.story import story_of
+from carats.client.text import lines, results
+from carats.client.text.lines import Line
+from carats.client.ui.input import actions
+from carats.client.ui.input.actions import Reply, Suggestion
+from carats.client.ui.input.interpreter import Interpreter
+from carats.client.ui.screen import shell_keys
+from carats.client.ui.screen.application import Screen
+from carats.client.ui.screen.help_page import HelpPage
+from carats.client.ui.screen.input_line import InputLine, LineCompleter
+from carats.client.ui.screen.notebook_page import NotebookPage
+from carats.client.ui.screen.page import Page, key_hint
+from carats.client.ui.screen.prompt_rows import PromptRows
+from carats.client.ui.screen.replay_page import ReplayPage
+from carats.client.ui.screen.scrolling import ScrollingPage
+from carats.client.ui.screen.table_page import LEAST_HEIGHT, LEAST_WIDTH, TablePage
+from carats.errors import CaratsError
+from carats.messages import Message
+from carats.protocol.audit import Report
+
+_ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, 1), "down": (0, -1)}
+_SHORTCUTS = {"c-t": "hint", "c-n": "notebook", "c-r": "rematch", "f1": "help"}
+_ROWS_BELOW = 2  # The input line and the toolbar.
+
+
+class TableFront(Page):
+    def __init__(
+        self, screen: Screen, interpreter: Interpreter, report: Callable[[], Report]
+    ) -> None:
+        super().__init__()
+        self._screen, self._interpreter, self._report = screen, interpreter, report
+        self.line = InputLine(LineCompleter(interpreter.completions))
+        self.input_line = self.line.window
+        self.prompt = PromptRows(interpreter, self.line)
+        self._table = TablePage(self._snapshot)
+        self._others = {
+            actions.Page.HELP: HelpPage(interpreter),
+            actions.Page.NOTEBOOK: NotebookPage(self._snapshot),
+        }
+        self._page: ScrollingPage = self._table
+        self._bind_keys()
+
+    def _snapshot(self) -> Snapshot:
+        return self._interpreter.snapshot
+
+    # Drawing
+
+    def rows(self, width: int, height: int) -> list[Line]:
+        if width < LEAST_WIDTH or height + _ROWS_BELOW < LEAST_HEIGHT:
+            plea = Message(
+                "This window is too small: {size}. Make it {least} or more, or play with "
+                "`--plain`. {headline}.",
+                size=f"{width}x{height + _ROWS_BELOW}",
+                least=f"{LEAST_WIDTH}x{LEAST_HEIGHT}",
+                headline=self._interpreter.headline,
+            )
+            return lines.paragraph(plea, width)[:height]
+        # All that can grow is above the input line, which therefore never moves.
+        asking = self.prompt.rows(width)
+        room = height - len(asking) - 1
+        page = lines.filled(self._page.rows(width, room), room)
+        return [_header(self._snapshot(), width), *page, *asking]
+
+    def toolbar(self, width: int) -> Line:
+        """The most useful keys first, for as far as the row goes."""
+        usable = {action.word for action in self._interpreter.actions}
+
+        def for_action(word: str, key: str, use: Message) -> Line:
+            return key_hint(key, use) if word in usable else []
+
+        escape = key_hint(Message("Esc"), Message("clear")) if self.line.text else []
+        hints = [
+            escape if self._page is self._table else key_hint(Message("Esc"), Message("table")),
+            for_action("rematch", "^R", Message("rematch")),
+            key_hint("←→↑↓", self.prompt.picker().legend),
+            for_action("hint", "^T", Message("hint")),
+            for_action("notebook", "^N", Message("notebook")),
+            key_hint("?", Message("help")),
+            key_hint("^C", Message("leave")),
+            self._page.toolbar(width),
+            key_hint(Message("Tab"), Message("complete")),
+            for_action("say", "say", Message("chat")),
+        ]
+        while sum(map(lines.length, hints)) > width:
+            hints.pop()
+        return [span for hint in hints for span in hint]
+
+    # Keys
+
+    def _bind_keys(self) -> None:
+        empty = Condition(lambda: not self.line.text)
+        # Left and right belong to the cursor while a line is being typed by hand.
+        picking = empty | Condition(lambda: self.line.is_picked)
+        for arrow, (across, up) in _ARROWS.items():
+            self.bind(partial(self._pick, across, up), arrow, when=picking if across else True)
+        for key, word in _SHORTCUTS.items():
+            self.bind(partial(self._shortcut, word), key)
+        self.bind(partial(self._shortcut, "help"), "?", when=empty)
+        self.bind(self._enter, "enter")
+        self.bind(lambda: self._page.scroll(-1), "pageup")
+        self.bind(lambda: self._page.scroll(1), "pagedown")
+        self.bind(self._interpreter.interrupt, "c-c")
+        self.bind(self._interpreter.interrupt, "c-d", when=empty)
+        self.keys.add("escape", eager=shell_keys.is_last_key)(self._escape)
+        self.keys.add("escape", "escape")(self._escape)
+
+    def _pick(self, across: int, up: int) -> None:
+        self.line.pick(self.prompt.picker().press(self.line.text, across, up))
+
+    def _escape(self, event: KeyPressEvent) -> None:
+        if self._page is not self._table:
+            self.turn_to(actions.Page.TABLE)
+        else:
+            self._interpreter.cancel_question()
+            self.line.clear()
+
+    def _shortcut(self, word: str) -> None:
+        """An action by its key, which leaves the input line as it is."""
+        self._interpreter.cancel_question()
+        self._try(word, lambda: None)
+
+    def _enter(self) -> None:
+        action, rest = self._interpreter.action_in(self.line.text)
+        from_menu = self.line.is_picked and not rest and action in self._interpreter.actions
+        if action and from_menu and (choices := action.choices(self._snapshot())):
+            self.line.pick(f"{action.word} {choices[0]}")
+        else:
+            self._try(self.line.text, self.line.clear)
+
+    def _try(self, line: str, if_done: Callable[[], None]) -> None:
+        try:
+            reply = self._interpreter.enter(line)
+        except CaratsError as error:
+            self.prompt.remark(Message("✗ {reason!c}.", reason=error), "warning")
+        else:
+            if_done()
+            self._show(reply)
+
+    def _show(self, reply: Reply) -> None:
+        match reply:
+            case actions.Page.REPLAY:
+                report = self._report()
+                if story := story_of(report):
+                    self._screen.open(ReplayPage(story, None, self._screen.close))
+                else:
+                    self.prompt.remark(results.verdict_line(report))
+            case actions.Page() | None:
+                self.turn_to(reply or actions.Page.TABLE)
+            case Suggestion(line, reason):
+                self.line.hint(line)
+                self.prompt.remark(Message("Hint: {reason}", reason=reason), "lesson")
+            case _:
+                self.prompt.remark(reply)
+
+    def turn_to(self, name: actions.Page) -> None:
+        """Asking for the open page again closes it."""
+        page = self._others.get(name, self._table)
+        self._page = self._table if page is self._page else page
+        self._page.rewind()
+
+
+def _header(snapshot: Snapshot, width: int) -> Line:
+    if snapshot.is_ending:
+        title = Message("The end")
+    elif snapshot.state:
+        title = table_text.progress(snapshot.state) if snapshot.is_dealt else Message("Dealing")
+    elif snapshot.table and not snapshot.is_solo:
+        title = Message("Table '{name}'", name=snapshot.table.name)
+    else:
+        title = Message("A new game")
+    code = Message("table code {code}", code=snapshot.code)
+    start = [("key", " 30 Carats "), ("bar", f" {title}")]
+    return lines.spread(start, [("bar", f" {code} ")] if snapshot.code else [], width, ("bar", " "))
