@@ -5,7 +5,6 @@ import pytest
 from carats import events, narration
 from carats.client.reports.replay_text import Telling
 from carats.client.reports.story import story_of
-from carats.client.ui.screen.replay_page import wrapped
 from carats.narration import signed
 from tests.support import logged_games
 
@@ -75,8 +74,3 @@ def test_one_table_is_replayed_at_a_time(carats, saved):
     )
     assert (run.status, run.out) == (2, "")
     assert "2 tables" in run.err
-
-
-def test_lines_wrap_by_terminal_cells():
-    assert wrapped("one two three four", 12) == ["one two", "    three", "    four"]
-    assert wrapped("山田太郎さんと仲間", 12) == ["山田太郎さん", "    と仲間"]

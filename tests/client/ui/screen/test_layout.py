@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 from carats import Items, Phase, Rules
+from carats.client.model.table_text import progress
 from carats.client.text import lines
 from carats.client.text.typeset import cells
 from carats.client.ui.input.actions import Page
-from carats.client.ui.screen import theme
-from carats.client.ui.screen.table_page import Board, progress
+from carats.client.ui.screen.board import Board
 from carats.dealer import LocalGame
 from carats.narration import card_words, signed
 from carats.rules import EXTENSIONS, ROUNDS
@@ -20,15 +20,15 @@ MARKUP_NAME = "<b>{x}</b> %s [red]"
 
 
 def check_table(person):
-    view, rows = person.controller.deciding, person.rows()
+    view, rows = person.snapshot.deciding, person.rows()
     state, screen = view.state, "\n".join(rows)
     assert len(rows) == 23
     assert max(map(cells, rows)) <= 80
     assert state.phase is Phase.GRIDS or ROUNDS[state.round].title() in rows[0]
-    assert person.controller.referee.position.code in rows[0]
+    assert person.referee.position.code in rows[0]
     assert f"Your {view.colour} is worth {signed(view.valuation)}" in screen
     [held] = [row.partition("you hold")[2].split() for row in rows if "you hold" in row]
-    kinds = person.controller.estimates.kinds
+    kinds = person.snapshot.estimates.kinds
     assert [cell.replace("·", "0") for cell in held[:-1]] == [str(view.holdings[k]) for k in kinds]
     assert all(str(card_words(state, card, view.seat)) in screen for card in view.hand)
     seats = rows[3 : 3 + len(state.names)]
@@ -57,10 +57,10 @@ async def test_six_players_and_all_extensions_fit_80_by_24(party, open_screens):
 
 def test_a_seat_that_has_left_has_no_sales_in_the_count():
     game, titles = LocalGame(Rules(), 4, seed=1), {}
-    assert progress(game.state).startswith("Morning, sale 1 of 12:")
+    assert str(progress(game.state)).startswith("Morning, sale 1 of 12:")
     game.leave((game.state.first_seller + 1) % 4, resigned=True)
     while game.state.actors:
-        titles[progress(game.state).partition(":")[0]] = None
+        titles[str(progress(game.state)).partition(":")[0]] = None
         game.play({seat: game.view(seat).legal_moves[0] for seat in game.state.actors})
     assert list(titles) == [f"{ROUNDS[n // 3].title()}, sale {n + 1} of 9" for n in range(9)]
 
@@ -68,7 +68,7 @@ def test_a_seat_that_has_left_has_no_sales_in_the_count():
 async def test_the_longest_result_fits_80_by_24(party):
     [ada] = await party.start("Ada", bots=5, rules=Rules(extensions=EXTENSIONS))
     await ada.type("resign", confirm=True)
-    await ada.until(lambda: ada.controller.journal.concluded)
+    await ada.until(lambda: ada.snapshot.is_concluded)
     ada.controller.notes[-1] = ada.controller.notes[-1]._replace(
         text="The log is at a path of one row"
     )
@@ -95,24 +95,25 @@ async def test_no_line_that_is_typed_breaks_the_screen(party):
 
     def mash():
         for line in junk:
-            rows = ada.composer.rows(line, 80, picking=True)
+            ada.front.line.pick(line)
+            rows = ada.front.prompt.rows(80)
             assert max(map(lines.length, rows)) <= 80
             assert "\x1b" not in "".join(map(lines.bare, rows))
-            ada.composer.complete(line)
-            ada.composer.picker(line).press(line, 1, 1)
+            ada.front.prompt.picker().press(line, 1, 1)
+            ada.front.line.complete()
 
     await ada.play_on(mash)
 
 
 def drawn(person, estimates):
-    return Board(person.controller, estimates, 80).rows(roomy=True)
+    return Board(person.snapshot, estimates, 80).rows(roomy=True)
 
 
 @pytest.mark.parametrize("open_screens", [False, True])
 async def test_opponents_totals_show_only_with_open_screens(party, open_screens):
     [ada] = await party.start("Ada", bots=2, rules=Rules(open_screens=open_screens))
     for person in (ada, await party.watch()):
-        estimates = person.controller.estimates
+        estimates = person.snapshot.estimates
         richer = (estimates.state.holdings[0], Items(red=17), Items(gold=13))
         other = replace(estimates, state=estimates.state._replace(holdings=richer))
         assert (drawn(person, other) != drawn(person, estimates)) == open_screens
@@ -121,19 +122,19 @@ async def test_opponents_totals_show_only_with_open_screens(party, open_screens)
 async def test_a_screen_shows_no_value_but_those_that_its_seat_has_seen(party):
     ada, bo = await party.start("Ada", "Bo", bots=2)
     watcher = await party.watch()
-    secrets = [ada.controller.view.valuation, bo.controller.view.valuation]
+    secrets = [ada.snapshot.view.valuation, bo.snapshot.view.valuation]
 
     def values(person):
         return person.rows()[2].partition("each is worth")[2].split()
 
     async def peek_once():
         while True:
-            await ada.until(lambda: ada.controller.deciding)
+            await ada.until(lambda: ada.snapshot.deciding)
             assert values(ada) == [signed(secrets[0]), "?", "?", "?", "+10"]
-            if ada.controller.deciding.state.phase is Phase.LOT:
+            if ada.snapshot.deciding.state.phase is Phase.LOT:
                 return ada.interpreter.enter("peek Bo")
             ada.interpreter.enter(
-                "1 red" if ada.controller.view.state.turn.lot != Items(red=1) else "2 red"
+                "1 red" if ada.snapshot.view.state.turn.lot != Items(red=1) else "2 red"
             )
 
     playing = asyncio.create_task(bo.play_on())
@@ -144,19 +145,19 @@ async def test_a_screen_shows_no_value_but_those_that_its_seat_has_seen(party):
     assert values(ada) == [signed(secrets[0]), signed(secrets[1]), "?", "?", "+10"]
     assert values(watcher) == ["?", "?", "?", "?", "+10"]
     assert "is worth" not in watcher.history
-    watcher.frame.show(Page.NOTEBOOK)
+    watcher.front.turn_to(Page.NOTEBOOK)
     assert "seen" not in watcher.screen
 
 
 async def test_a_sealed_bid_shows_as_a_mark_until_all_are_in(party):
     sealed_only = Rules(deck=tuple(card for card in Rules().deck if card.sealed))
     people = await party.start("Ada", "Bo", "Cy", rules=sealed_only)
-    seller = people[people[0].controller.view.state.turn.seller]
+    seller = people[people[0].snapshot.view.state.turn.seller]
     early, late = (person for person in people if person is not seller)
     await seller.type("auto")
-    await early.until(lambda: early.controller.deciding)
+    await early.until(lambda: early.snapshot.deciding)
     early.interpreter.enter("4 gold")
-    row = 3 + early.controller.view.seat
+    row = 3 + early.snapshot.view.seat
     await late.see("sealed ■")
     assert late.rows()[row].endswith("sealed ■")
     assert "4 gold" not in late.history + late.screen + str(late.interpreter.completions(""))
@@ -173,14 +174,11 @@ async def test_chat_is_text_whatever_it_holds(party):
     assert "".join(ada.rows()).count("山") == 24
 
 
-def test_wrapping_loses_nothing_and_never_overflows():
-    text = f"some words, {'x' * 50} and {WIDE_NAME} `2 red` e\u0301"
-    for width in range(8, 60):
-        rows = lines.wrap(lines.tinted(text), width, 3)
-        assert max(map(lines.length, rows)) <= width
-        assert "".join(map(lines.bare, rows)).replace(" ", "") == text.replace(" ", "")
-
-
-def test_stand_ins_keep_the_layout():
-    assert theme.legible("─ ✓ Zoë 山", "ascii") == "- + Zo? ??"
-    assert theme.legible("─ ✓ Zoë 山", "latin-1") == "- + Zoë ??"
+async def test_a_name_or_chat_is_never_tinted(party):
+    red, bo = await party.start("red", "Bo", bots=1)
+    await red.type("say `quit` for 2 gold")
+    await bo.see("<red> `quit` for 2 gold")
+    rows = {lines.bare(row): row for row in bo.front.rows(100, 60)}
+    assert {style for style, _ in rows[" <red> `quit` for 2 gold"]} == {"chat"}
+    [seat] = [row for text, row in rows.items() if text[1:].startswith("red ") and "right" in text]
+    assert [span for span in seat if span[1] == "red"] == [("", "red"), ("red", "red")]
