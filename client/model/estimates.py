@@ -6,9 +6,10 @@ from functools import cached_property
 from statistics import fmean
 
 from carats.extensions.ratings import GRADES
-from carats.items import COLOURS, GOLD, Colour, Items
+from carats.items import COLOURS, GOLD, Colour, Items, gold
+from carats.messages import Message, Text
 from carats.moves import Accept, Bid, Claim, Insure, Move, Offer, Peek, Rate, SellToBank, TakeOption
-from carats.narration import card_words, signed
+from carats.narration import card_words, player, signed
 from carats.state import Phase, State
 from carats.view import View, known_values, unseen_values
 
@@ -50,8 +51,9 @@ class Estimates:
             return signed(self.known[colour])
         return f"{signed(self.guesses[colour])}?" if colour in self.guesses else "?"
 
-    def worth(self, items: Items) -> str:
-        return f"{'' if self._is_sure_of(items) else 'about '}{signed(items.worth(self.prices))}"
+    def worth(self, items: Items) -> Text:
+        points = signed(items.worth(self.prices))
+        return points if self._is_sure_of(items) else Message("about {points}", points=points)
 
     def figure(self, items: Items) -> str:
         """`worth` for a column of figures."""
@@ -60,32 +62,47 @@ class Estimates:
     def _is_sure_of(self, items: Items) -> bool:
         return all(colour in self.known for colour in COLOURS if items[colour])
 
-    def appraise(self, move: Move) -> str:
+    def appraise(self, move: Move) -> Message:
         """What a legal move of this seat does, and what that is worth."""
         state, turn = self.state, self.state.turn
         match move:
             case Offer(card, lot):
-                words = card_words(state, card, turn.seller)
-                return f"Put up {lot}, worth {self.worth(lot)} (card: {words})."
+                offer = {"lot": lot, "card": card_words(state, card, turn.seller)}
+                return Message(
+                    "Put up {lot}, worth {worth} (card: {card}).", worth=self.worth(lot), **offer
+                )
             case Bid(items):
-                return f"Bid {items}: if it is taken, {self._swap(turn.lot, items)}."
+                bid = {"bid": items, "gain": self.worth(turn.lot.minus(items))}
+                return Message("Bid {bid}: if it is taken, your score changes by {gain}.", **bid)
             case Accept(seat):
-                bid = dict(turn.bids)[seat]
-                return f"Take {bid} from {state.names[seat]}: {self._swap(bid, turn.lot)}."
+                items = dict(turn.bids)[seat]
+                return Message(
+                    "Take {bid} from {who}: your score changes by {gain}.",
+                    bid=items,
+                    who=player(state, seat),
+                    gain=self.worth(items.minus(turn.lot)),
+                )
             case SellToBank():
                 paid = turn.lot.plus(Items(gold=state.bank_fee))
-                return f"Put {paid} in the bag, worth {self.worth(paid)}; draw {turn.lot.size}."
+                sale = {"paid": paid, "worth": self.worth(paid), "size": turn.lot.size}
+                return Message("Put {paid} in the bag, worth {worth}; draw {size}.", **sale)
             case Claim(gems):
-                return f"Shed {gems}, worth {self.worth(gems)}, and give the card back."
+                claim = {"gems": gems, "worth": self.worth(gems)}
+                return Message("Shed {gems}, worth {worth}, and give the card back.", **claim)
             case TakeOption() if turn.option:
-                return f"Take it: {self._swap(turn.option.gets, turn.option.gives)}."
+                gain = self.worth(turn.option.gets.minus(turn.option.gives))
+                return Message("Take it: your score changes by {gain}.", gain=gain)
             case Peek(seat):
-                return f"Pay {state.peek_fee} gold to see what {state.colours[seat]} is worth."
+                peek = {"fee": gold(state.peek_fee), "colour": state.colours[seat]}
+                return Message("Pay {fee} to see what {colour} is worth.", **peek)
             case Insure(size):
-                return f"Pay {size} gold to shed up to {size} of the gems from a later sale."
+                cover = {"price": gold(size), "size": size}
+                return Message(
+                    "Pay {price} to shed up to {size} of the gems from a later sale.", **cover
+                )
             case Rate(grid):
-                return f"Rate {grid[0]} best, as {GRADES[0]}, and {grid[-1]} worst."
-        return "Keep the card for later." if state.phase is Phase.CLAIM else "Let the option go."
-
-    def _swap(self, gets: Items, gives: Items) -> str:
-        return f"your score changes by {self.worth(gets.minus(gives))}"
+                rating = {"best": grid[0], "grade": GRADES[0], "worst": grid[-1]}
+                return Message("Rate {best} best, as {grade}, and {worst} worst.", **rating)
+        if state.phase is Phase.CLAIM:
+            return Message("Keep the card for later.")
+        return Message("Let the option go.")

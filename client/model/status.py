@@ -1,27 +1,10 @@
 """Whom the table waits for, and what this person can do about it."""
 
-from collections.abc import Callable
-from typing import Any
-
 from carats.client.model.phase_texts import PHASE_TEXTS
 from carats.client.model.snapshot import Lobby, Seats, Snapshot, Stage
 from carats.messages import Message, either, listed, sentences
 
 
-def _for_either(of: Callable[[Snapshot], Message | None]) -> Callable[[Any], Any]:
-    """Until the fronts pass a snapshot, and not a controller."""
-    return lambda given: of(given) if isinstance(given, Snapshot) else str(of(given.snapshot) or "")
-
-
-def must_get_ready(controller: Any) -> Any:
-    return controller.snapshot.must_get_ready
-
-
-def may_host(controller: Any) -> Any:
-    return controller.snapshot.may.host
-
-
-@_for_either
 def headline(snapshot: Snapshot) -> Message:
     state, moving = snapshot.state, Message("Moving to the next table")
     if snapshot.is_concluded:
@@ -66,7 +49,6 @@ def _lobby_headline(snapshot: Snapshot, lobby: Lobby) -> Message:
     return Message("Waiting for {opener} to start", opener=snapshot.table.opener)
 
 
-@_for_either
 def tip(snapshot: Snapshot) -> Message | None:
     """How to answer, shown while nothing is typed."""
     if snapshot.is_opener:
@@ -78,7 +60,6 @@ def tip(snapshot: Snapshot) -> Message | None:
     return sentences(chat, leave) if chat or leave else None
 
 
-@_for_either
 def way_out(snapshot: Snapshot) -> Message | None:
     """How to leave the table as it stands. None where its bots are about to move it on."""
     passing = snapshot.stage in (Stage.DEALING, Stage.DISCLOSING) and not snapshot.company
@@ -91,7 +72,6 @@ def way_out(snapshot: Snapshot) -> Message | None:
     return Message("To leave, type `quit`.")
 
 
-@_for_either
 def trouble(snapshot: Snapshot) -> Message | None:
     """What holds the table up, other than thinking, and the ways out."""
     if snapshot.is_concluded and snapshot.is_rematch_offered:

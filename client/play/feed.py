@@ -198,7 +198,7 @@ class Feed:
             fair = report.verdict is audit.Verdict.FAIR
             self._note(results.verdict_line(report), "good" if fair else "warning")
             if log:
-                self._note(Message("The log is {path}", path=paths.shown(log)), "faint")
+                self._note(Message("The log is {path}", path=paths.shown(log)), on_board=True)
 
     def _tell_scores(self, state: State, result: Result) -> None:
         for line in ("", *results.scores(state, result)):

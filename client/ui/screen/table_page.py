@@ -34,9 +34,7 @@ class TablePage(ScrollingPage):
         snapshot = self._snapshot()
         notes = snapshot.notes
         if snapshot.is_ending:
-            if self._scrolled:
-                return self._feed(notes, width, height)
-            return self._feed(notes, width, height + 1)[1:]  # A long result needs the title's row.
+            return self._ending(snapshot, width, height)
         if snapshot.is_dealt and width > LEAST_WIDTH + _LEAST_SIDE:
             left = min(_WIDEST_BOARD, max(LEAST_WIDTH, width * 3 // 5))
             beside = zip(
@@ -47,6 +45,14 @@ class TablePage(ScrollingPage):
             return [[*lines.fit(row, left + 1), ("faint", "│"), *past] for row, past in beside]
         rows = self._board(snapshot, width, height - _FEED_ROWS)
         return (rows + self._feed(notes, width, height - len(rows)))[:height]
+
+    def _ending(self, snapshot: Snapshot, width: int, height: int) -> list[Line]:
+        log = _log_rows(snapshot, width, height)
+        room = height - len(log)
+        if self._scrolled:
+            return self._feed(snapshot.notes, width, room) + log
+        # A long result needs the row of the feed's title too.
+        return self._feed(snapshot.notes, width, room + 1)[1:] + log
 
     def _board(self, snapshot: Snapshot, width: int, room: int) -> list[Line]:
         """What must be in view, and as much more as fits into `room`."""
@@ -71,6 +77,16 @@ class TablePage(ScrollingPage):
         more = Message("{lines} more below: PgDn", lines=below) if below else ""
         title = lines.rule(lines.tinted(Message("History"), "faint"), width, more)
         return [title, *rows[: len(rows) - below][-room:]]
+
+
+def _log_rows(snapshot: Snapshot, width: int, height: int) -> list[Line]:
+    """A long path is cut rather than push the scores out of view. It is printed on leaving."""
+    if snapshot.outcome is None or snapshot.log is None:
+        return []
+    line = lines.inset(Message("The log is {path}", path=snapshot.log), "faint")
+    rows = lines.wrap(line, width, 3)
+    result = sum(len(lines.paragraph(text, width)) for text in snapshot.outcome.lines)
+    return rows if result + len(rows) <= height else [lines.fit(line, width)]
 
 
 def _last_rows(notes: Sequence[Note], width: int, count: int) -> list[Line]:

@@ -188,6 +188,6 @@ def test_the_first_dial_of_a_lot_reaches_every_card_peek_and_insurance():
 def test_worth_counts_known_values_then_guesses_then_the_mean():
     view = replace(first(Phase.LOT, seats=3), seat=0, valuation=30, peeked={})
     estimates = Estimates(view.state, view, {Colour.BLUE: -20})
-    assert estimates.worth(Items(red=2, gold=1)) == "+70"
-    assert estimates.worth(Items(red=1, blue=2)) == "about -10"
-    assert estimates.worth(Items(green=2)) == "about -5"  # The other twelve cards sum to -30.
+    assert str(estimates.worth(Items(red=2, gold=1))) == "+70"
+    assert str(estimates.worth(Items(red=1, blue=2))) == "about -10"
+    assert str(estimates.worth(Items(green=2))) == "about -5"  # The other twelve cards sum to -30.

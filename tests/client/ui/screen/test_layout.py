@@ -65,15 +65,17 @@ def test_a_seat_that_has_left_has_no_sales_in_the_count():
     assert list(titles) == [f"{ROUNDS[n // 3].title()}, sale {n + 1} of 9" for n in range(9)]
 
 
-async def test_the_longest_result_fits_80_by_24(party):
+async def test_the_longest_result_fits_80_by_24_wherever_the_log_is(party, tmp_path, monkeypatch):
+    monkeypatch.setenv("CARATS_HOME", str(tmp_path / ("a long folder name " * 12).strip()))
     [ada] = await party.start("Ada", bots=5, rules=Rules(extensions=EXTENSIONS))
     await ada.type("resign", confirm=True)
     await ada.until(lambda: ada.snapshot.is_concluded)
-    ada.controller.notes[-1] = ada.controller.notes[-1]._replace(
-        text="The log is at a path of one row"
-    )
+    rows = ada.rows()
+    assert len(rows) == 23 and max(map(cells, rows)) <= 80
     for part in ("bonus  score", "each is worth", "Ada (left)", " pays ", "Verdict: fair"):
-        assert part in "\n".join(ada.rows())
+        assert part in "\n".join(rows)
+    assert any(row.startswith(" The log is") for row in rows)
+    assert ada.snapshot.log.name in "".join(row.strip() for row in ada.rows(80, 40))
 
 
 async def test_no_line_that_is_typed_breaks_the_screen(party):
