@@ -130,7 +130,7 @@ class Walk:
         seated = [person for person in self.here if person.controller.session.has_seat_file]
         choices = [(self.come_back, (), 2 * len(self.away)), (self.lose_host, (), 0.3)]
         for person in seated:
-            words = {order.word for order in person.interpreter.orders}
+            words = {action.word for action in person.interpreter.actions}
             choices.append((self.leave, (person,), 0.6))
             weights = {"drop": 6, "keep": 0.5, "auto": 2, "resign": 0.1, "abandon": 0.1}
             choices += [(self.type, (person, w), weights[w]) for w in weights if w in words]
@@ -180,18 +180,16 @@ class Walk:
         controller, interpreter = person.controller, person.interpreter
         self.capsys.readouterr()
         plain = Plain(interpreter)
-        plain._told = len(controller.notes)  # Only what it says of the present.
+        plain._told = len(person.snapshot.notes)  # Only what it says of the present.
         plain.catch_up()
-        asking = " ".join(
-            span[1] for row in person.composer.rows("", 80, picking=False) for span in row
-        )
+        asking = " ".join(span[1] for row in person.front.prompt.rows(80) for span in row)
         toolbar = {"quit"} if "^C leave" in person.rows()[-1] else set()
-        usable = {order.word for order in interpreter.orders}
+        usable = {action.word for action in interpreter.actions}
         for named in (named_in(self.capsys.readouterr().out), named_in(asking) | toolbar):
             assert named and named <= usable, person.screen
         if "drop" in named_in(asking):
             interpreter.enter("drop")
-            assert interpreter.enter("no") == "Nothing was done."
+            assert str(interpreter.enter("no")) == "Nothing was done."
         if controller.session.has_seat_file and controller.referee.status is not Status.LOBBY:
             assert usable & {"resign", "abandon"}, person.screen
 
@@ -202,7 +200,7 @@ class Walk:
         for person in list(self.here):
             await self.check()
             if person.controller.session.has_seat_file:
-                usable = {order.word for order in person.interpreter.orders}
+                usable = {action.word for action in person.interpreter.actions}
                 await self.type(person, "resign" if "resign" in usable else "abandon")
         await self.check()
         assert not list(folders.seats().glob("*.seat"))
