@@ -68,7 +68,7 @@ class BotGroup:
 
     def _seat_files(self, old: Sequence[SeatFile | None]) -> list[SeatFile]:
         """A seat for each ticket: the old one if there is one, or else a new one."""
-        if any(seat_file and seats.has_started(seat_file) for seat_file in old):
+        if any(seat_file and seat_file.saved.has_started for seat_file in old):
             # A seat with no file finished that game, or never got into it.
             return list(filter(None, old))
         if self.log:

@@ -8,6 +8,7 @@ from itertools import islice
 from carats.client.net.connection import Endpoint
 from carats.client.session import old_seats, seats
 from carats.client.session.old_seats import Prospect
+from carats.client.storage import seat_files
 from carats.client.storage.seat_files import SeatFile
 from carats.client.storage.ticket import Ticket
 from carats.errors import CaratsError
@@ -23,7 +24,7 @@ async def resumable(
     waiting: SeatFile | None = None
     for seat_file in islice(seats.taken_by(ticket), old_seats.MOST_LOOKED_UP):
         prospect = await old_seats.prospect(seat_file.saved, endpoint)
-        is_recent = old_seats.is_recent(seat_file)
+        is_recent = seat_files.is_recent(seat_file.path)
         # A crash may have come between the end of a game and the printing of its result.
         if prospect is Prospect.LIVE or (prospect is Prospect.ENDED and is_recent):
             if waiting:
@@ -32,9 +33,7 @@ async def resumable(
         if prospect in (Prospect.ENDED, Prospect.ENDED_WITHOUT_US):
             if news := await old_seats.settle(seat_file, endpoint):
                 report(news)
-        elif (
-            waiting or prospect is Prospect.PAST or not (is_recent or seats.has_started(seat_file))
-        ):
+        elif waiting or prospect is Prospect.PAST or not (is_recent or seat_file.saved.has_started):
             seat_file.close()
         else:
             waiting = seat_file
@@ -63,7 +62,7 @@ async def gives_way(
 
 
 async def _is_superseded(old: list[SeatFile], endpoint: Endpoint, name: str | None) -> bool:
-    saved, ours = old[0].saved, {old_seats.key_of(seat_file.saved) for seat_file in old}
+    saved, ours = old[0].saved, {seat_file.saved.key for seat_file in old}
     seating = old_seats.replayed(saved).seating
     if seating is None or ours.issuperset(seating.keys):
         return False

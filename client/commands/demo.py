@@ -13,7 +13,8 @@ from carats.client.net.connection import Endpoint
 from carats.client.session import seats
 from carats.client.session.session import Session
 from carats.client.storage import folders, paths
-from carats.client.storage.seat_files import Ticket
+from carats.client.storage.ticket import Ticket
+from carats.messages import Message
 from carats.protocol import audit
 from carats.rules import Rules
 from carats.server.logfile import disk
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
     folders.check_log_is_free(log)
     asyncio.run(_play(rules, players, log, narrate=not args.json))
     # The verdict comes from the file alone, as it would for anyone who was not there.
-    with disk("read the log", log):
+    with disk(Message("cannot read the log {path}", path=log)):
         report = audit.audit([audit.read_copy(str(log), log.read_bytes())])
     if not args.json:
         print()
@@ -63,14 +64,14 @@ async def _play(rules: Rules, players: int, log: Path, *, narrate: bool) -> None
             first = number == 0
             seat_file = seats.new(Ticket("demo", name, strategy=strategy), rules, players)
             cleanup.callback(seat_file.discard)  # Nobody comes back to a demo.
-            manner = (
+            bot_settings = (
                 seated_bot.BotSettings(on_session=_narrate)
                 if first and narrate
                 else seated_bot.BotSettings()
             )
             games.append(
                 seated_bot.play(
-                    endpoint, seat_file, loader.load(strategy), manner, log if first else None
+                    endpoint, seat_file, loader.load(strategy), bot_settings, log if first else None
                 )
             )
         await asyncio.gather(*games)

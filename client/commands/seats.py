@@ -56,14 +56,13 @@ def _for_a_shell(words: list[str]) -> str:
 
 
 def _describe(game: Game) -> Message:
-    when = unfinished.when(game)
     if game.saved is None:
         return Message(
-            "{when}, an unreadable seat file: {path}", when=when, path=paths.shown(game.path)
+            "{when}, an unreadable seat file: {path}", when=game.when, path=paths.shown(game.path)
         )
     name = printable(game.saved.ticket.name)
     facts: list[Text] = [
-        when,
+        game.when,
         Message("{name} with {others}", name=name, others=listed(game.others))
         if game.others
         else name,

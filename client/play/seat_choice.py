@@ -10,10 +10,11 @@ from carats.client.net.address import Address
 from carats.client.net.connection import ConnectionLost, Endpoint, HostConnection
 from carats.client.play import table_search, unfinished
 from carats.client.play.questions import Questions
-from carats.client.session import old_seats, seats
+from carats.client.session import old_seats
 from carats.client.session.old_seats import Prospect
+from carats.client.storage import seat_files
 from carats.client.storage.seat_files import SeatFile
-from carats.messages import Message
+from carats.messages import Message, listed
 
 Reach = Callable[[Address], Awaitable[Endpoint]]
 
@@ -95,9 +96,9 @@ async def _goes_back(back: Return, prospect: Prospect, questions: Questions) -> 
     seat_file = back.seat_file
     is_there = prospect in (Prospect.DESERTED, Prospect.DROPPED)
     belongs = is_there or old_seats.was_at(seat_file, back.endpoint.address)
-    if belongs and old_seats.is_recent(seat_file):
+    if belongs and seat_files.is_recent(seat_file.path):
         return True
-    if prospect is Prospect.DROPPED or not seats.has_started(seat_file):
+    if prospect is Prospect.DROPPED or not seat_file.saved.has_started:
         return False
     if questions.can_ask():
         return await _accepts_offer(seat_file, questions)
@@ -123,14 +124,15 @@ async def offer_to_drop_password(back: Return, questions: Questions) -> None:
             "Type `yes` to play where anybody can watch, or press Enter to wait for a password."
         ),
     ):
-        seat_file.note_host(str(endpoint.address), None)
+        notes = seat_file.notes._replace(address=str(endpoint.address))
+        seat_file.save_notes(notes.without_password())
 
 
 async def to_host(candidates: Iterable[SeatFile], questions: Questions) -> SeatFile | None:
     """The latest game that can go on. A person is asked about one from another day."""
     for seat_file in candidates:
-        is_recent = old_seats.is_recent(seat_file)
-        if old_seats.is_over(seat_file.saved) or not (is_recent or seats.has_started(seat_file)):
+        is_recent = seat_files.is_recent(seat_file.path)
+        if old_seats.is_over(seat_file.saved) or not (is_recent or seat_file.saved.has_started):
             seat_file.close()
         elif is_recent or not questions.can_ask() or await _accepts_offer(seat_file, questions):
             return seat_file
@@ -141,8 +143,13 @@ async def to_host(candidates: Iterable[SeatFile], questions: Questions) -> SeatF
 
 
 async def _accepts_offer(seat_file: SeatFile, questions: Questions) -> bool:
+    game = unfinished.describe(seat_file)
     return await questions.confirm(
-        Message("You have an unfinished game {summary}.", summary=unfinished.summary(seat_file)),
+        Message(
+            "You have an unfinished game of {when} with {others}.",
+            when=game.when,
+            others=listed(game.others),
+        ),
         Message(
             "Type `yes` to go on with it, or press Enter for a new table. It is kept either way."
         ),
@@ -151,11 +158,13 @@ async def _accepts_offer(seat_file: SeatFile, questions: Questions) -> bool:
 
 def _pass_over(seat_file: SeatFile, questions: Questions) -> None:
     seat_file.close()
-    if seats.has_started(seat_file):
+    if seat_file.saved.has_started:
+        game = unfinished.describe(seat_file)
         questions.notice(
             Message(
-                "Your unfinished game {summary} is kept. "
+                "Your unfinished game of {when} with {others} is kept. "
                 "`carats seats` shows how to go on with it, or give it up.",
-                summary=unfinished.summary(seat_file),
+                when=game.when,
+                others=listed(game.others),
             )
         )

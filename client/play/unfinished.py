@@ -11,7 +11,7 @@ from carats.client.storage import folders, seat_files, seat_notes
 from carats.client.storage.seat_files import Saved, SeatFile
 from carats.client.storage.table_store import Store
 from carats.errors import CaratsError
-from carats.messages import Message, listed
+from carats.messages import Message
 from carats.protocol.table.referee import Referee
 from carats.protocol.wire.frames import DEFAULT_PORT
 
@@ -31,6 +31,10 @@ class Game:
     @property
     def id(self) -> str:
         return self.path.stem
+
+    @property
+    def when(self) -> str:
+        return time.strftime("%Y-%m-%d %H:%M", time.localtime(self.played))
 
     @property
     def table(self) -> bytes | None:
@@ -77,38 +81,25 @@ def _read(path: Path) -> Game:
 
 
 def _game(path: Path, saved: Saved) -> Game:
-    referee, key, notes = (
-        old_seats.last_known(saved),
-        old_seats.key_of(saved),
-        seat_notes.read(path),
-    )
+    referee, notes = old_seats.last_known(saved), seat_notes.read(path)
     guests = referee.seating.guests if referee.seating else referee.lobby.guests
-    over = referee.status.is_final or old_seats.is_left_out(referee, key)
+    over = old_seats.is_over(saved, referee) or saved.ticket.is_house_bot
     state = "playing" if referee.seating else "lobby"
     return Game(
         path,
         folders.modified(path),
-        "over" if over or saved.ticket.is_house_bot else state,
+        "over" if over else state,
         saved,
         referee.lobby.opening.name if referee.lobby.opening else None,
-        tuple(guest.name for guest in guests if guest.key != key),
+        tuple(guest.name for guest in guests if guest.key != saved.key),
         None if saved.ticket.command == "play" else notes.address or saved.ticket.address,
         notes.guarded,
         notes.bind,
     )
 
 
-def when(game: Game) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(game.played))
-
-
 def describe(seat_file: SeatFile) -> Game:
     return _game(seat_file.path, seat_file.saved)
-
-
-def summary(seat_file: SeatFile) -> Message:
-    game = describe(seat_file)
-    return Message("of {when} with {others}", when=when(game), others=listed(game.others))
 
 
 def give_up(game: Game, every: list[Game]) -> Path | None:

@@ -8,13 +8,12 @@ from enum import Enum, auto
 from carats.client.net.address import Address
 from carats.client.net.connection import ConnectionLost, Endpoint, HostConnection
 from carats.client.session.session import Session
-from carats.client.storage import folders, seat_files
+from carats.client.storage import folders
 from carats.client.storage.seat_files import Saved, SeatFile
 from carats.errors import CaratsError
 from carats.messages import Message
 from carats.protocol.table.referee import Referee, Status
 from carats.protocol.wire import entries, frames, limits, records
-from carats.protocol.wire.entries import Signer
 from carats.protocol.wire.errors import Malformed, Refused
 from carats.protocol.wire.handshake import Wanted
 from carats.server.logfile import host_log
@@ -58,11 +57,7 @@ def _add(referee: Referee, raw: object) -> None:
             referee.take(entries.parse(raw))
 
 
-def key_of(saved: Saved) -> bytes:
-    return Signer(saved.secrets.signing).key
-
-
-def is_left_out(referee: Referee, key: bytes) -> bool:
+def _is_left_out(referee: Referee, key: bytes) -> bool:
     """Whether the table has gone on without this seat."""
     if referee.seating is None or referee.position is None:
         return referee.lobby.removal(key) is not None
@@ -70,14 +65,10 @@ def is_left_out(referee: Referee, key: bytes) -> bool:
     return seat is None or seat in referee.position.dropped
 
 
-def is_over(saved: Saved) -> bool:
-    """Whether this machine's files show that the seat has nothing more to play."""
-    referee = last_known(saved)
-    return referee.status.is_final or is_left_out(referee, key_of(saved))
-
-
-def is_recent(seat_file: SeatFile) -> bool:
-    return seat_files.is_recent(seat_file.path)
+def is_over(saved: Saved, referee: Referee | None = None) -> bool:
+    """Whether the seat has nothing more to play, by `referee` or else by this machine's files."""
+    referee = referee or last_known(saved)
+    return referee.status.is_final or _is_left_out(referee, saved.key)
 
 
 def last_address(seat_file: SeatFile) -> Address | None:
@@ -95,7 +86,7 @@ def was_at(seat_file: SeatFile, address: Address) -> bool:
 
 async def prospect(saved: Saved, endpoint: Endpoint, ours: Collection[bytes] = ()) -> Prospect:
     """Looks as a spectator, and gives the host nothing. The keys in `ours` are no company."""
-    referee, key = replayed(saved), key_of(saved)
+    referee, key = replayed(saved), saved.key
     try:
         seen = await _look(endpoint, Wanted(saved.table), referee) if saved.table else None
     except (ConnectionLost, Malformed):
@@ -106,7 +97,7 @@ async def prospect(saved: Saved, endpoint: Endpoint, ours: Collection[bytes] = (
         return Prospect.LIVE  # Too full for a spectator, but a player always gets in.
     else:
         lacking = Prospect.MISSING
-    left_out = is_left_out(referee, key)
+    left_out = _is_left_out(referee, key)
     if seen is None:
         return Prospect.PAST if left_out else lacking
     if referee.status.is_final:

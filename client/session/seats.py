@@ -36,13 +36,11 @@ def beside(ticket: Ticket, opening: Opening) -> SeatFile:
     return SeatFile.create(replace(ticket, follows=opening.name), Secrets.fresh(), opening.entry)
 
 
-def taken_back(ticket: Ticket) -> SeatFile | None:
-    """The latest unfinished seat that the same request took, whatever address it gave."""
-    return next(taken_by(ticket), None)
-
-
 def taken_by(ticket: Ticket) -> Iterator[SeatFile]:
-    """Each such seat, the best match first. The caller closes them."""
+    """The unfinished seats that the same request took, whatever address it gave.
+
+    The best match comes first, and of equals the latest. The caller closes them.
+    """
 
     def request(ticket: Ticket) -> tuple[object, ...]:
         names = (folded(name or "") for name in (ticket.asked_name, ticket.table_name))
@@ -94,10 +92,6 @@ def take_all(paths: list[Path]) -> list[SeatFile]:
     return list(filter(None, map(seat_files.take, paths)))
 
 
-def has_started(seat_file: SeatFile) -> bool:
-    return any(entry.step for entry in seat_file.saved.journal)
-
-
 def following(session: Session, successor: Opening) -> SeatFile:
     return _with_notes_of(session, beside(_next_ticket(session), successor))
 
@@ -132,3 +126,7 @@ def _next_ticket(session: Session) -> Ticket:
         if session.referee.seating and ticket.log
         else ticket
     )
+
+
+def has_started(seat_file: SeatFile) -> bool:
+    return seat_file.saved.has_started

@@ -42,6 +42,14 @@ class Saved(NamedTuple):
         return self.journal[0].table if self.journal else None
 
     @property
+    def key(self) -> bytes:
+        return Signer(self.secrets.signing).key
+
+    @property
+    def has_started(self) -> bool:
+        return any(entry.step for entry in self.journal)
+
+    @property
     def log(self) -> Path | None:
         """A seat file that was moved to another home or machine keeps its log with the others."""
         if self.ticket.log is None:
@@ -79,7 +87,8 @@ class SeatFile:
 
     @staticmethod
     def create(ticket: Ticket, secrets: Secrets, proposal: Entry) -> "SeatFile":
-        path = folders.seats() / f"{Signer(secrets.signing).key.hex()[:16]}{SUFFIX}"
+        saved = Saved(ticket, secrets, proposal, [])
+        path = folders.seats() / f"{saved.key.hex()[:16]}{SUFFIX}"
         head = {"ticket": ticket.to_data(), **secrets._asdict(), "open": proposal.raw}
         with disk(Message("cannot save the seat in {path}", path=path.parent)):
             path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -93,7 +102,7 @@ class SeatFile:
                 file.close()
                 path.unlink()
                 raise
-        return SeatFile(path, file, Saved(ticket, secrets, proposal, []))
+        return SeatFile(path, file, saved)
 
     def append(self, added: Iterable[Entry], *, sync: bool) -> None:
         if self._file.closed:
@@ -102,9 +111,6 @@ class SeatFile:
             write_all(self._file, b"".join(records.encode(entry.raw) for entry in added))
             if sync:
                 os.fsync(self._file.fileno())
-
-    def note_host(self, address: str, password: None) -> None:
-        self.save_notes(self.notes._replace(address=address).without_password())
 
     def save_notes(self, notes: seat_notes.HostNotes) -> None:
         if self._file.closed:

@@ -38,9 +38,6 @@ class HostNotes(NamedTuple):
         return bool(self.check) and self.check != _check_of(secret, self.check)
 
 
-Notes = HostNotes
-
-
 def _check_of(secret: str, like: bytes | None) -> bytes:
     """A salt, which is that of `like` if given, and the first bytes of the stretched password."""
     salt = like[: password.SALT_BYTES] if like else secrets.token_bytes(password.SALT_BYTES)

@@ -14,13 +14,13 @@ from carats.client.bots import json_data
 from carats.client.cli import main
 from carats.client.net.address import Address
 from carats.client.net.connection import Endpoint
-from carats.client.session import seats
 from carats.client.session.session import Session
 from carats.client.storage import folders
-from carats.client.storage.seat_files import Ticket
+from carats.client.storage.ticket import Ticket
 from carats.dealer import LocalGame
 from carats.protocol.table import lobby
 from carats.protocol.wire.entries import Signer
+from tests.support.peers import taken_back
 
 FILES = Path(__file__).parent / "1"
 EXITS = {"fair": 0, "partial": 3, "unfinished": 3, "damaged": 1, "cheated": 1}
@@ -37,7 +37,7 @@ def test_a_log_gets_the_same_audit(verdict, capsys):
 def test_a_seat_in_mid_game_still_knows_its_cards_and_its_sealed_bid():
     folders.seats().mkdir(parents=True)
     shutil.copy(FILES / "midgame.seat", folders.seats())
-    seat_file = seats.taken_back(Ticket("bot", "Ada", "main", "Ada", "steady"))
+    seat_file = taken_back(Ticket("bot", "Ada", "main", "Ada", "steady"))
     seat = Session(Endpoint(Address("127.0.0.1")), seat_file).seat
     seat_file.close()
     seat.act()

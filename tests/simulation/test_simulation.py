@@ -1,5 +1,8 @@
 from collections import Counter
 
+import pytest
+
+from carats.client.session.core import SessionCore
 from tests.simulation import schedule
 from tests.simulation.world import World
 
@@ -10,6 +13,18 @@ def test_forty_schedules_keep_the_promises_and_meet_every_fault():
         print("seed", seed)
         schedule.run(seed, counts)
     assert counts.keys() >= {*World.FAULTS, *World.CRASH_POINTS, "fair", "partial", "cheated"}
+
+
+def test_a_session_that_sends_before_it_saves_is_caught(monkeypatch):
+    save_then_send = SessionCore._sign_save_send
+
+    def send_first(session):
+        session._send(session.seat.outbox)
+        save_then_send(session)
+
+    monkeypatch.setattr(SessionCore, "_sign_save_send", send_first)
+    with pytest.raises(AssertionError, match="sent before it was saved"):
+        schedule.run(0, Counter())
 
 
 def test_a_seed_gives_the_same_schedule_again():

@@ -15,13 +15,14 @@ from carats.client.play.settings import Settings
 from carats.client.session import seats
 from carats.client.session.session import Session
 from carats.client.storage import folders
-from carats.client.storage.seat_files import Ticket
+from carats.client.storage.ticket import Ticket
 from carats.client.text import lines
 from carats.client.ui.input.interpreter import Interpreter
 from carats.client.ui.screen.application import Screen
 from carats.client.ui.screen.table_front import TableFront
 from carats.rules import Rules
 from carats.server.relay import Relay
+from tests.support.peers import taken_back
 from tests.support.terminals import PATIENCE
 
 
@@ -111,7 +112,7 @@ class Party:
 
     async def sit(self, name, rules=None, **settings):
         ticket = Ticket("join", name, asked_name=name, log=str(folders.new_log()))
-        seat_file = seats.taken_back(ticket) or seats.new(ticket, rules or Rules(), None)
+        seat_file = taken_back(ticket) or seats.new(ticket, rules or Rules(), None)
         return await self._welcome(Session(self.endpoint, seat_file), settings)
 
     async def watch(self):

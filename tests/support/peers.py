@@ -11,7 +11,7 @@ from carats.client.net.address import Address
 from carats.client.net.connection import Endpoint
 from carats.client.session import seats
 from carats.client.session.session import Session
-from carats.client.storage.seat_files import Ticket
+from carats.client.storage.ticket import Ticket
 from carats.protocol.table import lobby
 from carats.protocol.wire import frames
 from carats.protocol.wire.entries import Signer
@@ -108,15 +108,22 @@ def ticket(name, strategy=None, **fields):
     return Ticket("test", name, asked_name=name, strategy=strategy, **fields)
 
 
+def taken_back(ticket):
+    return next(seats.taken_by(ticket), None)
+
+
 def person(relay, name, players=3, password=None, **fields):
     return Session(endpoint(relay, password), seats.new(ticket(name, **fields), Rules(), players))
 
 
-def bot(relay, name, players=3, password=None, **manner):
+def bot(relay, name, players=3, password=None, **bot_settings):
     """A task that plays a game, and returns its session."""
     seat_file = seats.new(ticket(name, "random"), Rules(), players)
     game = seated_bot.play(
-        endpoint(relay, password), seat_file, loader.load("random"), seated_bot.Manner(**manner)
+        endpoint(relay, password),
+        seat_file,
+        loader.load("random"),
+        seated_bot.BotSettings(**bot_settings),
     )
     return asyncio.create_task(game)
 

@@ -41,7 +41,7 @@ _PAGE_SUFFIXES = (".html", ".htm")
 def write_page(report: Report, path: Path) -> None:
     """Raises `CaratsError` if the page cannot be saved, or would replace anything but a page."""
     page = render(report).encode()
-    with disk("write the page", path):
+    with disk(Message("cannot write the page {path}", path=path)):
         target = Path(os.path.realpath(path))
         if problem := _why_not_replace(target, paths.shown(path)):
             raise CaratsError(sentences(problem, Message("Choose another name, such as game.html")))

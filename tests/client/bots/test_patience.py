@@ -7,14 +7,13 @@ import pytest
 
 from carats.client.bots import loader, patience, seated_bot
 from carats.client.net.connection import ConnectionLost
-from carats.client.session import seats
 from carats.client.storage import folders
 from carats.protocol import audit
 from carats.protocol.seat.admission import TurnedAway
 from carats.protocol.table.referee import Status
 from carats.protocol.table.votes import KEEP
 from tests.client.session.test_sessions import bots_waiting, stop, verdicts
-from tests.support.peers import bot, endpoint, eventually, person, play_by_hand, ticket
+from tests.support.peers import bot, endpoint, eventually, person, play_by_hand, taken_back, ticket
 from tests.support.processes import result_of
 
 BRIEF = 0.1
@@ -82,9 +81,9 @@ async def test_bots_leave_a_game_that_no_vote_can_get_going_and_can_come_back(re
         await asyncio.gather(*(play_by_hand(s, lambda s=s: s.seat.view()) for s in idlers))
         assert verdicts(*await ended(games)) == {"unfinished"}
         await eventually(lambda: not relay.directory.listed)
-        seat_file = seats.taken_back(ticket("Ada", "random"))
+        seat_file = taken_back(ticket("Ada", "random"))
         again = seated_bot.play(
-            endpoint(relay), seat_file, loader.load("random"), seated_bot.Manner()
+            endpoint(relay), seat_file, loader.load("random"), seated_bot.BotSettings()
         )
         for idler in idlers:
             if idler.seat.open_motions():

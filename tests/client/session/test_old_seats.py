@@ -11,8 +11,8 @@ from carats.client.play.house_bots import HouseBots
 from carats.client.play.settings import Settings
 from carats.client.session import seats
 from carats.client.storage import folders
-from carats.client.storage import seat_files as seatfile
-from carats.client.storage.seat_files import Ticket
+from carats.client.storage.seat_files import claim
+from carats.client.storage.ticket import Ticket
 from carats.protocol.wire import records
 from tests.support.old_games import (
     HOST,
@@ -43,7 +43,7 @@ def test_a_solo_game_whose_bots_are_held_by_another_process_is_kept(launch, monk
     code = finished(launch, "ada", SOLO).see(r"table code: \d+")[0]
     kept = seat_files(launch, "ada")
     monkeypatch.setenv("CARATS_HOME", str(launch.folder / "ada"))
-    held = [seatfile.claim(lambda ticket: ticket.strategy is not None) for _ in range(2)]
+    held = [claim(lambda ticket: ticket.strategy is not None) for _ in range(2)]
     assert code not in finished(launch, "ada", SOLO).text
     for bot in held:
         bot.close()

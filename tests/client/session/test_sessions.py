@@ -15,14 +15,24 @@ from carats.client.net.connection import Endpoint
 from carats.client.session import seats
 from carats.client.session.session import Session
 from carats.client.storage import folders
-from carats.client.storage.seat_files import CorruptSeat, Ticket
+from carats.client.storage.seat_files import CorruptSeat
+from carats.client.storage.ticket import Ticket
 from carats.protocol import audit
 from carats.protocol.seat import admission
 from carats.protocol.seat.admission import TurnedAway
 from carats.protocol.table.referee import Status
 from carats.protocol.wire import frames, records
 from carats.server.logfile import DiskError
-from tests.support.peers import Peer, bot, endpoint, eventually, person, play_by_hand, ticket
+from tests.support.peers import (
+    Peer,
+    bot,
+    endpoint,
+    eventually,
+    person,
+    play_by_hand,
+    taken_back,
+    ticket,
+)
 
 
 def verdicts(*sessions):
@@ -116,7 +126,7 @@ async def test_a_table_with_a_password_is_not_handed_to_a_host_without_one(relay
     guarded, open_to_all = await relays(password="x"), await relays()
     async with person(guarded, "Cy", password="x") as cy:
         await cy.until(lambda: cy.online)
-        cy.uplink.move_to(endpoint(open_to_all).address)
+        cy.move_to(endpoint(open_to_all).address)
         before = cy.changes
         await cy.until(lambda: cy.changes > before + 2)
         assert not cy.online
@@ -129,13 +139,13 @@ async def test_a_seat_is_taken_back_once_and_a_torn_write_is_dropped(relays):
     path = await left_in_midday(relay)
     assert sys.platform == "win32" or path.stat().st_mode & 0o777 == 0o600
     path.write_bytes(path.read_bytes() + records.encode(b"never sent")[:-3])
-    assert seats.taken_back(ticket("Di")) is None
-    seat_file = seats.taken_back(ticket("Cy"))
-    assert seats.taken_back(ticket("Cy")) is None
+    assert taken_back(ticket("Di")) is None
+    seat_file = taken_back(ticket("Cy"))
+    assert taken_back(ticket("Cy")) is None
     async with Session(endpoint(relay), seat_file) as cy:
         await play_by_hand(cy)
     assert verdicts(cy, *await asyncio.gather(*games)) == {"fair"}
-    assert seats.taken_back(ticket("Cy")) is None
+    assert taken_back(ticket("Cy")) is None
 
 
 async def test_a_corrupt_or_rolled_back_seat_signs_nothing(relays):
@@ -146,10 +156,10 @@ async def test_a_corrupt_or_rolled_back_seat_signs_nothing(relays):
     [room] = relay.directory.rooms.values()
     path.write_bytes(whole[:5000] + bytes([whole[5000] ^ 1]) + whole[5001:])
     with pytest.raises(CorruptSeat, match="unreadable at byte"):
-        seats.taken_back(ticket("Cy"))
+        taken_back(ticket("Cy"))
     path.write_bytes(whole[: len(whole) // 2])
     with pytest.raises(CorruptSeat, match="lacks an entry that it signed"):
-        async with Session(endpoint(relay), seats.taken_back(ticket("Cy"))) as cy:
+        async with Session(endpoint(relay), taken_back(ticket("Cy"))) as cy:
             await play_by_hand(cy)
     signed = [frame for frame in room.table.frames if cy.seat.key in frame]
     assert all(frame[-64:] in whole for frame in signed)
@@ -171,7 +181,7 @@ async def test_what_cannot_be_saved_is_not_sent_and_the_seat_survives(relays, mo
     [room] = relay.directory.rooms.values()
     await eventually(lambda: cy.seat.key not in room.connected)
     assert frames.encode("entry", entry=cy.seat.outbox[0].raw) not in room.table.frames
-    async with Session(endpoint(relay), seats.taken_back(ticket("Cy"))) as cy:
+    async with Session(endpoint(relay), taken_back(ticket("Cy"))) as cy:
         await play_by_hand(cy)
     assert verdicts(cy, *await asyncio.gather(*games)) == {"fair"}
 
@@ -181,7 +191,7 @@ async def test_bots_vote_out_an_absent_seat_and_it_learns_so_on_its_return(relay
     games = await bots_waiting(relay, patience=0.3)
     await left_in_midday(relay)
     survivors = await asyncio.gather(*games)
-    async with Session(endpoint(relay), seats.taken_back(ticket("Cy"))) as cy:
+    async with Session(endpoint(relay), taken_back(ticket("Cy"))) as cy:
         await play_by_hand(cy)
     assert verdicts(cy, *survivors) == {"partial"}
     assert {audit.report(session.referee).absent for session in (cy, *survivors)} == {("Cy",)}
@@ -249,7 +259,7 @@ async def test_a_lobby_that_lost_its_name_while_away_moves_to_the_one_that_has_i
     await sessions[1].until(lambda: sessions[1].referee.lobby.opening)
     games += await bots_waiting(new, ["Cy"])
     for session in list(sessions):
-        session.uplink.move_to(endpoint(new).address)
+        session.move_to(endpoint(new).address)
     ends = await asyncio.gather(*games)
     assert verdicts(*ends) == {"fair"}
     assert {end.referee.state.names for end in ends} == {("Cy", "Ada", "Bo")}
@@ -263,7 +273,7 @@ def test_bots_with_no_name_take_back_their_own_seats():
     for each in tickets:
         seats.new(each, Rules(), 4).close()
     for each in tickets:
-        seat_file = seats.taken_back(replace(each, name="made up anew"))
+        seat_file = taken_back(replace(each, name="made up anew"))
         seat_file.close()
         assert seat_file.saved.ticket == each
 
@@ -332,6 +342,7 @@ async def test_a_client_notices_a_host_that_goes_silent(relays, monkeypatch):
 @pytest.mark.parametrize(
     ("typed", "address"),
     [
+        ("a:\u0663", ("a", 3)),
         ("games.local", ("games.local", 3030)),
         (" 192.0.2.7:4000 ", ("192.0.2.7", 4000)),
         ("tcp://games:1/", ("games", 1)),
@@ -344,9 +355,7 @@ def test_addresses_are_read_as_people_type_them(typed, address):
     assert Address.parse(typed) == address == Address.parse(str(Address.parse(typed)))
 
 
-@pytest.mark.parametrize(
-    "typed", ["", ":3030", "a:b", "a:0", "a:65536", "a b", "[::1]x", "a:\u0663"]
-)
+@pytest.mark.parametrize("typed", ["", ":3030", "a:b", "a:0", "a:65536", "a b", "[::1]x", "a:1.5"])
 def test_other_addresses_are_refused(typed):
     with pytest.raises(CaratsError, match="write it as HOST"):
         Address.parse(typed)

@@ -168,7 +168,7 @@ class Walk:
         party.relay = Relay()
         await party.relay.listen("127.0.0.1", party.endpoint.address.port)
         for person in self.here:
-            person.controller.session.uplink.move_to(party.endpoint.address)  # Spares the pause.
+            person.controller.session.move_to(party.endpoint.address)  # Spares the pause.
 
     async def check(self):
         await settle(self.here)
