@@ -9,7 +9,7 @@ from typing import Any
 from carats import numerals, toml_text
 from carats.cards import Card
 from carats.errors import CaratsError, RulesError
-from carats.messages import Message
+from carats.messages import Message, Text
 from carats.rules import MAX_DECK, MAX_FEE, MAX_TOKENS, Rules
 
 VERSION = 1
@@ -84,18 +84,26 @@ def render(rules: Rules, *, comments: bool = False) -> str:
     return "\n".join(lines) + "\n"
 
 
-def differences(rules: Rules) -> list[str]:
+def differences(rules: Rules) -> list[Text]:
     """One line for each key that is not at its default, and one for each card of a house deck."""
-    defaults, lines = Rules().to_data(), []
+    defaults = Rules().to_data()
+    lines: list[Text] = []
     for key, value in rules.to_data().items():
         if value == defaults[key]:
             continue
         if key == "deck":
-            lines.append(f"a house deck of {len(value)} cards:")
-            lines += [f"  {card['needs']}, {card['bids']} bids" for card in value]
+            lines.append(Message("a house deck of {number} cards:", number=len(value)))
+            lines += map(_card_as_written, rules.deck)
         else:
-            lines.append(f"{key} = {_toml(key, value)} (usually {_toml(key, defaults[key])})")
+            setting, usual = f"{key} = {_toml(key, value)}", _toml(key, defaults[key])
+            lines.append(Message("{setting} (usually {usual})", setting=setting, usual=usual))
     return lines
+
+
+def _card_as_written(card: Card) -> Message:
+    if card.sealed:
+        return Message("{needs}, sealed bids", needs=card.needs)
+    return Message("{needs}, open bids", needs=card.needs)
 
 
 def _toml(key: str, value: Any) -> str:

@@ -183,4 +183,5 @@ def test_rules_survive_their_own_text_and_their_wire_form():
 
 def test_differences_name_only_what_changed():
     assert rules_file.differences(Rules()) == []
-    assert rules_file.differences(Rules(stake=Fraction(1, 2))) == ["stake = 0.5 (usually 1)"]
+    [change] = rules_file.differences(Rules(stake=Fraction(1, 2)))
+    assert str(change) == "stake = 0.5 (usually 1)"

@@ -13,7 +13,7 @@ from tests.support.processes import wait_for
 
 SEARCH = """
 import asyncio
-from carats.client import discovery
+from carats.client.net import discovery
 print(*(found.address for found in asyncio.run(discovery.search())))
 """
 
