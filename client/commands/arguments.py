@@ -1,21 +1,13 @@
 """Argument types and options that several commands share."""
 
 import argparse
-import getpass
 import json
 import math
-import signal
 import sys
 
 from carats import numerals
-from carats.client import interrupts
 from carats.client.commands import value_types
-from carats.client.net import passwords
-from carats.client.net.address import Address
-from carats.client.net.connection import ConnectionLost, Endpoint, HostConnection
 from carats.client.text import results
-from carats.client.ui.plain import password_prompt
-from carats.errors import CaratsError
 from carats.messages import Text, joined
 from carats.protocol.audit import Report
 from carats.protocol.wire import text
@@ -50,35 +42,6 @@ def configure_seat_choice(parser: argparse.ArgumentParser) -> None:
 def notice(line: Text) -> None:
     """Standard output is for the result alone."""
     print(line, file=sys.stderr)
-
-
-def password(prompt: str = "Password: ") -> str:
-    if secret := passwords.from_environment():
-        return secret
-    if not sys.stdin or not sys.stdin.isatty():
-        raise CaratsError("a password is needed, and there is no terminal: set CARATS_PASSWORD")
-    # A running event loop would hold the first Ctrl-C back until the prompt was answered.
-    with interrupts.handling(signal.SIGINT, signal.default_int_handler):
-        try:
-            secret = getpass.getpass(prompt)
-        except EOFError:
-            secret = ""
-    if not secret:
-        raise CaratsError("no password was given")
-    return secret
-
-
-async def endpoint(address: Address) -> Endpoint:
-    """How to get into the host at `address`, asking for its password if it has one."""
-    secret, prompt = passwords.from_environment(), password_prompt.prompt()
-    try:
-        link = await HostConnection.greet(address)
-    except ConnectionLost:
-        # A seat that is taken back may outwait its host; any other gets this error soon enough.
-        return Endpoint(address, secret, roams=not address.is_loopback, prompt=prompt)
-    link.close()
-    secret = password() if link.salt else secret
-    return Endpoint(address, secret, roams=not link.is_loopback, prompt=prompt)
 
 
 def conclude(report: Report, *, as_json: bool) -> int:

@@ -10,10 +10,12 @@ from carats.client.bots import loader, seated_bot
 from carats.client.bots.group import BotGroup
 from carats.client.commands import arguments, table_options
 from carats.client.net.address import Address
+from carats.client.play.host_access import reach
 from carats.client.session import seats
 from carats.client.session.session import Session
 from carats.client.storage import paths
 from carats.client.storage.ticket import Ticket
+from carats.client.ui.plain import questions
 from carats.errors import CaratsError
 from carats.messages import Message
 from carats.protocol import audit
@@ -90,7 +92,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _play(args: argparse.Namespace, address: Address, group: BotGroup) -> list[Session]:
-    endpoint = await arguments.endpoint(address)
+    endpoint = await reach(address, questions)
     if args.resume:
         return await group.play(endpoint, [seats.by_id(args.resume, "bot")])
     return await (group.play_anew(endpoint) if args.new else group.resume_or_play_anew(endpoint))

@@ -3,10 +3,9 @@
 import argparse
 from dataclasses import replace
 
+from carats.client.play.settings import TableOptions
 from carats.client.storage import paths, rules_files
 from carats.rules import EXTENSIONS, Rules, read_extensions
-
-DEFAULT_PLAYERS = 4
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,8 +39,7 @@ def chosen_rules(args: argparse.Namespace, seats: int | None) -> Rules:
     return rules
 
 
-def players(args: argparse.Namespace, usual: int = DEFAULT_PLAYERS) -> int:
-    """As asked for, or else as near to `usual` as the deck allows."""
+def players(args: argparse.Namespace) -> int:
     if args.players is not None:
-        return int(args.players)
-    return min(chosen_rules(args, None).seat_counts, key=lambda seats: abs(seats - usual))
+        return int(args.players)  # Even 0, which the caller's check of the rules refuses.
+    return TableOptions(chosen_rules(args, None)).usual_players

@@ -52,7 +52,7 @@ class Controller:
         self.parting = parting.Parting(table, bots, self._host)
         self._host.warn = self.warn
         if session.resumed:
-            bots.resume(session.uplink.endpoint, session.referee.table)
+            bots.resume(session.endpoint, session.referee.table)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -243,7 +243,7 @@ class Controller:
             hosted = Message("You are hosting the table. The others will find it.")
             self._table.feed.add(hosted, "good")
             self._bots.move_to(endpoint)
-            session.uplink.move_to(endpoint.address, endpoint.password)
+            session.move_to(endpoint.address, endpoint.password)
 
     # Until the fronts read the snapshot alone
 

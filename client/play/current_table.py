@@ -94,11 +94,11 @@ class CurrentTable:
     def reopen(self, rules: Rules, seat_count: int | None) -> None:
         """Open the table that follows this one, and set out for it."""
         seat_file = seats.announce_next(self.session, rules, seat_count)
-        self._set_out(Session(self.session.uplink.endpoint, seat_file))
+        self._set_out(Session(self.session.endpoint, seat_file))
 
     def follow(self, successor: Opening) -> None:
         """Set out for a table that somebody else has opened."""
-        endpoint = self.session.uplink.endpoint
+        endpoint = self.session.endpoint
         if self.session.seat:
             self._set_out(Session(endpoint, seats.following(self.session, successor)))
         else:

@@ -1,23 +1,26 @@
-"""Running a relay from the command line, and telling people how to reach it."""
+"""Running a relay, and telling people how to reach it."""
 
+import asyncio
 import ipaddress
 import shlex
 import socket
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import closing
 from tempfile import TemporaryFile
+from typing import NoReturn
 
 from carats.client.net.address import Address
 from carats.client.net.connection import Endpoint
+from carats.client.play.questions import Questions
+from carats.client.play.settings import HostSettings
 from carats.client.storage import folders
 from carats.messages import Message, Text
 from carats.protocol.wire.frames import DEFAULT_PORT
 from carats.server import addresses
 from carats.server.logfile import disk
 from carats.server.relay import EVERY_ADDRESS, Relay
-
-EVERY_INTERFACE = EVERY_ADDRESS
 
 
 async def start(bind: str, port: int, password: str | None, warn: Callable[[Text], None]) -> Relay:
@@ -30,6 +33,20 @@ async def start(bind: str, port: int, password: str | None, warn: Callable[[Text
     return relay
 
 
+async def serve(hosted: HostSettings, questions: Questions) -> NoReturn:
+    """A relay alone, with no seat, until it is cancelled."""
+    with closing(await start(hosted.bind, hosted.port, hosted.password, questions.notice)) as relay:
+        questions.tell(*announcement(relay, None))
+        while True:
+            await asyncio.Event().wait()
+
+
+def announcement(relay: Relay, table: str | None) -> list[Text]:
+    listening = f"listening on {Address(relay.host, relay.port)}"  # Programs read this line.
+    commands = join_commands(relay, table)
+    return [listening, *(Message("To join: {command}", command=words) for words in commands)]
+
+
 def own_endpoint(relay: Relay, password: str | None) -> Endpoint:
     """How the seats in the host's own process reach it."""
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(relay.host, relay.host)
@@ -39,7 +56,7 @@ def own_endpoint(relay: Relay, password: str | None) -> Endpoint:
 def bind_in_place_of(lost: Endpoint) -> str:
     """Where a player should listen to replace a host. A table on loopback stays on loopback."""
     if lost.roams:
-        return EVERY_INTERFACE
+        return EVERY_ADDRESS
     try:
         address = ipaddress.ip_address(lost.address.host)
     except ValueError:

@@ -8,8 +8,8 @@ from carats.client.net.connection import Endpoint
 from carats.client.play.settings import Settings
 from carats.client.session import seats
 from carats.client.session.session import Session
-from carats.client.storage import seat_files
-from carats.client.storage.seat_files import SeatFile, Ticket
+from carats.client.storage.seat_files import SeatFile
+from carats.client.storage.ticket import HOUSE_BOT, Ticket
 from carats.errors import CaratsError
 from carats.messages import Message
 from carats.protocol.seat.admission import TurnedAway
@@ -46,7 +46,7 @@ class HouseBots:
         strategies = LEVELS[self.level]
         strategy = strategies[self._seated % len(strategies)]
         self._seated += 1
-        ticket = Ticket(seat_files.HOUSE_BOT, name, strategy=strategy)
+        ticket = Ticket(HOUSE_BOT, name, strategy=strategy)
         self._start(endpoint, seats.beside(ticket, opening))
 
     def resume(self, endpoint: Endpoint, table: bytes) -> None:
@@ -55,7 +55,7 @@ class HouseBots:
 
     def move_to(self, endpoint: Endpoint) -> None:
         for session in filter(None, self._bots.values()):
-            session.uplink.move_to(endpoint.address, endpoint.password)
+            session.move_to(endpoint.address, endpoint.password)
 
     async def stop(self) -> None:
         """Their seat files stay, for `resume`."""
@@ -75,12 +75,12 @@ class HouseBots:
             self._bots[task] = session
 
         async def play() -> None:
-            manner = seated_bot.Manner(
+            bot_settings = seated_bot.BotSettings(
                 settings.pace, settings.patience, on_session=track, has_owner=True
             )
             try:
                 await seated_bot.play(
-                    endpoint, seat_file, loader.load(ticket.strategy or ""), manner
+                    endpoint, seat_file, loader.load(ticket.strategy or ""), bot_settings
                 )
             except TurnedAway:
                 self.names.discard(ticket.name)

@@ -127,7 +127,7 @@ class LobbyKeeper:
     def _fill_seats(self) -> None:
         session, bots = self._table.session, self._bots
         while self.bots_to_seat:
-            bots.seat(session.uplink.endpoint, self._opening, self.bots_to_seat.pop(0))
+            bots.seat(session.endpoint, self._opening, self.bots_to_seat.pop(0))
         self._bots_to_replace &= bots.names
         if self._bots_to_replace and self._here >= self._bots_to_replace:
             self._replace_bots()

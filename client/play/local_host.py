@@ -8,7 +8,7 @@ from carats.client.net.address import Address
 from carats.client.net.connection import Endpoint
 from carats.client.play import hosting
 from carats.client.session.session import Session
-from carats.messages import Text
+from carats.messages import Message, Text
 from carats.protocol.wire.frames import DEFAULT_TABLE
 from carats.server.relay import PortTaken, Relay
 
@@ -30,13 +30,13 @@ class LocalHost:
 
     async def take_over(self, session: Session) -> Endpoint:
         """Listen in place of the host that this session has lost. Raises `CaratsError`."""
-        lost = session.uplink.endpoint
+        lost = session.endpoint
         password = await passwords.to_host(
             session.notes,
             None if lost.guarded is False else lost.password,
             lost.prompt,
             self.warn,
-            "come back with CARATS_PASSWORD set",
+            Message("come back with CARATS_PASSWORD set"),
         )
         bind = hosting.bind_in_place_of(lost)
         try:

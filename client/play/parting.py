@@ -64,7 +64,7 @@ class Parting:
         session = self._table.session
         if not (session.has_seat_file and session.saved):
             return None
-        address, name = session.uplink.endpoint.address, session.saved.ticket.asked_name
+        address, name = session.endpoint.address, session.saved.ticket.asked_name
         return Message(
             "To take your seat back meanwhile, in another terminal: {command}",
             command=hosting.join_command(address, name=name),
@@ -73,7 +73,7 @@ class Parting:
     async def _watch_to_the_end(self) -> None:
         relay, opening = self._host.relay, self._table.opening
         assert relay and opening
-        watcher = Session(hosting.own_endpoint(relay, self._table.session.uplink.endpoint.password))
+        watcher = Session(hosting.own_endpoint(relay, self._table.session.endpoint.password))
         watcher.entered(opening.entry.id)  # This very table, whatever has become of its name.
         watcher.referee.take(opening.entry)
         async with watcher:

@@ -1,7 +1,9 @@
-"""What choosing a seat needs of a front, before there is a table to show."""
+"""What starting a game needs of a front, before there is a table to show."""
 
 from typing import Protocol
 
+from carats.client.net.passwords import Prompt
+from carats.client.play.table_search import Choice
 from carats.messages import Text
 
 
@@ -9,7 +11,20 @@ class Questions(Protocol):
     def can_ask(self) -> bool:
         """False for a script, whose lines are meant for the game."""
 
-    def notice(self, news: Text) -> None: ...
+    def tell(self, *lines: Text) -> None:
+        """Part of what was asked for, such as the address of a new host."""
+
+    def notice(self, news: Text) -> None:
+        """An aside, such as an old seat that was passed over."""
 
     async def confirm(self, *lines: Text, default: bool = False) -> bool:
         """Any answer but a plain yes or no stands for `default`."""
+
+    async def choose_table(self, name: str | None, *, to_sit: bool) -> Choice:
+        """One of those that `table_search.search` finds."""
+
+    async def password(self) -> str:
+        """That of a host which asks for one. Raises `CaratsError` if none is given."""
+
+    def password_prompt(self) -> Prompt | None:
+        """How to ask for a password later on, during the game, if anybody can be asked."""

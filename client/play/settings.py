@@ -2,24 +2,40 @@
 
 import getpass
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from carats.client.bots.seated_bot import DEFAULT_PATIENCE
 from carats.client.net.address import Address
 from carats.client.storage import folders
-from carats.client.storage.seat_files import Ticket
+from carats.client.storage.ticket import Ticket
 from carats.errors import CaratsError
 from carats.protocol.wire import text
+from carats.protocol.wire.frames import DEFAULT_PORT
 from carats.rules import Rules
+from carats.server.relay import EVERY_ADDRESS
 
 DEFAULT_LEVEL = "normal"
 DEFAULT_PACE = 1.0
+_USUAL_PLAYERS = 4
 
 
 class TableOptions(NamedTuple):
     rules: Rules = Rules()
     players: int | None = None  # None allows any number that the rules do.
+
+    @property
+    def usual_players(self) -> int:
+        """As asked for, or else as near to the usual number as the deck allows."""
+        return self.players or min(self.rules.seat_counts, key=lambda n: abs(n - _USUAL_PLAYERS))
+
+
+@dataclass(frozen=True, kw_only=True)
+class HostSettings:
+    bind: str = EVERY_ADDRESS
+    port: int = DEFAULT_PORT  # 0 picks a free one.
+    password: str | None = field(default=None, repr=False)
+    bots: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)

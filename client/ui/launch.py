@@ -4,7 +4,7 @@ import asyncio
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager, suppress
 
 from carats.client import interrupts
@@ -26,8 +26,13 @@ def has_screen() -> bool:
     return standard_input.is_terminal() and sys.stdout.isatty() and not dumb
 
 
-async def attend(controller: Controller, *, plain: bool) -> int:
-    """Stay until the person leaves, and return the exit status."""
+def run(starting: Awaitable[Controller], *, plain: bool) -> int:
+    """Start a game, stay until the person leaves, and return the exit status."""
+    return asyncio.run(_attend(starting, plain))
+
+
+async def _attend(starting: Awaitable[Controller], plain: bool) -> int:
+    controller = await starting
     full_screen, parting = has_screen() and not plain, controller.parting
     try:
         try:

@@ -1,14 +1,27 @@
 """Questions that one line answers. The module is a `play.questions.Questions`."""
 
+import getpass
+import signal
 import sys
+from contextlib import suppress
 
+from carats import numerals
+from carats.client import interrupts
+from carats.client.net import passwords
+from carats.client.play import table_search
 from carats.client.ui.input.vocabulary import WORDS
 from carats.client.ui.plain import standard_input
-from carats.messages import Text
+from carats.client.ui.plain.password_prompt import prompt
+from carats.errors import CaratsError
+from carats.messages import Message, Text
 
 
 def can_ask() -> bool:
     return standard_input.is_terminal()
+
+
+def tell(*lines: Text) -> None:
+    print(*lines, sep="\n")
 
 
 def notice(news: Text) -> None:
@@ -17,7 +30,7 @@ def notice(news: Text) -> None:
 
 async def ask(*lines: Text) -> str | None:
     """None at the end of input."""
-    print(*lines, sep="\n")
+    tell(*lines)
     answer = await standard_input.next_line()
     return None if answer is None else answer.strip()
 
@@ -25,3 +38,43 @@ async def ask(*lines: Text) -> str | None:
 async def confirm(*lines: Text, default: bool = False) -> bool:
     answer = (await ask(*lines) or "").lower()
     return answer not in WORDS.no if default else answer in WORDS.yes
+
+
+async def choose_table(name: str | None, *, to_sit: bool) -> table_search.Choice:
+    print(Message("Looking for tables on this network..."))
+    found = await table_search.search(name, to_sit=to_sit)
+    if len(found) == 1:
+        print(Message("Found {table}.", table=found[0].description))
+        return found[0]
+    numbered = dict(enumerate(found, 1))
+    for number, choice in numbered.items():
+        print(f"  {number}. {choice.description}")
+    question = Message("Which table? 1 to {last}; Enter takes the first.", last=len(found))
+    while (answer := await ask(question)) is not None:
+        with suppress(CaratsError, KeyError):
+            return numbered[numerals.whole(answer or "1")]
+    raise CaratsError(Message("there are several tables: give an address, or --table"))
+
+
+async def password() -> str:
+    return read_password(Message("Password: "))
+
+
+def read_password(question: Message) -> str:
+    """From the environment, or else from the terminal."""
+    if secret := passwords.from_environment():
+        return secret
+    if not can_ask():
+        raise CaratsError(
+            Message("a password is needed, and there is no terminal: set CARATS_PASSWORD")
+        )
+    # A running event loop would hold the first Ctrl-C back until the prompt was answered.
+    with interrupts.handling(signal.SIGINT, signal.default_int_handler), suppress(EOFError):
+        secret = getpass.getpass(str(question))
+    if not secret:
+        raise CaratsError(Message("no password was given"))
+    return secret
+
+
+def password_prompt() -> passwords.Prompt | None:
+    return prompt()

@@ -1,0 +1,182 @@
+"""The four ways into a game: play, host, join and watch. Each gives a controller, not yet running.
+
+Nothing here prints, exits or owns the event loop. Whatever has to be asked or told goes through
+`Questions`, and a start that fails or is cancelled leaves no relay running and no seat locked.
+"""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+
+from carats.client.net import passwords
+from carats.client.net.address import Address
+from carats.client.net.connection import Endpoint
+from carats.client.play import hosting, seat_choice, solo_games
+from carats.client.play.controller import Controller
+from carats.client.play.host_access import reach
+from carats.client.play.local_host import LocalHost
+from carats.client.play.questions import Questions
+from carats.client.play.settings import HostSettings, Settings, TableOptions
+from carats.client.session import seats
+from carats.client.session.session import Session
+from carats.client.storage import folders, seat_files
+from carats.client.storage.seat_files import SeatFile
+from carats.client.storage.ticket import Ticket
+from carats.errors import CaratsError
+from carats.messages import Message, Text
+from carats.protocol.wire.text import folded
+from carats.server.relay import EVERY_ADDRESS, PortTaken
+
+
+async def play(settings: Settings, questions: Questions) -> Controller:
+    """Against bots alone. An unfinished game is offered again."""
+    if settings.resume:
+        old_seat: SeatFile | None = seats.by_id(settings.resume, "play")
+    else:
+        old_seat = None if settings.new else await solo_games.offer_unfinished(questions)
+    local_host = LocalHost()
+    with _undone_on_failure(local_host, old_seat) as undo:
+        endpoint = await local_host.listen_alone()
+        seat_file = old_seat or _new_seat("play", settings, endpoint.address)
+        controller = Controller(Session(endpoint, seat_file), settings, local_host)
+        undo.pop_all()
+    if old_seat is None:
+        bots = (settings.options or TableOptions()).usual_players - 1
+        controller.bring_bots(bots, start=not questions.can_ask())
+    return controller
+
+
+async def host(settings: Settings, hosted: HostSettings, questions: Questions) -> Controller:
+    """Run a relay for friends, and take a seat at it."""
+    old_seat, local_host = await _seat_to_host(settings, hosted, questions), LocalHost()
+    password, prompt = hosted.password, questions.password_prompt()
+    warnings: list[Text] = []
+    with _undone_on_failure(local_host, old_seat) as undo:
+        if old_seat and (old_seat.saved.journal or old_seat.notes.guarded):
+            advice = Message("add --password")
+            password = await passwords.to_host(
+                old_seat.notes, password, prompt, warnings.append, advice
+            )
+        try:
+            endpoint = await local_host.listen(hosted.bind, hosted.port, password)
+        except PortTaken as error:
+            undo.close()  # The seat that it unlocks may be the one to advise on.
+            raise (error if settings.new else _with_way_back(error, hosted.port)) from None
+        assert local_host.relay is not None
+        questions.tell(*hosting.announcement(local_host.relay, settings.table))
+        seat_file = old_seat or _new_seat("host", settings, endpoint.address)
+        undo.callback(seat_file.close)
+        bind = None if hosted.bind == EVERY_ADDRESS else hosted.bind
+        seat_file.save_notes(seat_file.notes._replace(bind=bind))
+        session = Session(replace(endpoint, prompt=prompt), seat_file)
+        undo.pop_all()
+    controller = Controller(session, settings, local_host)
+    for warning in warnings:
+        controller.warn(warning)
+    if not session.resumed:
+        controller.bring_bots(hosted.bots)
+    return controller
+
+
+async def join(settings: Settings, address: Address | None, questions: Questions) -> Controller:
+    """Take a seat, or take it back. With no address, search the local network."""
+    endpoints: dict[Address, Endpoint] = {}
+
+    async def reach_once(address: Address) -> Endpoint:
+        """A host's password is asked for once, however many seats are looked up there."""
+        if address not in endpoints:
+            endpoints[address] = await reach(address, questions)
+        return endpoints[address]
+
+    if back := await _seat_to_join(settings, address, reach_once, questions):
+        await seat_choice.offer_to_drop_password(back, questions)
+        return Controller(Session(back.endpoint, back.seat_file), settings)
+    if address is None:
+        address, table, _ = await questions.choose_table(settings.table, to_sit=True)
+        settings = replace(settings, table=table)
+    endpoint = await reach_once(address)
+    return Controller(Session(endpoint, _new_seat("join", settings, address)), settings)
+
+
+async def watch(settings: Settings, address: Address | None, questions: Questions) -> Controller:
+    """Follow a table with no seat at it. With no address, search the local network."""
+    table = settings.table
+    if address is None:
+        address, table, _ = await questions.choose_table(table, to_sit=False)
+    endpoint = await reach(address, questions)
+    return Controller(Session(endpoint, table_name=table, log=folders.new_log()), settings)
+
+
+def _undone_on_failure(local_host: LocalHost, old_seat: SeatFile | None) -> ExitStack:
+    undo = ExitStack()
+    undo.callback(local_host.close)
+    if old_seat:
+        undo.callback(old_seat.close)
+    return undo
+
+
+def _new_seat(command: str, settings: Settings, address: Address) -> SeatFile:
+    return seats.new(settings.ticket(command, address), *(settings.options or TableOptions()))
+
+
+async def _seat_to_host(
+    settings: Settings, hosted: HostSettings, questions: Questions
+) -> SeatFile | None:
+    if settings.resume:
+        return seats.by_id(settings.resume, "host", "join")
+    request = settings.ticket("host", Address(hosted.bind, hosted.port))
+    return None if settings.new else await seat_choice.to_host(seats.taken_by(request), questions)
+
+
+def _with_way_back(error: PortTaken, port: int) -> CaratsError:
+    """A player on this machine may have taken the table over, and a new port would split it."""
+
+    def hosted_there(ticket: Ticket) -> bool:
+        return ticket.command == "host" and (ticket.address or "").endswith(f":{port}")
+
+    seat_file = seat_files.claim(hosted_there)
+    if seat_file is None:
+        return error
+    seat_file.close()
+    ticket = seat_file.saved.ticket
+    return CaratsError(
+        Message(
+            "{problem}.\nIf your unfinished game is hosted there now: {command}",
+            problem=error.message,
+            command=hosting.join_command(
+                Address.parse(ticket.address or ""), name=ticket.asked_name
+            ),
+        )
+    )
+
+
+async def _seat_to_join(
+    settings: Settings, address: Address | None, reach: seat_choice.Reach, questions: Questions
+) -> seat_choice.Return | None:
+    if settings.new:
+        return None
+    if settings.resume is None:
+        candidates = _own_seats(settings, address)
+        return await seat_choice.to_join(candidates, address, settings.table, reach, questions)
+    seat_file = seats.by_id(settings.resume, "join", "host")
+    with ExitStack() as undo:
+        undo.callback(seat_file.close)
+        if (address := address or await seat_choice.whereabouts(seat_file)) is None:
+            raise CaratsError(Message("found no host with that seat's table: give its address"))
+        back = seat_choice.Return(seat_file, await reach(address))
+        undo.pop_all()
+    return back
+
+
+def _own_seats(settings: Settings, address: Address | None) -> Iterator[SeatFile]:
+    """Seats that `join` took, whatever their name if none is given; or left by a live host."""
+
+    def fits(asked: str | None, stored: str | None) -> bool:
+        return asked is None or folded(asked) == folded(stored or "")
+
+    def is_own(ticket: Ticket) -> bool:
+        hosted_there = ticket.command == "host" and ticket.address == str(address)
+        same_request = fits(settings.name, ticket.name) and fits(settings.table, ticket.table_name)
+        return (ticket.command == "join" or hosted_there) and same_request
+
+    return seat_files.claim_each(is_own)
