@@ -9,7 +9,6 @@ import asyncio
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
 from carats.client.model.snapshot import Guest, Snapshot
 from carats.client.play import parting, voting
@@ -244,57 +243,3 @@ class Controller:
             self._table.feed.add(hosted, "good")
             self._bots.move_to(endpoint)
             session.move_to(endpoint.address, endpoint.password)
-
-    # Until the fronts read the snapshot alone
-
-    def __getattr__(self, name: str) -> Any:
-        from types import SimpleNamespace as Of
-
-        s, table, lobby = self.snapshot, self._table, self._lobby
-        if name == "stir":
-            return self.wake
-        if name == "journal":
-            feed = table.feed
-            return Of(
-                concluded=s.is_concluded,
-                is_ending=s.is_ending,
-                add=feed.add,
-                in_suspense=s.in_suspense,
-            )
-        if name == "venue":
-            return _Venue(self)
-        if name == "habits":
-            return Of(clock=s.clock, bell=s.rings_bell, solo=s.is_solo)
-        if name == "notes":
-            return [note._replace(text=str(note.text)) for note in s.notes]
-        if name in ("estimates", "company", "deadline"):
-            return getattr(s, name)
-        return getattr(lobby, _MOVED[name]) if name in _MOVED else getattr(table, name)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name in _MOVED:
-            setattr(self._lobby, _MOVED[name], value)
-        else:
-            super().__setattr__(name, value)
-
-
-_MOVED = {
-    "newcomers": "bots_to_seat",
-    "outdated": "_bots_to_replace",
-    "starts_itself": "starts_itself",
-}
-
-
-class _Venue:
-    def __init__(self, c: Controller) -> None:
-        vars(self).update(
-            c=c,
-            relay=c._host.relay,
-            lineup=c._bots.names,
-            level=c._bots.level,
-            bot_keys=c._bots.keys,
-        )
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        c = vars(self)["c"]
-        setattr(c._bots if name == "level" else c._table.feed, name, value)

@@ -7,7 +7,7 @@ from tests.support.peers import bot, eventually, person
 
 
 def names(person):
-    return {guest.name for guest in person.controller.referee.lobby.guests}
+    return {guest.name for guest in person.referee.lobby.guests}
 
 
 async def until_joinable(party):
@@ -29,8 +29,8 @@ async def test_guests_come_and_go_and_those_who_stay_keep_their_ready_marks(part
     await ada.type("bot")
     await ada.see("Press Enter to start")
     await ada.type("start")
-    await watcher.until(lambda: watcher.controller.estimates)
-    assert watcher.controller.referee.state.names == ("Ada", "Bo", "Mona")
+    await watcher.until(lambda: watcher.snapshot.estimates)
+    assert watcher.referee.state.names == ("Ada", "Bo", "Mona")
 
 
 async def test_guests_come_and_go_at_a_table_that_a_bot_opened(party):
@@ -44,23 +44,20 @@ async def test_the_level_is_changed_again_and_again_at_six_seats(party):
     ada = await party.sit("Ada", solo=True)
     await ada.type("players 6")
     for level in ("hard", "easy") * 7:
-        await ada.until(lambda: len(names(ada)) == 6 and not ada.controller.newcomers)
+        await ada.until(lambda: len(names(ada)) == 6 and not ada.controller._lobby.bots_to_seat)
         before = names(ada)
         await ada.type(f"level {level}")
         await ada.until(lambda before=before: len(names(ada) - before) == 5)
     await ada.type("start")
-    await ada.until(lambda: ada.controller.view)
+    await ada.until(lambda: ada.snapshot.view)
 
 
 async def test_a_guest_never_runs_out_of_ready_marks_or_of_chat(party):
     ada, bo = await party.sit("Ada"), await party.sit("Bo")
 
     def is_settled():
-        visits = (ada.controller, bo.controller)
-        same = ada.controller.referee.entries.keys() == bo.controller.referee.entries.keys()
-        return same and all(
-            controller.in_lobby and controller.session.delivered for controller in visits
-        )
+        same = ada.referee.entries.keys() == bo.referee.entries.keys()
+        return same and all(one.snapshot.lobby and one.session.delivered for one in (ada, bo))
 
     for share, lines in (("lobby", ("ready", "wait")), ("chat", ("say hello", "say again"))):
         for _ in range(limits.QUOTAS[share][0] // 50 + 1):
@@ -80,14 +77,14 @@ async def test_a_newcomer_cannot_take_the_name_of_a_lobby_that_is_moving(party):
         await ada.until(lambda: ada.delivered)
         bo = await party.sit("Bo")
     moved.close()
-    assert bo.controller.referee.table == moved.saved.proposal.id
+    assert bo.referee.table == moved.saved.proposal.id
 
 
 async def test_a_level_reaches_the_bots_that_are_still_on_their_way(party):
     ada = await party.sit("Ada", solo=True)
     await ada.type("players 4")
-    await ada.until(lambda: ada.controller.venue.lineup)
+    await ada.until(lambda: ada.controller._bots.names)
     for line in ("level hard", "start"):
         ada.interpreter.enter(line)
-    await ada.until(lambda: ada.controller.view)
-    assert ada.controller.referee.state.names == ("Ada", "Hugo", "Luca", "Vera")
+    await ada.until(lambda: ada.snapshot.view)
+    assert ada.referee.state.names == ("Ada", "Hugo", "Luca", "Vera")

@@ -25,7 +25,7 @@ async def settle(people):
     """Wait until all have heard the same, and nothing more is on its way."""
 
     def agree():
-        sessions = [person.controller.session for person in people]
+        sessions = [person.session for person in people]
         keys = {session.signer.key for session in sessions if session.signer}
         return len({len(session.referee.entries) for session in sessions}) <= 1 and all(
             session.delivered and session.present == keys for session in sessions
@@ -49,9 +49,9 @@ async def test_a_vote_that_lost_a_voter_can_be_walked_away_from(party):
     await ada.see("Your vote cannot be settled without Eve. Wait, or `abandon`.")
     await ada.type("abandon", confirm=True)
     await ada.task
-    assert not ada.controller.session.has_seat_file
-    await bo.until(lambda: ada.controller.key in bo.controller.referee.lobby.gone)
-    assert not bo.controller.referee.fouls
+    assert not ada.session.has_seat_file
+    await bo.until(lambda: ada.session.signer.key in bo.referee.lobby.gone)
+    assert not bo.referee.fouls
 
 
 async def test_a_vote_that_lost_a_voter_is_not_seconded_but_widened(party):
@@ -65,20 +65,20 @@ async def test_a_vote_that_lost_a_voter_is_not_seconded_but_widened(party):
     for person in (*others[1:], ada):
         await settle(others)
         await person.type("drop", confirm=True)
-    await ada.until(lambda: ada.controller.referee.polls[0].passed())
-    assert [motion.drop for motion in ada.controller.referee.polls[0].passed()] == [(4, 5)]
+    await ada.until(lambda: ada.referee.polls[0].passed())
+    assert [motion.drop for motion in ada.referee.polls[0].passed()] == [(4, 5)]
 
 
 async def test_a_solo_game_ends_with_no_alarm(party):
     [ada] = await party.start("Ada", bots=2, solo=True)
     alarms = set()
     ada.controller.on_change.append(lambda: alarms.add(status.trouble(ada.controller)))
-    ada.controller.venue.pace = 3600  # The bots keep their own, so only the cards are slow.
-    while not ada.controller.journal.in_suspense:
-        await ada.until(lambda: ada.controller.deciding or ada.controller.journal.in_suspense)
-        if ada.controller.deciding:
+    ada.controller._table.feed.pace = 3600  # The bots keep their own, so only the cards are slow.
+    while not ada.snapshot.in_suspense:
+        await ada.until(lambda: ada.snapshot.deciding or ada.snapshot.in_suspense)
+        if ada.snapshot.deciding:
             ada.interpreter.enter("auto")
-    await ada.until(lambda: ada.controller.session.present == {ada.controller.key})
+    await ada.until(lambda: ada.session.present == {ada.session.signer.key})
     assert "Turning the cards" in ada.screen
     assert alarms | {status.trouble(ada.controller)} == {None}
 
@@ -91,14 +91,14 @@ async def test_a_spectator_who_missed_rematches_comes_to_the_current_game(party)
         await ada.type("rematch")
         await ada.see("Press Enter to start")
         await ada.type("start")
-        await ada.until(lambda: ada.controller.deciding)
+        await ada.until(lambda: ada.snapshot.deciding)
     await early.type("rematch")
-    await early.until(lambda: early.controller.referee.table == ada.controller.referee.table)
+    await early.until(lambda: early.referee.table == ada.referee.table)
     await ada.play_on()
     await late.type("rematch")  # No table has the name, so the rematches are followed one by one.
-    await late.until(lambda: late.controller.referee.table == ada.controller.referee.table)
+    await late.until(lambda: late.referee.table == ada.referee.table)
     for watcher in (early, late):
-        await watcher.until(lambda watcher=watcher: watcher.controller.journal.concluded)
+        await watcher.until(lambda watcher=watcher: watcher.snapshot.is_concluded)
         assert watcher.history.count("Verdict:") == 2
 
 
@@ -124,10 +124,10 @@ class Walk:
         await self.check()
         await self.come_back()
         await guests[0].type("ready")
-        await opener.until(lambda: opener.controller.view)
+        await opener.until(lambda: opener.snapshot.view)
 
     async def step(self):
-        seated = [person for person in self.here if person.controller.session.has_seat_file]
+        seated = [person for person in self.here if person.session.has_seat_file]
         choices = [(self.come_back, (), 2 * len(self.away)), (self.lose_host, (), 0.3)]
         for person in seated:
             words = {action.word for action in person.interpreter.actions}
@@ -140,7 +140,7 @@ class Walk:
     async def leave(self, person):
         await person.leave()
         self.here.remove(person)
-        self.away.append(person.controller.session.saved.ticket.name)
+        self.away.append(person.session.saved.ticket.name)
 
     async def come_back(self):
         name = self.away.pop(self.random.randrange(len(self.away)))
@@ -160,7 +160,7 @@ class Walk:
         party = self.party
         party.relay.close()
         for person in self.here:
-            session = person.controller.session
+            session = person.session
             await person.until(lambda session=session: not session.online)
             self.check_screens(person)
             session.online_changed -= HOSTLESS_SECONDS
@@ -168,16 +168,16 @@ class Walk:
         party.relay = Relay()
         await party.relay.listen("127.0.0.1", party.endpoint.address.port)
         for person in self.here:
-            person.controller.session.move_to(party.endpoint.address)  # Spares the pause.
+            person.session.move_to(party.endpoint.address)  # Spares the pause.
 
     async def check(self):
         await settle(self.here)
         for person in self.here:
             self.check_screens(person)
-            assert not person.controller.referee.fouls
+            assert not person.referee.fouls
 
     def check_screens(self, person):
-        controller, interpreter = person.controller, person.interpreter
+        interpreter = person.interpreter
         self.capsys.readouterr()
         plain = Plain(interpreter)
         plain._told = len(person.snapshot.notes)  # Only what it says of the present.
@@ -190,7 +190,7 @@ class Walk:
         if "drop" in named_in(asking):
             interpreter.enter("drop")
             assert str(interpreter.enter("no")) == "Nothing was done."
-        if controller.session.has_seat_file and controller.referee.status is not Status.LOBBY:
+        if person.session.has_seat_file and person.referee.status is not Status.LOBBY:
             assert usable & {"resign", "abandon"}, person.screen
 
     async def end(self):
@@ -199,7 +199,7 @@ class Walk:
             await self.come_back()
         for person in list(self.here):
             await self.check()
-            if person.controller.session.has_seat_file:
+            if person.session.has_seat_file:
                 usable = {action.word for action in person.interpreter.actions}
                 await self.type(person, "resign" if "resign" in usable else "abandon")
         await self.check()
@@ -223,4 +223,4 @@ async def test_a_guest_who_has_used_up_their_entries_can_still_quit(party):
         for word in ("ready", "wait") * 200:
             bo.interpreter.enter(word)
     await bo.leave()
-    assert not bo.controller.session.has_seat_file
+    assert not bo.session.has_seat_file
