@@ -31,7 +31,7 @@ def round_title(number: int) -> Message:
 
 def card_words(state: State, card: int, seller: int) -> Message:
     """A card in this table's colours: "2 red + 1 blue, sealed bids"."""
-    needs = state.condition(card, seller)
+    needs = state.condition(card, seller).message
     if state.rules.deck[card].sealed:
         return Message("{needs}, sealed bids", needs=needs)
     return Message("{needs}, open bids", needs=needs)
@@ -65,7 +65,7 @@ def _sale(state: State, event: e.Event, who: Player) -> Message | None:
                 "{who} pays {fee} to peek at {colour} ({owner}).", who=who, fee=gold(fee), **at
             )
         case e.HandShown(seat, cards):
-            hand = joined("; ", (state.condition(card, seat) for card in cards))
+            hand = joined("; ", (state.condition(card, seat).message for card in cards))
             return Message(
                 "{who} can meet no card, and shows the hand: {hand}.", who=who, hand=hand
             )

@@ -16,6 +16,8 @@ from carats.state import Phase, State
 class _FrozenDict(dict[int, int]):
     """Unlike `MappingProxyType`, it can be pickled, deep-copied and written as JSON."""
 
+    __slots__ = ()
+
     def _refuse(self, *args: object, **kwargs: object) -> NoReturn:
         raise TypeError("a view cannot be changed")
 

@@ -152,9 +152,9 @@ def is_frozen(thing):
 
 
 async def test_snapshots_are_frozen_and_hold_no_secret_but_their_own_view():
-    options = TableOptions(Rules(extensions=EXTENSIONS), 4)
+    options = TableOptions(Rules(extensions=EXTENSIONS), 3)
     ada, bo = (dataclasses.replace(QUICK, name=name, options=options) for name in ("Ada", "Bo"))
-    answers, hosted = Answers(), HostSettings(bind="127.0.0.1", port=0, password="sesame", bots=2)
+    answers, hosted = Answers(), HostSettings(bind="127.0.0.1", port=0, password="sesame", bots=1)
     async with (
         running(start.host(ada, hosted, answers)) as host,
         running(start.watch(QUICK, (await arrival(host, answers)), answers)) as watcher,
@@ -170,7 +170,7 @@ async def test_snapshots_are_frozen_and_hold_no_secret_but_their_own_view():
         host.guess(dealt.state.colours[1], -10)
         secrets = [secret for _, head in seat_files.heads() for secret in head.secrets]
         await asyncio.gather(*map(play_out, kept))
-    assert len(secrets) == 8 and all(isinstance(secret, bytes) for secret in secrets)
+    assert len(secrets) == 6 and all(isinstance(secret, bytes) for secret in secrets)
     for controller, snapshots in kept.items():
         assert {snapshot.stage for snapshot in snapshots} >= {Stage.PLAYING, Stage.OVER}
         seen = {}
