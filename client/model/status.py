@@ -1,7 +1,7 @@
 """Whom the table waits for, and what this person can do about it."""
 
-from carats.client.model.phase_texts import PHASE_TEXTS
 from carats.client.model.snapshot import Lobby, Seats, Snapshot, Stage
+from carats.client.text.phases import PHASE_TEXTS
 from carats.messages import Message, either, listed, sentences
 
 

@@ -4,6 +4,7 @@ import json
 from typing import NamedTuple
 
 from carats.client.reports import entry_text
+from carats.client.text.phases import PHASE_TEXTS
 from carats.client.text.phrases import moment
 from carats.messages import Message, Plural, Text, joined
 from carats.moves import Bid, Move
@@ -35,17 +36,6 @@ _OWED_FOR_CALL = {
     Call.COMMIT: Message("the hash of a sealed choice"),
     Call.SHOW: Message("the key that opens its valuation"),
     Call.VOUCH: Message("the key that it saw when it peeked at a dropped seat"),
-}
-_OWED_FOR_PHASE = {
-    Phase.OPTION: Message("to take the option that the dice gave, or to decline it"),
-    Phase.LOT: Message(
-        "a peek, insurance, or an unplayed card of its own with a lot that meets it"
-    ),
-    Phase.OPEN_BID: Message("a bid of 1 to 5 items that it held, unlike the lot"),
-    Phase.SEALED_BIDS: Message("a bid of 1 to 5 items that it held, unlike the lot"),
-    Phase.CLOSE: Message("to accept one of the bids, or to pay for a sale to the bank"),
-    Phase.CLAIM: Message("to shed only gems just received, or to decline"),
-    Phase.GRIDS: Message("a grid that ranks each colour in play once"),
 }
 
 
@@ -129,7 +119,7 @@ def _legal_move(position: Position, seat: int) -> Text:
     elif state.phase is Phase.CLAIM:
         gems, size = state.turn.claims[0][1], state.insurance[seat]
         facts = Message("it received {gems}, with a size {size} card", gems=gems, size=size)
-    return joined("; ", [_OWED_FOR_PHASE[state.phase], facts])
+    return joined("; ", [PHASE_TEXTS[state.phase].owed, facts])
 
 
 def _committed(position: Position, seat: int, sealed: Move | None) -> Text:

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from carats import rules_file
+from carats.client.text.phases import PHASE_TEXTS
 from carats.extensions.ratings import BONUS
-from carats.items import GOLD, Colour, gold
-from carats.messages import Message, Text, joined, sentences
-from carats.rules import MIN_SEATS_TO_PEEK, Rules
-from carats.state import Phase, State
+from carats.items import GOLD, Colour
+from carats.messages import Message, Text, joined
+from carats.rules import Rules
+from carats.state import State
 
 GOAL = Message(
     "The most valuable heap wins. Your secret card, from -30 to +30, is what each gem of your "
@@ -43,55 +44,8 @@ EXTENSIONS = {
 
 def of_step(state: State) -> Message | None:
     """None unless the game waits for a decision."""
-    match state.phase:
-        case Phase.OPTION:
-            return Message(
-                "The dice offer the seller a small deal with the bank: take it or let it go."
-            )
-        case Phase.LOT:
-            return _of_lot(state)
-        case Phase.SEALED_BIDS:
-            return Message(
-                "All must bid 1 to 5 items, in secret, and not the same as the lot. The seller may "
-                "swap the lot for one bid. Offer what you think is worth less than it looks."
-            )
-        case Phase.OPEN_BID:
-            return Message(
-                "All must bid 1 to 5 items, in turn, openly, and not the same as the lot. The "
-                "seller may swap the lot for one bid. Offer what you think is worth less than it "
-                "looks."
-            )
-        case Phase.CLOSE:
-            return Message(
-                "The seller swaps the lot for one bid; or puts it in the bank's bag with {fee}, "
-                "and draws as many items as the lot had, blind.",
-                fee=gold(state.bank_fee),
-            )
-        case Phase.CLAIM:
-            return Message(
-                "An insurance card sheds up to its size of the gems just received, once. "
-                "Decline, and you keep the card for a later sale."
-            )
-        case Phase.GRIDS:
-            return Message(
-                "Rank the colours, best first. Each one in its true place earns +{bonus}.",
-                bonus=BONUS,
-            )
-    return None
-
-
-def _of_lot(state: State) -> Message:
-    lot = Message(
-        "The seller spends a card and puts up 1 to 5 items, with at least what the card asks. "
-        "Everyone else must bid for them."
-    )
-    peek = Message("First, `peek` shows one rival's card for {fee}.", fee=gold(state.peek_fee))
-    insure = Message("`insure 2` buys the right to shed 2 gems later.")
-    return sentences(
-        lot,
-        peek if len(state.names) >= MIN_SEATS_TO_PEEK else None,
-        insure if "insurance" in state.rules.extensions else None,
-    )
+    texts = PHASE_TEXTS.get(state.phase)
+    return texts.lesson(state) if texts else None
 
 
 def house_rules(rules: Rules, most: int | None = None) -> Message | None:

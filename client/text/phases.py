@@ -1,11 +1,17 @@
-"""How each kind of decision is put: to those who wait for it, and to the one who makes it."""
+"""All that the client says about each kind of decision.
+
+The engine has one more phrase for each, in `carats.phase_words`, for its refusals.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
+from carats.extensions.ratings import BONUS
+from carats.items import gold
 from carats.legal import can_pay_bank
-from carats.messages import Message, joined
-from carats.state import Phase
+from carats.messages import Message, joined, sentences
+from carats.rules import MIN_SEATS_TO_PEEK
+from carats.state import Phase, State
 from carats.view import View
 
 
@@ -13,7 +19,26 @@ class PhaseTexts(NamedTuple):
     waiting: Callable[[Message], Message]  # Given whom the table waits for.
     task: Callable[[View], Message]
     tip: Callable[[View], Message]
+    lesson: Callable[[State], Message]
+    owed: Message  # What a player who fouled should have signed.
     is_question: bool = False  # Then `task` has its own closing mark.
+
+
+_OWED_BID = Message("a bid of 1 to 5 items that it held, unlike the lot")
+
+
+def _lesson_on_lots(state: State) -> Message:
+    lot = Message(
+        "The seller spends a card and puts up 1 to 5 items, with at least what the card asks. "
+        "Everyone else must bid for them."
+    )
+    peek = Message("First, `peek` shows one rival's card for {fee}.", fee=gold(state.peek_fee))
+    insure = Message("`insure 2` buys the right to shed 2 gems later.")
+    return sentences(
+        lot,
+        peek if len(state.names) >= MIN_SEATS_TO_PEEK else None,
+        insure if "insurance" in state.rules.extensions else None,
+    )
 
 
 def _how_to_bid(view: View) -> Message:
@@ -25,6 +50,10 @@ PHASE_TEXTS = {
         lambda who: Message("Waiting for {who} to take or decline the option", who=who),
         lambda view: Message("Your move: {option}?", option=view.state.turn.option),
         lambda view: Message("Type `take` or `decline`."),
+        lambda state: Message(
+            "The dice offer the seller a small deal with the bank: take it or let it go."
+        ),
+        Message("to take the option that the dice gave, or to decline it"),
         is_question=True,
     ),
     Phase.LOT: PhaseTexts(
@@ -34,16 +63,28 @@ PHASE_TEXTS = {
             "Type items, as in `2 {colour} + gold`; `c1` in front picks the card.",
             colour=view.colour,
         ),
+        _lesson_on_lots,
+        Message("a peek, insurance, or an unplayed card of its own with a lot that meets it"),
     ),
     Phase.SEALED_BIDS: PhaseTexts(
         lambda who: Message("Waiting for {who} to seal a bid", who=who),
         lambda view: Message("Your move: seal a bid for {lot}", lot=view.state.turn.lot),
         _how_to_bid,
+        lambda state: Message(
+            "All must bid 1 to 5 items, in secret, and not the same as the lot. The seller may "
+            "swap the lot for one bid. Offer what you think is worth less than it looks."
+        ),
+        _OWED_BID,
     ),
     Phase.OPEN_BID: PhaseTexts(
         lambda who: Message("Waiting for {who} to bid", who=who),
         lambda view: Message("Your move: bid openly for {lot}", lot=view.state.turn.lot),
         _how_to_bid,
+        lambda state: Message(
+            "All must bid 1 to 5 items, in turn, openly, and not the same as the lot. The seller "
+            "may swap the lot for one bid. Offer what you think is worth less than it looks."
+        ),
+        _OWED_BID,
     ),
     Phase.CLOSE: PhaseTexts(
         lambda who: Message("Waiting for {who} to choose a bid", who=who),
@@ -57,6 +98,12 @@ PHASE_TEXTS = {
             if can_pay_bank(view.state)
             else Message("Type `take` and a name.")
         ),
+        lambda state: Message(
+            "The seller swaps the lot for one bid; or puts it in the bank's bag with {fee}, "
+            "and draws as many items as the lot had, blind.",
+            fee=gold(state.bank_fee),
+        ),
+        Message("to accept one of the bids, or to pay for a sale to the bank"),
     ),
     Phase.CLAIM: PhaseTexts(
         lambda who: Message("Waiting for {who} to decide on insurance", who=who),
@@ -66,6 +113,11 @@ PHASE_TEXTS = {
             gems=view.state.turn.claims[0][1].gems,
         ),
         lambda view: Message("Type the gems to shed, or `decline`."),
+        lambda state: Message(
+            "An insurance card sheds up to its size of the gems just received, once. "
+            "Decline, and you keep the card for a later sale."
+        ),
+        Message("to shed only gems just received, or to decline"),
         is_question=True,
     ),
     Phase.GRIDS: PhaseTexts(
@@ -74,5 +126,9 @@ PHASE_TEXTS = {
         lambda view: Message(
             "Type them in order, as in `{colours}`.", colours=joined(" ", view.state.colours)
         ),
+        lambda state: Message(
+            "Rank the colours, best first. Each one in its true place earns +{bonus}.", bonus=BONUS
+        ),
+        Message("a grid that ranks each colour in play once"),
     ),
 }
