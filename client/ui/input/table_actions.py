@@ -23,12 +23,6 @@ def _hint(controls: Controls, rest: str) -> Suggestion:
     return Suggestion(line, sentences(reason, caveat) if now.guesses else reason)
 
 
-def _play_hint(controls: Controls, rest: str) -> None:
-    view = controls.snapshot.deciding
-    assert view is not None
-    controls.play(advice.hint(view).move)
-
-
 def _unknown_colours(now: Snapshot) -> list[str]:
     if (estimates := now.estimates) is None:
         return []
@@ -102,7 +96,12 @@ ACTIONS = (
         lambda controls, rest: controls.write_page(),
     ),
     Action("hint", Message("suggest a move, and say why"), lambda now: now.deciding, _hint),
-    Action("auto", Message("play the hint"), lambda now: now.deciding, _play_hint),
+    Action(
+        "auto",
+        Message("play the hint"),
+        lambda now: now.deciding,
+        lambda controls, rest: controls.play_hint(),
+    ),
     Action(
         "notebook",
         Message("what is known of each colour"),

@@ -13,7 +13,7 @@ from carats.strategies import advice
 
 
 def guests(person):
-    return [guest.name for guest in person.controller.referee.lobby.guests]
+    return [guest.name for guest in person.referee.lobby.guests]
 
 
 async def test_the_opener_arranges_seats_and_everyone_follows_new_options(party):
@@ -43,7 +43,9 @@ async def test_alone_against_bots_the_number_of_players_sets_the_bots(party):
     ada = await party.sit("Ada", solo=True)
     for count in (6, 3):
         await ada.type(f"players {count}")
-        await ada.until(lambda n=count: len(guests(ada)) == n and ada.controller.opening.seats == n)
+        await ada.until(
+            lambda n=count: len(guests(ada)) == n and ada.referee.lobby.opening.seats == n
+        )
 
 
 @pytest.mark.parametrize(
@@ -76,13 +78,13 @@ async def test_a_seat_that_is_not_ready_when_the_start_comes_is_asked(party):
     ada.interpreter.enter("")
     await bo.see("The opener has started")
     bo.interpreter.enter("")
-    await bo.until(lambda: bo.controller.view)
+    await bo.until(lambda: bo.snapshot.view)
 
 
 async def test_hint_guess_and_lesson(party):
     [ada] = await party.start("Ada", bots=2)
-    await ada.until(lambda: ada.controller.deciding)
-    view, suggestion = ada.controller.deciding, ada.interpreter.enter("hint")
+    await ada.until(lambda: ada.snapshot.deciding)
+    view, suggestion = ada.snapshot.deciding, ada.interpreter.enter("hint")
     assert (notation.read_move(suggestion.line, view), suggestion.reason) == advice.hint(view)
     ada.interpreter.enter("guess Blue -15")
     assert "-15?" in ada.rows()[2]
@@ -91,7 +93,7 @@ async def test_hint_guess_and_lesson(party):
     await ada.play_on()
     assert ada.history.count("The seller spends a card") == 1
     await ada.type("rematch")
-    await ada.until(lambda: ada.controller.in_lobby and len(guests(ada)) == 3)
+    await ada.until(lambda: ada.snapshot.lobby and len(guests(ada)) == 3)
     await ada.see("Press Enter to start")
     await ada.type("start")
     await ada.play_on()
@@ -101,19 +103,19 @@ async def test_hint_guess_and_lesson(party):
 
 async def test_the_clock_plays_a_whole_game(party):
     [ada] = await party.start("Ada", bots=2, clock=0.01)
-    await ada.until(lambda: ada.controller.journal.concluded)
+    await ada.until(lambda: ada.snapshot.is_concluded)
     assert "Your time is up" in ada.history and "Verdict: fair" in ada.history
 
 
 async def test_resigning_is_confirmed_and_the_seat_watches_on(party):
     [ada] = await party.start("Ada", bots=2)
     ada.interpreter.enter("resign")
-    assert ada.interpreter.enter("hm") == "Nothing was done."
-    assert not ada.controller.session.seat.has_resigned
+    assert str(ada.interpreter.enter("hm")) == "Nothing was done."
+    assert not ada.session.seat.has_resigned
     await ada.type("resign", confirm=True)
-    await ada.until(lambda: ada.controller.journal.concluded)
+    await ada.until(lambda: ada.snapshot.is_concluded)
     assert "Ada (left)" in ada.history
-    assert not ada.controller.session.has_seat_file
+    assert not ada.session.has_seat_file
 
 
 async def test_a_vote_is_declined_and_then_carried(party):
@@ -158,5 +160,5 @@ async def test_when_the_host_stays_away_a_player_hosts_on_loopback(party):
     assert "`host` hosts the table here" in bo.screen
     await bo.type("host")
     await asyncio.gather(ada.play_on(), bo.play_on())
-    assert bo.controller.venue.relay.is_loopback
+    assert bo.controller._host.relay.is_loopback
     assert "Connected again" in ada.history and "Verdict: fair" in ada.history

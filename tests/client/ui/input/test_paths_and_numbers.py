@@ -1,4 +1,4 @@
-"""Paths and numbers in typed orders, where no shell has seen them."""
+"""Paths and numbers in typed actions, where no shell has seen them."""
 
 import os
 
@@ -20,7 +20,7 @@ async def test_a_rules_file_is_found_however_its_path_is_typed(party, tmp_path, 
         (tmp_path / name).write_text(f"stake = {stake}")
         await ada.type(f"rules {typed}")
         await ada.until(
-            lambda n=stake: ada.controller.opening and ada.controller.opening.rules.stake == n
+            lambda n=stake: ada.referee.lobby.opening and ada.referee.lobby.opening.rules.stake == n
         )
 
 
@@ -39,15 +39,15 @@ async def test_what_cannot_be_a_rules_file_is_explained(party, tmp_path):
             await ada.type(f"rules {typed}")
 
 
-async def test_orders_take_any_scripts_digits(party):
+async def test_actions_take_any_scripts_digits(party):
     ada = await party.sit("Ada")
     await ada.type("players \N{ARABIC-INDIC DIGIT FIVE}")
-    await ada.until(lambda: ada.controller.opening and ada.controller.opening.seats == 5)
+    await ada.until(lambda: ada.referee.lobby.opening and ada.referee.lobby.opening.seats == 5)
 
 
 async def test_a_guess_is_read_like_any_other_number(party):
     [ada] = await party.start("Ada", bots=2)
     for typed in ("blue -15", "blue=\N{MINUS SIGN}15", "blue \N{EN DASH}\u0967\u096b"):
-        assert "blue as -15" in ada.interpreter.enter(f"guess {typed}")
+        assert "blue as -15" in str(ada.interpreter.enter(f"guess {typed}"))
     with pytest.raises(CaratsError, match="could be 1000 or 1:"):
         ada.interpreter.enter("guess blue 1,000")

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from carats import Accept, Bid, Claim, Colour, IllegalMove, Items, Offer, Phase, Rules
+from carats import Accept, Bid, Claim, Colour, IllegalMove, Items, Offer, Phase, Rules, messages
 from carats.client.model.estimates import Estimates
 from carats.client.ui.input import completion, notation
 from carats.client.ui.input.notation import NotUnderstood
@@ -97,6 +97,19 @@ def test_legal_moves_are_read_back_as_they_are_written():
     for view in views():
         for move in random.sample(view.legal_moves, min(8, len(view.legal_moves))):
             assert notation.read_move(notation.write_move(move, view).upper(), view) == move
+
+
+def test_what_is_written_to_be_typed_does_not_depend_on_the_wording_of_messages(monkeypatch):
+    def written():
+        return [
+            (notation.write_move(view.legal_moves[-1], view), completion.for_move("", view))
+            for view in views()[::29]
+        ]
+
+    in_english = written()
+    monkeypatch.setattr(messages, "pieces", lambda text, whole=(): [messages.Piece("?")])
+    assert str(Items(red=2)) == "?"
+    assert written() == in_english
 
 
 def test_a_lot_needs_no_card_to_be_named():
