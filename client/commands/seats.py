@@ -1,6 +1,7 @@
 """List your unfinished games, and how to go on with each; or give one up."""
 
 import argparse
+import asyncio
 import json
 import shlex
 import subprocess
@@ -10,8 +11,7 @@ from datetime import datetime
 from carats.client.play import unfinished
 from carats.client.play.unfinished import Game
 from carats.client.storage import paths
-from carats.client.ui.input import notation
-from carats.client.ui.plain import standard_input
+from carats.client.ui.plain import questions
 from carats.errors import CaratsError
 from carats.messages import Message, Text, joined, listed
 from carats.protocol.wire.text import printable
@@ -122,11 +122,10 @@ def _consequence(game: Game) -> Message:
 def _give_up(game: Game, every: list[Game], *, as_json: bool) -> None:
     if not as_json:
         print(_describe(game), _consequence(game), sep="\n")
-        if standard_input.is_terminal():
-            print(Message("Give it up? `yes` or `no`"))
-            if (standard_input.read_line() or "").strip().lower() not in notation.YES:
-                print(Message("Nothing was done."))
-                return
+        question = Message("Give it up? `yes` or `no`")
+        if questions.can_ask() and not asyncio.run(questions.confirm(question)):
+            print(Message("Nothing was done."))
+            return
     log = unfinished.give_up(game, every)
     if as_json:
         print(json.dumps({"given_up": game.id, "log": log and str(log)}))
