@@ -51,7 +51,7 @@ def of_step(state: State) -> Message | None:
 def house_rules(rules: Rules, most: int | None = None) -> Message | None:
     """The first `most` changes to the standard rules. Extensions are not counted as changes."""
     changes = rules_file.differences(replace(rules, extensions=()))
-    shown = joined("; ", (str(change).strip() for change in changes[:most]))
+    shown = joined("; ", changes[:most])
     if most is not None and len(changes) > most:
         return Message("House rules: {changes}; and more, which `help` lists", changes=shown)
     return Message("House rules: {changes}", changes=shown) if changes else None
