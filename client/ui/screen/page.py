@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 from prompt_toolkit.filters import FilterOrBool
-from prompt_toolkit.key_binding import KeyBindings
+from prompt_toolkit.key_binding import KeyBindings, KeyBindingsBase
 from prompt_toolkit.layout import Window
 
 from carats.client.text.lines import Line
@@ -15,7 +15,8 @@ class Page(ABC):
     input_line: Window | None = None  # Shown between the rows and the toolbar.
 
     def __init__(self) -> None:
-        self.keys = KeyBindings()
+        self._bindings = KeyBindings()
+        self.keys: KeyBindingsBase = self._bindings
 
     @abstractmethod
     def rows(self, width: int, height: int) -> list[Line]:
@@ -30,7 +31,7 @@ class Page(ABC):
             action()
 
         for key in keys:
-            self.keys.add(key, filter=when, eager=True)(handle)
+            self._bindings.add(key, filter=when, eager=True)(handle)
 
 
 def key_hint(key: Text, use: Text) -> Line:

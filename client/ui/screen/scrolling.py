@@ -15,8 +15,10 @@ class ScrollingPage(Page):
         self._snapshot = snapshot
         self._scrolled = 0  # In rows.
         self._stride = 1
+        self.bind(lambda: self._scroll(-1), "pageup")
+        self.bind(lambda: self._scroll(1), "pagedown")
 
-    def scroll(self, screens: int) -> None:
+    def _scroll(self, screens: int) -> None:
         self._scrolled = max(0, self._scrolled + screens * self._stride)
 
     def rewind(self) -> None:

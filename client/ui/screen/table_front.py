@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from prompt_toolkit.filters import Condition
-from prompt_toolkit.key_binding import KeyPressEvent
+from prompt_toolkit.key_binding import DynamicKeyBindings, KeyPressEvent, merge_key_bindings
 
 from carats.client.model import table_text
 from carats.client.model.snapshot import Snapshot
@@ -49,6 +49,9 @@ class TableFront(Page):
         }
         self._page: ScrollingPage = self._table
         self._bind_keys()
+        self.keys = merge_key_bindings(
+            [self._bindings, DynamicKeyBindings(lambda: self._page.keys)]
+        )
 
     def _snapshot(self) -> Snapshot:
         return self._interpreter.snapshot
@@ -107,12 +110,10 @@ class TableFront(Page):
             self.bind(partial(self._shortcut, word), key)
         self.bind(partial(self._shortcut, "help"), "?", when=empty)
         self.bind(self._enter, "enter")
-        self.bind(lambda: self._page.scroll(-1), "pageup")
-        self.bind(lambda: self._page.scroll(1), "pagedown")
         self.bind(self._interpreter.interrupt, "c-c")
         self.bind(self._interpreter.interrupt, "c-d", when=empty)
-        self.keys.add("escape", eager=shell_keys.is_last_key)(self._escape)
-        self.keys.add("escape", "escape")(self._escape)
+        self._bindings.add("escape", eager=shell_keys.is_last_key)(self._escape)
+        self._bindings.add("escape", "escape")(self._escape)
 
     def _pick(self, across: int, up: int) -> None:
         self.line.pick(self.prompt.picker().press(self.line.text, across, up))

@@ -23,9 +23,9 @@ class TablePage(ScrollingPage):
         super().__init__(snapshot)
         self._notebook = Notebook()
 
-    def scroll(self, screens: int) -> None:
+    def _scroll(self, screens: int) -> None:
         """The feed rests at its end, and scrolls back from there."""
-        super().scroll(-screens)
+        super()._scroll(-screens)
 
     def toolbar(self, width: int) -> Line:
         return key_hint(Message("PgUp"), Message("history"))
