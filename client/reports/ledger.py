@@ -150,7 +150,7 @@ class Ledger:
             lines += ["", Message("Left out:"), *indented(game.message for game in self.left_out)]
         return lines
 
-    def _account_lines(self) -> list[str]:
+    def _account_lines(self) -> list[Message]:
         headings = [Message("games"), Message("wins"), Message("points"), Message("balance")]
         rows: list[list[object]] = [["", *headings]]
         rows += [[s.name, s.games, s.wins, s.points, tokens(s.balance)] for s in self.accounts]

@@ -23,7 +23,7 @@ _NAME_CELLS = 18  # So that a board of six seats fits 80 columns.
 
 class Scene(NamedTuple):
     title: Message
-    board: list[str]
+    board: list[Message]
     earlier: list[Text]  # What has been told since this part of the game began.
     latest: list[Text]
 
@@ -121,7 +121,7 @@ class Telling:
             return title
         return Message("{round}, sale {n} of {sales}", round=title, n=moment.sale, sales=sales)
 
-    def board(self, number: int) -> list[str]:
+    def board(self, number: int) -> list[Message]:
         state, prices = self._state, self._prices(number)
         table = self.story.moments[number - 1] if number else self.story.start
         kinds = (*state.colours, GOLD)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from carats.messages import Message, joined, word
 
+_GAP = 2  # Between columns.
 _JOINER = "\u200d"
 _FLAG_HALVES = "".join(map(chr, range(0x1F1E6, 0x1F200)))
 
@@ -30,16 +31,23 @@ def room_for(text: str, width: int) -> int:
     return width - min(overhang(text), width // 3)
 
 
-def columns(rows: Sequence[Sequence[object]], left: int = 1) -> list[str]:
+def columns(rows: Sequence[Sequence[object]], left: int = 1) -> list[Message]:
     """Aligned lines: the first `left` columns to the left, and the rest to the right."""
-    worded = [[word(cell) for cell in row] for row in rows]
-    widths = [max(map(cells, column)) for column in zip(*worded, strict=True)]
+    widths = [max(cells(word(cell)) for cell in column) for column in zip(*rows, strict=True)]
 
-    def padded(index: int, cell: str) -> str:
-        gap = " " * (widths[index] - cells(cell))
-        return cell + gap if index < left else gap + cell
+    def aligned(row: Sequence[object]) -> Message:
+        parts: list[object] = []
+        used = end = 0  # Spaces go before a cell, so that no line ends in them.
+        for index, cell in enumerate(row):
+            size, start = cells(word(cell)), end + _GAP if index else 0
+            end = start + widths[index]
+            if size:
+                place = start if index < left else end - size
+                parts += [" " * (place - used), cell]
+                used = place + size
+        return joined("", parts)
 
-    return ["  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in worded]
+    return [*map(aligned, rows)]
 
 
 def indented(lines: Iterable[object], margin: str = "  ") -> list[Message]:

@@ -6,7 +6,7 @@ from functools import partial
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.key_binding import DynamicKeyBindings, KeyPressEvent, merge_key_bindings
 
-from carats.client.model import table_text
+from carats.client.model import status, table_text
 from carats.client.model.snapshot import Snapshot
 from carats.client.reports.story import story_of
 from carats.client.text import lines, results
@@ -25,7 +25,7 @@ from carats.client.ui.screen.replay_page import ReplayPage
 from carats.client.ui.screen.scrolling import ScrollingPage
 from carats.client.ui.screen.table_page import LEAST_HEIGHT, LEAST_WIDTH, TablePage
 from carats.errors import CaratsError
-from carats.messages import Message
+from carats.messages import Message, sentences
 from carats.protocol.audit import Report
 
 _ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, 1), "down": (0, -1)}
@@ -60,19 +60,22 @@ class TableFront(Page):
 
     def rows(self, width: int, height: int) -> list[Line]:
         if width < LEAST_WIDTH or height + _ROWS_BELOW < LEAST_HEIGHT:
-            plea = Message(
-                "This window is too small: {size}. Make it {least} or more, or play with "
-                "`--plain`. {headline}.",
-                size=f"{width}x{height + _ROWS_BELOW}",
-                least=f"{LEAST_WIDTH}x{LEAST_HEIGHT}",
-                headline=self._interpreter.headline,
-            )
-            return lines.paragraph(plea, width)[:height]
+            return lines.paragraph(self._too_small(width, height + _ROWS_BELOW), width)[:height]
         # All that can grow is above the input line, which therefore never moves.
         asking = self.prompt.rows(width)
         room = height - len(asking) - 1
         page = lines.filled(self._page.rows(width, room), room)
         return [_header(self._snapshot(), width), *page, *asking]
+
+    def _too_small(self, width: int, height: int) -> Message:
+        plea = Message(
+            "This window is too small: {size}. Make it {least} or more, or play with `--plain`.",
+            size=f"{width}x{height}",
+            least=f"{LEAST_WIDTH}x{LEAST_HEIGHT}",
+        )
+        if self._interpreter.question:
+            return sentences(plea, self._interpreter.headline)
+        return sentences(plea, status.call(self._snapshot()))
 
     def toolbar(self, width: int) -> Line:
         """The most useful keys first, for as far as the row goes."""

@@ -40,7 +40,7 @@ def test_a_seat_sees_only_its_own_card_and_those_that_it_has_peeked_at():
             known.add(event.target)
         elif isinstance(event, events.ValuationShown):
             known.add(event.seat)
-        _, values, *rows = telling.board(number)
+        _, values, *rows = map(str, telling.board(number))
         expected = [signed(state.valuations[s]) if s in known else "?" for s in state.seats]
         assert values.split()[3:9] == expected
         assert [seat for seat in state.seats if "?" not in rows[seat].split()[1:8]] == [viewer]

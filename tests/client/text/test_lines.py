@@ -2,6 +2,7 @@
 
 from carats.client.text import lines
 from carats.client.text.encoding import legible
+from carats.client.text.typeset import columns
 from carats.items import Colour, Items
 from carats.messages import Message
 
@@ -49,3 +50,9 @@ def test_wrapping_loses_nothing_and_never_overflows():
 def test_stand_ins_keep_the_layout():
     assert legible("─ ✓ Zoë 山", "ascii") == "- + Zo? ??"
     assert legible("─ ✓ Zoë 山", "latin-1") == "- + Zoë ??"
+
+
+def test_columns_keep_their_values_and_end_in_no_space():
+    table = columns([["red", Colour.BLUE, ""], ["Adaline", 1, 22], ["Bo", "", ""]])
+    assert [*map(str, table)] == ["red      blue", "Adaline     1  22", "Bo"]
+    assert styled(table[0]) == [("blue", "blue")]

@@ -24,7 +24,7 @@ CHAT = " ".join(NAMES) + " end"
 @pytest.mark.parametrize("name", NAMES)
 def test_rows_are_measured_as_prompt_toolkit_measures_them(name):
     assert cells(name) == get_cwidth(name)
-    assert len(set(map(get_cwidth, columns([[name, "1"], ["Ada", "22"]])))) == 1
+    assert len({get_cwidth(str(row)) for row in columns([[name, "1"], ["Ada", "22"]])}) == 1
     for width in range(1, 12):
         assert get_cwidth("".join(text for _, text in lines.fit([("", name * 3)], width))) == width
 
