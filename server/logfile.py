@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from carats.errors import CaratsError
-from carats.messages import Message, Text
+from carats.messages import Message
 from carats.protocol.wire import entries, limits, records, text
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Malformed, NotALog
@@ -20,13 +20,11 @@ class DiskError(CaratsError):
 
 
 @contextmanager
-def disk(failure: Text, path: Path | None = None) -> Iterator[None]:
+def disk(failure: Message) -> Iterator[None]:
     """Turn an `OSError` into this failure, followed by the system's reason."""
     try:
         yield
     except OSError as error:
-        if not isinstance(failure, Message):
-            failure = Message("cannot {doing} {path}", doing=failure, path=path)
         reason = error.strerror or str(error)
         raise DiskError(
             Message("{failure}: {reason}", failure=_with_printable_paths(failure), reason=reason)

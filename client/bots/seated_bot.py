@@ -39,9 +39,6 @@ class BotSettings:
         return waits_for(self.patience, self.delay, has_owner=self.has_owner)
 
 
-Manner = BotSettings
-
-
 async def play(
     endpoint: Endpoint,
     seat_file: SeatFile,

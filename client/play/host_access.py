@@ -10,11 +10,11 @@ async def reach(address: Address, questions: Questions) -> Endpoint:
     """Asks for the host's password, if it has one and the environment gives none."""
     secret, prompt = passwords.from_environment(), questions.password_prompt()
     try:
-        link = await HostConnection.greet(address)
+        connection = await HostConnection.greet(address)
     except ConnectionLost:
         # A seat that is taken back may outwait its host; any other gets this error soon enough.
         return Endpoint(address, secret, roams=not address.is_loopback, prompt=prompt)
-    link.close()
-    if link.salt and secret is None:
+    connection.close()
+    if connection.salt and secret is None:
         secret = await questions.password()
-    return Endpoint(address, secret, roams=not link.is_loopback, prompt=prompt)
+    return Endpoint(address, secret, roams=not connection.is_loopback, prompt=prompt)

@@ -111,11 +111,11 @@ async def offer_to_drop_password(back: Return, questions: Questions) -> None:
     if not (seat_file.notes.guarded and questions.can_ask()):
         return
     try:
-        link = await HostConnection.greet(endpoint.address)
+        connection = await HostConnection.greet(endpoint.address)
     except ConnectionLost:
         return
-    link.close()
-    if link.salt is None and await questions.confirm(
+    connection.close()
+    if connection.salt is None and await questions.confirm(
         Message(
             "This table had a password, and the host at {address} has none.",
             address=endpoint.address,

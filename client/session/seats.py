@@ -126,7 +126,3 @@ def _next_ticket(session: Session) -> Ticket:
         if session.referee.seating and ticket.log
         else ticket
     )
-
-
-def has_started(seat_file: SeatFile) -> bool:
-    return seat_file.saved.has_started

@@ -60,7 +60,7 @@ class Session(SessionCore):
         self.changes = 0  # Goes up whenever anything here may have changed.
         self.on_change: list[Callable[[], None]] = []
         self.on_notice: list[Callable[[Text], None]] = []
-        self._reconnector = self.uplink = Reconnector(endpoint, self)
+        self._reconnector = Reconnector(endpoint, self)
         self._first_wanted = Wanted(name=table_name, opening=opening)
         self._last_seen: dict[bytes, float] = {}
         self._changed = asyncio.Event()

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from carats.client.storage import folders, seat_notes
-from carats.client.storage.ticket import HOUSE_BOT as HOUSE_BOT
-from carats.client.storage.ticket import Ticket as Ticket
+from carats.client.storage.ticket import Ticket
 from carats.errors import CaratsError
 from carats.messages import Message
 from carats.protocol.seat.signatory import Secrets
