@@ -19,7 +19,7 @@ async def offer_unfinished(questions: Questions) -> SeatFile | None:
             for bot in bots:
                 locks.callback(bot.close)
             # A lobby of one's own bots holds nothing to go on with.
-            has_started = any(map(seats.has_started, (own, *bots)))
+            has_started = any(each.saved.has_started for each in (own, *bots))
             if has_started and (not bots or old_seats.is_over(own.saved)):
                 continue
             if has_started and await _resumes(bots, questions):
