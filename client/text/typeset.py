@@ -1,4 +1,4 @@
-"""Plain text for a terminal: measured in cells, cut, aligned and listed."""
+"""Plain text for a terminal: measured in cells, cut and aligned."""
 
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -72,9 +72,3 @@ def _without_half_a_sign(text: str) -> str:
 
 def clip(text: str, width: int) -> str:
     return text if cells(text) <= width else head(text, width - 1) + "…"
-
-
-def listed(words: Iterable[str], last: str = "and") -> str:
-    """Words as a sentence lists them: "Ada, Bo and Cy"."""
-    *others, final = [*words] or ["nobody"]
-    return f"{', '.join(others)} {last} {final}" if others else final
