@@ -3,12 +3,11 @@
 import argparse
 import json
 import math
-import sys
 
 from carats import numerals
 from carats.client.commands import value_types
 from carats.client.text import results
-from carats.messages import Text, joined
+from carats.messages import joined
 from carats.protocol.audit import Report
 from carats.protocol.wire import text
 from carats.protocol.wire.errors import Malformed
@@ -37,11 +36,6 @@ def configure_seat_choice(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
     add("--new", action="store_true", help="take a new seat, even if an old one is unfinished")
     add("--resume", metavar="ID", help="take this seat back; `carats seats` lists them")
-
-
-def notice(line: Text) -> None:
-    """Standard output is for the result alone."""
-    print(line, file=sys.stderr)
 
 
 def conclude(report: Report, *, as_json: bool) -> int:

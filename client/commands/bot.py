@@ -75,7 +75,7 @@ def run(args: argparse.Namespace) -> int:
     group = BotGroup(
         loader.load(args.strategy),
         _tickets(args, address),
-        seated_bot.BotSettings(args.delay, args.patience, arguments.notice, keeps_seat=True),
+        seated_bot.BotSettings(args.delay, args.patience, questions.notice, keeps_seat=True),
         rules,
         players,
         chose_options=bool(table_options.given(args)),
@@ -83,7 +83,7 @@ def run(args: argparse.Namespace) -> int:
     )
     first, *others = asyncio.run(_play(args, address, group))
     if first.log_path and first.referee.seating:
-        arguments.notice(Message("The log is {path}", path=paths.shown(first.log_path)))
+        questions.notice(Message("The log is {path}", path=paths.shown(first.log_path)))
     status = arguments.conclude(audit.report(first.referee), as_json=args.json)
     # Only now, so that a crash cannot come between the game's end and its result.
     for session in (*others, first):

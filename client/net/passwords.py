@@ -36,10 +36,10 @@ class Prompt:
                     if refused is None
                     else Message("Wrong password. Password: ")
                 )
-            return _required(self._latest)
+            return required(self._latest)
 
 
-def _required(typed: str | None) -> str:
+def required(typed: str | None) -> str:
     if not typed:
         raise CaratsError(Message("no password was given"))
     return typed
@@ -73,9 +73,9 @@ async def to_host(
                     "set CARATS_PASSWORD"
                 )
             )
-        secret = _required(await prompt.read(Message("This table has a password. Password: ")))
+        secret = required(await prompt.read(Message("This table has a password. Password: ")))
     while notes.rule_out(secret):
-        again = _required(await prompt.read(_AGAIN)) if prompt else secret
+        again = required(await prompt.read(_AGAIN)) if prompt else secret
         if again == secret:
             warn(_CHANGED)
             break

@@ -25,8 +25,6 @@ from carats.protocol.wire.text import folded, matches, printable
 from carats.state import Phase, State
 from carats.view import View
 
-YES, NO = WORDS.yes, WORDS.no
-
 _TOKEN = re.compile(r"\d+|[^\W\d_]+|\S")
 _CARD = re.compile(rf"(?<![a-z])(?:{'|'.join(WORDS.card)}) ?(\d)")
 _LONGEST_QUOTED = 20

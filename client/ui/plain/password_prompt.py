@@ -8,17 +8,11 @@ from collections.abc import Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
 
 from carats.client import interrupts
-from carats.client.net.passwords import Prompt
 from carats.client.ui.plain import standard_input
 from carats.messages import Text
 
 
-def prompt() -> Prompt | None:
-    """None for piped input, which is never asked."""
-    return Prompt(_read) if standard_input.is_terminal() else None
-
-
-async def _read(question: Text) -> str | None:
+async def read_hidden(question: Text) -> str | None:
     """None after Ctrl-C or Ctrl-D."""
     async with _screen_set_aside():
         if sys.platform == "win32":

@@ -11,7 +11,7 @@ from carats.client.net import passwords
 from carats.client.play import table_search
 from carats.client.ui.input.vocabulary import WORDS
 from carats.client.ui.plain import standard_input
-from carats.client.ui.plain.password_prompt import prompt
+from carats.client.ui.plain.password_prompt import read_hidden
 from carats.errors import CaratsError
 from carats.messages import Message, Text
 
@@ -25,6 +25,7 @@ def tell(*lines: Text) -> None:
 
 
 def notice(news: Text) -> None:
+    """Standard output is for the result alone."""
     print(news, file=sys.stderr)
 
 
@@ -71,10 +72,9 @@ def read_password(question: Message) -> str:
     # A running event loop would hold the first Ctrl-C back until the prompt was answered.
     with interrupts.handling(signal.SIGINT, signal.default_int_handler), suppress(EOFError):
         secret = getpass.getpass(str(question))
-    if not secret:
-        raise CaratsError(Message("no password was given"))
-    return secret
+    return passwords.required(secret)
 
 
 def password_prompt() -> passwords.Prompt | None:
-    return prompt()
+    """None for piped input, which is never asked."""
+    return passwords.Prompt(read_hidden) if can_ask() else None

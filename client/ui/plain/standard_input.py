@@ -15,7 +15,7 @@ def is_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
-def read_line() -> str | None:
+def _read_line() -> str | None:
     """None at the end of input. Unbuffered, so that no later line is taken from its reader."""
     if sys.stdin is None:
         return None
@@ -60,7 +60,7 @@ async def _read_in_thread() -> str | None:
     lines: asyncio.Queue[str | None] = asyncio.Queue()
 
     def read() -> None:
-        line = read_line()
+        line = _read_line()
         with suppress(RuntimeError):  # The loop has closed in the meantime.
             loop.call_soon_threadsafe(lines.put_nowait, line)
 
