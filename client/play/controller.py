@@ -195,14 +195,15 @@ class Controller:
         if session.failure:
             raise session.failure
         self._woken.clear()
-        self._snapshot = None  # Time has passed, and a timeout may have come.
+        timeout = self._table.next_timeout  # Before any snapshot, so that none misses it.
+        self._snapshot = None
         if self._wants_to_host:
             await self._take_over_hosting()
         if not self.arrived.is_set() and (session.online or session.resumed):
             self._greet()
         if self.arrived.is_set() and self._table.settle_in():
             self._catch_up()
-        times = (self._clock.next_tick, self._table.feed.next_card_at, self._table.next_timeout)
+        times = (self._clock.next_tick, self._table.feed.next_card_at, timeout)
         waits = (at - time.monotonic() for at in times if at is not None)
         with suppress(TimeoutError):
             # With no timeout at all, an idle table costs nothing.

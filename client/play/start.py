@@ -1,7 +1,7 @@
 """The four ways into a game: play, host, join and watch. Each gives a controller, not yet running.
 
 Nothing here prints, exits or owns the event loop. Whatever has to be asked or told goes through
-`Questions`, and a start that fails or is cancelled leaves no relay running and no seat locked.
+`Questions`, and a start that fails or is cancelled leaves no relay running.
 """
 
 from collections.abc import Iterator

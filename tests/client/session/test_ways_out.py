@@ -7,7 +7,7 @@ import pytest
 
 from carats import CaratsError
 from carats.client.model import status
-from carats.client.play.controller import HOSTLESS_SECONDS
+from carats.client.play.current_table import HOSTLESS_SECONDS
 from carats.client.storage import folders
 from carats.client.ui.plain.front import Plain
 from carats.protocol.table.referee import Status
@@ -33,9 +33,9 @@ async def settle(people):
 
     if people:
         await people[0].until(agree)
-    for controller in (person.controller for person in people):
+    for person in people:
         await people[0].until(
-            lambda v=controller: v.journal.concluded or not v.referee.status.is_final
+            lambda p=person: p.snapshot.is_concluded or not p.referee.status.is_final
         )
 
 
@@ -72,7 +72,7 @@ async def test_a_vote_that_lost_a_voter_is_not_seconded_but_widened(party):
 async def test_a_solo_game_ends_with_no_alarm(party):
     [ada] = await party.start("Ada", bots=2, solo=True)
     alarms = set()
-    ada.controller.on_change.append(lambda: alarms.add(status.trouble(ada.controller)))
+    ada.controller.on_change.append(lambda: alarms.add(status.trouble(ada.snapshot)))
     ada.controller._table.feed.pace = 3600  # The bots keep their own, so only the cards are slow.
     while not ada.snapshot.in_suspense:
         await ada.until(lambda: ada.snapshot.deciding or ada.snapshot.in_suspense)
@@ -80,7 +80,7 @@ async def test_a_solo_game_ends_with_no_alarm(party):
             ada.interpreter.enter("auto")
     await ada.until(lambda: ada.session.present == {ada.session.signer.key})
     assert "Turning the cards" in ada.screen
-    assert alarms | {status.trouble(ada.controller)} == {None}
+    assert alarms | {status.trouble(ada.snapshot)} == {None}
 
 
 async def test_a_spectator_who_missed_rematches_comes_to_the_current_game(party):
@@ -164,6 +164,7 @@ class Walk:
             await person.until(lambda session=session: not session.online)
             self.check_screens(person)
             session.online_changed -= HOSTLESS_SECONDS
+            person.controller.wake()  # As its timeout would.
             self.check_screens(person)
         party.relay = Relay()
         await party.relay.listen("127.0.0.1", party.endpoint.address.port)
