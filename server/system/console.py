@@ -1,0 +1,90 @@
+"""Typed lines: knowing when one has begun, reading it, and hiding it."""
+
+import asyncio
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from carats.server.system import streams
+
+_MOST_IN_A_LINE = 4096
+
+# Windows has no signal for a resize; elsewhere, polling would only keep the processor awake.
+RESIZE_POLLING_SECONDS = 0.5 if sys.platform == "win32" else None
+
+
+def _read_bytes() -> str:
+    """Unbuffered, so that no later line is taken from its reader."""
+    source = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
+    line = rest = source.readline(_MOST_IN_A_LINE)
+    while rest and not rest.endswith(b"\n"):
+        rest = source.readline(_MOST_IN_A_LINE)
+    return streams.decode_input(line)
+
+
+if sys.platform == "win32":
+    import msvcrt
+
+    from carats.server.system import win32
+
+    _KEY_POLLING_SECONDS = 0.03
+    _CTRL_Z = "\x1a"
+    _poll: asyncio.TimerHandle | None = None
+
+    def read_line() -> str:
+        if not streams.is_terminal(sys.stdin):
+            return _read_bytes()
+        # Python's own reader returns nothing for Ctrl-C, just as for the end of input.
+        line = rest = win32.read_console(sys.stdin.fileno(), _MOST_IN_A_LINE)
+        while rest and not rest.endswith("\n"):
+            rest = win32.read_console(sys.stdin.fileno(), _MOST_IN_A_LINE)
+        if line.startswith(_CTRL_Z):
+            return ""
+        if not rest:
+            raise InterruptedError
+        return line
+
+    def on_typing(callback: Callable[[], object] | None) -> None:
+        global _poll
+        if _poll:
+            _poll.cancel()
+        if callback:
+            _poll = asyncio.get_running_loop().call_later(_KEY_POLLING_SECONDS, on_typing, callback)
+            if msvcrt.kbhit():
+                callback()
+
+    @contextmanager
+    def echo_off() -> Iterator[None]:
+        console = sys.stdin.fileno()
+        before = win32.console_mode(console)
+        win32.drop_typed_keys(console)
+        win32.set_console_mode(console, before & ~win32.ENABLE_ECHO_INPUT)
+        try:
+            yield
+        finally:
+            win32.set_console_mode(console, before)
+
+else:
+    import termios
+
+    def read_line() -> str:
+        """Empty at the end of input. Raises `InterruptedError` if Ctrl-C dropped the line."""
+        return _read_bytes()
+
+    def on_typing(callback: Callable[[], object] | None) -> None:
+        """Call back, without reading, while the terminal has input. It replaces any earlier one."""
+        if callback:
+            asyncio.get_running_loop().add_reader(sys.stdin.fileno(), callback)
+        else:
+            asyncio.get_running_loop().remove_reader(sys.stdin.fileno())
+
+    @contextmanager
+    def echo_off() -> Iterator[None]:
+        """It drops what was typed ahead, which was not meant as a secret."""
+        before = termios.tcgetattr(sys.stdin)
+        silent = [*before[:3], before[3] & ~termios.ECHO, *before[4:]]
+        termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, silent)
+        try:
+            yield
+        finally:
+            termios.tcsetattr(sys.stdin, termios.TCSANOW, before)

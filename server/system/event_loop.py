@@ -1,0 +1,76 @@
+"""One kind of event loop on every system, and how many sockets it can serve.
+
+On Windows, asyncio would choose its proactor loop. There, a connection that is reset as it arrives
+closes the listener for good (CPython issue 93821), a datagram to somebody who has gone stops the
+reader for good (91227, 127057), and closing a connection drops what was just written to it. The
+selector loop, which Linux and macOS use, has none of these faults.
+"""
+
+import asyncio
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+_WINDOWS_SOCKETS = 512  # The most that Python's `select` takes there.
+_MACOS_OPEN_MAX = 10_240  # setrlimit(2) may refuse more, though the hard limit is infinite.
+
+new = asyncio.SelectorEventLoop
+
+
+def run(main: Coroutine[Any, Any, T]) -> T:
+    """In place of `asyncio.run`."""
+    with asyncio.Runner(loop_factory=new) as runner, _woken_by_signals(runner.get_loop()):
+        return runner.run(main)
+
+
+@contextmanager
+def _woken_by_signals(loop: asyncio.AbstractEventLoop) -> Iterator[None]:
+    """On Windows, Ctrl-C does not interrupt `select`, so it must arrive through a socket."""
+    if sys.platform != "win32" or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    receiver, sender = socket.socketpair()
+    with receiver, sender:
+        sender.setblocking(False)
+        loop.add_reader(receiver, receiver.recv, 1024)
+        before = signal.set_wakeup_fd(sender.fileno())
+        try:
+            yield
+        finally:
+            signal.set_wakeup_fd(before)
+            loop.remove_reader(receiver)
+
+
+class Listener(socket.socket):
+    """A listening socket for which a guest who has already gone is nothing to report."""
+
+    def accept(self) -> tuple[socket.socket, Any]:
+        try:
+            return super().accept()
+        except ConnectionResetError as error:
+            # Windows says "reset" where the others say "aborted", which asyncio passes over.
+            raise ConnectionAbortedError(*error.args) from None
+
+
+def open_files_allowed(wanted: int) -> int:
+    """Raise this process's limit on open files and sockets as far towards `wanted` as it may go."""
+    if sys.platform == "win32":
+        return min(wanted, _WINDOWS_SOCKETS)
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft == resource.RLIM_INFINITY or soft >= wanted:
+        return wanted
+    most = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    for target in (most, _MACOS_OPEN_MAX):
+        if soft < target <= most:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (target, hard))
+                return target
+    return soft

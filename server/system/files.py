@@ -1,0 +1,96 @@
+"""Locks, durable writes, and files that another program holds open."""
+
+import os
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from carats.protocol.wire import limits
+
+# A lock on Windows forbids reading too, so it goes on a byte that no file of ours reaches.
+_LOCKED_BYTE = limits.LOG_BYTES + 1
+
+
+def data_folder() -> str:
+    """Where this system's programs keep a user's data. It may begin with `~`."""
+    if sys.platform == "win32":
+        return os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
+    if sys.platform == "darwin":
+        return "~/Library/Application Support"
+    return os.environ.get("XDG_DATA_HOME") or "~/.local/share"
+
+
+def lock(file: BinaryIO, *, wait: bool) -> bool:
+    """False if somebody else has the lock. It lasts until the file is closed or we die."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            position = file.tell()
+            file.seek(_LOCKED_BYTE)
+            try:
+                msvcrt.locking(file.fileno(), msvcrt.LK_LOCK if wait else msvcrt.LK_NBLCK, 1)
+            finally:
+                file.seek(position)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
+
+
+def sync(descriptor: int) -> None:
+    """Return once all that was written would survive a power cut."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        # There, `fsync` stops at the drive's cache. It is all that some network disks offer.
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
+def sync_folder(folder: Path) -> None:
+    """The same for the names in a folder. Windows saves a name along with its file."""
+    if sys.platform != "win32":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            sync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def replace(draft: Path, target: Path) -> None:
+    """Atomic, unless a program on Windows has `target` open: then it is written over in place."""
+    try:
+        draft.replace(target)
+    except PermissionError:
+        if sys.platform != "win32":
+            raise
+        shutil.copyfile(draft, target)
+        delete(draft)
+
+
+def delete(path: Path) -> None:
+    """Windows deletes no file that any program has open, so such a file is left empty instead."""
+    try:
+        path.unlink(missing_ok=True)
+    except PermissionError:
+        if sys.platform != "win32":
+            raise
+        if path.stat().st_size:
+            os.truncate(path, 0)
+
+
+def delete_locked(path: Path, file: BinaryIO) -> None:
+    """Delete and close a locked file, so that nobody who locks it next finds its contents."""
+    with file:
+        if sys.platform == "win32":
+            file.truncate(0)
+            file.close()
+        delete(path)

@@ -1,0 +1,43 @@
+"""Command lines as this system's shells write them."""
+
+import glob
+import re
+import shlex
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+BACKSLASH_ESCAPES = sys.platform != "win32"  # On Windows it is part of a path.
+
+# A single quote counts only where a word or a value begins, since names have apostrophes.
+_QUOTED = re.compile(r""""([^"]*)"|(?<![^\s=])'([^']*)'(?!\S)""")
+_WINDOWS_WORD = re.compile(rf'(?:{_QUOTED.pattern}|[^\s"])+')
+_SAFE_ON_WINDOWS = re.compile(r"[\w.:/\\-]+")
+
+
+def split(command: str) -> list[str]:
+    """Raises `ValueError` if a quotation is not closed."""
+    if sys.platform != "win32":
+        return shlex.split(command)
+    if _WINDOWS_WORD.sub("", command).strip():
+        raise ValueError("No closing quotation")
+    return [_QUOTED.sub(r"\1\2", word[0]) for word in _WINDOWS_WORD.finditer(command)]
+
+
+def quote(word: str) -> str:
+    """For a command that a person will copy. Double quotes suit both cmd and PowerShell."""
+    if sys.platform != "win32":
+        return shlex.quote(word)
+    return word if _SAFE_ON_WINDOWS.fullmatch(word) else '"' + word.replace('"', '""') + '"'
+
+
+def join(words: Iterable[str]) -> str:
+    return " ".join(map(quote, words))
+
+
+def expand(path: Path) -> list[Path]:
+    """The files that `*` and `?` stand for, which the shells of Windows leave to the program."""
+    if sys.platform != "win32" or not {"*", "?"} & set(str(path)):
+        return [path]
+    pattern = str(path).replace("[", "[[]")
+    return [Path(name) for name in sorted(glob.glob(pattern))] or [path]  # noqa: PTH207

@@ -1,0 +1,97 @@
+"""The calls to Windows that the standard library lacks. Only Windows can import this module."""
+
+import ctypes
+import sys
+from contextlib import suppress
+from ctypes import wintypes
+from typing import Any
+
+assert sys.platform == "win32"
+
+import msvcrt  # noqa: E402
+
+_kernel32 = ctypes.WinDLL("kernel32", use_last_error=True)
+_kernel32.CreateJobObjectW.restype = _kernel32.OpenProcess.restype = wintypes.HANDLE
+
+CREATE_SUSPENDED = 0x4
+ENABLE_ECHO_INPUT = 0x4
+_ERROR_OPERATION_ABORTED = 995
+_JOB_OBJECT_EXTENDED_LIMIT_INFORMATION, _JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE = 9, 0x2000
+_PROCESS_TERMINATE, _PROCESS_SET_QUOTA, _PROCESS_SUSPEND_RESUME = 0x1, 0x100, 0x800
+
+
+def _call(name: str, *arguments: object) -> Any:
+    if not (result := getattr(_kernel32, name)(*arguments)):
+        raise ctypes.WinError(ctypes.get_last_error())
+    return result
+
+
+def _handle(descriptor: int) -> wintypes.HANDLE:
+    return wintypes.HANDLE(msvcrt.get_osfhandle(descriptor))
+
+
+def console_mode(descriptor: int) -> int:
+    """Raises `OSError` for anything but a console."""
+    mode = wintypes.DWORD()
+    _call("GetConsoleMode", _handle(descriptor), ctypes.byref(mode))
+    return mode.value
+
+
+def set_console_mode(descriptor: int, mode: int) -> None:
+    _call("SetConsoleMode", _handle(descriptor), mode)
+
+
+def drop_typed_keys(descriptor: int) -> None:
+    _call("FlushConsoleInputBuffer", _handle(descriptor))
+
+
+def read_console(descriptor: int, most: int) -> str:
+    """Up to the end of a line. Empty if Ctrl-C cut the reading short."""
+    typed, count = ctypes.create_unicode_buffer(most), wintypes.DWORD()
+    try:
+        _call("ReadConsoleW", _handle(descriptor), typed, most, ctypes.byref(count), None)
+    except OSError as error:
+        if error.winerror != _ERROR_OPERATION_ABORTED:
+            raise
+    return ctypes.wstring_at(typed, count.value)
+
+
+class _BasicLimits(ctypes.Structure):
+    _fields_ = (
+        ("time_limits", ctypes.c_int64 * 2),
+        ("flags", wintypes.DWORD),
+        ("working_set_sizes", ctypes.c_size_t * 2),
+        ("active_processes", wintypes.DWORD),
+        ("affinity", ctypes.c_size_t),
+        ("classes", wintypes.DWORD * 2),
+    )
+
+
+class _ExtendedLimits(ctypes.Structure):
+    _fields_ = (
+        ("basic", _BasicLimits),
+        ("io_counters", ctypes.c_uint64 * 6),
+        ("memory_sizes", ctypes.c_size_t * 4),
+    )
+
+
+class Job:
+    """Processes, and all that they start, which Windows ends when we close the job or die."""
+
+    def __init__(self) -> None:
+        self._job = wintypes.HANDLE(_call("CreateJobObjectW", None, None))
+        limits = _ExtendedLimits(_BasicLimits(flags=_JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE))
+        kind, size = _JOB_OBJECT_EXTENDED_LIMIT_INFORMATION, ctypes.sizeof(limits)
+        _call("SetInformationJobObject", self._job, kind, ctypes.byref(limits), size)
+
+    def add_and_resume(self, pid: int) -> None:
+        """For a process that was created suspended, so that it can have started nothing yet."""
+        rights = _PROCESS_TERMINATE | _PROCESS_SET_QUOTA | _PROCESS_SUSPEND_RESUME
+        process = wintypes.HANDLE(_call("OpenProcess", rights, False, pid))
+        with suppress(OSError):  # A sandbox may forbid jobs, and the process is wanted even so.
+            _call("AssignProcessToJobObject", self._job, process)
+        ctypes.WinDLL("ntdll").NtResumeProcess(process)
+        _call("CloseHandle", process)
+
+    def close(self) -> None:
+        _call("CloseHandle", self._job)
