@@ -1,0 +1,83 @@
+"""The commands that need no other machine, on Windows Python."""
+
+import json
+import os
+import shutil
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+from tests.network.processes import result_of
+from tests.ui.terminals import Terminal
+
+ROOT = Path(__file__).parents[2]
+PYTHON_BOT = """
+class First:
+    def choose(self, view):
+        return view.legal_moves[0]
+"""
+PROGRAM_BOT = """
+import json, sys
+assert sys.argv[1:] == ["--style=very slow"]
+for message in map(json.loads, sys.stdin):
+    if message["type"] == "hello":
+        print(json.dumps({"version": 1}), flush=True)
+    elif message["type"] == "choose":
+        print(json.dumps({"id": message["id"], "move": message["legal_moves"][0]}), flush=True)
+"""
+
+
+def test_a_piped_game_is_played_audited_and_replayed(windows, tmp_path):
+    words = ("play", "--plain", "--name", "Zoë", "--pace", 0, "--level", "easy")
+    game = windows.start(*words, stdin=subprocess.PIPE)
+    output, errors = game.communicate("auto\nsay ¡olé! 猫\n" + "auto\n" * 200, timeout=120)
+    assert (game.returncode, errors) == (0, "")
+    assert "¡olé! 猫" in output
+    assert "Verdict: fair" in output
+    assert result_of(windows.start("audit", "--json", r"home\logs\*.carats"))["verdict"] == "fair"
+    assert windows.run("replay", "--html", "game.html").returncode == 0
+    assert "Zoë" in (tmp_path / "game.html").read_text(encoding="utf-8")
+
+
+def test_an_arena_plays_both_kinds_of_bot(windows, python, tmp_path):
+    (tmp_path / "first.py").write_text(PYTHON_BOT)
+    (tmp_path / "program.py").write_text(PROGRAM_BOT)
+    (tmp_path / "mybot.cmd").write_text(f"@Z:{python[1]} program.py %*\n".replace("/", "\\"))
+    bots = ("first.py:First", 'exec:mybot --style="very slow"', "steady")
+    arena = windows.run("arena", *bots, "--games", 3, "--jobs", 2, "--json")
+    assert (arena.returncode, arena.stderr) == (0, "")
+    standings = json.loads(arena.stdout)["strategies"]
+    assert [(each["games"], each["faults"]) for each in standings] == [(3, 0)] * 3
+
+
+def test_a_closed_pipe_ends_a_command_quietly(windows):
+    command = windows.start("rules")
+    command.stdout.close()
+    assert (command.stderr.read(), command.wait()) == ("", 141)
+
+
+def test_it_runs_inside_a_clone_that_has_no_symbolic_links(windows, tmp_path):
+    for folder in ("carats", "protocol", "server", "client"):
+        shutil.copytree(ROOT / folder, tmp_path / folder, symlinks=True)
+    for link in filter(Path.is_symlink, (tmp_path / "carats").iterdir()):
+        target = link.readlink()
+        link.unlink()
+        link.write_text(str(target))  # As Git for Windows checks it out.
+    (tmp_path / "first.py").write_text(PYTHON_BOT)
+    arena = windows.run("arena", "first.py:First", "steady", "steady", "--games", 3, "--jobs", 2)
+    assert (arena.returncode, arena.stderr) == (0, "")
+
+
+def test_the_console_hides_a_password_and_ctrl_c_is_not_the_end_of_input(python, tmp_path):
+    words = "host --plain --password --bind 127.0.0.1 --port 0 --name Ada"
+    command = ["setsid", "--ctty", *python, "-m", "carats", *words.split()]
+    with closing(Terminal(command, os.environ | {"CARATS_HOME": str(tmp_path)})) as console:
+        console.browsing = True
+        console.see("Password for this host")
+        console.send("sesame\r")
+        console.see("Table 'main'")
+        console.send("\x03")
+        console.see("Ctrl-C")
+        console.send("say still here\r")
+        console.see("<Ada> still here")
+        assert b"sesame" not in console.raw
