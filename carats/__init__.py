@@ -1,6 +1,7 @@
 """The game of 30 Carats. The names below are the public API, described in docs/bots.md."""
 
 import importlib
+from importlib.machinery import PathFinder
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -33,6 +34,11 @@ else:
         modules = (importlib.import_module(f"carats.{home}") for home in homes)
         return next(getattr(module, name) for module in modules if hasattr(module, name))
 
+
+# In a clone, `client`, `protocol` and `server` are symbolic links to the folders beside this one.
+# Git for Windows writes plain files in their place.
+if PathFinder.find_spec("client", __path__) is None:
+    __path__.append(f"{__path__[0]}/..")
 
 __version__ = "1.0.0"
 

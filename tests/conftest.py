@@ -5,10 +5,15 @@ import pytest
 
 from carats.client.cli import main
 from carats.server.relay import Relay
+from carats.server.system import event_loop
 from tests.support.party import Party
 from tests.support.peers import Peer
 from tests.support.processes import Processes
 from tests.support.terminals import Launcher
+
+
+def pytest_asyncio_loop_factories():
+    return {"loop": event_loop.new}
 
 
 @pytest.fixture(autouse=True)

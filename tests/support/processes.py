@@ -23,8 +23,8 @@ def result_of(process):
 
 
 class Processes:
-    def __init__(self, folder):
-        self.folder, self._started = folder, []
+    def __init__(self, folder, python=(sys.executable,)):
+        self.folder, self._python, self._started = folder, python, []
 
     def __enter__(self):
         return self
@@ -33,12 +33,15 @@ class Processes:
         for process in self._started:
             self.kill(process)
 
-    def start(self, *words, home="home", env=None, **options):
+    def start(self, *words, **options):
+        return self.python("-m", "carats", *words, **options)
+
+    def python(self, *words, home="home", env=None, stdin=subprocess.DEVNULL, **options):
         process = subprocess.Popen(
-            [sys.executable, "-m", "carats", *map(str, words)],
+            [*self._python, *map(str, words)],
             cwd=self.folder,
             env=os.environ | {"CARATS_HOME": str(self.folder / home)} | (env or {}),
-            stdin=subprocess.DEVNULL,
+            stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",

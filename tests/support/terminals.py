@@ -1,19 +1,16 @@
 """The real command, in a pseudo-terminal or behind pipes."""
 
-import fcntl
 import os
-import pty
 import re
 import select
 import signal
-import struct
 import subprocess
 import sys
-import termios
 import threading
 import time
 
 import pyte
+import pytest
 
 PATIENCE = 90  # Seconds. Only a failing test waits this long.
 CARATS = (sys.executable, "-m", "carats")
@@ -27,12 +24,13 @@ def control(letter):
 
 class Terminal:
     def __init__(self, command, env, size=(80, 24)):
+        self._termios = pytest.importorskip("termios", reason="Windows has no pseudo-terminals")
         self.raw = b""
         self.browsing = False  # The replay shows no cursor at all.
         self.screen = pyte.Screen(*size)
         self._drawn = 0
         self._stream = pyte.ByteStream(self.screen)
-        self._master, self.tty = pty.openpty()
+        self._master, self.tty = os.openpty()
         self._set_size(*size)
         tty = self.tty
         self.process = subprocess.Popen(
@@ -57,7 +55,7 @@ class Terminal:
         self.process.send_signal(signal.SIGWINCH)
 
     def _set_size(self, width, height):
-        fcntl.ioctl(self._master, termios.TIOCSWINSZ, struct.pack("4H", height, width, 0, 0))
+        self._termios.tcsetwinsize(self._master, (height, width))
 
     def receive(self, seconds):
         """Take in all the bytes that are there, waiting this long for the first of them."""

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.network.processes import Processes
+from tests.support.processes import Processes
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ import subprocess
 from contextlib import closing
 from pathlib import Path
 
-from tests.network.processes import result_of
-from tests.ui.terminals import Terminal
+from tests.support.files import ROOT
+from tests.support.processes import result_of
+from tests.support.terminals import Terminal
 
-ROOT = Path(__file__).parents[2]
 PYTHON_BOT = """
 class First:
     def choose(self, view):

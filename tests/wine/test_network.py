@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from carats.protocol.wire import datagrams, frames
-from tests.network.processes import result_of, wait_for
+from tests.support.processes import result_of, wait_for
 
 AFTER_THE_DEAL = 14_000  # Bytes of log, at three seats.
 LAN_ADDRESS = "10.30.0.1"

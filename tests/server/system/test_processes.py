@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 
 from carats.server.system.processes import ProcessTree
-from tests.marks import windows_only
+from tests.support.marks import windows_only
 
 BUSY = """
 import socket, sys, time
