@@ -24,6 +24,7 @@ def _read_bytes() -> str:
 
 if sys.platform == "win32":
     import msvcrt
+    import time
 
     from carats.server.system import win32
 
@@ -35,14 +36,14 @@ if sys.platform == "win32":
         if not streams.is_terminal(sys.stdin):
             return _read_bytes()
         # Python's own reader returns nothing for Ctrl-C, just as for the end of input.
-        line = rest = win32.read_console(sys.stdin.fileno(), _MOST_IN_A_LINE)
-        while rest and not rest.endswith("\n"):
-            rest = win32.read_console(sys.stdin.fileno(), _MOST_IN_A_LINE)
-        if line.startswith(_CTRL_Z):
-            return ""
-        if not rest:
-            raise InterruptedError
-        return line
+        line = ""
+        while not line.endswith("\n"):
+            if part := win32.read_console(sys.stdin.fileno(), _MOST_IN_A_LINE):
+                line = line[:_MOST_IN_A_LINE] + part
+            else:
+                line = ""
+                time.sleep(_KEY_POLLING_SECONDS)  # The signal comes a moment later.
+        return "" if line.startswith(_CTRL_Z) else line
 
     def on_typing(callback: Callable[[], object] | None) -> None:
         global _poll
@@ -68,7 +69,7 @@ else:
     import termios
 
     def read_line() -> str:
-        """Empty at the end of input. Raises `InterruptedError` if Ctrl-C dropped the line."""
+        """Empty at the end of input. Ctrl-C drops what was typed, and the reading goes on."""
         return _read_bytes()
 
     def on_typing(callback: Callable[[], object] | None) -> None:

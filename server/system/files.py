@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -89,8 +89,8 @@ def delete(path: Path) -> None:
 
 def delete_locked(path: Path, file: BinaryIO) -> None:
     """Delete and close a locked file, so that nobody who locks it next finds its contents."""
-    with file:
-        if sys.platform == "win32":
+    with closing(file):
+        if sys.platform == "win32" and not file.closed:
             file.truncate(0)
             file.close()
         delete(path)

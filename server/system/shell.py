@@ -1,6 +1,7 @@
 """Command lines as this system's shells write them."""
 
 import glob
+import os
 import re
 import shlex
 import sys
@@ -29,6 +30,14 @@ def quote(word: str) -> str:
     if sys.platform != "win32":
         return shlex.quote(word)
     return word if _SAFE_ON_WINDOWS.fullmatch(word) else '"' + word.replace('"', '""') + '"'
+
+
+def quote_bytes(word: str) -> str:
+    """For a word with control characters or stray bytes, which no name on Windows has."""
+    if sys.platform == "win32":
+        return quote(word)
+    escaped = re.sub(rb"[^\w ./-]", lambda byte: b"\\%03o" % byte[0][0], os.fsencode(word))
+    return f"$'{escaped.decode()}'"
 
 
 def join(words: Iterable[str]) -> str:
