@@ -23,7 +23,6 @@ def _read_bytes() -> str:
 
 
 if sys.platform == "win32":
-    import msvcrt
     import time
 
     from carats.server.system import win32
@@ -51,7 +50,7 @@ if sys.platform == "win32":
             _poll.cancel()
         if callback:
             _poll = asyncio.get_running_loop().call_later(_KEY_POLLING_SECONDS, on_typing, callback)
-            if msvcrt.kbhit():
+            if win32.has_typed_keys(sys.stdin.fileno()):
                 callback()
 
     @contextmanager

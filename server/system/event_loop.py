@@ -7,6 +7,7 @@ selector loop, which Linux and macOS use, has none of these faults.
 """
 
 import asyncio
+import errno
 import signal
 import socket
 import sys
@@ -53,9 +54,11 @@ class Listener(socket.socket):
     def accept(self) -> tuple[socket.socket, Any]:
         try:
             return super().accept()
-        except ConnectionResetError as error:
-            # Windows says "reset" where the others say "aborted", which asyncio passes over.
-            raise ConnectionAbortedError(*error.args) from None
+        except OSError as error:
+            # Windows has its own codes for what others call "aborted", which asyncio passes over.
+            if error.errno in (errno.ECONNRESET, errno.ENOTCONN):
+                raise ConnectionAbortedError(*error.args) from None
+            raise
 
 
 def open_files_allowed(wanted: int) -> int:

@@ -16,6 +16,7 @@ _kernel32.CreateJobObjectW.restype = _kernel32.OpenProcess.restype = wintypes.HA
 CREATE_SUSPENDED = 0x4
 ENABLE_ECHO_INPUT = 0x4
 _ERROR_OPERATION_ABORTED = 995
+_INPUT_RECORD_BYTES = 20
 _JOB_OBJECT_EXTENDED_LIMIT_INFORMATION, _JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE = 9, 0x2000
 _PROCESS_TERMINATE, _PROCESS_SET_QUOTA, _PROCESS_SUSPEND_RESUME = 0x1, 0x100, 0x800
 
@@ -39,6 +40,13 @@ def console_mode(descriptor: int) -> int:
 
 def set_console_mode(descriptor: int, mode: int) -> None:
     _call("SetConsoleMode", _handle(descriptor), mode)
+
+
+def has_typed_keys(descriptor: int) -> bool:
+    """`kbhit` passes over other events. Alone, it would not make wine listen to the keyboard."""
+    event, count = ctypes.create_string_buffer(_INPUT_RECORD_BYTES), wintypes.DWORD()
+    _call("PeekConsoleInputW", _handle(descriptor), event, 1, ctypes.byref(count))
+    return bool(count.value and msvcrt.kbhit())
 
 
 def drop_typed_keys(descriptor: int) -> None:

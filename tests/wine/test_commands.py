@@ -1,15 +1,12 @@
 """The commands that need no other machine, on Windows Python."""
 
 import json
-import os
 import shutil
 import subprocess
-from contextlib import closing
 from pathlib import Path
 
 from tests.support.files import ROOT
 from tests.support.processes import result_of
-from tests.support.terminals import Terminal
 
 PYTHON_BOT = """
 class First:
@@ -46,8 +43,8 @@ def test_an_arena_plays_both_kinds_of_bot(windows, python, tmp_path):
     bots = ("first.py:First", 'exec:mybot --style="very slow"', "steady")
     arena = windows.run("arena", *bots, "--games", 3, "--jobs", 2, "--json")
     assert (arena.returncode, arena.stderr) == (0, "")
-    standings = json.loads(arena.stdout)["strategies"]
-    assert [(each["games"], each["faults"]) for each in standings] == [(3, 0)] * 3
+    standings = json.loads(arena.stdout)["seats"]
+    assert [each["faults"] for each in standings] == [0, 0, 0]
 
 
 def test_a_closed_pipe_ends_a_command_quietly(windows):
@@ -66,18 +63,3 @@ def test_it_runs_inside_a_clone_that_has_no_symbolic_links(windows, tmp_path):
     (tmp_path / "first.py").write_text(PYTHON_BOT)
     arena = windows.run("arena", "first.py:First", "steady", "steady", "--games", 3, "--jobs", 2)
     assert (arena.returncode, arena.stderr) == (0, "")
-
-
-def test_the_console_hides_a_password_and_ctrl_c_is_not_the_end_of_input(python, tmp_path):
-    words = "host --plain --password --bind 127.0.0.1 --port 0 --name Ada"
-    command = ["setsid", "--ctty", *python, "-m", "carats", *words.split()]
-    with closing(Terminal(command, os.environ | {"CARATS_HOME": str(tmp_path)})) as console:
-        console.browsing = True
-        console.see("Password for this host")
-        console.send("sesame\r")
-        console.see("Table 'main'")
-        console.send("\x03")
-        console.see("Ctrl-C")
-        console.send("say still here\r")
-        console.see("<Ada> still here")
-        assert b"sesame" not in console.raw

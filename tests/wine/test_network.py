@@ -43,7 +43,12 @@ def test_a_mixed_table_ends_fair_through_a_killed_seat_and_30_resets(windows, li
         reset_a_connection(address)
     # As a virus scanner or a backup might, from now until after the game.
     [seat_file] = windows.files("Bo", "*.seat")
-    holder = windows.python("-c", "import sys; f = open(sys.argv[1]); print(); input()", seat_file)
+    holder = windows.python(
+        "-c",
+        "import sys; f = open(sys.argv[1]); print(); input()",
+        seat_file,
+        stdin=subprocess.PIPE,
+    )
     holder.stdout.readline()
     ada = windows.bot(address, "Ada", 3)
     assert "back at table" in ada.stderr.readline()
@@ -54,7 +59,9 @@ def test_a_mixed_table_ends_fair_through_a_killed_seat_and_30_resets(windows, li
     assert seat_file.read_bytes() == b""
     assert windows.run("seats", home="Bo").stdout == windows.run("seats", home="nobody").stdout
     for system in (windows, linux):
-        assert result_of(system.start("audit", "--json", *system.files("host", "*.carats"))) == result
+        assert (
+            result_of(system.start("audit", "--json", *system.files("host", "*.carats"))) == result
+        )
     host.kill()
     assert host.stderr.read() == ""
 
