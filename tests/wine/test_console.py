@@ -24,11 +24,17 @@ def console(python):
     termios = pytest.importorskip("termios")
 
     def start(*words):
-        terminal = Terminal([*python, *words], env=None)
+        # Opening the terminal makes it the controlling one, from which wine gets its Ctrl-C.
+        shell = ["sh", "-c", ': <"$(tty)"; exec "$@"', "sh"]
+        terminal = Terminal([*shell, *python, *words], env=None)
         cleanup.callback(terminal.close)
         terminal.browsing = True
         # Wine takes the keyboard over only when it is first asked for a key.
         terminal.until(lambda: not termios.tcgetattr(terminal.tty)[3] & termios.ECHO)
+        # Ctrl-Z is to reach the console as a key, and not to stop wine.
+        modes = termios.tcgetattr(terminal.tty)
+        modes[6][termios.VSUSP] = b"\0"
+        termios.tcsetattr(terminal.tty, termios.TCSANOW, modes)
         return terminal
 
     with ExitStack() as cleanup:
