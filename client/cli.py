@@ -2,7 +2,6 @@
 
 import argparse
 import importlib
-import io
 import os
 import sys
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ from carats import __version__
 from carats.client.commands import EXIT_USAGE
 from carats.errors import CaratsError, unknown
 from carats.messages import Message
+from carats.server.system import error_codes, streams
 
 EXIT_INTERRUPTED = 130
 EXIT_BROKEN_PIPE = 141
@@ -38,10 +38,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # A name in a script that the terminal lacks must not end a game.
-            stream.reconfigure(errors="replace", line_buffering=True)
+    streams.prepare_output()
     try:
         return _run(list(sys.argv[1:] if argv is None else argv))
     except CaratsError as error:
@@ -50,9 +47,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return EXIT_INTERRUPTED
     except OSError as error:
+        is_closed_pipe = error_codes.is_closed_pipe(error)
         # It is nearly always standard output that failed, and Python flushes it on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
+        if is_closed_pipe:
             return EXIT_BROKEN_PIPE
         print(f"carats: cannot go on: {error}", file=sys.stderr)
         return EXIT_USAGE

@@ -10,7 +10,7 @@ from typing import Any
 from carats.protocol.wire import datagrams
 from carats.protocol.wire.datagrams import Query, Reply
 from carats.protocol.wire.errors import Malformed
-from carats.server import addresses
+from carats.server.system.interfaces import Interface
 
 Answer = Callable[[Query], Reply | None]
 
@@ -18,13 +18,11 @@ Answer = Callable[[Query], Reply | None]
 class Beacon(asyncio.DatagramProtocol):
     """A searcher connects to wherever the reply came from, so `sender` has the relay's address."""
 
-    def __init__(self, answer: Answer, sender: socket.socket) -> None:
+    def __init__(self, answer: Answer, sender: socket.socket, own: list[Interface]) -> None:
         self._answer, self._sender = answer, sender
         bound = ip_address(sender.getsockname()[0].partition("%")[0])
         # A relay on one address is out of reach for searchers on this machine's other networks.
-        self._network = next(
-            (each.network for each in addresses.interfaces() if each.address == bound), None
-        )
+        self._network = next((each.network for each in own if each.address == bound), None)
 
     def datagram_received(self, data: bytes, addr: tuple[str | Any, int]) -> None:
         if self._network and ip_address(addr[0]) not in self._network:
@@ -39,7 +37,7 @@ class Beacon(asyncio.DatagramProtocol):
 
 
 async def light(
-    answer: Answer, family: socket.AddressFamily, bound: tuple[Any, ...]
+    answer: Answer, family: socket.AddressFamily, bound: tuple[Any, ...], own: list[Interface]
 ) -> asyncio.BaseTransport:
     """Answer in one address family, for a relay that listens at the socket address `bound`."""
     with ExitStack() as on_failure:
@@ -56,7 +54,7 @@ async def light(
             sender.bind((bound[0], 0, *bound[2:]))
         sender.setblocking(False)
         transport, _ = await asyncio.get_running_loop().create_datagram_endpoint(
-            lambda: Beacon(answer, sender), sock=listener
+            lambda: Beacon(answer, sender, own), sock=listener
         )
         on_failure.pop_all()
     return transport

@@ -1,11 +1,11 @@
 """What one relay will hold and how long it will wait. docs/limits.md explains these."""
 
-import sys
 from dataclasses import dataclass, replace
 
 from carats.protocol.wire import frames
 from carats.protocol.wire.limits import MIB
 from carats.server.addresses import Origin
+from carats.server.system import event_loop
 
 _OWN_FILES = 32  # For the rest of the process: its terminal, its seat and its bots.
 
@@ -43,7 +43,7 @@ class Bounds:
         """These bounds, lowered as far as this process's limit on open files demands."""
         # A shed connection keeps its file for up to four rounds of accepting.
         wanted = self.connections + self.tables + 4 * self.accepts + _OWN_FILES
-        files = open_files_allowed(wanted)
+        files = event_loop.open_files_allowed(wanted)
         if files >= wanted:
             return self
         accepts = max(1, min(self.accepts, files // 64))
@@ -52,20 +52,3 @@ class Bounds:
         connections = min(self.connections, max(6, free // 2, free - self.tables))
         each = min(self.connections_each, max(6, connections // 4))
         return replace(self, connections=connections, connections_each=each, accepts=accepts)
-
-
-def open_files_allowed(wanted: int) -> int:
-    """Raise this process's limit on open files as far towards `wanted` as it may go."""
-    if sys.platform == "win32":
-        return wanted
-    import resource
-
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    target = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
-    if soft == resource.RLIM_INFINITY or soft >= target:
-        return target
-    try:
-        resource.setrlimit(resource.RLIMIT_NOFILE, (target, hard))
-    except (ValueError, OSError):
-        return soft
-    return target

@@ -11,6 +11,7 @@ from carats.messages import Message
 from carats.protocol.wire import entries, limits, records, text
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Malformed, NotALog
+from carats.server.system import files
 
 SUFFIX = ".carats"
 
@@ -101,7 +102,7 @@ class LogFile:
     def sync(self) -> None:
         with disk(Message("cannot write the log {path}", path=self.path)):
             if self.path.is_file() and not self._file.closed:
-                os.fsync(self._file.fileno())
+                files.sync(self._file.fileno())
 
     def close(self) -> None:
         self._file.close()

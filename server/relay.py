@@ -3,7 +3,6 @@
 import asyncio
 import errno
 import ipaddress
-import os
 import secrets
 import socket
 from collections import Counter
@@ -23,10 +22,12 @@ from carats.server.bounds import Bounds
 from carats.server.connection import Connection
 from carats.server.directory import Directory
 from carats.server.gate import Gate
+from carats.server.system import error_codes, event_loop, interfaces
 
 EVERY_ADDRESS = "*"  # IPv4 and IPv6 alike, as far as this machine has them.
 
 _BACKLOG = 128
+_INTERFACE_SECONDS = 5.0
 
 
 class Relay:
@@ -47,10 +48,11 @@ class Relay:
         self.host, self.port = "", 0
         self._warn = warn
         self.families: set[socket.AddressFamily] = set()  # Those in which it listens.
+        self.interfaces: list[interfaces.Interface] = []  # Stays empty for a relay on loopback.
         self._connections_from: Counter[Origin] = Counter()
         self._strangers: dict[Connection, None] = {}  # Dicts keep the oldest first.
         self._visitors: dict[Connection, None] = {}
-        self._closers: list[Callable[[], None]] = []
+        self._closers: list[Callable[[], object]] = []
         self._sweeper: asyncio.TimerHandle | None = None
 
     @property
@@ -69,9 +71,18 @@ class Relay:
             self.families.add(socket.AF_INET)
         self._sweep()
         if not self.is_loopback:
+            self.interfaces = await interfaces.find()
+            self._closers.append(asyncio.create_task(self._follow_interfaces()).cancel)
             await self._answer_searches(bound)
 
+    async def _follow_interfaces(self) -> None:
+        """A laptop may join another network while its lobby is open."""
+        while True:
+            await asyncio.sleep(_INTERFACE_SECONDS)
+            self.interfaces = await interfaces.find()
+
     async def _serve(self, listener: socket.socket) -> None:
+        listener = event_loop.Listener(fileno=listener.detach())
         server = await asyncio.get_running_loop().create_server(
             partial(Connection, self), sock=listener, backlog=self.bounds.accepts
         )
@@ -83,7 +94,8 @@ class Relay:
     async def _answer_searches(self, bound: tuple[object, ...]) -> None:
         for family in sorted(self.families):
             try:
-                self._closers.append((await beacon.light(self.answer, family, bound)).close)
+                answering = await beacon.light(self.answer, family, bound, self.interfaces)
+                self._closers.append(answering.close)
             except OSError as error:
                 self._warn(
                     Message(
@@ -168,7 +180,7 @@ def _bind(host: str, port: int) -> socket.socket:
                     port=port,
                 )
             ) from None
-        reason = os.strerror(error.errno or 0)
+        reason = error_codes.network_reason(error)
         raise CaratsError(
             Message(
                 "cannot listen on {host} port {port}: {reason}. Check --bind and --port",

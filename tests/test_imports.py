@@ -18,7 +18,7 @@ FOLDERS = ("carats", "protocol", "server", "client")
 LAYERS = {
     "client": (
         *("cli", "commands", "ui.launch", "ui.screen", "ui.plain", "ui.input", "play", "model"),
-        *("reports", "bots", "session", "net", "storage", "text", "interrupts"),
+        *("reports", "bots", "session", "net", "storage", "text"),
     ),
     "protocol": ("seat", "audit", "evidence", "table", "crypto", "wire"),
 }

@@ -96,12 +96,6 @@ class Tournament:
         ]
 
 
-def cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return min(os.cpu_count() or 1, 61)  # The most workers that Windows can wait for.
-
-
 def play_all(tournament: Tournament, jobs: int) -> Generator[list[Finish], None, None]:
     """Each game's finishes, in no fixed order. Closing the generator ends every worker."""
     fixtures = tournament.fixtures()

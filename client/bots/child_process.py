@@ -2,15 +2,15 @@
 
 import codecs
 import os
-import signal
 import subprocess
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import filterfalse
 from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import IO
+
+from carats.server.system.processes import ProcessTree
 
 MAX_LINE = 64 * 1024
 _EXIT_SECONDS = 0.5
@@ -28,25 +28,16 @@ class LineProcess:
     """Pipes are served by threads, which unlike `select` work on Windows too."""
 
     def __init__(self, command: Sequence[str]) -> None:
-        self._keeper = _start_keeper()
         try:
-            self._child = subprocess.Popen(
-                command,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=_environment(),
-                process_group=self._keeper.pid if self._keeper else None,
-            )
+            self._tree = ProcessTree(command, _environment())
         except (OSError, ValueError) as error:
-            if self._keeper:
-                self._keeper.communicate()
             reason = getattr(error, "strerror", error)
             raise Breakdown(f"cannot run {command[0]!r}: {reason}") from None
         self._outgoing: SimpleQueue[bytes] = SimpleQueue()
         self._wanted: SimpleQueue[bool] = SimpleQueue()
         self._incoming: SimpleQueue[bytes] = SimpleQueue()
-        Thread(target=self._write, args=(self._child.stdin,), daemon=True).start()
-        Thread(target=self._read, args=(self._child.stdout,), daemon=True).start()
+        Thread(target=self._write, args=(self._tree.child.stdin,), daemon=True).start()
+        Thread(target=self._read, args=(self._tree.child.stdout,), daemon=True).start()
 
     def send(self, line: bytes) -> None:
         self._outgoing.put(line)
@@ -74,26 +65,13 @@ class LineProcess:
             if gently:
                 self._exit_status()
         finally:
-            self._kill()
+            self._tree.kill()
             self._wanted.put(False)
             self._incoming.put(b"")
 
-    def _kill(self) -> None:
-        if sys.platform == "win32":
-            tree = ["taskkill", "/F", "/T", "/PID", str(self._child.pid)]
-            if self._child.poll() is None:
-                subprocess.run(tree, capture_output=True, check=False)
-        elif self._keeper:
-            # The keeper is not reaped yet, so its number cannot have passed to another group.
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._keeper.pid, signal.SIGKILL)
-            self._keeper.communicate()
-        self._child.kill()
-        self._child.wait()
-
     def _exit_status(self) -> int | None:
         with suppress(subprocess.TimeoutExpired):
-            return self._child.wait(_EXIT_SECONDS)
+            return self._tree.child.wait(_EXIT_SECONDS)
         return None
 
     def _write(self, pipe: IO[bytes]) -> None:
@@ -112,14 +90,6 @@ class LineProcess:
 
 def _is_blank(line: bytes) -> bool:
     return len(line) <= MAX_LINE and not line.removeprefix(codecs.BOM_UTF8).strip()
-
-
-def _start_keeper() -> subprocess.Popen[bytes] | None:
-    """Lead a new process group, and kill it when our end of a pipe closes, however we die."""
-    if sys.platform == "win32":
-        return None
-    script = "read -r line; kill -s KILL 0"
-    return subprocess.Popen(["/bin/sh", "-c", script], stdin=subprocess.PIPE, process_group=0)
 
 
 def _environment() -> dict[str, str]:

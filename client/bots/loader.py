@@ -1,6 +1,5 @@
 """From what follows `--strategy` to something that can take a seat."""
 
-import shlex
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from carats.client.bots.guard import GuardedBot, printable
 from carats.client.storage import paths
 from carats.errors import CaratsError, unknown
 from carats.messages import Message
+from carats.server.system import shell
 from carats.strategies import BUILT_IN
 
 MOVE_SECONDS = 5.0
@@ -64,12 +64,7 @@ def load(spec: str, move_seconds: float = MOVE_SECONDS) -> Strategy:
 
 
 def _exec_command(spec: str) -> tuple[str, ...]:
-    text = spec.removeprefix("exec:")
-    if sys.platform == "win32":
-        # A backslash is part of a path there.
-        words = [word.strip('"') for word in shlex.split(text, posix=False)]
-    else:
-        words = shlex.split(text)
+    words = shell.split(spec.removeprefix("exec:"))
     if not words:
         raise ValueError('give a command, as in "exec:node bot.js"')
     # No shell sees the command, so nothing else would expand a `~`.

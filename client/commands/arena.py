@@ -11,7 +11,6 @@ from collections import defaultdict
 from contextlib import closing
 from math import ceil
 
-from carats.client import interrupts
 from carats.client.bots import arena, loader
 from carats.client.bots.arena_standings import Standing
 from carats.client.bots.guard import printable
@@ -20,11 +19,11 @@ from carats.client.storage import paths
 from carats.client.text.typeset import cells
 from carats.errors import CaratsError
 from carats.rules import SEAT_COUNTS
+from carats.server.system import processes, signals, streams
 from carats.strategies import BUILT_IN
 
 DEFAULT_GAMES = 240  # Whole rotations at every size of table.
 MAX_GAMES = 1_000_000
-MAX_JOBS = 61 if sys.platform == "win32" else 256
 MAX_MOVE_SECONDS = 3600
 _REASONS_SHOWN = 5
 
@@ -52,10 +51,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    jobs = min(arena.cores(), MAX_JOBS) if args.jobs is None else args.jobs
+    jobs = processes.cores() if args.jobs is None else args.jobs
     for option, value, most in (
         ("--games", args.games, MAX_GAMES),
-        ("--jobs", jobs, MAX_JOBS),
+        ("--jobs", jobs, processes.MOST_WORKERS),
         ("--move-seconds", args.move_seconds, MAX_MOVE_SECONDS),
     ):
         if not 0 < value <= most:
@@ -88,7 +87,7 @@ def _play(tournament: arena.Tournament, jobs: int) -> list[Standing]:
     standings = [Standing() for _ in tournament.strategies]
     with (
         # A pool that is not shut down leaves semaphores behind, and Python warns of them.
-        interrupts.handling(signal.SIGTERM, lambda number, frame: sys.exit(128 + number)),
+        signals.handling(signal.SIGTERM, lambda number, frame: sys.exit(128 + number)),
         closing(_Progress(tournament.games)) as progress,
         closing(arena.play_all(tournament, jobs)) as games,
     ):
@@ -110,7 +109,7 @@ class _Progress:
         self.show(0)
 
     def show(self, played: int) -> None:
-        if not sys.stderr.isatty():
+        if not streams.is_terminal(sys.stderr):
             return
         tally = f" {played:>{len(str(self._games))}}/{self._games} games"
         width = max(0, min(40, shutil.get_terminal_size().columns - len(tally) - 3))

@@ -1,7 +1,6 @@
 """Seat headless bots at a table. The same command takes their seats back after a crash."""
 
 import argparse
-import asyncio
 import secrets
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +20,7 @@ from carats.messages import Message
 from carats.protocol import audit
 from carats.protocol.wire import text
 from carats.rules import SEAT_COUNTS
+from carats.server.system import event_loop
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -81,7 +81,7 @@ def run(args: argparse.Namespace) -> int:
         chose_options=bool(table_options.given(args)),
         log=args.log,
     )
-    first, *others = asyncio.run(_play(args, address, group))
+    first, *others = event_loop.run(_play(args, address, group))
     if first.log_path and first.referee.seating:
         questions.notice(Message("The log is {path}", path=paths.shown(first.log_path)))
     status = arguments.conclude(audit.report(first.referee), as_json=args.json)

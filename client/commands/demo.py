@@ -19,6 +19,7 @@ from carats.protocol import audit
 from carats.rules import Rules
 from carats.server.logfile import disk
 from carats.server.relay import Relay
+from carats.server.system import event_loop
 
 _CAST = (
     ("Ada", "expert"),
@@ -41,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     rules = table_options.chosen_rules(args, players)
     log = args.log or folders.new_log()
     folders.check_log_is_free(log)
-    asyncio.run(_play(rules, players, log, narrate=not args.json))
+    event_loop.run(_play(rules, players, log, narrate=not args.json))
     # The verdict comes from the file alone, as it would for anyone who was not there.
     with disk(Message("cannot read the log {path}", path=log)):
         report = audit.audit([audit.read_copy(str(log), log.read_bytes())])

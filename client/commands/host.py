@@ -1,7 +1,6 @@
 """Host a table for friends on your network."""
 
 import argparse
-import asyncio
 
 from carats.client.commands import arguments, player_options, table_options
 from carats.client.net.address import port_number
@@ -13,6 +12,7 @@ from carats.errors import CaratsError
 from carats.messages import Message
 from carats.protocol.wire.frames import DEFAULT_PORT
 from carats.server.relay import EVERY_ADDRESS
+from carats.server.system import event_loop
 
 
 def _port(typed: str) -> int:
@@ -53,5 +53,5 @@ def run(args: argparse.Namespace) -> int:
     password = questions.read_password(asked) if args.password else None
     hosted = HostSettings(bind=args.bind, port=args.port, password=password, bots=args.bots)
     if args.headless:
-        return asyncio.run(hosting.serve(hosted, questions))
+        return event_loop.run(hosting.serve(hosted, questions))
     return launch.run(start.host(settings, hosted, questions), plain=args.plain)

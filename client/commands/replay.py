@@ -18,6 +18,7 @@ from carats.client.ui.input import notation
 from carats.errors import CaratsError, unknown
 from carats.messages import Message, joined
 from carats.protocol.audit import Report
+from carats.server.system import event_loop, streams
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -58,18 +59,17 @@ def _replay(report: Report, args: argparse.Namespace) -> None:
 
 
 def _step_through(story: Story, viewer: int | None) -> None:
-    import asyncio
 
     from carats.client.ui.screen.application import Screen
     from carats.client.ui.screen.replay_page import ReplayPage
 
     screen = Screen()
     screen.show(ReplayPage(story, viewer, screen.close))
-    asyncio.run(screen.run())
+    event_loop.run(screen.run())
 
 
 def _has_screen() -> bool:
-    terminals = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+    terminals = all(streams.is_terminal(stream) for stream in (sys.stdin, sys.stdout))
     return terminals and os.environ.get("TERM") not in ("dumb", "unknown")
 
 

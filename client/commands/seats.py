@@ -1,11 +1,7 @@
 """List your unfinished games, and how to go on with each; or give one up."""
 
 import argparse
-import asyncio
 import json
-import shlex
-import subprocess
-import sys
 from datetime import datetime
 
 from carats.client.play import unfinished
@@ -15,6 +11,7 @@ from carats.client.ui.plain import questions
 from carats.errors import CaratsError
 from carats.messages import Message, Text, joined, listed
 from carats.protocol.wire.text import printable
+from carats.server.system import event_loop, shell
 
 _STATES = {
     "lobby": Message("in the lobby"),
@@ -51,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _for_a_shell(words: list[str]) -> str:
-    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    join = shell.join
     return printable(join(words), 1000)
 
 
@@ -123,7 +120,7 @@ def _give_up(game: Game, every: list[Game], *, as_json: bool) -> None:
     if not as_json:
         print(_describe(game), _consequence(game), sep="\n")
         question = Message("Give it up? `yes` or `no`")
-        if questions.can_ask() and not asyncio.run(questions.confirm(question)):
+        if questions.can_ask() and not event_loop.run(questions.confirm(question)):
             print(Message("Nothing was done."))
             return
     log = unfinished.give_up(game, every)

@@ -1,7 +1,6 @@
 """One connection to a relay, from the handshake until it breaks."""
 
 import asyncio
-import os
 import socket
 from collections import deque
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from carats.protocol.wire.entries import Signer
 from carats.protocol.wire.errors import Malformed, Refused
 from carats.protocol.wire.frames import Frame
 from carats.protocol.wire.handshake import GuestHandshake, UnprovenHost, Wanted
+from carats.server.system import advice, error_codes
 
 CONNECT_SECONDS = 5.0
 _MOST_UNSENT = 32 * limits.MIB
@@ -162,12 +162,13 @@ async def _connect(address: Address) -> tuple[asyncio.StreamReader, asyncio.Stre
             )
         ) from None
     except OSError as error:
-        reason = os.strerror(error.errno).lower() if error.errno else Message("no answer")
-        raise ConnectionLost(
-            Message(
-                "no host at {address} ({reason}). "
-                "Check the address, and that `carats host` runs there",
-                address=address,
-                reason=reason,
+        problem = Message(
+            "no host at {address} ({reason}). Check the address, and that `carats host` runs there",
+            address=address,
+            reason=error_codes.network_reason(error),
+        )
+        if not (address.is_loopback or isinstance(error, ConnectionRefusedError)):
+            problem = Message(
+                "{problem}. {advice}", problem=problem, advice=advice.when_nobody_answers()
             )
-        ) from None
+        raise ConnectionLost(problem) from None

@@ -12,7 +12,8 @@ from carats.protocol.wire import datagrams
 from carats.protocol.wire.datagrams import Query, Reply
 from carats.protocol.wire.errors import Malformed
 from carats.server import addresses
-from carats.server.addresses import Interface
+from carats.server.system import interfaces
+from carats.server.system.interfaces import Interface
 
 _QUERIES = 3  # Wi-Fi loses broadcasts.
 _MOST_HOSTS = 64
@@ -64,7 +65,7 @@ async def search(table: bytes | None = None, seconds: float = 0.9) -> list[Found
     hosts: dict[bytes, Found] = {}
     senders = []
     try:
-        for interface in addresses.interfaces():
+        for interface in await interfaces.find():
             with suppress(OSError):
                 transport, _ = await loop.create_datagram_endpoint(
                     lambda: _Listener(nonce, hosts), sock=_socket_on(interface)

@@ -2,10 +2,7 @@
 
 import asyncio
 import ipaddress
-import shlex
 import socket
-import subprocess
-import sys
 from collections.abc import Callable
 from contextlib import closing
 from tempfile import TemporaryFile
@@ -18,9 +15,11 @@ from carats.client.play.settings import HostSettings
 from carats.client.storage import folders
 from carats.messages import Message, Text
 from carats.protocol.wire.frames import DEFAULT_PORT
-from carats.server import addresses
 from carats.server.logfile import disk
 from carats.server.relay import EVERY_ADDRESS, Relay
+from carats.server.system import advice, shell
+
+_OFFLINE = Message("This machine is on no network, so no friend can join. Connect it to theirs.")
 
 
 async def start(bind: str, port: int, password: str | None, warn: Callable[[Text], None]) -> Relay:
@@ -30,6 +29,8 @@ async def start(bind: str, port: int, password: str | None, warn: Callable[[Text
         TemporaryFile(dir=logs).close()
     relay = Relay(logs=logs, password=password, warn=warn)
     await relay.listen(bind, port)
+    if not relay.is_loopback and (news := advice.for_a_host() if relay.interfaces else _OFFLINE):
+        warn(news)
     return relay
 
 
@@ -75,7 +76,7 @@ def _public_addresses(relay: Relay) -> list[Address | None]:
     if own[0].is_unspecified:
         versions = [4 if family == socket.AF_INET else 6 for family in relay.families]
         # A machine has several IPv6 addresses on one network, and one of them is enough.
-        by_network = {each.network or each.address: each.address for each in addresses.interfaces()}
+        by_network = {each.network: each.address for each in relay.interfaces}
         own = [address for address in by_network.values() if address.version in versions]
     if not own:
         return [own_endpoint(relay, None).address]
@@ -91,4 +92,4 @@ def join_command(address: Address | None, table: str | None = None, name: str | 
         words.append(address.host if address.port == DEFAULT_PORT else str(address))
     words += ["--table", table] if table else []
     words += ["--name", name] if name else []
-    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+    return shell.join(words)

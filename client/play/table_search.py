@@ -8,6 +8,7 @@ from carats.client.net.discovery import Found
 from carats.errors import CaratsError
 from carats.messages import Message, Plural
 from carats.protocol.wire.text import folded
+from carats.server.system import advice
 
 
 class Choice(NamedTuple):
@@ -31,9 +32,10 @@ async def search(table: str | None, *, to_sit: bool) -> list[Choice]:
     raise CaratsError(
         Message(
             "{problem}. Ask a friend to run `carats host`, or run it yourself. If one is running, "
-            "type the command that it shows, address and all: guest Wi-Fi, a VPN or a firewall "
-            "(UDP and TCP port 3030) can hide it from a search",
+            "type the command that it shows, address and all: guest Wi-Fi or a VPN can hide it "
+            "from a search. {advice}",
             problem=problem,
+            advice=advice.when_nobody_answers(),
         )
     )
 

@@ -20,6 +20,7 @@ from carats.protocol.audit import Copy, Report
 from carats.protocol.wire import entries, limits, records
 from carats.protocol.wire.errors import Malformed, NotALog
 from carats.server.logfile import SUFFIX
+from carats.server.system import shell, streams
 
 _HOST_PREFIX = "host-"
 # What systems, editors and archivers leave beside a file that they copy or open.
@@ -54,6 +55,7 @@ class LogFiles:
 
     def __init__(self, paths: Sequence[Path]) -> None:
         self.unreadable: list[Unreadable] = []
+        paths = [path for pattern in paths for path in shell.expand(pattern)]
         # A shell's `*` names side files too. One that is named alone gets an explanation.
         given = [path for path in paths if not _is_side_file(path)] or paths or _latest_game()
         named = [file for path in given for file in self._files_at(path)]
@@ -89,7 +91,7 @@ class LogFiles:
             print(f"carats: {file.log}: {file.reason}", file=sys.stderr)
 
     def _show_progress(self, line: Text) -> None:
-        if len(self) > 1 and sys.stderr.isatty():
+        if len(self) > 1 and streams.is_terminal(sys.stderr):
             print(f"\r{line:40}\r", end="", file=sys.stderr, flush=True)
 
     def _files_at(self, path: Path) -> list[Path]:

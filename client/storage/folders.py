@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import sys
 import time
 from pathlib import Path
 
@@ -10,18 +9,13 @@ from carats.client.storage import paths
 from carats.errors import CaratsError
 from carats.messages import Message
 from carats.server.logfile import SUFFIX, disk
+from carats.server.system import files
 
 
 def folder() -> Path:
     if chosen := os.environ.get("CARATS_HOME"):
         return paths.read(chosen).absolute()
-    if sys.platform == "win32":
-        data = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
-    elif sys.platform == "darwin":
-        data = "~/Library/Application Support"
-    else:
-        data = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
-    return paths.read(data).absolute() / "carats"
+    return paths.read(files.data_folder()).absolute() / "carats"
 
 
 def seats() -> Path:

@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import sys
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
@@ -11,6 +10,7 @@ from urllib.parse import unquote
 from carats.errors import CaratsError
 from carats.messages import Message
 from carats.protocol.wire import text
+from carats.server.system import shell
 
 _LONGEST_SHOWN = 1000
 _QUOTES = ("''", '""', "\u2018\u2019", "\u201c\u201d")
@@ -54,7 +54,7 @@ def _tidied(given: str) -> list[str]:
     if url := _FILE_URL.fullmatch(bare):
         return [unquote(url[1], errors="surrogateescape")]
     # A backslash before a letter or a digit is no escape: it is part of a Windows path.
-    if sys.platform != "win32" and not re.search(r"\\[A-Za-z0-9]", given):
+    if shell.BACKSLASH_ESCAPES and not re.search(r"\\[A-Za-z0-9]", given):
         with suppress(ValueError):
             [unescaped] = shlex.split(given)
             return [unescaped, bare] if "\\" in given else [bare, unescaped]
@@ -76,9 +76,4 @@ def shown(path: Path | str) -> str:
 def in_command(path: Path) -> str:
     """As a word of a command that a person will copy into a shell."""
     name = f".{os.sep}{path}" if str(path).startswith("-") else str(path)
-    if sys.platform == "win32":
-        return shown(name if re.fullmatch(r"[\w.:\\-]+", name) else f'"{name}"')
-    if shown(name) == name:
-        return shlex.quote(name)
-    escaped = re.sub(rb"[^\w ./-]", lambda byte: b"\\%03o" % byte[0][0], os.fsencode(name))
-    return f"$'{escaped.decode()}'"
+    return shown(shell.quote(name) if shown(name) == name else shell.quote_bytes(name))

@@ -1,10 +1,9 @@
 """A seat's secrets and journal on disk, so that no crash loses a move."""
 
 import os
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -18,6 +17,7 @@ from carats.protocol.wire.encoding import blob, fields, pack, unpack
 from carats.protocol.wire.entries import Entry, Signer
 from carats.protocol.wire.errors import Malformed, NotALog
 from carats.server.logfile import disk, write_all
+from carats.server.system import files
 from carats.server.table import name_in
 
 SUFFIX = ".seat"
@@ -93,10 +93,10 @@ class SeatFile:
             path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             file = open(path, "a+b", 0, opener=lambda p, flags: os.open(p, flags, 0o600))  # noqa: SIM115
             try:
-                _lock(file, wait=True)
+                files.lock(file, wait=True)
                 write_all(file, records.header(records.SEAT) + records.encode(pack(head)))
-                os.fsync(file.fileno())
-                _sync_folder(path.parent)
+                files.sync(file.fileno())
+                files.sync_folder(path.parent)
             except OSError:
                 file.close()
                 path.unlink()
@@ -109,7 +109,7 @@ class SeatFile:
         with disk(Message("cannot save the seat in {path}", path=self.path)):
             write_all(self._file, b"".join(records.encode(entry.raw) for entry in added))
             if sync:
-                os.fsync(self._file.fileno())
+                files.sync(self._file.fileno())
 
     def save_notes(self, notes: seat_notes.HostNotes) -> None:
         if self._file.closed:
@@ -141,7 +141,17 @@ def heads() -> list[tuple[Path, Saved | None]]:
     """
     with disk(Message("cannot read the seats in {path}", path=folders.seats())):
         paths = sorted(folders.seats().glob(f"[!.]*{SUFFIX}"), key=folders.modified, reverse=True)
-    return [(path, _head_in(path)) for path in paths]
+    return [(path, _head_in(path)) for path in paths if not _is_emptied(path)]
+
+
+def _is_emptied(path: Path) -> bool:
+    """Of a seat that could not be deleted in its time, or that is only now being created."""
+    with suppress(OSError):
+        if path.stat().st_size:
+            return False
+        if not is_recent(path):
+            path.unlink()
+    return True
 
 
 def claim(wanted: Callable[[Ticket], bool]) -> SeatFile | None:
@@ -204,12 +214,8 @@ def discard_unreadable(path: Path) -> None:
 
 
 def _delete(path: Path, locked: BinaryIO) -> None:
-    # Elsewhere the lock outlasts the name, so that nobody resumes it in between.
-    if sys.platform == "win32":
-        locked.close()
-    path.unlink(missing_ok=True)
+    files.delete_locked(path, locked)
     seat_notes.delete(path)
-    locked.close()
 
 
 def _locked(path: Path, stack: ExitStack) -> BinaryIO | None:
@@ -217,7 +223,7 @@ def _locked(path: Path, stack: ExitStack) -> BinaryIO | None:
         file = stack.enter_context(path.open("r+b", buffering=0))
     except FileNotFoundError:
         return None
-    return file if _lock(file, wait=False) and path.exists() else None
+    return file if files.lock(file, wait=False) and path.exists() else None
 
 
 def _never_finished(data: bytes) -> bool:
@@ -235,30 +241,3 @@ def _head_in(path: Path) -> Saved | None:
         return _read_head(records.decode(start, records.SEAT).records[0][1])
     except (OSError, CaratsError, IndexError):
         return None
-
-
-def _lock(file: BinaryIO, *, wait: bool) -> bool:
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            # Windows locks forbid reading too, so lock a byte that no file reaches.
-            file.seek(limits.LOG_BYTES + 1)
-            msvcrt.locking(file.fileno(), msvcrt.LK_LOCK if wait else msvcrt.LK_NBLCK, 1)
-            file.seek(0)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-    except (BlockingIOError, PermissionError):
-        return False
-    return True
-
-
-def _sync_folder(folder: Path) -> None:
-    if sys.platform != "win32":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from carats.protocol.wire import password
 from carats.protocol.wire.encoding import pack, unpack
 from carats.protocol.wire.errors import Malformed
+from carats.server.system import files
 
 VERSION = 1
 
@@ -65,13 +66,13 @@ def write(seat_path: Path, notes: HostNotes) -> None:
     with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
         file.write(pack({"version": VERSION, **notes._asdict()}))
         file.flush()
-        os.fsync(file.fileno())
-    draft.replace(_path(seat_path))
+        files.sync(file.fileno())
+    files.replace(draft, _path(seat_path))
 
 
 def delete(seat_path: Path) -> None:
     for path in (_path(seat_path), _draft(seat_path)):
-        path.unlink(missing_ok=True)
+        files.delete(path)
 
 
 def _path(seat_path: Path) -> Path:

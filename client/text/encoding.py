@@ -1,19 +1,8 @@
 """Text for a terminal whose encoding may lack some of its signs."""
 
-import locale
-import sys
-
 from carats.client.text.typeset import cells
 
 _ASCII = str.maketrans("─│·…▸✓✗■←→↑↓", "-|.~>+x#<>^v")
-
-
-def terminal_encoding() -> str:
-    """Python writes UTF-8 in the C locale, though the terminal there may not read it."""
-    written = sys.stdout.encoding
-    if sys.platform == "win32" or not written.lower().startswith("utf"):
-        return written
-    return locale.getencoding()
 
 
 def legible(text: str, encoding: str) -> str:

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager, suppress
 
-from carats.client import interrupts
 from carats.client.model.snapshot import Stage
 from carats.client.play.controller import Controller
 from carats.client.storage import paths
@@ -17,18 +16,19 @@ from carats.client.ui.plain import standard_input
 from carats.client.ui.plain.front import Plain
 from carats.errors import CaratsError
 from carats.messages import Message, Text, joined
+from carats.server.system import event_loop, signals, streams
 
 _FAILED = 2  # The exit status of any `CaratsError`.
 
 
 def has_screen() -> bool:
     dumb = os.environ.get("TERM", "").lower() in ("dumb", "unknown")
-    return standard_input.is_terminal() and sys.stdout.isatty() and not dumb
+    return standard_input.is_terminal() and streams.is_terminal(sys.stdout) and not dumb
 
 
 def run(starting: Awaitable[Controller], *, plain: bool) -> int:
     """Start a game, stay until the person leaves, and return the exit status."""
-    return asyncio.run(_attend(starting, plain))
+    return event_loop.run(_attend(starting, plain))
 
 
 async def _attend(starting: Awaitable[Controller], plain: bool) -> int:
@@ -97,9 +97,8 @@ async def _open_front(controller: Controller, interpreter: Interpreter, full_scr
 
 
 def _on(kind: signal.Signals, handle: Callable[[], None]) -> AbstractContextManager[None]:
-    """`loop.add_signal_handler` is for Unix alone."""
     loop = asyncio.get_running_loop()
-    return interrupts.handling(kind, lambda number, frame: loop.call_soon_threadsafe(handle))
+    return signals.handling(kind, lambda number, frame: loop.call_soon_threadsafe(handle))
 
 
 def _sum_up(controller: Controller, *, again: bool) -> int:
@@ -120,4 +119,4 @@ def _sum_up(controller: Controller, *, again: bool) -> int:
 
 
 def _say(text: Text) -> None:
-    print(encoding.legible(str(text), encoding.terminal_encoding()))
+    print(encoding.legible(str(text), streams.output_encoding()))

@@ -5,23 +5,25 @@ import os
 import stat
 import sys
 
+from carats.messages import Message, Text
+
 # On Windows these names stand for Winsock's codes, of which `os.strerror` knows nothing.
 _NETWORK_REASONS = {
-    errno.ECONNREFUSED: "connection refused",
-    errno.ECONNRESET: "connection reset by peer",
-    errno.ETIMEDOUT: "connection timed out",
-    errno.EHOSTUNREACH: "no route to host",
-    errno.ENETUNREACH: "network is unreachable",
-    errno.EADDRINUSE: "address already in use",
-    errno.EADDRNOTAVAIL: "cannot assign requested address",
+    errno.ECONNREFUSED: Message("connection refused"),
+    errno.ECONNRESET: Message("connection reset by peer"),
+    errno.ETIMEDOUT: Message("connection timed out"),
+    errno.EHOSTUNREACH: Message("no route to host"),
+    errno.ENETUNREACH: Message("network is unreachable"),
+    errno.EADDRINUSE: Message("address already in use"),
+    errno.EADDRNOTAVAIL: Message("cannot assign requested address"),
 }
 _FIRST_WINSOCK_CODE = 10_000
 
 
-def network_reason(error: OSError) -> str:
+def network_reason(error: OSError) -> Text:
     """Goes by the code, since asyncio and `socket` add Python's details to `strerror`."""
     if not error.errno:
-        return "no answer"
+        return Message("no answer")
     if error.errno in _NETWORK_REASONS:
         return _NETWORK_REASONS[error.errno]
     if sys.platform == "win32" and error.errno >= _FIRST_WINSOCK_CODE:

@@ -13,7 +13,7 @@ from statistics import quantiles
 
 from carats.protocol.wire import frames
 from carats.protocol.wire.encoding import labelled
-from carats.server.bounds import open_files_allowed
+from carats.server.system.event_loop import open_files_allowed
 from tests.bench.figures import Figure
 from tests.support.peers import Peer
 from tests.support.processes import Processes

@@ -23,6 +23,7 @@ from carats.protocol.audit import Report, Verdict
 from carats.protocol.wire import limits, records
 from carats.protocol.wire.errors import NotALog
 from carats.server.logfile import SUFFIX, disk
+from carats.server.system import files
 
 _PREAMBLE = Html(
     '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
@@ -51,7 +52,7 @@ def write_page(report: Report, path: Path) -> None:
         try:
             with draft.open("xb") as file:
                 file.write(page)
-            draft.replace(target)
+            files.replace(draft, target)
         finally:
             with suppress(OSError):
                 draft.unlink()

@@ -12,6 +12,7 @@ from carats.client.ui.input.interpreter import Interpreter
 from carats.client.ui.plain import standard_input, table_sentences
 from carats.errors import CaratsError
 from carats.messages import Message, Text, sentences
+from carats.server.system import streams
 
 
 class Plain:
@@ -19,7 +20,7 @@ class Plain:
 
     def __init__(self, interpreter: Interpreter) -> None:
         self._interpreter = interpreter
-        self._encoding = encoding.terminal_encoding()
+        self._encoding = streams.output_encoding()
         self._changed = asyncio.Event()
         self._told = 0
         self._said: dict[str, object] = {}  # The last news of each kind, which is not repeated.

@@ -1,23 +1,19 @@
 """Reading a password at the terminal, whichever front is using it."""
 
 import asyncio
-import getpass
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, nullcontext
 
-from carats.client import interrupts
 from carats.client.ui.plain import standard_input
 from carats.messages import Text
+from carats.server.system import console, signals
 
 
 async def read_hidden(question: Text) -> str | None:
     """None after Ctrl-C or Ctrl-D."""
     async with _screen_set_aside():
-        if sys.platform == "win32":
-            return await asyncio.to_thread(getpass.getpass, str(question))
-        with _echo_off():
+        with console.echo_off():
             print(question, end="", file=sys.stderr, flush=True)
             try:
                 return await _line_unless_interrupted()
@@ -35,7 +31,7 @@ async def _line_unless_interrupted() -> str | None:
         loop.call_soon_threadsafe(reading.cancel)
 
     try:
-        with interrupts.handling(signal.SIGINT, stop), interrupts.handling(signal.SIGTERM, stop):
+        with signals.handling(signal.SIGINT, stop), signals.handling(signal.SIGTERM, stop):
             await asyncio.wait([reading])
     finally:
         reading.cancel()
@@ -50,18 +46,3 @@ def _screen_set_aside() -> AbstractAsyncContextManager[None]:
     from prompt_toolkit.application import in_terminal
 
     return in_terminal()
-
-
-@contextmanager
-def _echo_off() -> Iterator[None]:
-    assert sys.platform != "win32"
-    import termios
-
-    before = termios.tcgetattr(sys.stdin)
-    silent = [*before[:3], before[3] & ~termios.ECHO, *before[4:]]
-    # Flushing drops what was typed ahead, which was not meant as a password.
-    termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, silent)
-    try:
-        yield
-    finally:
-        termios.tcsetattr(sys.stdin, termios.TCSANOW, before)

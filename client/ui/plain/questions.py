@@ -6,7 +6,6 @@ import sys
 from contextlib import suppress
 
 from carats import numerals
-from carats.client import interrupts
 from carats.client.net import passwords
 from carats.client.play import table_search
 from carats.client.ui.input.vocabulary import WORDS
@@ -14,6 +13,7 @@ from carats.client.ui.plain import standard_input
 from carats.client.ui.plain.password_prompt import read_hidden
 from carats.errors import CaratsError
 from carats.messages import Message, Text
+from carats.server.system import signals
 
 
 def can_ask() -> bool:
@@ -70,7 +70,7 @@ def read_password(question: Message) -> str:
             Message("a password is needed, and there is no terminal: set CARATS_PASSWORD")
         )
     # A running event loop would hold the first Ctrl-C back until the prompt was answered.
-    with interrupts.handling(signal.SIGINT, signal.default_int_handler), suppress(EOFError):
+    with signals.handling(signal.SIGINT, signal.default_int_handler), suppress(EOFError):
         secret = getpass.getpass(str(question))
     return passwords.required(secret)
 

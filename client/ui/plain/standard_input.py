@@ -1,4 +1,4 @@
-"""Lines from standard input, whether it is a terminal or a pipe, on any platform."""
+"""Lines from standard input, whether it is a terminal or a pipe."""
 
 import asyncio
 import sys
@@ -6,32 +6,29 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-_MOST_BYTES = 4096
+from carats.server.system import console, streams
 
 _readers: list[asyncio.Event] = []  # Those who wait for a typed line. The first gets the next.
 
 
 def is_terminal() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty()
+    return streams.is_terminal(sys.stdin)
 
 
 def _read_line() -> str | None:
-    """None at the end of input. Unbuffered, so that no later line is taken from its reader."""
+    """None at the end of input."""
     if sys.stdin is None:
         return None
-    source = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
     try:
-        line = rest = source.readline(_MOST_BYTES)
-        while rest and not rest.endswith(b"\n"):
-            rest = source.readline(_MOST_BYTES)
+        line = console.read_line()
     except OSError:
         return None
-    return line.decode(sys.stdin.encoding, "replace").strip("\ufeff\r\n") if line else None
+    return line.strip("\ufeff\r\n") if line else None
 
 
 async def next_line(*, urgent: bool = False) -> str | None:
     """An `urgent` reader gets the next typed line, even if another has waited longer."""
-    if sys.platform == "win32" or not is_terminal():
+    if not is_terminal():
         return await _read_in_thread()
     async with _line_typed(urgent):
         return await _read_in_thread()
@@ -40,18 +37,16 @@ async def next_line(*, urgent: bool = False) -> str | None:
 @asynccontextmanager
 async def _line_typed(urgent: bool) -> AsyncIterator[None]:
     """Waits without reading, so that a reader which is cancelled swallows no later line."""
-    loop, terminal, typed = asyncio.get_running_loop(), sys.stdin.fileno(), asyncio.Event()
+    typed = asyncio.Event()
     _readers.insert(0 if urgent else len(_readers), typed)
-    loop.add_reader(terminal, _readers[0].set)
+    console.on_typing(_readers[0].set)
     try:
         await typed.wait()
-        loop.remove_reader(terminal)
+        console.on_typing(None)
         yield
     finally:
         _readers.remove(typed)
-        loop.remove_reader(terminal)
-        if _readers:
-            loop.add_reader(terminal, _readers[0].set)
+        console.on_typing(_readers[0].set if _readers else None)
 
 
 async def _read_in_thread() -> str | None:

@@ -1,7 +1,6 @@
 """The one prompt_toolkit Application. It shows any page, and outlives the tables that it shows."""
 
 import gc
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -16,9 +15,7 @@ from carats.client.text.lines import Line
 from carats.client.ui.screen import shell_keys, theme
 from carats.client.ui.screen.page import Page
 from carats.client.ui.screen.repaint import RowRepainter
-
-# Windows has no signal for a resize; elsewhere, polling would only keep the processor awake.
-_RESIZE_POLLING = 0.5 if sys.platform == "win32" else None
+from carats.server.system import console, streams
 
 
 class Screen:
@@ -36,7 +33,7 @@ class Screen:
             full_screen=True,
             style=Style.from_dict(theme.STYLES),
             after_render=RowRepainter(),
-            terminal_size_polling_interval=_RESIZE_POLLING,
+            terminal_size_polling_interval=console.RESIZE_POLLING_SECONDS,
         )
         self._app.ttimeoutlen = shell_keys.ESCAPE_SECONDS
 
@@ -90,7 +87,7 @@ class _Rows(UIControl):
 
     def __init__(self, lay_out: Callable[[int, int], list[Line]]) -> None:
         self._lay_out = lay_out
-        self._encoding = encoding.terminal_encoding()
+        self._encoding = streams.output_encoding()
 
     def create_content(self, width: int, height: int) -> UIContent:
         rows = lines.filled(self._lay_out(width, height), height)
