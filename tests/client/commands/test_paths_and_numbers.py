@@ -12,17 +12,19 @@ import pytest
 from carats import CaratsError
 from carats.client.cli import main
 from carats.client.storage import folders, paths
+from tests.support import marks
 from tests.support.files import RELEASED
 
 FAIR = RELEASED / "fair.carats"
-LATIN_1 = os.fsdecode(b"ren\xe9")
+LATIN_1 = b"ren\xe9".decode(errors="surrogateescape")
 
 
 @pytest.fixture(autouse=True)
 def _in_own_folders(tmp_path, monkeypatch):
     for name in ("user", "work"):
         (tmp_path / name).mkdir()
-    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "user"))
     monkeypatch.chdir(tmp_path / "work")
 
 
@@ -39,19 +41,31 @@ def status_of(*words):
         "~/Bo's game (1).carats",
         '"~/Bo\'s game (1).carats"',
         "\u201c{home}/Bo's game (1).carats\u201d",
-        r"{home}/Bo\'s\ game\ \(1\).carats ",
-        r"'{home}/Bo'\''s game (1).carats' ",
-        "file://{home}/Bo's%20game%20(1).carats",
+        pytest.param(r"{home}/Bo\'s\ game\ \(1\).carats ", marks=marks.needs_sh),
+        pytest.param(r"'{home}/Bo'\''s game (1).carats' ", marks=marks.needs_sh),
+        "{url}/Bo's%20game%20(1).carats",
     ],
 )
 def test_a_pasted_or_dropped_path_is_read_whether_or_not_its_file_exists(given):
-    given, meant = given.format(home=Path.home()), Path.home() / "Bo's game (1).carats"
+    given = given.format(home=Path.home(), url=Path.home().as_uri())
+    meant = Path.home() / "Bo's game (1).carats"
     assert paths.read(given) == meant
     shutil.copy(FAIR, meant)
     assert status_of("ledger", given) == 0
 
 
-@pytest.mark.parametrize("name", ["~house.toml", "'a'", r"a\ b", " a ", r"C:\games\a", "./~"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "~house.toml",
+        "'a'",
+        "./~",
+        *(
+            pytest.param(name, marks=marks.needs_any_file_name)
+            for name in (r"a\ b", " a ", r"C:\games\a")
+        ),
+    ],
+)
 def test_a_file_with_exactly_the_name_given_is_meant(name):
     Path(name).write_text("stake = 2")
     assert status_of("rules", "--check", name) == 0
@@ -92,12 +106,14 @@ def test_a_path_that_cannot_be_used_gets_one_line(words, name, capsys):
 
 
 @pytest.mark.parametrize("name", ["my game's", "-g", "~g", f"{LATIN_1}'s\n1"], ids=ascii)
+@marks.needs_raw_file_names
 def test_a_path_in_a_printed_command_survives_the_shell(name):
     Path(name).write_text("found")
     command = ["bash", "-c", f"cat {paths.in_command(Path(name))}"]
     assert subprocess.run(command, capture_output=True, check=True).stdout == b"found"
 
 
+@marks.needs_raw_file_names
 def test_a_home_whose_name_is_not_utf_8_holds_seats_and_logs(monkeypatch, capsys):
     monkeypatch.setenv("CARATS_HOME", f"~/{LATIN_1}")
     Path.home().joinpath(LATIN_1).mkdir()
@@ -109,6 +125,7 @@ def test_a_home_whose_name_is_not_utf_8_holds_seats_and_logs(monkeypatch, capsys
     assert "\\udc" not in capsys.readouterr().out
 
 
+@marks.needs_raw_file_names
 def test_a_bots_file_is_read_like_any_other_path(capsys):
     bot = "class Bot:\n    def choose(self, view):\n        return view.legal_moves[0]\n"
     Path("~bot.py").write_text(bot)
@@ -118,6 +135,7 @@ def test_a_bots_file_is_read_like_any_other_path(capsys):
     assert json.loads(capsys.readouterr().out)["seats"][1]["strategy"] == "'~/ren?.py':Bot"
 
 
+@marks.needs_fifos
 def test_rules_from_a_pipe_are_read_once(capsys):
     reading, writing = os.pipe()
     os.write(writing, b'extensions = "sharks"')

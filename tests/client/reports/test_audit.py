@@ -15,7 +15,7 @@ from carats.protocol import audit
 from carats.protocol.table import payloads
 from carats.protocol.wire import limits, records
 from carats.rules import ROUNDS
-from tests.support import logged_games
+from tests.support import logged_games, marks
 from tests.support.table import log_bytes
 
 STATUS = {"fair": 0, "cheated": 1, "damaged": 1, "unfinished": 3, "partial": 3}
@@ -177,9 +177,10 @@ BAD_FILES = {
     "symbolic links": lambda path: path.symlink_to(path),
     "over 128 MiB": _huge,
 }
+NEEDS = {"not a regular file": marks.needs_fifos, "symbolic links": marks.needs_symlinks}
 
 
-@pytest.mark.parametrize("cause", BAD_FILES)
+@pytest.mark.parametrize("cause", [pytest.param(c, marks=NEEDS.get(c, ())) for c in BAD_FILES])
 def test_a_bad_file_is_named_with_its_cause_and_stops_nothing(cause, carats, saved, tmp_path):
     bad, good = tmp_path / "bad", saved(logged_games.log(logged_games.fair()))
     BAD_FILES[cause](bad)
@@ -193,6 +194,7 @@ def test_a_bad_file_is_named_with_its_cause_and_stops_nothing(cause, carats, sav
     assert run.out.startswith("Verdict: fair.")
 
 
+@marks.needs_any_file_name
 def test_a_file_name_cannot_write_to_the_terminal(carats, saved):
     run = carats(
         "audit",

@@ -9,7 +9,7 @@ from carats import events
 from carats.client.reports.html import page
 from carats.client.reports.html.markup import Html, tag
 from carats.protocol.wire import records
-from tests.support import logged_games
+from tests.support import logged_games, marks
 
 # What no page may do, as a list of the elements that do it.
 FAULTS = """() => {
@@ -111,6 +111,7 @@ KEPT = {
 
 
 @pytest.mark.parametrize("name", KEPT)
+@marks.needs_symlinks
 def test_a_page_overwrites_no_log_or_seat_file(name, carats, saved, tmp_path):
     log, kept = saved(logged_games.log(logged_games.fair()), "source"), saved(KEPT[name](), name)
     (tmp_path / "link.html").symlink_to(kept)

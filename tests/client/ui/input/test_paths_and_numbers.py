@@ -5,8 +5,10 @@ import os
 import pytest
 
 from carats import CaratsError
+from tests.support import marks
 
 
+@marks.needs_sh
 async def test_a_rules_file_is_found_however_its_path_is_typed(party, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.chdir(tmp_path)
@@ -24,6 +26,7 @@ async def test_a_rules_file_is_found_however_its_path_is_typed(party, tmp_path, 
         )
 
 
+@marks.needs_fifos
 async def test_what_cannot_be_a_rules_file_is_explained(party, tmp_path):
     ada = await party.sit("Ada")
     os.mkfifo(tmp_path / "pipe")

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from tests.support import marks
+
 HOST = "host --bind 127.0.0.1 --name Ada --pace 0 --level easy"
 
 
@@ -93,6 +95,7 @@ def test_at_a_terminal_the_lobby_says_how_to_start(launch):
     launch.terminal("ada", "play --plain --pace 0").see("Press Enter to start")
 
 
+@marks.needs_signals
 def test_a_host_who_leaves_the_seat_hosts_on_and_can_sit_down_again(launch):
     ada, bo, _ = hosted_game(launch)
     ada.process.send_signal(signal.SIGINT)

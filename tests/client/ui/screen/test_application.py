@@ -1,9 +1,12 @@
 """The real command in a pseudo-terminal."""
 
 import re
-import termios
+
+import pytest
 
 from tests.support.terminals import DOWN, ENTER, PAGE_UP, RIGHT, TAB, UP, control
+
+termios = pytest.importorskip("termios", reason="Windows has no pseudo-terminals")
 
 SOLO = "play --name Ada --level easy --pace 0"
 
@@ -38,7 +41,7 @@ def test_a_whole_game_by_the_arrow_keys_then_page_replay_and_rematch(launch):
     ada.send("page" + ENTER)
     ada.see("The page is")
     [page] = (launch.folder / "ada" / "logs").glob("*.html")
-    assert "Ada" in page.read_text()
+    assert "Ada" in page.read_text(encoding="utf-8")
     ada.browsing = True
     ada.send("replay" + ENTER)
     ada.until(lambda: "The game is over" not in ada.text and "Ada" in ada.text)

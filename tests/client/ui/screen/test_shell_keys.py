@@ -2,12 +2,13 @@
 
 import shlex
 import shutil
-import termios
 
 import pytest
 
 from tests.support import logged_games
 from tests.support.terminals import CARATS, ENTER, RIGHT, control
+
+termios = pytest.importorskip("termios", reason="Windows has no pseudo-terminals")
 
 SOLO = "play --name Ada --level easy --pace 0"
 ALT = "\x1b"
