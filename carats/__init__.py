@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from carats.errors import CaratsError, IllegalMove, RulesError
+    from carats.game import Game
     from carats.items import Colour, Items
     from carats.moves import (
         Accept,
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
         TakeOption,
     )
     from carats.rules import Rules
+    from carats.scoring import Result
     from carats.state import Phase, State
     from carats.view import Bot, View
 
@@ -28,9 +30,11 @@ else:
 
     def __getattr__(name: str) -> object:
         """Import the game on first use, so that `carats --help` does not wait for it."""
+        if name in ("events", "strategies"):
+            return importlib.import_module(f"carats.{name}")
         if name not in __all__:
             raise AttributeError(f"module 'carats' has no attribute {name!r}")
-        homes = ("errors", "items", "moves", "rules", "state", "view")
+        homes = ("errors", "items", "moves", "rules", "state", "view", "scoring", "game")
         modules = (importlib.import_module(f"carats.{home}") for home in homes)
         return next(getattr(module, name) for module in modules if hasattr(module, name))
 
@@ -50,6 +54,7 @@ __all__ = [
     "Claim",
     "Colour",
     "Decline",
+    "Game",
     "IllegalMove",
     "Insure",
     "Items",
@@ -58,6 +63,7 @@ __all__ = [
     "Peek",
     "Phase",
     "Rate",
+    "Result",
     "Rules",
     "RulesError",
     "SellToBank",

@@ -66,6 +66,15 @@ def must_show(state: State, hand: tuple[int, ...]) -> bool:
     return held != NOTHING and not any(state.condition(c, seller).met_from(held) for c in hand)
 
 
+def shown_with(state: State, hand: tuple[int, ...], move: Move) -> tuple[int, ...]:
+    """The cards of this hand that the move obliges its seat to show."""
+    if not isinstance(move, Offer) or state.phase is not Phase.LOT:
+        return ()
+    if move.card not in hand:
+        raise IllegalMove(Message("you do not hold that card"))
+    return hand if must_show(state, hand) else ()
+
+
 def _offers(state: State, hand: tuple[int, ...]) -> list[tuple[Offer, ...]]:
     """For each card that may be played, its lots."""
     seller = state.turn.seller

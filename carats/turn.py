@@ -2,7 +2,7 @@
 
 Each public function takes a state and what its phase waits for, and returns the next state that
 waits for something. Secrets and chance are arguments, so the same code serves a seeded local
-dealer and the network protocol.
+`Game` and the network protocol.
 """
 
 from collections.abc import Mapping
@@ -66,7 +66,7 @@ def play(state: State, seat: int, move: Move, shown: tuple[int, ...] = ()) -> St
 def toss(state: State, chance: Chance) -> State:
     match state.phase:
         case Phase.FIRST_SELLER:
-            return _begin_round(state._replace(first_seller=chance(len(state.seats))), 0)
+            return begin_round(state._replace(first_seller=chance(len(state.seats))), 0)
         case Phase.DICE:
             return options.roll(state, chance).awaiting(Phase.OPTION, state.turn.seller)
         case Phase.DRAW:
@@ -78,7 +78,7 @@ def toss(state: State, chance: Chance) -> State:
 # Rounds
 
 
-def _begin_round(state: State, number: int) -> State:
+def begin_round(state: State, number: int) -> State:
     state = state._replace(round=number).noting(events.RoundBegan(number))
     # Over the network, a spare card opens only with every seat's key, which a dropped seat
     # never gives. A seat that resigns gives up its keys, and its valuation is face up.
@@ -98,7 +98,7 @@ def _end_turn(state: State) -> State:
     if following != state.first_seller:
         return _begin_turn(state, following)
     if state.round + 1 < len(ROUNDS):
-        return _begin_round(state, state.round + 1)
+        return begin_round(state, state.round + 1)
     return _stop_trading(state)
 
 

@@ -9,8 +9,8 @@ from carats import legal, turn
 from carats.errors import IllegalMove
 from carats.items import GOLD, GOLD_VALUE, VALUATIONS, Colour, Items
 from carats.messages import Message
-from carats.moves import Move, Offer
-from carats.state import Phase, State
+from carats.moves import Move
+from carats.state import State
 
 
 class _FrozenDict(dict[int, int]):
@@ -37,6 +37,7 @@ class View:
     valuation: int
     hand: tuple[int, ...]  # Unplayed cards, as indexes into `state.rules.deck`.
     peeked: Mapping[int, int]  # The valuations that this seat has paid to see, by seat.
+    sealed: Move | None = None  # Its own choice, while a `Game` waits for the others'.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "hand", tuple(self.hand))
@@ -53,7 +54,7 @@ class View:
     @cached_property
     def legal_moves(self) -> tuple[Move, ...]:
         """Empty unless it is this seat's move."""
-        return legal.moves(self.state, self.seat, self.hand)
+        return () if self.sealed else legal.moves(self.state, self.seat, self.hand)
 
     @property
     def known(self) -> dict[Colour, int]:
@@ -67,14 +68,12 @@ class View:
 
     def shown_with(self, move: Move) -> tuple[int, ...]:
         """The cards that this move obliges the seat to show."""
-        if not isinstance(move, Offer) or self.state.phase is not Phase.LOT:
-            return ()
-        if move.card not in self.hand:
-            raise IllegalMove(Message("you do not hold that card"))
-        return self.hand if legal.must_show(self.state, self.hand) else ()
+        return legal.shown_with(self.state, self.hand, move)
 
     def check(self, move: Move) -> None:
         """Raise `IllegalMove`, with the reason, unless the move is one of `legal_moves`."""
+        if self.sealed:
+            raise IllegalMove(Message("it is not your move"))
         turn.play(self.state, self.seat, move, self.shown_with(move))
 
 

@@ -12,6 +12,7 @@ from tests.support.files import ROOT
 
 ROOMS = ("carats.protocol", "carats.server", "carats.client")
 IO = {"asyncio", "socket", "selectors", "ssl", "os", "pathlib", "subprocess", "threading", "time"}
+EXTRA = ("pettingzoo", "gymnasium", "numpy")
 CRYPTOGRAPHY = {"hashlib", "hmac", "secrets"}
 FOLDERS = ("carats", "protocol", "server", "client")
 # From the top down.
@@ -59,6 +60,9 @@ def allowed(folder, name):
 def test_each_folder_imports_only_what_it_may(folder):
     found = {(path.name, name) for path in sources(folder) for name in imports(path)}
     upward = {("__main__.py", "carats.client.cli.main")} if folder == "carats" else set()
+    found -= {
+        (file, name) for file, name in found if file == "pettingzoo.py" and name.startswith(EXTRA)
+    }
     assert found
     assert {(file, name) for file, name in found if not allowed(folder, name)} == upward
 

@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from random import Random
 
+from carats.dealing import Seed, seeded
+from carats.errors import CaratsError, unknown
+from carats.messages import Message
 from carats.strategies.traders import bluffer, expert, reader
 from carats.strategies.yardsticks import RandomBot, Steady
 from carats.view import Bot
@@ -21,3 +24,10 @@ LEVELS: dict[str, tuple[str, ...]] = {
     "normal": ("reader", "steady", "bluffer"),
     "hard": ("expert",),
 }
+
+
+def make(name: str, seed: Seed = None) -> Bot:
+    """A built-in bot for one seat of one game."""
+    if name not in BUILT_IN:
+        raise CaratsError(unknown(Message("unknown strategy"), name, BUILT_IN))
+    return BUILT_IN[name](seeded(seed))

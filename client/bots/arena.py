@@ -14,10 +14,9 @@ from random import Random
 from threading import Thread
 from typing import NamedTuple
 
-from carats import scoring
 from carats.client.bots.loader import Strategy
-from carats.dealer import LocalGame
 from carats.errors import CaratsError
+from carats.game import Game
 from carats.rules import Rules
 
 # Enough for a smooth progress bar, and for the cores to finish together.
@@ -75,7 +74,7 @@ class Tournament:
 
     def play(self, fixture: Fixture) -> list[Finish]:
         """All chance in a game follows from the seed and the fixture, wherever it is played."""
-        game = LocalGame(self.rules, self.seats, f"{self.seed} deal {fixture.deal}")
+        game = Game(self.seats, f"{self.seed} deal {fixture.deal}", self.rules)
         faults: list[list[str]] = [[] for _ in fixture.entrants]
         with ExitStack() as stack:
             bots = []
@@ -83,7 +82,7 @@ class Tournament:
                 random = Random(f"{self.seed} deal {fixture.deal} seat {seat} bot {entrant}")
                 bot = self.strategies[entrant].start(random, faults[seat].append)
                 bots.append(stack.enter_context(closing(bot)))
-            result = scoring.result(game.play_out(bots))
+            result = game.play_out(bots)
         return [
             Finish(
                 entrant,

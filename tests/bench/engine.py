@@ -1,12 +1,12 @@
-"""Random play, with a view and the legal moves for every decision, beside other Python engines."""
+"""Random play, with an observation and the legal moves each time, beside other Python engines."""
 
 import random
 import time
 from itertools import count
 from statistics import median
 
-from carats import Rules
-from carats.dealer import LocalGame
+from carats import Game
+from carats.encoding import Encoder
 from tests.bench.figures import Figure
 
 SECONDS = 0.3
@@ -14,13 +14,15 @@ TURNS = 9
 
 
 def carats():
-    rules, seeds = Rules(), count()
+    seeds, encoder = count(), Encoder(Game(4).state)
 
     def play():
-        game, decisions = LocalGame(rules, 4, next(seeds)), 0
-        while actors := game.state.actors:
-            game.play({seat: random.choice(game.view(seat).legal_moves) for seat in actors})
-            decisions += len(actors)
+        game, decisions = Game(4, next(seeds)), 0
+        while actors := game.actors:
+            view = game.view(actors[0])
+            encoder.observe(view)
+            game.play(view.seat, random.choice(view.legal_moves))
+            decisions += 1
         return decisions
 
     return play

@@ -8,6 +8,7 @@ from carats import (
     Bid,
     Claim,
     Decline,
+    Game,
     IllegalMove,
     Insure,
     Items,
@@ -22,7 +23,6 @@ from carats import (
     scoring,
 )
 from carats.bundles import every_bundle, within
-from carats.dealer import LocalGame
 from carats.items import GEMS, NOTHING, VALUATIONS
 from tests.game.setups import COMBINATIONS, house_rules, selling, total
 from tests.support.table import Curious
@@ -58,7 +58,7 @@ def accepts(view, move):
 
 
 def play_checking(rules, seats, seed, *, leavers=False):
-    random, game = Random(seed), LocalGame(rules, seats, seed)
+    random, game = Random(seed), Game(seats, seed, rules)
     items = total(game.state)
     for _ in range(400):
         state = game.state
@@ -79,7 +79,8 @@ def play_checking(rules, seats, seed, *, leavers=False):
             *candidates(view, random, 6),
         ):
             assert accepts(view, move) == (move in listed), move
-        game.play({seat: Curious(random).choose(view) for seat, view in views.items()})
+        for seat, view in views.items():
+            game.play(seat, Curious(random).choose(view))
     else:
         pytest.fail("the game did not end")
     assert len({*state.valuations, *state.spares}) == seats + len(state.spares)
@@ -115,7 +116,7 @@ def test_the_same_holds_when_players_leave():
 
 @pytest.mark.parametrize("seats", [3, 6])
 def test_every_bundle_is_listed_exactly_when_it_is_accepted(seats):
-    random, game = Random(seats), LocalGame(Rules(("insurance",)), seats, 5)
+    random, game = Random(seats), Game(seats, 5, Rules(("insurance",)))
     while game.state.actors:
         views = {seat: game.view(seat) for seat in game.state.actors}
         view = views[game.state.actors[0]]
@@ -123,7 +124,8 @@ def test_every_bundle_is_listed_exactly_when_it_is_accepted(seats):
             moves = candidates(view, random, len(every_bundle()))
             listed = set(view.legal_moves)
             assert {move for move in moves if accepts(view, move)} == listed
-        game.play({seat: Curious(random).choose(view) for seat, view in views.items()})
+        for seat, view in views.items():
+            game.play(seat, Curious(random).choose(view))
 
 
 def meets(number, lot, seats):

@@ -7,13 +7,12 @@ from dataclasses import asdict, replace
 
 import pytest
 
-from carats import Rules, View
-from carats.dealer import LocalGame
+from carats import Game, View
 
 
 @pytest.fixture
 def view():
-    game = LocalGame(Rules(), 4, 1)
+    game = Game(4, 1)
     return replace(game.view(game.state.actors[0]), peeked={2: -5})
 
 

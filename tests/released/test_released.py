@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from carats import Rules, rules_file
+from carats import Game, Rules, rules_file
 from carats import rules as rules_module
 from carats.client.bots import json_data
 from carats.client.cli import main
@@ -17,7 +17,6 @@ from carats.client.net.connection import Endpoint
 from carats.client.session.session import Session
 from carats.client.storage import folders
 from carats.client.storage.ticket import Ticket
-from carats.dealer import LocalGame
 from carats.protocol.table import lobby
 from carats.protocol.wire.entries import Signer
 from tests.support.peers import taken_back
@@ -69,7 +68,7 @@ def test_a_rules_file_means_the_same():
 def test_a_new_field_in_the_rules_changes_no_stored_or_spoken_byte(monkeypatch, capsys):
     def spoken(rules):
         opening = lobby.sign_opening(Signer(bytes(32)), "main", rules, 4, bytes(16))
-        return opening.raw, json_data.view_to_data(LocalGame(rules, 4, 1).view(0))
+        return opening.raw, json_data.view_to_data(Game(4, 1, rules).view(0))
 
     @dataclass(frozen=True)
     class LaterRules(Rules):

@@ -3,8 +3,7 @@
 import textwrap
 from random import Random
 
-from carats import Rules
-from carats.dealer import LocalGame
+from carats import Game, Rules
 from carats.rules import EXTENSIONS
 from carats.strategies import BUILT_IN
 
@@ -14,18 +13,19 @@ EVERYTHING = Rules(extensions=EXTENSIONS, spare_cards=True)
 def positions(rules, seats, seed, strategy="random", leavers=0):
     """The game before each of its steps, and once it is over."""
     random = Random(seed)
-    game, bot = LocalGame(rules, seats, seed), BUILT_IN[strategy](random)
+    game, bot = Game(seats, seed, rules), BUILT_IN[strategy](random)
     while game.state.actors:
         yield game
         if len(game.state.left) < leavers and random.random() < 0.06:
             game.leave(random.choice(game.state.in_play), resigned=random.random() < 0.5)
         else:
-            game.play({seat: bot.choose(game.view(seat)) for seat in game.state.actors})
+            for seat in game.state.actors:
+                game.play(seat, bot.choose(game.view(seat)))
     yield game
 
 
 def first_view():
-    game = LocalGame(Rules(), 4, 1)
+    game = Game(4, 1)
     return game.view(game.state.actors[0])
 
 

@@ -5,8 +5,7 @@ from random import Random
 
 import pytest
 
-from carats import Colour, IllegalMove, Phase, Rules
-from carats.dealer import LocalGame
+from carats import Colour, Game, IllegalMove, Phase, Rules
 from carats.items import VALUATIONS
 from carats.rules import EXTENSIONS
 from carats.strategies import BUILT_IN, deck_odds
@@ -81,14 +80,15 @@ def final_errors(opponent):
     """Square errors in the hidden colours: the expert's, the reader's, and a blind guess's."""
     wary = trusting = blind = 0
     for seed in range(8):
-        game = LocalGame(Rules(extensions=("ratings",)), 4, seed)
+        game = Game(4, seed, Rules(extensions=("ratings",)))
         bots = [BUILT_IN[opponent](Random(seat)) for seat in range(4)]
         while game.state.phase is not Phase.GRIDS:
-            game.play({seat: bots[seat].choose(game.view(seat)) for seat in game.state.actors})
+            for seat in game.state.actors:
+                game.play(seat, bots[seat].choose(game.view(seat)))
         view = game.view(0)
         for colour, odds in beliefs(view).items():
             if colour not in view.known:
-                truth = game.valuations[colour]
+                truth = game.view(colour).valuation
                 wary += (mean(odds) - truth) ** 2
                 trusting += (Outlook(view, READER).values[colour] - truth) ** 2
                 blind += truth**2

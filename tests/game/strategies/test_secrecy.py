@@ -6,9 +6,8 @@ from random import Random
 
 import pytest
 
-from carats import Phase
+from carats import Game, Phase
 from carats.client.bots import json_data
-from carats.dealer import LocalGame
 from carats.strategies import BUILT_IN, advice, reading
 from tests.game.strategies.games import EVERYTHING, positions
 
@@ -20,16 +19,16 @@ def with_other_secrets(game, seat, random):
     seen = {seat, *(target for who, target in state.peeks if who == seat)}
     seen |= {other for other in state.seats if state.valuations[other] is not None}
     seen |= set(range(seats, seats + len(state.spares)))
-    hidden = [value for place, value in enumerate(game.valuations) if place not in seen]
+    hidden = [value for place, value in enumerate(game._valuations) if place not in seen]
     random.shuffle(hidden)
-    twin.valuations = [
-        v if place in seen else hidden.pop() for place, v in enumerate(game.valuations)
+    twin._valuations = [
+        v if place in seen else hidden.pop() for place, v in enumerate(game._valuations)
     ]
-    cards = sorted(set(range(len(state.rules.deck))) - state.spent - set(game.hands[seat]))
+    cards = sorted(set(range(len(state.rules.deck))) - state.spent - set(game._hands[seat]))
     random.shuffle(cards)
-    twin.hands = [
+    twin._hands = [
         hand if other == seat else tuple(cards.pop() for _ in hand)
-        for other, hand in enumerate(game.hands)
+        for other, hand in enumerate(game._hands)
     ]
     return twin
 
@@ -39,7 +38,7 @@ def test_other_seats_secrets_never_change_a_view():
     for game in positions(EVERYTHING, 4, "random", leavers=1):
         for seat in game.state.seats:
             twin = with_other_secrets(game, seat, random)
-            changed += twin.valuations[:4] != game.valuations[:4]
+            changed += twin._valuations[:4] != game._valuations[:4]
             phases.add(game.state.phase)
             views = game.view(seat), twin.view(seat)
             assert pickle.dumps(views[0]) == pickle.dumps(views[1])
@@ -51,12 +50,13 @@ def test_other_seats_secrets_never_change_a_view():
 @pytest.mark.parametrize("strategy", BUILT_IN)
 def test_a_bot_learns_nothing_from_the_other_bots_in_its_process(strategy):
     """Between its moves, the other seats think about their own secrets: true ones, then false."""
-    game, random, asked = LocalGame(EVERYTHING, 3, 1), Random(1), []
+    game, random, asked = Game(3, 1, EVERYTHING), Random(1), []
     while game.state.actors:
         if 0 in game.state.actors:
             asked.append([copy(game), with_other_secrets(game, 0, random)])
-            asked[-1][0].hands = list(game.hands)
-        game.play({seat: random.choice(game.view(seat).legal_moves) for seat in game.state.actors})
+            asked[-1][0]._hands = game._hands
+        for seat in game.actors:
+            game.play(seat, random.choice(game.view(seat).legal_moves))
 
     def moves_in(world):
         """Seat 0's moves, with the same public game throughout and one world's secrets."""
@@ -69,7 +69,7 @@ def test_a_bot_learns_nothing_from_the_other_bots_in_its_process(strategy):
                     BUILT_IN[strategy](Random(3)).choose(view)
             yield BUILT_IN[strategy](Random(2)).choose(games[world].view(0))
 
-    assert sum(true.valuations[1:3] != false.valuations[1:3] for true, false in asked) > 5
+    assert sum(true._valuations[1:3] != false._valuations[1:3] for true, false in asked) > 5
     assert list(moves_in(0)) == list(moves_in(1))
 
 

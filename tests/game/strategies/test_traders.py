@@ -9,6 +9,7 @@ from carats import (
     Claim,
     Colour,
     Decline,
+    Game,
     Insure,
     Items,
     Peek,
@@ -19,9 +20,7 @@ from carats import (
     State,
     TakeOption,
     View,
-    scoring,
 )
-from carats.dealer import LocalGame
 from carats.events import Option
 from carats.items import GEMS
 from carats.state import Turn
@@ -42,7 +41,7 @@ def wins(hero, opponents, games):
     won = 0
     for seed in range(games):
         bots = [make(Random(seed * 9 + seat)) for seat, make in enumerate([hero, *opponents])]
-        won += 0 in scoring.result(LocalGame(Rules(), len(bots), seed).play_out(bots)).winners
+        won += 0 in Game(len(bots), seed).play_out(bots).winners
     return won / games
 
 

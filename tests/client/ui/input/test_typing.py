@@ -11,7 +11,6 @@ from carats.client.model.estimates import Estimates
 from carats.client.ui.input import completion, notation
 from carats.client.ui.input.notation import NotUnderstood
 from carats.client.ui.screen import pickers
-from carats.dealer import LocalGame
 from carats.rules import EXTENSIONS
 
 
@@ -20,11 +19,12 @@ def views(seats=6):
     """Every decision of two random games."""
     found = []
     for seed in range(2):
-        game, random = LocalGame(Rules(extensions=EXTENSIONS), seats, seed), Random(seed)
+        game, random = Game(seats, seed, Rules(extensions=EXTENSIONS)), Random(seed)
         while game.state.actors:
             step = {seat: game.view(seat) for seat in game.state.actors}
             found += step.values()
-            game.play({seat: random.choice(view.legal_moves) for seat, view in step.items()})
+            for seat, view in step.items():
+                game.play(seat, random.choice(view.legal_moves))
     return found
 
 

@@ -5,13 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from carats import Items, Phase, Rules
+from carats import Game, Items, Phase, Rules
 from carats.client.model.table_text import progress
 from carats.client.text import lines
 from carats.client.text.typeset import cells
 from carats.client.ui.input.actions import Page
 from carats.client.ui.screen.board import Board
-from carats.dealer import LocalGame
 from carats.narration import card_words, signed
 from carats.rules import EXTENSIONS, ROUNDS
 
@@ -56,12 +55,13 @@ async def test_six_players_and_all_extensions_fit_80_by_24(party, open_screens):
 
 
 def test_a_seat_that_has_left_has_no_sales_in_the_count():
-    game, titles = LocalGame(Rules(), 4, seed=1), {}
+    game, titles = Game(4, 1), {}
     assert str(progress(game.state)).startswith("Morning, sale 1 of 12:")
     game.leave((game.state.first_seller + 1) % 4, resigned=True)
     while game.state.actors:
         titles[str(progress(game.state)).partition(":")[0]] = None
-        game.play({seat: game.view(seat).legal_moves[0] for seat in game.state.actors})
+        for seat in game.state.actors:
+            game.play(seat, game.view(seat).legal_moves[0])
     assert list(titles) == [f"{ROUNDS[n // 3].title()}, sale {n + 1} of 9" for n in range(9)]
 
 

@@ -1,0 +1,149 @@
+"""The secret cards of a local game: shuffled, fitted to a view, or arranged for a test."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from random import Random, getrandbits
+from typing import NamedTuple
+
+from carats.errors import CaratsError
+from carats.events import HandShown, LotOffered, RoundBegan
+from carats.items import COLOURS, VALUATIONS, Amount, Items
+from carats.messages import Message, Plural, joined
+from carats.rules import HAND_SIZE, ROUNDS
+from carats.state import STARTING_ITEMS, State
+from carats.view import View
+
+Seed = int | str | None
+Hands = tuple[tuple[int, ...], ...]
+
+
+class Deal(NamedTuple):
+    valuations: Sequence[int]  # One for each seat, and then a spare card for each round.
+    hands: Hands  # The cards still unplayed.
+
+
+def seeded(seed: Seed) -> Random:
+    """With no seed, it follows the `random` module, which the arena seeds for each bot."""
+    return Random(getrandbits(64) if seed is None else seed)
+
+
+def shuffled(state: State, random: Random) -> Deal:
+    """The arena's results for a seed depend on just these draws, so they never change."""
+    seats = len(state.seats)
+    valuations = random.sample(VALUATIONS, len(VALUATIONS))
+    cards = random.sample(range(len(state.rules.deck)), seats * HAND_SIZE)
+    return Deal(valuations, tuple(tuple(sorted(cards[seat::seats])) for seat in state.seats))
+
+
+def fitting(view: View, random: Random) -> Deal:
+    """Each deal that the view's seat cannot rule out is equally likely."""
+    state = view.state
+    valuations = {seat: value for seat, value in enumerate(state.valuations) if value is not None}
+    valuations |= {**view.peeked, view.seat: view.valuation}
+    valuations |= dict(enumerate(state.spares, len(state.seats)))
+
+    # An arranged game may begin in a later round, with smaller hands.
+    begun = next((event.round for event in state.history if isinstance(event, RoundBegan)), 0)
+    sizes, hands = [HAND_SIZE - begun] * len(state.seats), {}
+    for event in state.history:
+        if isinstance(event, LotOffered):
+            sizes[event.seat] -= 1
+        elif isinstance(event, HandShown):
+            hands[event.seat] = tuple(card for card in event.cards if card not in state.spent)
+    hands[view.seat] = view.hand
+    return _completed(state, valuations, hands, sizes, random)
+
+
+def arranged(
+    state: State,
+    valuations: Mapping[int, int],
+    hands: Mapping[int, Sequence[int]],
+    holdings: Mapping[int, Items],
+    random: Random,
+) -> tuple[State, Deal]:
+    """Check what a test asks for, and fill in the rest, as of the start of `state.round`."""
+    seats, deck, size = len(state.seats), range(len(state.rules.deck)), HAND_SIZE - state.round
+    for seat in (state.first_seller, *valuations, *hands, *holdings):
+        if seat not in state.seats:
+            raise no_such_seat(state, seat)
+    _check_among(Message("round"), [state.round], range(len(ROUNDS)))
+    _check_among(Message("valuation"), valuations.values(), VALUATIONS)
+    _check_among(Message("card"), [card for hand in hands.values() for card in hand], deck)
+    if any(len(hand) > size for hand in hands.values()):
+        raise CaratsError(
+            Plural(
+                "a hand has {count} card in that round",
+                "a hand has {count} cards in that round",
+                size,
+            )
+        )
+    deal = _completed(state, valuations, hands, [size] * seats, random)
+    undealt = [card for card in deck if not any(card in hand for hand in deal.hands)]
+    state = _with_holdings(state, holdings)._replace(
+        spent=frozenset(random.sample(undealt, seats * state.round)),
+        spares=tuple(deal.valuations[seats:][: state.round]) if state.rules.spare_cards else (),
+    )
+    return state, deal
+
+
+def no_such_seat(state: State, seat: object) -> CaratsError:
+    last = state.seats[-1]
+    return CaratsError(Message("seats are 0 to {last}, not {seat!r}", last=last, seat=seat))
+
+
+def _completed(
+    state: State,
+    valuations: Mapping[int, int],
+    hands: Mapping[int, Sequence[int]],
+    hand_sizes: Sequence[int],
+    random: Random,
+) -> Deal:
+    """A deal with these cards in these places, and a shuffle of the others in the rest."""
+    values = [value for value in VALUATIONS if value not in valuations.values()]
+    placed = state.spent.union(*hands.values())
+    cards = [card for card in range(len(state.rules.deck)) if card not in placed]
+    random.shuffle(values)
+    random.shuffle(cards)
+    places = range(len(state.seats) + len(ROUNDS))
+    filled = [list(hands.get(seat, ())) for seat in state.seats]
+    for hand, size in zip(filled, hand_sizes, strict=True):
+        hand += [cards.pop() for _ in range(size - len(hand))]
+    return Deal(
+        [valuations[place] if place in valuations else values.pop() for place in places],
+        tuple(tuple(sorted(hand)) for hand in filled),
+    )
+
+
+def _check_among(kind: Message, given: Collection[int], choices: Iterable[int]) -> None:
+    choices = list(choices)
+    for value in given:
+        if value not in choices:
+            raise CaratsError(
+                Message(
+                    "there is no {kind} {value!r}; choose from {choices}",
+                    kind=kind,
+                    value=value,
+                    choices=joined(", ", choices),
+                )
+            )
+        if list(given).count(value) > 1:
+            raise CaratsError(Message("{kind} {value} is given twice", kind=kind, value=value))
+
+
+def _with_holdings(state: State, holdings: Mapping[int, Items]) -> State:
+    """Other seats keep their starting items as far as the box allows; the bag has the rest."""
+    others = len(state.seats) - len(holdings)
+    share, bag = [], []
+    for colour in COLOURS:
+        counts = [held[colour] for held in holdings.values()]
+        in_box = state.bank[colour] * (len(state.seats) + 1)
+        if (left := in_box - sum(counts)) < 0 or any(count < 0 for count in counts):
+            raise CaratsError(
+                Message(
+                    "holdings cannot be negative, or come to more than this table's {most}",
+                    most=Amount(in_box, colour),
+                )
+            )
+        share.append(min(STARTING_ITEMS, left // others) if others else 0)
+        bag.append(left - others * share[-1])
+    everyone = tuple(holdings.get(seat, Items(*share)) for seat in state.seats)
+    return state._replace(holdings=everyone, bank=Items(*bag))

@@ -1,0 +1,173 @@
+"""A whole game in one process, with seeded chance and no cryptography. See docs/simulator.md."""
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import replace
+from random import Random
+from typing import Self
+
+from carats import dealing, legal, scoring, turn
+from carats.dealing import Seed
+from carats.errors import IllegalMove
+from carats.items import GEMS, Items
+from carats.messages import Message
+from carats.moves import Bid, Move, Offer
+from carats.rules import Rules, read_extensions
+from carats.scoring import Result
+from carats.state import TOSSES, Phase, State, replaced
+from carats.view import Bot, View
+
+
+class Game:
+    """It knows every card and makes every toss, so it waits for a decision or is over."""
+
+    _state: State
+    _actors: tuple[int, ...]
+    _sealed: dict[int, Move]
+
+    def __init__(self, seats: int, seed: Seed = None, rules: Rules | None = None) -> None:
+        state, random = _new_state(seats, rules), dealing.seeded(seed)
+        self._start(state, dealing.shuffled(state, random), random)
+
+    @classmethod
+    def sample(cls, view: View, seed: Seed = None) -> Self:
+        """A game in which the view's seat sees just this view. All else is dealt afresh."""
+        game, random = cls.__new__(cls), dealing.seeded(seed)
+        game._start(view.state, dealing.fitting(view, random), random)
+        if view.sealed is not None:
+            game.play(view.seat, view.sealed)
+        return game
+
+    @classmethod
+    def arrange(
+        cls,
+        seats: int,
+        seed: Seed = None,
+        rules: Rules | None = None,
+        *,
+        round: int = 0,
+        seller: int = 0,
+        valuations: Mapping[int, int] | None = None,
+        hands: Mapping[int, Sequence[int]] | None = None,
+        holdings: Mapping[int, Items] | None = None,
+    ) -> Self:
+        """A game in which `seller` opens `round`. What is not given, by seat, is dealt."""
+        game, random = cls.__new__(cls), dealing.seeded(seed)
+        state = _new_state(seats, rules)._replace(first_seller=seller, round=round)
+        state, deal = dealing.arranged(state, valuations or {}, hands or {}, holdings or {}, random)
+        game._start(turn.begin_round(state, round), deal, random)
+        return game
+
+    def _start(self, state: State, deal: dealing.Deal, random: Random) -> None:
+        self._valuations, self._hands = deal
+        self._random, self._seats = random, state.seats
+        self._advance(state)
+
+    @property
+    def state(self) -> State:
+        """What the whole table has seen, which leaves out sealed choices until all are in."""
+        return self._state
+
+    @property
+    def actors(self) -> tuple[int, ...]:
+        """The seats that have yet to move. There are several while choices are sealed."""
+        return self._actors
+
+    @property
+    def is_over(self) -> bool:
+        return self._state.phase is Phase.OVER
+
+    @property
+    def result(self) -> Result:
+        """The final result; or before the end, what it would be if every card were turned up."""
+        return scoring.result(turn.show(self._state, {s: self._valuations[s] for s in self._seats}))
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        return self.result.scores
+
+    def view(self, seat: int) -> View:
+        state, valuations = self._state, self._valuations
+        if seat not in self._seats:
+            raise dealing.no_such_seat(state, seat)
+        peeked = {target: valuations[target] for who, target in state.peeks if who == seat}
+        return View(
+            state, seat, valuations[seat], self._hands[seat], peeked, self._sealed.get(seat)
+        )
+
+    def play(self, seat: int, move: Move) -> None:
+        """Make one actor's move, or raise `IllegalMove` and change nothing."""
+        state = self._state
+        if seat not in self._actors:
+            raise IllegalMove(
+                Message("it is not your move") if state.actors else Message("the game is over")
+            )
+        if len(state.actors) > 1:
+            self._seal(seat, move)
+        elif isinstance(move, Offer):
+            hand = self._hands[seat]
+            state = turn.play(state, seat, move, legal.shown_with(state, hand, move))
+            self._hands = replaced(self._hands, seat, tuple(c for c in hand if c != move.card))
+            self._advance(state)
+        else:
+            self._advance(turn.play(state, seat, move))
+
+    def play_out(self, bots: Sequence[Bot]) -> Result:
+        """Have a bot for each seat finish the game, and tell those that have `on_result`."""
+        if len(bots) != len(self._seats):
+            raise ValueError(f"give a bot for each of {len(self._seats)} seats, not {len(bots)}")
+        while self._actors:
+            seat = self._actors[0]
+            self.play(seat, bots[seat].choose(self.view(seat)))
+        result = self.result
+        for seat, bot in enumerate(bots):
+            if on_result := getattr(bot, "on_result", None):
+                on_result(self.view(seat), result)
+        return result
+
+    def leave(self, seat: int, *, resigned: bool) -> None:
+        """Take a seat out of play, as at a network table. Sealed choices are asked for again."""
+        self._advance(turn.leave(self._state, {seat: self._valuations[seat] if resigned else None}))
+
+    def copy(self) -> Self:
+        """An independent game with the same cards, and the same tosses to come."""
+        twin = type(self).__new__(type(self))
+        vars(twin).update(vars(self), _random=copy(self._random), _sealed=dict(self._sealed))
+        return twin
+
+    __copy__ = copy
+
+    def _seal(self, seat: int, move: Move) -> None:
+        state = self._state
+        if state.phase is Phase.SEALED_BIDS and isinstance(move, Bid):
+            legal.check_bid(state, seat, move.items)  # Far quicker than trying the move.
+        else:
+            turn.play(state, seat, move)
+        self._sealed[seat] = move
+        self._actors = tuple(actor for actor in self._actors if actor != seat)
+        if not self._actors:
+            for actor in state.actors:
+                state = turn.play(state, actor, self._sealed[actor])
+            self._advance(state)
+
+    def _advance(self, state: State) -> None:
+        """Go on from `state`, through tosses and secret cards, to the next decision or the end."""
+        while not state.actors and state.phase is not Phase.OVER:
+            if state.phase in TOSSES:
+                state = turn.toss(state, self._random.randrange)
+            elif state.phase is Phase.SPARE:
+                state = turn.turn_spare(state, self._valuations[len(state.seats) + state.round])
+            elif state.phase is Phase.PEEK:
+                state = turn.answer_peek(state)
+            else:
+                seen = [target for who, target in state.peeks if who not in state.left]
+                state = turn.show(state, {s: self._valuations[s] for s in (*state.in_play, *seen)})
+        self._state, self._actors, self._sealed = state, state.actors, {}
+
+
+def _new_state(seats: int, rules: Rules | None) -> State:
+    rules = rules or Rules()
+    if rules.extensions:  # Which a caller may have misspelt, or given as "all".
+        rules = replace(rules, extensions=read_extensions("extensions", rules.extensions))
+    rules.check_for(seats)
+    return State.new(rules, [str(colour).title() for colour in GEMS[:seats]], GEMS[:seats])
