@@ -40,6 +40,8 @@ def fitting(view: View, random: Random) -> Deal:
     valuations = {seat: value for seat, value in enumerate(state.valuations) if value is not None}
     valuations |= {**view.peeked, view.seat: view.valuation}
     valuations |= dict(enumerate(state.spares, len(state.seats)))
+    if not state.redrawn:  # A card that is redrawn may be one that a dropped seat really had.
+        _check_among(Message("valuation"), valuations.values(), VALUATIONS)
 
     # An arranged game may begin in a later round, with smaller hands.
     begun = next((event.round for event in state.history if isinstance(event, RoundBegan)), 0)

@@ -10,20 +10,28 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from itertools import count, islice, permutations
+from pathlib import Path
 from random import Random
 from threading import Thread
 from typing import NamedTuple
 
+from carats.client.bots import arena_records
+from carats.client.bots.arena_records import Entrant, Record, Step
+from carats.client.bots.guard import GuardedBot
 from carats.client.bots.loader import Strategy
 from carats.errors import CaratsError
 from carats.game import Game
+from carats.moves import Move
 from carats.rules import Rules
+from carats.scoring import Result
+from carats.view import View
 
 # Enough for a smooth progress bar, and for the cores to finish together.
 _BATCHES_A_JOB = 100
 
 
 class Fixture(NamedTuple):
+    number: int  # From 1.
     deal: int
     entrants: tuple[int, ...]  # In seat order, as indexes into `Tournament.strategies`.
 
@@ -36,6 +44,7 @@ class Finish(NamedTuple):
     winners: int  # How many shared the win, or 0 if the entrant was not one of them.
     score: int
     faults: tuple[str, ...]
+    game: int = 0  # The fixture's number.
 
 
 @dataclass(frozen=True)
@@ -45,11 +54,13 @@ class Tournament:
     seats: int
     games: int
     seed: int
+    folder: Path | None = None  # Where each game is saved.
+    file_suffix: str = ""
 
     def fixtures(self) -> list[Fixture]:
         """Each deal is played once for each rotation of its table, so that its luck cancels."""
         rotations = (
-            Fixture(deal, table[turned:] + table[:turned])
+            Fixture(deal * self.seats + turned + 1, deal, table[turned:] + table[:turned])
             for deal, table in zip(count(), self._tables())
             for turned in range(self.seats)
         )
@@ -72,27 +83,53 @@ class Tournament:
             random.shuffle(table)
             yield tuple(table)
 
-    def play(self, fixture: Fixture) -> list[Finish]:
+    def play(self, fixture: Fixture) -> tuple[Record, Result]:
         """All chance in a game follows from the seed and the fixture, wherever it is played."""
-        game = Game(self.seats, f"{self.seed} deal {fixture.deal}", self.rules)
-        faults: list[list[str]] = [[] for _ in fixture.entrants]
+        seed, entrants, bots = f"{self.seed} deal {fixture.deal}", [], []
+        steps: list[Step] = []
         with ExitStack() as stack:
-            bots = []
-            for seat, entrant in enumerate(fixture.entrants):
-                random = Random(f"{self.seed} deal {fixture.deal} seat {seat} bot {entrant}")
-                bot = self.strategies[entrant].start(random, faults[seat].append)
-                bots.append(stack.enter_context(closing(bot)))
-            result = game.play_out(bots)
+            for seat, index in enumerate(fixture.entrants):
+                strategy = self.strategies[index]
+                entrants.append(Entrant(strategy.name, f"{seed} seat {seat} bot {index}"))
+                bot = strategy.start(Random(entrants[seat].seed), lambda reason: None)
+                bots.append(_Recorder(stack.enter_context(closing(bot)), steps))
+            result = Game(self.seats, seed, self.rules).play_out(bots)
+        record = Record(self.rules, seed, tuple(entrants), tuple(steps), result.scores)
+        if self.folder:
+            name = f"game-{fixture.number}{self.file_suffix}.json"
+            arena_records.write(record, self.folder / name)
+        return record, result
+
+    def finishes(self, fixture: Fixture) -> list[Finish]:
+        record, result = self.play(fixture)
         return [
             Finish(
                 entrant,
                 fixture.deal,
                 len(result.winners) if seat in result.winners else 0,
                 result.scores[seat],
-                tuple(faults[seat]),
+                tuple(str(step.fault) for step in record.steps if step.fault and step.seat == seat),
+                fixture.number,
             )
             for seat, entrant in enumerate(fixture.entrants)
         ]
+
+
+class _Recorder(NamedTuple):
+    """A bot that adds what it does to a game's steps."""
+
+    bot: GuardedBot
+    steps: list[Step]
+
+    def choose(self, view: View) -> Move:
+        move = self.bot.choose(view)
+        self.steps.append(Step(view.seat, move, self.bot.fault))
+        return move
+
+    def on_result(self, view: View, result: Result) -> None:
+        self.bot.on_result(view, result)
+        if self.bot.fault:
+            self.steps.append(Step(view.seat, None, self.bot.fault))
 
 
 def play_all(tournament: Tournament, jobs: int) -> Generator[list[Finish], None, None]:
@@ -100,7 +137,7 @@ def play_all(tournament: Tournament, jobs: int) -> Generator[list[Finish], None,
     fixtures = tournament.fixtures()
     jobs = min(jobs, len(fixtures))
     if jobs == 1:
-        yield from map(tournament.play, fixtures)
+        yield from map(tournament.finishes, fixtures)
         return
     size = max(1, len(fixtures) // (jobs * _BATCHES_A_JOB))
     # A forked worker would inherit the lifeline, and so keep itself alive.
@@ -124,7 +161,7 @@ def play_all(tournament: Tournament, jobs: int) -> Generator[list[Finish], None,
 
 
 def _play_batch(tournament: Tournament, fixtures: Sequence[Fixture]) -> list[list[Finish]]:
-    return [tournament.play(fixture) for fixture in fixtures]
+    return [tournament.finishes(fixture) for fixture in fixtures]
 
 
 def _start_worker(wait_for_parent: Callable[[], object]) -> None:

@@ -1,23 +1,22 @@
 """An author's bot, in a process of its own: Carats' side of the JSON-lines protocol."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from random import Random
 from threading import Lock
 from typing import Any
 
 from carats.client.bots import json_data
 from carats.client.bots.child_process import Breakdown, LineProcess, Silence
+from carats.client.bots.faults import Fault
 from carats.moves import Move
+from carats.scoring import Result
 from carats.view import View
 
 START_SECONDS = 20.0
 # Starts in one game. Without a limit, a bot that always hangs would hold up every move.
 LIVES = 3
-
-
-class Fault(Exception):
-    """The bot gave no move. The message says what it did instead."""
 
 
 class Program:
@@ -33,23 +32,25 @@ class Program:
         self._lock = Lock()
         self._lives = LIVES
         self._asked = 0
-        self._wants_legal_moves = True
+        self._wants_legal_moves, self._wants_result = True, False
         self._untold: list[bytes] = []
 
     def choose(self, view: View) -> Move:
-        try:
-            answer = self._ask(self._process or self.greet(), view)
-        except Breakdown as breakdown:
-            self._stop(gently=False)
-            raise Fault(str(breakdown)) from None
-        if "error" in answer:
-            raise Fault(str(answer["error"]))
-        try:
-            return json_data.move_from_data(answer.get("move"))
-        except json_data.BadBotData as error:
-            raise Fault(f"gave a malformed move: {error}") from None
+        with self._stopping_if_broken():
+            process = self._process or self.start()
+            question: dict[str, Any] = {"view": json_data.view_to_data(view)}
+            if self._wants_legal_moves:
+                question["legal_moves"] = [json_data.to_data(move) for move in view.legal_moves]
+            return json_data.chosen_move(self._ask(process, "choose", question).get("move"))
 
-    def greet(self) -> LineProcess:
+    def on_result(self, view: View, result: Result) -> None:
+        """The answer is awaited, so that a bot has time to store what it has learnt."""
+        if self._wants_result and (process := self._process):
+            news = {"view": json_data.view_to_data(view), **json_data.result_to_data(result)}
+            with self._stopping_if_broken():
+                self._ask(process, "result", news)
+
+    def start(self) -> LineProcess:
         """Start the process and agree on the version."""
         with self._lock:
             if not self._lives:
@@ -64,11 +65,12 @@ class Program:
         if answer.get("version") != json_data.VERSION or "type" in answer:
             raise Breakdown(f'must answer hello with {{"version": {json_data.VERSION}}}')
         self._wants_legal_moves = answer.get("legal_moves") is not False
+        self._wants_result = answer.get("result") is True
         while self._untold:
             process.send(self._untold.pop(0))
         return process
 
-    def tell(self, reason: str) -> None:
+    def on_fault(self, reason: str) -> None:
         line = json_data.line({"type": "fault", "reason": reason})
         if process := self._process:
             process.send(line)
@@ -78,15 +80,22 @@ class Program:
     def close(self) -> None:
         self._stop(gently=True, for_good=True)
 
-    def _ask(self, process: LineProcess, view: View) -> dict[str, Any]:
+    @contextmanager
+    def _stopping_if_broken(self) -> Iterator[None]:
+        try:
+            yield
+        except Breakdown as breakdown:
+            self._stop(gently=False)
+            raise Fault(str(breakdown)) from None
+
+    def _ask(self, process: LineProcess, kind: str, question: dict[str, Any]) -> dict[str, Any]:
         self._asked += 1
-        request = {"type": "choose", "id": self._asked, "view": json_data.view_to_data(view)}
-        if self._wants_legal_moves:
-            request["legal_moves"] = [json_data.to_data(move) for move in view.legal_moves]
-        process.send(json_data.line(request))
+        process.send(json_data.line({"type": kind, "id": self._asked, **question}))
         answer = self._answer(process, self._move_seconds)
         if answer.get("id") != self._asked:
             raise Breakdown(f'answered without the "id" of the question, {self._asked}')
+        if "error" in answer:
+            raise Fault(str(answer["error"]), str(answer.get("traceback") or ""))
         return answer
 
     def _answer(self, process: LineProcess, seconds: float) -> dict[str, Any]:

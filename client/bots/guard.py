@@ -1,15 +1,16 @@
 """A bot that always moves: a fault is counted and explained, and the table goes on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from random import Random
+from traceback import format_exc
 
-from carats.client.bots.external_bot import Fault, Program
+from carats.client.bots.faults import Fault
 from carats.errors import IllegalMove
 from carats.moves import Move
+from carats.scoring import Result
 from carats.strategies.yardsticks import Steady
 from carats.view import Bot, View
-
-_MAX_REASON = 400
 
 
 class GuardedBot:
@@ -18,38 +19,46 @@ class GuardedBot:
         self._stand_in = Steady(random)
         self._closed = False
         self.faults = 0
+        self.fault: Fault | None = None  # That of the latest call, if it had one.
 
     def choose(self, view: View) -> Move:
         """Block until there is a legal move: the bot's own, or else the one `steady` would play."""
-        try:
+        with self._counting_faults():
             move = self._bot.choose(view)
-            view.check(move)
-        except IllegalMove as error:
-            self._count(f"chose an illegal move: {error}")
-        except Fault as fault:
-            self._count(str(fault))
-        except Exception as error:  # Not even a slip in a built-in bot may stop a table.
-            self._count(f"raised {type(error).__name__}: {error}")
-        else:
+            try:
+                view.check(move)
+            except IllegalMove as error:
+                raise Fault(f"chose an illegal move: {error}", repr(move)) from None
             return move
         return self._stand_in.choose(view)
+
+    def on_result(self, view: View, result: Result) -> None:
+        with self._counting_faults():
+            self._call_if_defined("on_result", view, result)
 
     def close(self) -> None:
         """End the bot's process, if it has one. Any thread may call this, any number of times."""
         self._closed = True
-        if isinstance(self._bot, Program):
-            self._bot.close()
+        self._call_if_defined("close")
 
-    def _count(self, reason: str) -> None:
+    @contextmanager
+    def _counting_faults(self) -> Iterator[None]:
+        self.fault = None
+        try:
+            yield
+        except Fault as fault:
+            self._count(fault)
+        except Exception as error:  # Not even a slip in a built-in bot may stop a table.
+            self._count(Fault(f"raised {type(error).__name__}: {error}", format_exc()))
+
+    def _count(self, fault: Fault) -> None:
         if self._closed:
             return  # Being cut off in mid-thought is not the bot's fault.
         self.faults += 1
-        reason = printable(reason)
-        if isinstance(self._bot, Program):
-            self._bot.tell(reason)
-        self._report(reason)
+        self.fault = fault
+        self._call_if_defined("on_fault", str(fault))
+        self._report(str(fault))
 
-
-def printable(text: str) -> str:
-    """A bot's words as one short line that cannot rewrite a terminal."""
-    return "".join(c if c.isprintable() else " " for c in text[:_MAX_REASON])
+    def _call_if_defined(self, name: str, *arguments: object) -> None:
+        if method := getattr(self._bot, name, None):
+            method(*arguments)

@@ -4,12 +4,14 @@ import json
 from typing import Any
 
 from carats import events, moves
+from carats.client.bots.faults import Fault
 from carats.errors import CaratsError, unknown
 from carats.events import Event, Option
 from carats.items import COLOURS, GOLD, Colour, Items
 from carats.messages import Message
 from carats.moves import Move
 from carats.rules import Rules, to_wire
+from carats.scoring import Result
 from carats.state import Phase, State, Turn
 from carats.view import View
 
@@ -58,6 +60,7 @@ _EVENTS: dict[str, tuple[type, str]] = {
 }
 _OPTION_KEYS = "colour buy gems price"
 _TURN_KEYS = "seller option insured peeked card lot bids claims"
+_RESULT_KEYS = "scores ranks bonuses winners"
 _STATE_KEYS = (
     "rules names colours holdings bank valuations insurance grids first_seller round "
     "spent spares peeks left redrawn turn phase actors"
@@ -90,6 +93,10 @@ def view_to_data(view: View) -> dict[str, Any]:
         "known": {str(colour): value for colour, value in view.known.items()},
         "state": {**public, "history": [to_data(event) for event in state.history]},
     }
+
+
+def result_to_data(result: Result) -> dict[str, Any]:
+    return _members(result, _RESULT_KEYS)
 
 
 def _plain(value: object) -> Any:
@@ -126,6 +133,13 @@ def move_from_data(data: object) -> Move:
         raise BadBotData(f"a move of type {name} has the keys {', '.join(['type', *wanted])}")
     move: Move = kind(*(_read_move_field(key, data[key]) for key in wanted))
     return move
+
+
+def chosen_move(data: object) -> Move:
+    try:
+        return move_from_data(data)
+    except BadBotData as error:
+        raise Fault(f"gave a malformed move: {error}") from None
 
 
 def _read_move_field(key: str, value: object) -> object:

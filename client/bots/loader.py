@@ -1,20 +1,27 @@
 """From what follows `--strategy` to something that can take a seat."""
 
+import re
 import sys
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from random import Random
 
 import carats
 from carats.client.bots.child_process import Breakdown
 from carats.client.bots.external_bot import Program
-from carats.client.bots.guard import GuardedBot, printable
+from carats.client.bots.faults import Fault, printable
+from carats.client.bots.guard import GuardedBot
+from carats.client.bots.in_process_bot import InProcessBot
+from carats.client.bots.python_bot import ClassSpec
 from carats.client.storage import paths
 from carats.errors import CaratsError, unknown
 from carats.messages import Message
 from carats.server.system import shell
 from carats.strategies import BUILT_IN
+from carats.view import Bot
 
 MOVE_SECONDS = 5.0
 
@@ -23,44 +30,44 @@ _BOOTSTRAP = (
     "import runpy, sys; sys.path.append(sys.argv.pop(1)); "
     "runpy.run_module('carats.client.bots.python_runner', run_name='__main__', alter_sys=True)"
 )
+_CLASS_SPEC = re.compile(r"(?P<file>.+?):(?P<name>\w+)(?P<parameters>(,\s*\w+=.*)?)", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Strategy:
     name: str  # As it was typed.
-    command: tuple[str, ...] = ()  # Empty for a built-in, which runs in this process.
-    move_seconds: float = MOVE_SECONDS
+    make: Callable[[Random], Bot]
 
     def start(self, random: Random, report: Callable[[str], None]) -> GuardedBot:
         """A bot for one seat of one game. `report` gets the reason for each fault."""
-        if self.command:
-            return GuardedBot(self.program(random), random, report)
-        return GuardedBot(BUILT_IN[self.name](random), random, report)
-
-    def program(self, random: Random) -> Program:
-        return Program(
-            self.command, random, self.move_seconds, may_buffer=self.name.startswith("exec:")
-        )
+        return GuardedBot(self.make(random), random, report)
 
 
-def load(spec: str, move_seconds: float = MOVE_SECONDS) -> Strategy:
+def load(spec: str, move_seconds: float = MOVE_SECONDS, *, in_process: bool = False) -> Strategy:
     """Read a built-in name, `FILE.py:Class` or `exec:COMMAND`, and see that the bot starts."""
     if spec in BUILT_IN:
-        return Strategy(spec)
-    if not spec.startswith("exec:") and ".py" not in spec.lower():
+        return Strategy(spec, partial(_built_in, spec))
+    is_program = spec.startswith("exec:")
+    if not is_program and ".py" not in spec.lower():
         problem = unknown(Message("unknown strategy"), spec, BUILT_IN)
         raise CaratsError(f"{problem}, FILE.py:Class or exec:COMMAND")
+    make: Callable[[Random], Program | InProcessBot]
     try:
-        command = _exec_command(spec) if spec.startswith("exec:") else _python_command(spec)
-        strategy = Strategy(spec, command, move_seconds)
-        trial = strategy.program(Random(0))
-        try:
-            trial.greet()
-        finally:
-            trial.close()
-    except (Breakdown, ValueError, OSError) as error:
+        if in_process and not is_program:
+            make = partial(InProcessBot, _class_spec(spec))
+        else:
+            command = _exec_command(spec) if is_program else _python_command(_class_spec(spec))
+            make = partial(Program, command, move_seconds=move_seconds, may_buffer=is_program)
+        with closing(make(Random(0))) as trial:
+            trial.start()
+    except (Breakdown, Fault, ValueError, OSError) as error:
         raise CaratsError(f"cannot load {printable(spec)}: {printable(str(error))}") from None
-    return strategy
+    return Strategy(spec, make)
+
+
+def _built_in(name: str, random: Random) -> Bot:
+    """By name, so that a `Strategy` can be pickled for the arena's workers."""
+    return BUILT_IN[name](random)
 
 
 def _exec_command(spec: str) -> tuple[str, ...]:
@@ -71,13 +78,19 @@ def _exec_command(spec: str) -> tuple[str, ...]:
     return tuple(str(paths.read(word)) if word.startswith("~/") else word for word in words)
 
 
-def _python_command(spec: str) -> tuple[str, ...]:
-    file, _, name = spec.rpartition(":")
-    path = paths.read(file).absolute()
-    if not path.name.lower().endswith(".py") or not name.isidentifier():
-        raise ValueError("name the file and then the class, as in my_bot.py:MyBot")
+def _class_spec(spec: str) -> ClassSpec:
+    parts = _CLASS_SPEC.fullmatch(spec)
+    path = paths.read(parts["file"] if parts else "").absolute()
+    if not parts or not path.name.lower().endswith(".py") or not parts["name"].isidentifier():
+        raise ValueError(
+            "name the file and then the class, as in my_bot.py:MyBot or my_bot.py:MyBot,depth=2"
+        )
     if not path.is_file():
         raise ValueError(f"there is no file {path}")
+    return ClassSpec(path, parts["name"], parts["parameters"])
+
+
+def _python_command(spec: ClassSpec) -> tuple[str, ...]:
     # -P keeps the working folder, where an author may have a random.py, off the import path.
     home = Path(carats.__file__).parents[1]
-    return (sys.executable, "-P", "-c", _BOOTSTRAP, str(home), str(path), name)
+    return (sys.executable, "-P", "-c", _BOOTSTRAP, str(home), *map(str, spec))

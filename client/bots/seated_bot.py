@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from math import inf
 from pathlib import Path
 
+from carats import scoring
 from carats.client.bots.guard import GuardedBot
 from carats.client.bots.loader import Strategy
 from carats.client.bots.lobby_conduct import BotLobby
@@ -20,6 +21,7 @@ from carats.messages import Message, Text, sentences
 from carats.protocol.seat.seat import Seat
 from carats.protocol.table.referee import Status
 from carats.protocol.table.votes import KEEP, Motion
+from carats.state import Phase
 
 DEFAULT_PATIENCE = 120.0
 _SEED_GRACE_SECONDS = 10.0  # A seat that is connected may still be checking the deal.
@@ -101,6 +103,8 @@ class _SeatedBot:
         try:
             while not session.over and await self._attend(bot):
                 pass
+            if (view := session.seat and session.seat.view()) and view.state.phase is Phase.OVER:
+                await asyncio.to_thread(bot.on_result, view, scoring.result(view.state))
         finally:
             bot.close()
 

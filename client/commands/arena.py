@@ -3,38 +3,39 @@ rotated, so that luck cancels. Three to six strategies take a seat each; if ther
 --players, they take turns at balanced tables. Example: carats arena expert steady steady steady"""
 
 import argparse
-import json
-import shutil
 import signal
 import sys
-from collections import defaultdict
 from contextlib import closing
+from dataclasses import replace
 from math import ceil
+from pathlib import Path
+from typing import NoReturn
 
-from carats.client.bots import arena, loader
+from carats.client.bots import arena, arena_output, arena_records, arena_replay, loader
+from carats.client.bots.arena_output import Progress, Row
 from carats.client.bots.arena_standings import Standing
-from carats.client.bots.guard import printable
 from carats.client.commands import table_options
-from carats.client.storage import paths
-from carats.client.text.typeset import cells
 from carats.errors import CaratsError
 from carats.rules import SEAT_COUNTS
-from carats.server.system import processes, signals, streams
+from carats.server.system import processes, signals
 from carats.strategies import BUILT_IN
 
 DEFAULT_GAMES = 240  # Whole rotations at every size of table.
 MAX_GAMES = 1_000_000
 MAX_MOVE_SECONDS = 3600
-_REASONS_SHOWN = 5
+
+
+class _Terminated(KeyboardInterrupt):
+    """Unlike `SystemExit`, it cannot be taken for the fault of a bot in this process."""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "strategies",
-        nargs="+",
+        nargs="*",
         metavar="STRATEGY",
-        help=f"{', '.join(BUILT_IN)}, FILE.py:Class or exec:COMMAND",
+        help=f"{', '.join(BUILT_IN)}, FILE.py:Class[,KEY=VALUE...] or exec:COMMAND",
     )
     add("--games", type=int, default=DEFAULT_GAMES, metavar="N", help="default: %(default)s")
     add("--seed", type=int, default=0, metavar="N", help="picks the deals; default: %(default)s")
@@ -47,31 +48,98 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="how long an author's bot may think; default: %(default)s",
     )
     add("--json", action="store_true", help="print one JSON object")
+    add(
+        "--compare",
+        metavar="STRATEGY",
+        help="play every game again with this in place of the first strategy",
+    )
+    add = parser.add_argument_group("debugging").add_argument
+    add(
+        "--in-process",
+        action="store_true",
+        help="run Python bots in the arena's process: quicker, and breakpoint() works",
+    )
+    add("--game", type=int, metavar="N", help="play only this game, and tell it with its faults")
+    add("--save", type=Path, metavar="FOLDER", help="write each game to a file there")
+    add(
+        "--replay",
+        type=Path,
+        metavar="FILE",
+        help="tell a saved game; a STRATEGY is asked for its moves again, in this process",
+    )
     table_options.configure(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    jobs = processes.cores() if args.jobs is None else args.jobs
+    cores = 1 if args.in_process else processes.cores()  # A debugger needs the terminal.
+    jobs = cores if args.jobs is None else args.jobs
     for option, value, most in (
         ("--games", args.games, MAX_GAMES),
+        ("--game", 1 if args.game is None else args.game, args.games),
         ("--jobs", jobs, processes.MOST_WORKERS),
         ("--move-seconds", args.move_seconds, MAX_MOVE_SECONDS),
     ):
         if not 0 < value <= most:
             raise CaratsError(f"{option}: give a number above 0, and at most {most}")
-    tournament = _tournament(args)
-    standings = _play(tournament, jobs)
-    print(_as_json(tournament, standings) if args.json else _as_table(tournament, standings))
+    if args.json and (args.replay or args.game):
+        raise CaratsError("a single game is told in words; for JSON, use --save and not --json")
+    try:
+        # A pool that is not shut down leaves semaphores behind, and Python warns of them.
+        with signals.handling(signal.SIGTERM, _terminate):
+            if args.replay:
+                _replay(args)
+            elif args.game:
+                _tell_game(args)
+            else:
+                _play(args, jobs)
+    except _Terminated:
+        return 128 + signal.SIGTERM
     return 0
 
 
-def _tournament(args: argparse.Namespace) -> arena.Tournament:
+def _terminate(*_: object) -> NoReturn:
+    raise _Terminated
+
+
+def _replay(args: argparse.Namespace) -> None:
+    """Only a strategy that is typed is run: the file may come from a stranger."""
+    specs = args.strategies
+    if len(specs) > 1 or args.game or args.compare or args.save or table_options.given(args):
+        raise CaratsError("--replay takes one strategy or none, and the table is the saved one")
+    record = arena_records.read(args.replay)
+    strategy = loader.load(specs[0], args.move_seconds, in_process=True) if specs else None
+    arena_replay.replay(record, strategy)
+
+
+def _tell_game(args: argparse.Namespace) -> None:
+    for tournament in _tournaments(args):
+        record, _ = tournament.play(tournament.fixtures()[args.game - 1])
+        arena_replay.replay(record)
+
+
+def _play(args: argparse.Namespace, jobs: int) -> None:
+    tournaments = _tournaments(args)
+    with closing(Progress(args.games * len(tournaments))) as progress:
+        rows, *others = (_standings(tournament, jobs, progress) for tournament in tournaments)
+    if game := progress.faulty_game:
+        advice = f"To see game {game} with its faults in full, add --game {game} to this command."
+        print(advice, file=sys.stderr)
+    write = arena_output.as_json if args.json else arena_output.as_table
+    print(write(tournaments[0], rows, others[0][0] if others else None))
+
+
+def _tournaments(args: argparse.Namespace) -> list[arena.Tournament]:
+    """The one that was asked for, and with --compare, its twin."""
     specs, seats = args.strategies, args.players
     if seats is None:
         crowded = len(specs) > SEAT_COUNTS[-1]
         seats = table_options.players(args) if crowded else max(len(specs), SEAT_COUNTS[0])
     rules = table_options.chosen_rules(args, seats)
-    loaded = {spec: loader.load(spec, args.move_seconds) for spec in dict.fromkeys(specs)}
+    loaded = {
+        spec: loader.load(spec, args.move_seconds, in_process=args.in_process)
+        for spec in dict.fromkeys([*specs, args.compare])
+        if spec is not None
+    }
     if len(specs) < seats:
         raise CaratsError(
             f"a table of {seats} needs {seats} strategies, and you gave {len(specs)}; "
@@ -79,85 +147,24 @@ def _tournament(args: argparse.Namespace) -> arena.Tournament:
         )
     if args.games < (least := (ceil(len(specs) / seats) - 1) * seats + 1):
         raise CaratsError(f"--games: it takes {least} for each of these strategies to play")
+    if args.save:
+        arena_records.prepare_folder(args.save)
     strategies = tuple(loaded[spec] for spec in specs)
-    return arena.Tournament(strategies, rules, seats, args.games, args.seed)
+    first = arena.Tournament(strategies, rules, seats, args.games, args.seed, args.save)
+    if args.compare is None:
+        return [first]
+    strategies = (loaded[args.compare], *strategies[1:])
+    return [first, replace(first, strategies=strategies, file_suffix="-compared")]
 
 
-def _play(tournament: arena.Tournament, jobs: int) -> list[Standing]:
-    standings = [Standing() for _ in tournament.strategies]
-    with (
-        # A pool that is not shut down leaves semaphores behind, and Python warns of them.
-        signals.handling(signal.SIGTERM, lambda number, frame: sys.exit(128 + number)),
-        closing(_Progress(tournament.games)) as progress,
-        closing(arena.play_all(tournament, jobs)) as games,
-    ):
-        for played, finishes in enumerate(games, 1):
+def _standings(tournament: arena.Tournament, jobs: int, progress: Progress) -> list[Row]:
+    rows = [Row(strategy.name, Standing()) for strategy in tournament.strategies]
+    with closing(arena.play_all(tournament, jobs)) as games:
+        for finishes in games:
             for finish in finishes:
-                standings[finish.entrant].add(finish)
+                strategy, standing = rows[finish.entrant]
+                standing.add(finish)
                 for reason in finish.faults:
-                    progress.fault(tournament.strategies[finish.entrant].name, reason)
-            progress.show(played)
-    return standings
-
-
-class _Progress:
-    """On standard error: a bar if that is a terminal, and each strategy's first few faults."""
-
-    def __init__(self, games: int) -> None:
-        self._games, self._drawn = games, ""
-        self._reasons: defaultdict[str, set[str]] = defaultdict(set)
-        self.show(0)
-
-    def show(self, played: int) -> None:
-        if not streams.is_terminal(sys.stderr):
-            return
-        tally = f" {played:>{len(str(self._games))}}/{self._games} games"
-        width = max(0, min(40, shutil.get_terminal_size().columns - len(tally) - 3))
-        self._drawn = f"[{'#' * (width * played // self._games):{width}}]{tally}"
-        print(f"\r{self._drawn}", end="", file=sys.stderr, flush=True)
-
-    def fault(self, strategy: str, reason: str) -> None:
-        told = self._reasons[strategy]
-        if reason not in told and len(told) < _REASONS_SHOWN:
-            told.add(reason)
-            self.close()
-            print(f"fault: {printable(strategy)} {reason}", file=sys.stderr)
-
-    def close(self) -> None:
-        if self._drawn:
-            print(f"\r{' ' * len(self._drawn)}\r", end="", file=sys.stderr, flush=True)
-            self._drawn = ""
-
-
-def _as_json(tournament: arena.Tournament, standings: list[Standing]) -> str:
-    seats = [
-        {
-            "strategy": paths.shown(strategy.name),
-            "win_rate": round(standing.win_rate, 6),
-            "interval": [round(end, 6) for end in standing.interval],
-            "mean_score": round(standing.mean_score, 2),
-            "faults": standing.faults,
-        }
-        for strategy, standing in zip(tournament.strategies, standings, strict=True)
-    ]
-    return json.dumps({"games": tournament.games, "seats": seats})
-
-
-def _as_table(tournament: arena.Tournament, standings: list[Standing]) -> str:
-    names = [printable(strategy.name) for strategy in tournament.strategies]
-    width = max(map(cells, ["strategy", *names]))
-    extensions = ", ".join(tournament.rules.extensions) or "no extensions"
-    games = f"{tournament.games} game{'s' if tournament.games > 1 else ''}"
-    lines = [
-        f"{games} at {tournament.seats} seats, {extensions}, seed {tournament.seed}. "
-        f"An equal share is {1 / tournament.seats:.1%}.",
-        "",
-        f"{'strategy':{width}}    games    wins     95% interval  mean score  faults",
-    ]
-    for name, standing in zip(names, standings, strict=True):
-        low, high = standing.interval
-        lines.append(
-            f"{name}{' ' * (width - cells(name))}  {standing.games:7}  {standing.win_rate:6.1%}  "
-            f"{f'{low:.1%} to {high:.1%}':>15}  {standing.mean_score:+10.1f}  {standing.faults:6}"
-        )
-    return "\n".join(lines)
+                    progress.fault(strategy, reason, finish.game)
+            progress.count_game()
+    return rows

@@ -1,11 +1,12 @@
 """`Game.sample` keeps all that a view knows, and deals the rest evenly."""
 
 from collections import Counter
+from dataclasses import replace
 from random import Random
 
 import pytest
 
-from carats import Game, Items, Phase, Rules, turn
+from carats import CaratsError, Game, Items, Phase, Rules, turn
 from carats.events import HandShown
 from carats.items import GEMS
 from carats.state import State
@@ -67,6 +68,14 @@ def test_a_seed_repeats_a_sample_and_others_sealed_bids_are_asked_for_again():
     assert Game.sample(game.view(1)).actors == (2, 3)
     assert Game.sample(game.view(2)).actors == (1, 2, 3)
     assert finished(Game.sample(game.view(2), seed=7)) == untouched
+
+
+def test_a_guess_is_dealt_unless_it_cannot_be_true():
+    view = Game(4, 1).view(0)
+    world = Game.sample(replace(view, peeked={2: view.unseen[0]}))
+    assert (world.view(0), world.view(2).valuation) == (view, view.unseen[0])
+    with pytest.raises(CaratsError, match="twice"):
+        Game.sample(replace(view, peeked={2: view.valuation}))
 
 
 def test_a_hand_that_was_shown_stays_as_it_was():
