@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 from itertools import combinations_with_replacement, compress
+from operator import and_
 from typing import TypeVar
 
 from carats.items import COLOURS, MAX_ITEMS, Colour, Items
 
 T = TypeVar("T")
+
+_MOST = (MAX_ITEMS,) * len(COLOURS)
 
 
 @cache
@@ -63,11 +66,14 @@ def is_bundle(items: Items) -> bool:
 @lru_cache(maxsize=64)  # A seat's holdings stay the same for several moves.
 def within(holdings: Items) -> BundleSet:
     """The bundles that can be made from `holdings`."""
-    bundles = _at_most(Colour.RED, MAX_ITEMS)
-    for colour, count in zip(COLOURS, holdings, strict=True):
-        if count < MAX_ITEMS:
-            bundles &= _at_most(colour, count)
-    return bundles
+    return _within(tuple(map(min, holdings, _MOST)))
+
+
+@lru_cache(
+    maxsize=4096
+)  # Five of a colour allow as much as six, so these recur in game after game.
+def _within(counts: tuple[int, ...]) -> BundleSet:
+    return reduce(and_, map(_at_most, COLOURS, counts))
 
 
 @cache

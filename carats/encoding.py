@@ -76,6 +76,7 @@ class Encoder:
         self._counts = itemgetter(*state.colours, GOLD)
         self._at: dict[str, int] = {name: part.start for name, part in self.parts.items()}
         self._state: State | None = None
+        self._begin(state)
 
     @cached_property
     def moves(self) -> tuple[Move, ...]:
@@ -127,7 +128,8 @@ class Encoder:
         """Bring the part of the vector that all seats share up to `state`."""
         last = self._state
         if last is None or state.history[: len(last.history)] != last.history:
-            self._public, self._round, self._sale, last = bytearray(self.size), 0, 0, None
+            self._begin(state)
+            last = None
         for event in state.history[len(last.history) if last else 0 :]:
             self._note(event)
         if last is None or state.holdings is not last.holdings or state.bank is not last.bank:
@@ -137,27 +139,31 @@ class Encoder:
             self._public[self.parts["insurance"]] = state.insurance
         self._state = state
 
+    def _begin(self, state: State) -> None:
+        self._public, self._round, self._sale = bytearray(self.size), 0, 0
+        # In an arranged game, these may be older than the history.
+        for card in state.spent:
+            self._public[self._at["spent"] + card] = 1
+        for value in state.spares:
+            self._public[self._at["spares"] + _VALUATION_PLACES[value]] = 1
+
     def _note(self, event: events.Event) -> None:
         vector, at, seats = self._public, self._at, self._seats
-        if isinstance(event, events.BidMade):
-            self._note_offer(event.seat, event.items)
-        elif isinstance(event, events.TurnBegan):
-            self._sale = self._round * seats + event.seat
-            vector[at["seller"] : at["spares"]] = bytes(at["spares"] - at["seller"])
-            vector[at["seller"] + event.seat] = 1
-        elif isinstance(event, events.LotOffered):
-            vector[at["card"] + event.card] = vector[at["spent"] + event.card] = 1
-            self._note_offer(event.seat, event.lot)
-        elif isinstance(event, events.Swapped):
-            vector[at["buyers"] + self._sale * (seats + 1) + event.buyer] = 1
-        elif isinstance(event, events.SoldToBank):
-            vector[at["buyers"] + self._sale * (seats + 1) + seats] = 1
-        else:
-            self._note_rarer(event)
-
-    def _note_rarer(self, event: events.Event) -> None:
-        vector, at = self._public, self._at
         match event:
+            case events.BidMade():
+                self._note_offer(event.seat, event.items)
+            case events.LotOffered():
+                vector[at["card"] + event.card] = vector[at["spent"] + event.card] = 1
+                self._note_offer(event.seat, event.lot)
+            case events.TurnBegan():
+                self._sale = self._round * seats + event.seat
+                # The parts from `seller` to `option` describe one turn.
+                vector[at["seller"] : at["spares"]] = bytes(at["spares"] - at["seller"])
+                vector[at["seller"] + event.seat] = 1
+            case events.Swapped():
+                vector[at["buyers"] + self._sale * (seats + 1) + event.buyer] = 1
+            case events.SoldToBank():
+                vector[at["buyers"] + self._sale * (seats + 1) + seats] = 1
             case events.RoundBegan(number):
                 vector[at["round"] + self._round] = 0
                 vector[at["round"] + number] = 1
@@ -165,11 +171,10 @@ class Encoder:
             case events.ValuationShown(seat, value) | events.Left(seat, int(value)):
                 vector[self._valuation(seat, value)] = 1
             case events.Peeked(seat, target):
-                vector[at["peeks"] + seat * self._seats + target] = 1
+                vector[at["peeks"] + seat * seats + target] = 1
             case events.DiceRolled(_, option):
-                vector[self.parts["option"]] = self._counts(option.gets) + self._counts(
-                    option.gives
-                )
+                counts = (*self._counts(option.gets), *self._counts(option.gives))
+                vector[self.parts["option"]] = counts
             case events.SpareTurned(value):
                 vector[at["spares"] + _VALUATION_PLACES[value]] = 1
             case events.HandShown(seat, cards):

@@ -37,10 +37,8 @@ def moves(state: State, seat: int, hand: tuple[int, ...]) -> tuple[Move, ...]:
             return tuple(ratings.grids(state))
 
 
-def _peeks(state: State) -> list[Peek]:
-    if _why_no_peeks(state):
-        return []
-    return [Peek(other) for other in state.in_play if other != state.turn.seller]
+def _peeks(state: State) -> tuple[Peek, ...]:
+    return () if _why_no_peeks(state) else _peeks_among(state.seats, state.left, state.turn.seller)
 
 
 def why_not_peek(state: State, target: int) -> Message | None:
@@ -194,6 +192,11 @@ def _gold_outside_lot(state: State) -> int:
 @lru_cache(maxsize=2048)
 def _bids_of(held: BundleSet) -> tuple[Bid, ...]:
     return held.select(_every_bid())
+
+
+@cache
+def _peeks_among(seats: range, left: frozenset[int], seller: int) -> tuple[Peek, ...]:
+    return tuple(Peek(seat) for seat in seats if seat != seller and seat not in left)
 
 
 @lru_cache(maxsize=8192)

@@ -40,8 +40,7 @@ class View:
     sealed: Move | None = None  # Its own choice, while a `Game` waits for the others'.
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "hand", tuple(self.hand))
-        object.__setattr__(self, "peeked", _FrozenDict(self.peeked))
+        vars(self).update(hand=tuple(self.hand), peeked=_FrozenDict(self.peeked))
 
     @property
     def colour(self) -> Colour:
