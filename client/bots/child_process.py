@@ -27,9 +27,9 @@ class Silence(Breakdown):
 class LineProcess:
     """Pipes are served by threads, which unlike `select` work on Windows too."""
 
-    def __init__(self, command: Sequence[str]) -> None:
+    def __init__(self, command: Sequence[str], *, quiet: bool = False) -> None:
         try:
-            self._tree = ProcessTree(command, _environment())
+            self._tree = ProcessTree(command, _environment(), quiet=quiet)
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
             raise Breakdown(f"cannot run {command[0]!r}: {reason}") from None

@@ -23,11 +23,20 @@ class Program:
     """The process starts when it is first needed, and again after it breaks down."""
 
     def __init__(
-        self, command: Sequence[str], random: Random, move_seconds: float, *, may_buffer: bool
+        self,
+        command: Sequence[str],
+        random: Random,
+        move_seconds: float,
+        *,
+        may_buffer: bool,
+        quiet: bool,
     ) -> None:
-        """`may_buffer` is for a program whose author, not Carats, has to flush the answers."""
+        """`may_buffer` is for a program whose author, not Carats, has to flush the answers.
+
+        `quiet` discards its standard error.
+        """
         self._command, self._random, self._move_seconds = command, random, move_seconds
-        self._may_buffer = may_buffer
+        self._may_buffer, self._quiet = may_buffer, quiet
         self._process: LineProcess | None = None
         self._lock = Lock()
         self._lives = LIVES
@@ -56,7 +65,7 @@ class Program:
             if not self._lives:
                 raise Breakdown(f"broke down {LIVES} times, and sits out the rest of the game")
             self._lives -= 1
-            process = self._process = LineProcess(self._command)
+            process = self._process = LineProcess(self._command, quiet=self._quiet)
         seed = self._random.getrandbits(32)
         process.send(json_data.line({"type": "hello", "version": json_data.VERSION, "seed": seed}))
         answer = self._answer(process, START_SECONDS)

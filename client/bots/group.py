@@ -31,6 +31,12 @@ class BotGroup:
     chose_options: bool = False  # Whether to say so if the table turns out to have others.
     log: Path | None = None
 
+    def logging_to(self, log: Path) -> "BotGroup":
+        """For a new game. A seat that is taken back keeps to the log that it began."""
+        folders.check_log_is_free(log)
+        tickets = [replace(ticket, log=str(log.absolute())) for ticket in self.tickets]
+        return replace(self, tickets=tickets, log=None)
+
     async def play_anew(self, endpoint: Endpoint) -> list[Session]:
         return await self.play(endpoint, self._seat_files([None] * len(self.tickets)))
 

@@ -43,8 +43,18 @@ class Strategy:
         return GuardedBot(self.make(random), random, report)
 
 
-def load(spec: str, move_seconds: float = MOVE_SECONDS, *, in_process: bool = False) -> Strategy:
-    """Read a built-in name, `FILE.py:Class` or `exec:COMMAND`, and see that the bot starts."""
+def load(
+    spec: str,
+    move_seconds: float = MOVE_SECONDS,
+    *,
+    in_process: bool = False,
+    quiet: bool = False,
+    on_trial: bool = True,
+) -> Strategy:
+    """Read a built-in name, `FILE.py:Class` or `exec:COMMAND`.
+
+    `quiet` discards what a bot's process prints. `on_trial` starts it once, to see that it can.
+    """
     if spec in BUILT_IN:
         return Strategy(spec, partial(_built_in, spec))
     is_program = spec.startswith("exec:")
@@ -57,12 +67,23 @@ def load(spec: str, move_seconds: float = MOVE_SECONDS, *, in_process: bool = Fa
             make = partial(InProcessBot, _class_spec(spec))
         else:
             command = _exec_command(spec) if is_program else _python_command(_class_spec(spec))
-            make = partial(Program, command, move_seconds=move_seconds, may_buffer=is_program)
-        with closing(make(Random(0))) as trial:
-            trial.start()
+            make = partial(
+                Program, command, move_seconds=move_seconds, may_buffer=is_program, quiet=quiet
+            )
+        if on_trial:
+            with closing(make(Random(0))) as trial:
+                trial.start()
     except (Breakdown, Fault, ValueError, OSError) as error:
         raise CaratsError(f"cannot load {printable(spec)}: {printable(str(error))}") from None
     return Strategy(spec, make)
+
+
+def with_absolute_path(spec: str) -> str:
+    """A strategy that has loaded, written so that a Python file is found from any folder."""
+    if spec in BUILT_IN or spec.startswith("exec:"):
+        return spec
+    file, name, parameters = _class_spec(spec)
+    return f"{file}:{name}{parameters}"
 
 
 def _built_in(name: str, random: Random) -> Bot:

@@ -35,6 +35,7 @@ class BotSettings:
     on_session: Callable[[Session], None] = lambda session: None  # Called before each connects.
     keeps_seat: bool = False  # Whether the caller retires the seat, once it has used the result.
     has_owner: bool = False  # Whether a person at the table runs it.
+    on_fault: Callable[[str], None] | None = None  # Without it, faults go to `report`.
 
     @property
     def waits(self) -> Waits:
@@ -99,7 +100,8 @@ class _SeatedBot:
         wait = patience if session.resumed else None
         if not await session.until(lambda: session.online or _is_played_out(session), wait):
             raise _no_host(session)
-        bot = self._strategy.start(secrets.SystemRandom(), self._settings.report)
+        on_fault = self._settings.on_fault or self._settings.report
+        bot = self._strategy.start(secrets.SystemRandom(), on_fault)
         try:
             while not session.over and await self._attend(bot):
                 pass

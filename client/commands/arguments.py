@@ -3,6 +3,7 @@
 import argparse
 import json
 import math
+from collections.abc import Callable
 
 from carats import numerals
 from carats.client.commands import value_types
@@ -36,6 +37,17 @@ def configure_seat_choice(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
     add("--new", action="store_true", help="take a new seat, even if an old one is unfinished")
     add("--resume", metavar="ID", help="take this seat back; `carats seats` lists them")
+
+
+def configure_strategies(add: Callable[..., object]) -> None:
+    add(
+        "--strategy",
+        action="append",
+        default=[],
+        metavar="S",
+        help="the bots' strategy: a built-in name, FILE.py:Class or exec:COMMAND. "
+        "Given more than once, the bots take them in turn",
+    )
 
 
 def conclude(report: Report, *, as_json: bool) -> int:

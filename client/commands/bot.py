@@ -12,7 +12,7 @@ from carats.client.net.address import Address
 from carats.client.play.host_access import reach
 from carats.client.session import seats
 from carats.client.session.session import Session
-from carats.client.storage import paths
+from carats.client.storage import folders, paths
 from carats.client.storage.ticket import Ticket
 from carats.client.ui.plain import questions
 from carats.errors import CaratsError
@@ -51,6 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--log", type=Path, metavar="FILE", help="where to write the game's log")
     add("--json", action="store_true", help="print the result as one JSON object")
+    add("--games", type=int, metavar="N", help="play N games, and print a line of JSON for each")
     arguments.configure_seat_choice(parser)
     table_options.configure(parser)
 
@@ -70,6 +71,8 @@ def run(args: argparse.Namespace) -> int:
                 players=args.players,
             )
         )
+    if args.games is not None and args.games < 1:
+        raise CaratsError(Message("--games is at least 1"))
     players = max(table_options.players(args), count or 1)
     rules = table_options.chosen_rules(args, players)
     group = BotGroup(
@@ -81,21 +84,33 @@ def run(args: argparse.Namespace) -> int:
         chose_options=bool(table_options.given(args)),
         log=args.log,
     )
-    first, *others = event_loop.run(_play(args, address, group))
+    return event_loop.run(_play(args, address, group))
+
+
+async def _play(args: argparse.Namespace, address: Address, group: BotGroup) -> int:
+    endpoint, statuses = await reach(address, questions), set[int]()
+    for played in range(args.games or 1):
+        if args.log and (args.games or 1) > 1:
+            group = group.logging_to(folders.next_numbered(args.log))
+        if args.resume and not played:
+            sessions = await group.play(endpoint, [seats.by_id(args.resume, "bot")])
+        elif args.new or played:
+            sessions = await group.play_anew(endpoint)
+        else:
+            sessions = await group.resume_or_play_anew(endpoint)
+        statuses.add(_conclude(sessions, as_json=args.json or args.games is not None))
+    return min(statuses - {0}, default=0)  # Of the failures, a lower status is the graver.
+
+
+def _conclude(sessions: list[Session], *, as_json: bool) -> int:
+    first, *others = sessions
     if first.log_path and first.referee.seating:
         questions.notice(Message("The log is {path}", path=paths.shown(first.log_path)))
-    status = arguments.conclude(audit.report(first.referee), as_json=args.json)
+    status = arguments.conclude(audit.report(first.referee), as_json=as_json)
     # Only now, so that a crash cannot come between the game's end and its result.
     for session in (*others, first):
         session.retire()
     return status
-
-
-async def _play(args: argparse.Namespace, address: Address, group: BotGroup) -> list[Session]:
-    endpoint = await reach(address, questions)
-    if args.resume:
-        return await group.play(endpoint, [seats.by_id(args.resume, "bot")])
-    return await (group.play_anew(endpoint) if args.new else group.resume_or_play_anew(endpoint))
 
 
 def _tickets(args: argparse.Namespace, address: Address) -> list[Ticket]:

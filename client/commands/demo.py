@@ -3,6 +3,9 @@
 import argparse
 import asyncio
 from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 from carats import events, narration
@@ -14,6 +17,7 @@ from carats.client.session import seats
 from carats.client.session.session import Session
 from carats.client.storage import folders, paths
 from carats.client.storage.ticket import Ticket
+from carats.client.ui.plain import questions
 from carats.messages import Message
 from carats.protocol import audit
 from carats.rules import Rules
@@ -21,28 +25,24 @@ from carats.server.logfile import disk
 from carats.server.relay import Relay
 from carats.server.system import event_loop
 
-_CAST = (
-    ("Ada", "expert"),
-    ("Bo", "reader"),
-    ("Cy", "bluffer"),
-    ("Di", "steady"),
-    ("Eve", "reader"),
-    ("Flo", "steady"),
-)
+_NAMES = ("Ada", "Bo", "Cy", "Di", "Eve", "Flo")
+_STRATEGIES = ("expert", "reader", "bluffer", "steady", "reader", "steady")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--log", type=Path, metavar="FILE", help="where to write the game's log")
     parser.add_argument("--json", action="store_true", help="print only the result, as JSON")
+    arguments.configure_strategies(parser.add_argument)
     table_options.configure(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     players = table_options.players(args)
     rules = table_options.chosen_rules(args, players)
+    strategies = [loader.load(spec) for spec in args.strategy or _STRATEGIES]
     log = args.log or folders.new_log()
     folders.check_log_is_free(log)
-    event_loop.run(_play(rules, players, log, narrate=not args.json))
+    event_loop.run(_play(rules, players, strategies, log, narrate=not args.json))
     # The verdict comes from the file alone, as it would for anyone who was not there.
     with disk(Message("cannot read the log {path}", path=log)):
         report = audit.audit([audit.read_copy(str(log), log.read_bytes())])
@@ -54,28 +54,30 @@ def run(args: argparse.Namespace) -> int:
     return status
 
 
-async def _play(rules: Rules, players: int, log: Path, *, narrate: bool) -> None:
+async def _play(
+    rules: Rules, players: int, strategies: list[loader.Strategy], log: Path, *, narrate: bool
+) -> None:
     relay = Relay()
     await relay.listen("127.0.0.1", 0)
     endpoint = Endpoint(Address(relay.host, relay.port))
     with ExitStack() as cleanup:
         cleanup.callback(relay.close)
         games = []
-        for number, (name, strategy) in enumerate(_CAST[:players]):
+        for number, (name, strategy) in enumerate(zip(_NAMES[:players], cycle(strategies))):
             first = number == 0
-            seat_file = seats.new(Ticket("demo", name, strategy=strategy), rules, players)
+            seat_file = seats.new(Ticket("demo", name, strategy=strategy.name), rules, players)
             cleanup.callback(seat_file.discard)  # Nobody comes back to a demo.
-            bot_settings = (
-                seated_bot.BotSettings(on_session=_narrate)
-                if first and narrate
-                else seated_bot.BotSettings()
-            )
+            bot_settings = seated_bot.BotSettings(on_fault=partial(_report_fault, name))
+            if first and narrate:
+                bot_settings = replace(bot_settings, on_session=_narrate)
             games.append(
-                seated_bot.play(
-                    endpoint, seat_file, loader.load(strategy), bot_settings, log if first else None
-                )
+                seated_bot.play(endpoint, seat_file, strategy, bot_settings, log if first else None)
             )
         await asyncio.gather(*games)
+
+
+def _report_fault(name: str, reason: str) -> None:
+    questions.notice(Message("{name}: {notice}", name=name, notice=reason))
 
 
 def _narrate(session: Session) -> None:

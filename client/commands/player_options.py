@@ -2,7 +2,7 @@
 
 import argparse
 
-from carats.client.bots import seated_bot
+from carats.client.bots import loader, seated_bot
 from carats.client.commands import arguments, table_options
 from carats.client.play.settings import DEFAULT_LEVEL, DEFAULT_PACE, Settings, TableOptions
 from carats.items import GEMS
@@ -40,13 +40,15 @@ def configure_seat(parser: argparse.ArgumentParser) -> None:
         help="a limit on each of your decisions, after which the hint is played",
     )
     add("--bell", action="store_true", help="ring when it is your move")
-    add(
+    bots = parser.add_mutually_exclusive_group()
+    bots.add_argument(
         "--level",
         type=str.lower,
         choices=LEVELS,
         default=DEFAULT_LEVEL,
         help="of the bots that you seat",
     )
+    arguments.configure_strategies(bots.add_argument)
     add(
         "--patience",
         type=arguments.seconds,
@@ -69,6 +71,7 @@ def settings(args: argparse.Namespace, table: str | None = None) -> Settings:
         new=args.new,
         resume=args.resume,
         level=args.level,
+        strategies=tuple(loader.with_absolute_path(loader.load(s).name) for s in args.strategy),
         patience=args.patience,
         pace=args.pace,
         clock=args.clock,

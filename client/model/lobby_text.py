@@ -55,7 +55,7 @@ def terms(snapshot: Snapshot) -> list[Message]:
         players=least if least == most else Message("{least} to {most}", least=least, most=most),
         extensions=joined(", ", extensions) if extensions else Message("none"),
     )
-    if lobby and lobby.is_yours:
+    if lobby and lobby.is_yours and lobby.bot_level:
         options = sentences(options, Message("Bots: {level}.", level=lobby.bot_level))
     house_rules = lessons.house_rules(table.rules, _MOST_HOUSE_RULES)
     invitation = _invitation(lobby.invitation) if lobby and lobby.invitation else None

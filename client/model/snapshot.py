@@ -58,7 +58,7 @@ class Lobby(NamedTuple):
     opener_is_connected: bool
     is_yours: bool  # This person opened it.
     obstacle: Text | None  # Why the opener cannot start yet. Only the opener is told.
-    bot_level: str
+    bot_level: str | None  # None if the bots' strategies were named instead.
     invitation: Invitation | None  # Only for a person who hosts for others.
 
 

@@ -1,6 +1,7 @@
 """The bots that a person seats, which run in that person's process."""
 
 import asyncio
+import sys
 from collections.abc import Callable, Collection
 
 from carats.client.bots import loader, seated_bot
@@ -15,6 +16,7 @@ from carats.messages import Message
 from carats.protocol.seat.admission import TurnedAway
 from carats.protocol.table.lobby import Opening
 from carats.protocol.wire.text import folded
+from carats.server.system import streams
 from carats.strategies import LEVELS
 
 _NAMES = ("Mona", "Otto", "Ines", "Hugo", "Vera", "Luca", "Nell", "Theo", "Edda", "Sami", "Zoe")
@@ -27,7 +29,7 @@ def bot_names(count: int, taken: Collection[str]) -> list[str]:
 
 class HouseBots:
     def __init__(self, settings: Settings, warn: Callable[[Message], None]) -> None:
-        self.level = settings.level
+        self.level: str | None = None if settings.strategies else settings.level
         self.names: set[str] = set()  # Of those at the table, or on their way to it.
         self._settings, self._warn = settings, warn
         self._bots: dict[asyncio.Task[None], Session | None] = {}  # Each with its latest session.
@@ -43,7 +45,7 @@ class HouseBots:
         return {session.signer.key for session in sessions if session and session.signer}
 
     def seat(self, endpoint: Endpoint, opening: Opening, name: str) -> None:
-        strategies = LEVELS[self.level]
+        strategies = LEVELS[self.level] if self.level else self._settings.strategies
         strategy = strategies[self._seated % len(strategies)]
         self._seated += 1
         ticket = Ticket(HOUSE_BOT, name, strategy=strategy)
@@ -71,17 +73,28 @@ class HouseBots:
         ticket, settings = seat_file.saved.ticket, self._settings
         self.names.add(ticket.name)
 
+        loop = asyncio.get_running_loop()
+
         def track(session: Session) -> None:
             self._bots[task] = session
 
+        def report_fault(reason: str) -> None:
+            warning = Message("{name}'s bot failed: {reason}", name=ticket.name, reason=reason)
+            loop.call_soon_threadsafe(self._warn, warning)  # Bots choose in threads of their own.
+
         async def play() -> None:
             bot_settings = seated_bot.BotSettings(
-                settings.pace, settings.patience, on_session=track, has_owner=True
+                settings.pace,
+                settings.patience,
+                on_session=track,
+                has_owner=True,
+                on_fault=report_fault,
             )
             try:
-                await seated_bot.play(
-                    endpoint, seat_file, loader.load(ticket.strategy or ""), bot_settings
-                )
+                # A bot's prints would spoil the screen, and a trial would freeze it.
+                quiet = streams.is_terminal(sys.stderr)
+                strategy = loader.load(ticket.strategy or "", quiet=quiet, on_trial=False)
+                await seated_bot.play(endpoint, seat_file, strategy, bot_settings)
             except TurnedAway:
                 self.names.discard(ticket.name)
             except CaratsError as error:

@@ -47,6 +47,7 @@ class Settings:
     new: bool = False  # Take a new seat, even if an old one is unfinished.
     resume: str | None = None  # The id of the seat to take back.
     level: str = DEFAULT_LEVEL  # Of the house bots.
+    strategies: tuple[str, ...] = ()  # For the house bots to take in turn, in place of a level's.
     patience: float = DEFAULT_PATIENCE  # Seconds before house bots vote an absent seat out.
     pace: float = DEFAULT_PACE  # Seconds before a house bot's move, and each card of the ending.
     clock: float | None = None  # Seconds for each decision, after which the hint is played.

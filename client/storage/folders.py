@@ -3,6 +3,7 @@
 import os
 import secrets
 import time
+from itertools import count
 from pathlib import Path
 
 from carats.client.storage import paths
@@ -28,6 +29,12 @@ def logs() -> Path:
 
 def new_log() -> Path:
     return logs() / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}{SUFFIX}"
+
+
+def next_numbered(path: Path) -> Path:
+    """For `game.carats`, the first of `game-1.carats`, `game-2.carats`... that does not exist."""
+    numbered = (path.parent / f"{path.stem}-{number}{path.suffix}" for number in count(1))
+    return next(name for name in numbered if not os.path.lexists(name))
 
 
 def check_log_is_free(path: Path) -> None:

@@ -6,7 +6,19 @@ from random import Random
 
 import pytest
 
-from carats import Accept, Bid, Claim, Colour, IllegalMove, Items, Offer, Phase, Rules, messages
+from carats import (
+    Accept,
+    Bid,
+    Claim,
+    Colour,
+    Game,
+    IllegalMove,
+    Items,
+    Offer,
+    Phase,
+    Rules,
+    messages,
+)
 from carats.client.model.estimates import Estimates
 from carats.client.ui.input import completion, notation
 from carats.client.ui.input.notation import NotUnderstood
