@@ -95,10 +95,12 @@ class Tournament:
                 bots.append(_Recorder(stack.enter_context(closing(bot)), steps))
             result = Game(self.seats, seed, self.rules).play_out(bots)
         record = Record(self.rules, seed, tuple(entrants), tuple(steps), result.scores)
-        if self.folder:
-            name = f"game-{fixture.number}{self.file_suffix}.json"
-            arena_records.write(record, self.folder / name)
+        if file := self.file(fixture.number):
+            arena_records.write(record, file)
         return record, result
+
+    def file(self, game: int) -> Path | None:
+        return self.folder / f"game-{game}{self.file_suffix}.json" if self.folder else None
 
     def finishes(self, fixture: Fixture) -> list[Finish]:
         record, result = self.play(fixture)

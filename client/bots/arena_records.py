@@ -9,6 +9,7 @@ from carats.client.bots.faults import Fault, printable
 from carats.client.storage import paths
 from carats.errors import CaratsError
 from carats.game import Game
+from carats.messages import Message
 from carats.moves import Move
 from carats.rules import Rules, to_wire
 from carats.server.logfile import disk
@@ -42,7 +43,7 @@ class Record(NamedTuple):
 
 
 def prepare_folder(folder: Path) -> None:
-    with disk("save games in", folder):
+    with disk(Message("cannot save games in {path}", path=folder)):
         folder.mkdir(parents=True, exist_ok=True)
         if any(folder.glob("game-*.json")):
             raise CaratsError(
@@ -67,7 +68,7 @@ def write(record: Record, path: Path) -> None:
         "seats": seats,
         "steps": list(map(_step_to_data, record.steps)),
     }
-    with disk("write", path), path.open("xb") as file:
+    with disk(Message("cannot write {path}", path=path)), path.open("xb") as file:
         file.write(json_data.line(data))
 
 
@@ -78,7 +79,7 @@ def _step_to_data(step: Step) -> dict[str, Any]:
 
 def read(path: Path) -> Record:
     """Trusts nothing in the file, and returns only a record that plays out as it says."""
-    with disk("read", path), path.open("rb") as file:
+    with disk(Message("cannot read {path}", path=path)), path.open("rb") as file:
         raw = file.read(MAX_BYTES + 1)
     try:
         data = json.loads(raw) if len(raw) <= MAX_BYTES else None

@@ -15,6 +15,7 @@ from carats.client.bots import arena, arena_output, arena_records, arena_replay,
 from carats.client.bots.arena_output import Progress, Row
 from carats.client.bots.arena_standings import Standing
 from carats.client.commands import table_options
+from carats.client.storage import paths
 from carats.errors import CaratsError
 from carats.rules import SEAT_COUNTS
 from carats.server.system import processes, signals
@@ -120,12 +121,20 @@ def _tell_game(args: argparse.Namespace) -> None:
 def _play(args: argparse.Namespace, jobs: int) -> None:
     tournaments = _tournaments(args)
     with closing(Progress(args.games * len(tournaments))) as progress:
-        rows, *others = (_standings(tournament, jobs, progress) for tournament in tournaments)
+        tables = [_standings(tournament, jobs, progress) for tournament in tournaments]
     if game := progress.faulty_game:
-        advice = f"To see game {game} with its faults in full, add --game {game} to this command."
-        print(advice, file=sys.stderr)
+        faulty = tournaments[0 if any(row.standing.faults for row in tables[0]) else 1]
+        print(_how_to_see(faulty, game, as_json=args.json), file=sys.stderr)
     write = arena_output.as_json if args.json else arena_output.as_table
-    print(write(tournaments[0], rows, others[0][0] if others else None))
+    print(write(tournaments[0], tables[0], tables[1][0] if args.compare else None))
+
+
+def _how_to_see(tournament: arena.Tournament, game: int, *, as_json: bool) -> str:
+    if file := tournament.file(game):
+        way = f"carats arena --replay {paths.in_command(file)}"
+    else:
+        way = f"the same command with --game {game}{', and no --json' if as_json else ''}"
+    return f"To see game {game} with its faults in full, run {way}"
 
 
 def _tournaments(args: argparse.Namespace) -> list[arena.Tournament]:

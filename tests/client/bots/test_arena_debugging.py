@@ -83,6 +83,20 @@ def test_a_fault_is_shown_in_full_from_its_number_from_its_file_and_by_asking_ag
     assert mended.splitlines()[-1] == told.splitlines()[-1]
 
 
+def test_the_advice_after_a_fault_leads_to_it(capfd):
+    words = [
+        "steady",
+        "random",
+        "random",
+        "--compare",
+        "old/bot.py:Mine,fails_in=0",
+        "--games",
+        "1",
+    ]
+    advice = arena(capfd, *words, "--save", "games")[2].splitlines()[-1]
+    assert "KeyError" in arena(capfd, *advice.partition("carats arena")[2].split())[1]
+
+
 def test_a_breakpoint_works_in_process_and_says_so_elsewhere(capfd, tmp_path):
     words = [python_bot(tmp_path, "breakpoint()\nreturn view.legal_moves[0]"), "random", "random"]
     status, out, errors = run(*words, "--in-process", typed="p 'hand', len(view.hand)\nquit\n")
