@@ -21,11 +21,15 @@ class ProcessTree:
     """A child with pipes for its input and output, and all the processes that it starts.
 
     They end on `kill`, or when this process does, however it dies. Ctrl-C does not reach them.
+    `quiet` discards their standard error.
     """
 
-    def __init__(self, command: Sequence[str], environment: Mapping[str, str]) -> None:
+    def __init__(
+        self, command: Sequence[str], environment: Mapping[str, str], *, quiet: bool = False
+    ) -> None:
+        errors = subprocess.DEVNULL if quiet else None
         with ExitStack() as ending:
-            self.child = _start(command, environment, ending.callback)
+            self.child = _start(command, environment, errors, ending.callback)
             self._ending = ending.pop_all()
 
     def kill(self) -> None:
@@ -41,7 +45,7 @@ if sys.platform == "win32":
     from carats.server.system import win32
 
     def _start(
-        command: Sequence[str], environment: Mapping[str, str], on_kill: _OnKill
+        command: Sequence[str], environment: Mapping[str, str], errors: int | None, on_kill: _OnKill
     ) -> subprocess.Popen[bytes]:
         job = win32.Job()
         on_kill(job.close)
@@ -49,6 +53,7 @@ if sys.platform == "win32":
             [_with_extension(command[0]), *command[1:]],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=errors,
             env=environment,
             creationflags=subprocess.CREATE_NEW_PROCESS_GROUP | win32.CREATE_SUSPENDED,
         )
@@ -64,7 +69,7 @@ if sys.platform == "win32":
 else:
 
     def _start(
-        command: Sequence[str], environment: Mapping[str, str], on_kill: _OnKill
+        command: Sequence[str], environment: Mapping[str, str], errors: int | None, on_kill: _OnKill
     ) -> subprocess.Popen[bytes]:
         # This shell leads a new process group, and kills it when our end of its pipe closes.
         script = "read -r line; kill -s KILL 0"
@@ -82,6 +87,7 @@ else:
             command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=errors,
             env=environment,
             process_group=leader.pid,
         )

@@ -15,8 +15,9 @@ from carats.client.bots.arena_standings import Standing
 from carats.client.bots.faults import Fault
 from carats.client.bots.python_bot import ClassSpec
 from tests.client.bots.test_arena import arena
-from tests.client.bots.test_external_bots import shell_bot, unix
+from tests.client.bots.test_external_bots import shell_bot
 from tests.game.strategies.games import python_bot
+from tests.support.marks import needs_sh, needs_signals
 
 SAVED = Path(__file__).with_name("saved_game_1.json")
 ARENA = [sys.executable, "-m", "carats", "arena"]
@@ -105,7 +106,7 @@ def test_a_breakpoint_works_in_process_and_says_so_elsewhere(capfd, tmp_path):
     assert "needs `carats arena --in-process`" in arena(capfd, *words, "--games", "1")[2]
 
 
-@unix
+@needs_signals
 def test_a_bot_in_process_cannot_exit_the_arena_but_a_signal_does(tmp_path):
     body = "if not view.state.round: sys.exit(0)\nos.kill(os.getpid(), 15)"
     status, out, errors = run(python_bot(tmp_path, body), "random", "random", "--in-process")
@@ -113,7 +114,7 @@ def test_a_bot_in_process_cannot_exit_the_arena_but_a_signal_does(tmp_path):
     assert "told: raised SystemExit" in errors
 
 
-@unix
+@needs_sh
 def test_a_program_that_asks_for_the_result_has_time_to_store_it(capfd, tmp_path):
     script = """read -r line; echo '{"version": 1, "result": true}'; id=0
     while read -r line; do case $line in
