@@ -12,6 +12,7 @@ from carats.extensions.sharks import tokens
 from carats.items import GOLD, Items
 from carats.messages import Message, Text
 from carats.protocol import evidence
+from carats.protocol.crypto import work
 from carats.protocol.evidence import Evidence, Tally
 from carats.protocol.table import lobby
 from carats.protocol.table.position import Call
@@ -100,6 +101,15 @@ class Report:
     def tally(self) -> Tally:
         return evidence.tally(self.referee)
 
+    @property
+    def proven(self) -> list[str]:
+        """The seats whose proofs check. Asking is what checks those that the verdict did not."""
+        proofs, seating = self.referee.proofs, self.referee.seating
+        if proofs is None or seating is None:
+            return []
+        work.run(proofs.checks())
+        return [seating.guests[seat].name for seat in proofs.proven]
+
     def to_json(self) -> dict[str, Any]:
         referee, state, result = self.referee, self.state, self.result
         culprits = [
@@ -113,6 +123,7 @@ class Report:
             "winners": [state.names[seat] for seat in result.winners] if state and result else [],
             "culprits": culprits,
             "absent": list(self.absent),
+            "proven": self.proven,
             "players": [_player(state, result, seat) for seat in state.seats] if state else [],
             "bank": _counts(state, state.bank) if state else None,
         }
@@ -166,6 +177,8 @@ def _hear(copies: Sequence[Copy]) -> Referee:
     referee = Referee(copies[0].table or b"")
     for entry in (*opening, *(entry for entry in found if entry.id in listed), *start, *found):
         referee.take(entry)
+        if referee.proofs:  # At once, since a foul voids the scores only if it precedes the end.
+            work.run(referee.proofs.disputed_checks())
     return referee
 
 
@@ -190,6 +203,7 @@ def _hole(referee: Referee) -> list[Message]:
 
 def report(referee: Referee) -> Report:
     """The verdict on the entries that a referee holds."""
+    work.run(referee.decisive_checks())
     # A foul that comes to light after a fully checked end leaves the scores standing.
     position = (referee.checked if referee.fouls else None) or referee.position
     if position is None:

@@ -4,12 +4,18 @@ from typing import NamedTuple
 import pytest
 
 from carats.client.cli import main
+from carats.protocol.seat.seat import Seat
+from carats.protocol.table import features
 from carats.server.relay import Relay
 from carats.server.system import event_loop
 from tests.support.party import Party
 from tests.support.peers import Peer
 from tests.support.processes import Processes
 from tests.support.terminals import Launcher
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "proofs: the seats of this process prove their deal")
 
 
 def pytest_asyncio_loop_factories():
@@ -21,6 +27,15 @@ def _own_home(tmp_path_factory, monkeypatch):
     """No test touches the seats, logs or password of whoever runs it."""
     monkeypatch.setenv("CARATS_HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.delenv("CARATS_PASSWORD", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def _proofs_on_request(request, monkeypatch):
+    """Proofs cost a second a game. So the seats of this process announce none, as those of the
+    release do, unless the test is marked `proofs`. Those of other processes always prove.
+    """
+    if not request.node.get_closest_marker("proofs"):
+        monkeypatch.setattr(Seat, "announces", Seat.announces - {features.PROOFS})
 
 
 @pytest.fixture

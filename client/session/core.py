@@ -14,6 +14,7 @@ from carats.client.storage.table_store import Store
 from carats.errors import CaratsError
 from carats.items import GEMS
 from carats.messages import Message
+from carats.protocol.crypto.work import Job
 from carats.protocol.seat import admission
 from carats.protocol.seat.admission import TurnedAway
 from carats.protocol.seat.seat import Seat
@@ -41,6 +42,7 @@ class SessionCore(ABC):
         self.seat: Seat | None = None
         self.signer = Signer(saved.secrets.signing) if saved else None
         self.resumed = bool(saved and saved.journal)
+        self.insists_on_proofs = False  # Whether to play only where every seat proves its deal.
         self.online = False  # Connected, and the host has sent all that it held.
         self.failure: BaseException | None = None  # What ended the session, if anything has.
         self._store, self._keeps_seat = store, keeps_seat
@@ -121,7 +123,16 @@ class SessionCore(ABC):
     @property
     def over(self) -> bool:
         bound = self.seat is not None and self.seat.bound_by is not None and not self.referee.fouls
-        return self.referee.status.is_final and not bound and self.delivered
+        return self.referee.status.is_final and not bound and self.delivered and not self.jobs()
+
+    # Proofs, which take too long to be made or checked here
+
+    def jobs(self) -> list[Job]:
+        """The caller runs these, in any order, and calls `job_done` after each."""
+        return self.seat.jobs() if self.seat else self.referee.proof_checks()
+
+    def job_done(self) -> None:
+        self._sign_save_send()
 
     # News of the connection. The caller passes to `fail` whatever it cannot mend by reconnecting.
 
@@ -211,6 +222,7 @@ class SessionCore(ABC):
     def _sign_save_send(self) -> None:
         seat = self.seat
         if seat and self.online:
+            seat.insists_on_proofs = self.insists_on_proofs
             if self.referee.status is Status.LOBBY or seat.number is None:
                 self._attend_lobby(seat)
             seat.act()

@@ -16,6 +16,7 @@ from carats.client.net.address import Address
 from carats.client.net.connection import ConnectionLost, Endpoint
 from carats.client.net.reconnection import Reconnector
 from carats.client.session.core import SessionCore
+from carats.client.session.jobs import JobRunner
 from carats.client.storage.seat_files import SeatFile
 from carats.client.storage.seat_notes import HostNotes
 from carats.client.storage.table_store import Store
@@ -64,6 +65,7 @@ class Session(SessionCore):
         self._first_wanted = Wanted(name=table_name, opening=opening)
         self._last_seen: dict[bytes, float] = {}
         self._changed = asyncio.Event()
+        self._job_runner = JobRunner(self.job_done, self.fail)
         self._was_lost = False
         self._noted_password: str | None = None  # Noting one is slow, so it is done once.
 
@@ -78,6 +80,7 @@ class Session(SessionCore):
                     await self.until(lambda: self.delivered or not self.online, _PARTING_SECONDS)
         finally:
             self._task.cancel()
+            self._job_runner.run_only(())
             self.on_change.clear()
             self.failure = self.failure or ConnectionLost(Message("the session is closed"))
             with suppress(DiskError):
@@ -196,6 +199,10 @@ class Session(SessionCore):
 
     # For the core
 
+    def job_done(self) -> None:
+        super().job_done()
+        self._wake()
+
     def fail(self, error: BaseException) -> None:
         super().fail(error)
         self._task.cancel()
@@ -210,6 +217,8 @@ class Session(SessionCore):
             listener(notice)
 
     def _wake(self) -> None:
+        if self.online or self.failure:
+            self._job_runner.run_only(() if self.failure else self.jobs())
         self.changes += 1
         self._changed.set()
         self._changed = asyncio.Event()

@@ -51,6 +51,7 @@ class Layout:
 
     def __init__(self, table: bytes, rules: Rules, seats: int) -> None:
         self.seats = seats
+        self.keys_step = 2 * seats + 2  # After `confirm`, and each seat's shuffle and relock.
         self.sizes = (len(VALUATIONS), len(rules.deck))
         self.in_use = (seats + len(ROUNDS) * rules.spare_cards, seats * HAND_SIZE)
         self.faces: Decks = tuple(

@@ -30,6 +30,13 @@ class Seed:
             self._card_keys[deck, place] = self._scalar("card-key", deck, place)
         return self._card_keys[deck, place]
 
+    def mask(self, shuffle_id: bytes, round_number: int, deck: int) -> int:
+        return self._scalar("mask", shuffle_id, round_number, deck)
+
+    def nonce(self, relock_id: bytes, deck: int, place: int) -> int:
+        """Two proofs with one nonce would give a card key away, hence all that it depends on."""
+        return self._scalar("nonce", relock_id, deck, place)
+
     def salt(self, step: int) -> bytes:
         return derive(self.secret, "salt", self._table, self._author, step)
 
@@ -41,7 +48,7 @@ class Seed:
             links.append(toss.link_before(self._table, self._author, index, links[-1]))
         return links[::-1]
 
-    def _scalar(self, label: str, *index: int) -> int:
+    def _scalar(self, label: str, *index: object) -> int:
         # 128 spare bits make the bias of the reduction negligible.
         wide = derive(self.secret, label, self._table, self._author, *index, size=48)
-        return int.from_bytes(wide) % (curve.ORDER - 1) + 1
+        return curve.to_scalar(wide)

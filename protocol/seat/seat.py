@@ -6,9 +6,9 @@ from carats.messages import Message
 from carats.moves import Move, Offer, Peek
 from carats.protocol.crypto import curve, deal, sealing
 from carats.protocol.crypto.seed import derive
+from carats.protocol.seat.prover import Prover
 from carats.protocol.seat.signatory import Secrets
-from carats.protocol.seat.voter import Voter
-from carats.protocol.table import disclosure, judging, payloads
+from carats.protocol.table import disclosure, features, judging, payloads
 from carats.protocol.table.position import Call, PeekRecord, Position
 from carats.protocol.table.referee import Referee, Status
 from carats.protocol.wire.entries import Entry
@@ -17,7 +17,9 @@ from carats.state import Phase
 from carats.view import View
 
 
-class Seat(Voter):
+class Seat(Prover):
+    announces = features.ALL
+
     def __init__(self, own: Secrets, referee: Referee) -> None:
         super().__init__(own, referee)
         self._signing_secret = own.signing
@@ -90,13 +92,22 @@ class Seat(Voter):
 
     def act(self) -> None:
         """Sign all that is due and needs no decision."""
-        while self._answer_polls() or self._take_step() or self._disclose():
+        duties = (
+            self._withdraw,
+            self._answer_polls,
+            self._post_proof,
+            self._take_step,
+            self._disclose,
+        )
+        while any(duty() for duty in duties):
             pass
 
     def _take_step(self) -> bool:
         position, seat = self._owed(), self.number
-        if position is None or seat is None:
+        if position is None or seat is None or self._awaits_proofs(position):
             return False
+        if position.call is Call.KEYS:
+            self._note_verified()
         false_peeks = [p for p in self._own_peeks(position) if self._open(position, p) is None]
         if false_peeks:
             secret = self._peek_secret(false_peeks[0].request.step)
@@ -194,6 +205,8 @@ class Seat(Voter):
             wish = None if colour is None else int(colour)
             sealed = {"commitment": self.seed.commitment, "anchor": self.seed.links[0]}
             self.sign("join", {"name": name, "colour": wish, **sealed, "bot": bot})
+        if not self.announces <= self.referee.lobby.features_of(self.key):
+            self.sign("can", features.write(self.announces))
 
     def set_ready(self, ready: bool) -> None:
         count, mark = self.referee.lobby.mark(self.key)

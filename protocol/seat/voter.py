@@ -31,7 +31,10 @@ class Voter(Signatory):
             raise CaratsError(Message("you can only resign from a game in play"))
         if self.bound_by:
             raise CaratsError(Message("you can resign once the vote that you cast is settled"))
-        last, ballots = referee.index.last_step(seat), referee.index.cast_by(seat)
+        self._sign_resignation(seat)
+
+    def _sign_resignation(self, seat: int) -> None:
+        last, ballots = self.referee.index.last_step(seat), self.referee.index.cast_by(seat)
         self.sign("resign", {"seed": self.seed.secret, "last": last, "ballots": ballots})
 
     def motion_to_drop(self, seats: Collection[int]) -> Motion:

@@ -22,7 +22,9 @@ answer, so `_bypassed` maps each `prev` on it back to the step of the vote.
 """
 
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import NamedTuple
 
 from carats.messages import Message
 from carats.protocol.crypto import deal
@@ -40,11 +42,20 @@ from carats.protocol.wire.errors import Malformed
 _DROPPED = b"dropped"
 
 
+class PublishedKeys(NamedTuple):
+    """A well-formed `keys` or `spare`."""
+
+    entry: Entry
+    seat: int
+    keys: Mapping[deal.Place, int]
+
+
 class Chain:
     def __init__(self, seating: Seating, index: EntryIndex) -> None:
         self.positions = [Position.first(seating)]  # The position of step n is at n - 1.
         self.fouls: list[Foul] = []  # Those of the last position; the walk stops at any.
         self.spoiled: Message | None = None
+        self.published_keys: list[PublishedKeys] = []  # On any branch that was ever walked.
         self._index = index
         self._judged: dict[bytes, steps.Contribution] = {}  # By entry id.
         self._reached: dict[bytes, Position] = {}  # By `prev`.
@@ -59,6 +70,10 @@ class Chain:
     def entries_at(self, position: Position) -> dict[int, Entry]:
         signed = self._index.steps.get(position.step, {})
         return {seat: entry for seat, entry in signed.items() if entry.prev == position.prev}
+
+    def has_reached(self, entry: Entry) -> bool:
+        """Whether the position that a step's entry names is on the chain."""
+        return entry.step <= self.tip.step and self.positions[entry.step - 1].prev == entry.prev
 
     def poll(self, position: Position) -> Poll:
         rounds: dict[int, dict[int, Motion]] = defaultdict(dict)
@@ -151,7 +166,9 @@ class Chain:
             try:
                 if entry.kind == "challenge" and position.call is Call.TOSS and not position.dealt:
                     self._hear_challenge(position, seat, entry)
-                self._judged[entry.id] = judging.judge(position, seat, entry)
+                self._judged[entry.id] = given = judging.judge(position, seat, entry)
+                if isinstance(given, steps.CardKeys):
+                    self.published_keys.append(PublishedKeys(entry, seat, given.keys))
             except Fouled as fouled:
                 fouls.append(fouled.foul)
             except Spoiled as error:

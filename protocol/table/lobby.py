@@ -6,6 +6,7 @@ from typing import NamedTuple
 from carats.errors import CaratsError
 from carats.items import GEMS, Colour
 from carats.messages import Message
+from carats.protocol.table import features
 from carats.protocol.table.faults import Fouled
 from carats.protocol.wire import entries, text
 from carats.protocol.wire.encoding import array, blob, fields, flag, number
@@ -86,6 +87,8 @@ class Lobby:
         self.chat: list[tuple[bytes, str]] = []
         self.gone: set[bytes] = set()
         self._joins: dict[bytes, Guest] = {}
+        self._features: dict[bytes, frozenset[str]] = {}
+        self._verified: dict[bytes, frozenset[int]] = {}
         self._marks: dict[bytes, tuple[int, bool]] = {}
         self._removals: dict[tuple[bytes, bytes], str] = {}
         self._starts: dict[bytes, list[Entry]] = {}
@@ -105,6 +108,12 @@ class Lobby:
                 self.opening = read_opening(entry)
             case "join":
                 self._joins[entry.id] = _read_join(entry)
+            case "can":
+                self._features[author] = features.read(payload) | self.features_of(author)
+            case "verified":
+                seats = array(fields(payload, "seats")[0], 0, SEAT_COUNTS[-1])
+                numbers = {number(seat, SEAT_COUNTS[-1] - 1) for seat in seats}
+                self._verified[author] = self.verified_by(author) | numbers
             case "ready":
                 count, ready = fields(payload, "count", "ready")
                 mark = (number(count, 2**32), flag(ready))
@@ -143,6 +152,17 @@ class Lobby:
 
     def guest(self, key: bytes) -> Guest | None:
         return next((guest for guest in self._joins.values() if guest.key == key), None)
+
+    def features_of(self, key: bytes) -> frozenset[str]:
+        """All that this guest has announced. Nothing can be taken back."""
+        return self._features.get(key, frozenset())
+
+    def can(self, key: bytes, feature: str) -> bool:
+        return feature in self.features_of(key)
+
+    def verified_by(self, key: bytes) -> frozenset[int]:
+        """The seats whose proofs this guest says that it checked before its `keys`."""
+        return self._verified.get(key, frozenset())
 
     def mark(self, key: bytes) -> tuple[int, bool]:
         """How often this guest has changed its ready mark, and the mark."""

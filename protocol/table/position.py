@@ -125,10 +125,10 @@ class Position(NamedTuple):
     def next_call(self) -> tuple[Call, tuple[int, ...]] | None:
         """This step's call, and who owes it. None if it is time to turn the valuations over."""
         state, seats = self.state, self.layout.seats
-        if self.step <= 2 * seats + 1:
+        if self.step < self.layout.keys_step:
             passes, seat = divmod(self.step - 2, seats)
             return (Call.SHUFFLE, Call.RELOCK)[passes], (seat,)
-        if self.step == 2 * seats + 2:
+        if self.step == self.layout.keys_step:
             return Call.KEYS, state.in_play
         if state.phase in TOSSES:
             return Call.TOSS, state.in_play

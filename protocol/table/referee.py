@@ -8,7 +8,9 @@ from enum import Enum
 
 from carats.messages import Message, Text
 from carats.protocol.crypto.seed import Seed
+from carats.protocol.crypto.work import Job
 from carats.protocol.table.chain import Chain
+from carats.protocol.table.deal_proofs import DealProofs
 from carats.protocol.table.entry_index import EntryIndex
 from carats.protocol.table.faults import Foul, Fouled
 from carats.protocol.table.lobby import Lobby, Opening, Seating
@@ -41,6 +43,7 @@ class Referee:
         self.seating: Seating | None = None
         self.index = EntryIndex()
         self.chain: Chain | None = None
+        self.proofs: DealProofs | None = None  # There from the start, like the chain.
         self.checked: Position | None = None  # The last position, once every seed has passed.
         self._fouls: dict[bytes, Foul] = {}  # The first for each author.
         self.quota = Quota()
@@ -80,11 +83,12 @@ class Referee:
             return
         if seating and not self.seating:
             self.seating, self.chain = seating, Chain(seating, self.index)
+            self.proofs = DealProofs(self.chain, self.lobby)
             for entry in self.entries.values():
                 self._file(entry)
 
     def _file(self, entry: Entry) -> None:
-        assert self.seating and self.chain
+        assert self.seating and self.chain and self.proofs
         seat = self.seating.seat_of(entry.author)
         if seat is None:
             return
@@ -97,6 +101,9 @@ class Referee:
             self.chain.walk(1)
         elif entry.step:
             self.chain.walk(self.chain.first_affected_by(entry))
+        elif entry.kind == "proof":
+            self.proofs.add(seat, entry)
+        self.proofs.update()
         if self.index.seeds:
             self._audit_seeds(self.chain)
 
@@ -124,8 +131,10 @@ class Referee:
     @property
     def fouls(self) -> list[Foul]:
         """One for each culprit, earliest in the game first."""
-        in_chain = {foul.entry.author: foul for foul in (self.chain.fouls if self.chain else ())}
-        found = (self._fouls | in_chain).values()
+        false_keys = self.proofs.fouls if self.proofs else []
+        # Of an author's several fouls, the last one here is kept.
+        in_chain = (*reversed(false_keys), *(self.chain.fouls if self.chain else ()))
+        found = (self._fouls | {foul.entry.author: foul for foul in in_chain}).values()
         return sorted(found, key=lambda foul: (foul.entry.step, foul.entry.id))
 
     @property
@@ -166,7 +175,7 @@ class Referee:
     @property
     def status(self) -> Status:
         chain = self.chain
-        if self._fouls or (chain and chain.fouls):
+        if self._fouls or (chain and chain.fouls) or (self.proofs and self.proofs.fouls):
             return Status.VOID
         if chain is None:
             closed = self.lobby.opener in self.lobby.gone or self.lobby.unplayable or self.successor
@@ -188,11 +197,34 @@ class Referee:
         return any(seat not in tossed for seat in gone) or bool(chain.resigned_at(tip))
 
     @property
+    def keys_are_owed(self) -> bool:
+        """Whether the table has started, and the cards are not yet handed out."""
+        return self.chain is not None and self.chain.tip.step <= self.chain.tip.layout.keys_step
+
+    def proof_checks(self) -> list[Job]:
+        """The checks that a game in progress needs. Its referee learns their results by itself."""
+        if self.proofs and self.keys_are_owed and self.status is Status.DEALING:
+            return self.proofs.checks()
+        return self.decisive_checks()
+
+    def decisive_checks(self) -> list[Job]:
+        """The checks of proofs that can change the verdict, the culprits or the absent."""
+        if self.proofs is None or self.chain is None:
+            return []
+        awaits_proofs = self.chain.tip.call is Call.KEYS and not self.fouls
+        return self.proofs.checks() if awaits_proofs else self.proofs.disputed_checks()
+
+    @property
     def awaited(self) -> list[int]:
-        """The seats that owe an entry in the current step, or their seed after the last."""
-        if self.chain is None:
+        """The seats that owe an entry in the current step, or their seed after the last.
+
+        While the `keys` wait for proofs, it is the seats that owe those.
+        """
+        if self.chain is None or self.proofs is None:
             return []
         tip = self.chain.tip
+        if tip.call is Call.KEYS and (lacking := self.proofs.lacking):
+            return lacking
         if self.wants_seeds:
             settled = tip.dropped.union(self.index.seeds)
             return [seat for seat in tip.state.seats if seat not in settled]

@@ -71,13 +71,17 @@ def id_of(raw: bytes) -> bytes:
     return digest("id", raw[:-SIGNATURE_BYTES])
 
 
-def verify(key: object, signature: object, label: str, message: bytes) -> None:
-    key = blob(key)
+@lru_cache(maxsize=64)
+def _public_key(key: bytes) -> Ed25519PublicKey:
     y = int.from_bytes(key, "little") % 2**255
     if y in _SMALL_ORDER or y >= _FIELD_PRIME:
         raise Malformed("a weak signing key")
+    return Ed25519PublicKey.from_public_bytes(key)
+
+
+def verify(key: object, signature: object, label: str, message: bytes) -> None:
     try:
-        public = Ed25519PublicKey.from_public_bytes(key)
+        public = _public_key(blob(key))
         public.verify(blob(signature, SIGNATURE_BYTES), labelled(label, message))
     except (InvalidSignature, ValueError):
         raise Malformed("a signature does not match") from None

@@ -2,11 +2,13 @@
 
 import argparse
 
-from tests.bench import commands, engine, limits, protocol, relay
+from tests.bench import commands, engine, limits, proofs, protocol, relay
 
 PARTS = {
     "audit": protocol.audit,
     "deal": protocol.deal,
+    "proofs": proofs.against_bare_calls,
+    "curdleproofs": proofs.against_curdleproofs,
     "growth": protocol.growth,
     "engine": engine.engine,
     "relay": relay.throughput,

@@ -58,6 +58,13 @@ def game():
     return table.run()
 
 
+@cache
+def proven_deal():
+    """With the smallest decks, and one seat that proves, since each check takes a while."""
+    table = Table(3, Rules(deck=Rules().deck[:9]), provers=[1])
+    return table.run(lambda t: t.watcher.position and t.watcher.position.dealt)
+
+
 def mutated(data, random):
     data = bytearray(data)
     for _ in range(random.choice((1, 1, 2, 5))):
@@ -167,6 +174,33 @@ def signed_payload(random):
     audit.report(referee).to_json()
 
 
+def proof(random):
+    """A seat signs a changed proof in place of its own. It proves nothing, and names nobody."""
+    table = proven_deal()
+    original = random.choice([entry for entry in table.wire if entry.kind == "proof"])
+    payload = reshaped(original.payload, random)
+    if random.random() < 0.3:
+        payload = encoding.unpack(mutated(encoding.pack(original.payload), random))
+    hostile = entries.parse(table.seats[1].signer.sign(original.table, "proof", payload).raw)
+    referee = Referee(original.table)
+    for posted in table.wire:
+        referee.take(hostile if posted is original else posted)
+    report = audit.report(referee)
+    assert (report.proven, referee.fouls) == (["Bo"] * (hostile == original), [])
+
+
+def announcement(random):
+    """A seat signs a changed `can` or `verified`. Nothing crashes, and nobody is blamed."""
+    table = proven_deal()
+    original = random.choice([entry for entry in table.wire if entry.kind in ("can", "verified")])
+    [signer] = [seat.signer for seat in table.seats if seat.key == original.author]
+    hostile = signer.sign(original.table, original.kind, reshaped(original.payload, random))
+    referee = Referee(original.table)
+    for posted in table.wire:
+        referee.take(hostile if posted is original else posted)
+    assert audit.report(referee).to_json()["culprits"] == []
+
+
 # Each target, and its share of a run's rounds.
 TARGETS = {
     frame: 20,
@@ -177,4 +211,6 @@ TARGETS = {
     agrees_with_tomllib: 5,
     log: 1,
     signed_payload: 1,
+    proof: 1,
+    announcement: 1,
 }

@@ -8,6 +8,7 @@ from carats.protocol.table.referee import Referee
 from carats.protocol.wire import entries
 from tests.simulation.world import World
 from tests.support import repeatable
+from tests.support.table import NAMES
 
 
 @repeatable.envelopes
@@ -23,12 +24,13 @@ def run(seed, counts):
     auditor = Referee(world.opening.id)
     for entry in world.random.sample(everything, len(everything)):
         auditor.take(entry)
+    report = audit.report(auditor)
     honest = [node.referee for node in world.nodes if node.honest]
     for referee in (auditor, *honest):
         world.check_referee(referee)
         assert referee.status.is_final, f"stuck with all connected: {world.describe()}"
 
-    verdict = audit.report(auditor).verdict
+    verdict = report.verdict
     assert {audit.report(referee).verdict for referee in honest} == {verdict}, "verdicts differ"
     if verdict is not Verdict.CHEATED:
         assert {referee.position.prev for referee in honest} == {auditor.position.prev}
@@ -40,4 +42,10 @@ def run(seed, counts):
         counts["split by a double vote"] += 1
     if world.dishonest & auditor.entries.keys():
         assert verdict is not Verdict.FAIR, "a game with a cheat in its log is fair"
+    if verdict is Verdict.UNFINISHED and auditor.position.call == "keys":
+        assert report.absent == (auditor.name_of(world.cheater),), "a waiting seat is listed"
+    for node in world.nodes:
+        if node.honest and verdict is not Verdict.CHEATED:
+            verified = node.referee.lobby.verified_by(node.key)
+            assert {NAMES[seat] for seat in verified} <= set(report.proven)
     counts[verdict.value] += 1

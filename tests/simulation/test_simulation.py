@@ -13,6 +13,7 @@ def test_forty_schedules_keep_the_promises_and_meet_every_fault():
         print("seed", seed)
         schedule.run(seed, counts)
     assert counts.keys() >= {*World.FAULTS, *World.CRASH_POINTS, "fair", "partial", "cheated"}
+    assert counts["with proofs"]
 
 
 def test_a_session_that_sends_before_it_saves_is_caught(monkeypatch):

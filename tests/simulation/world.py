@@ -9,6 +9,7 @@ from carats.client.session.core import SessionCore
 from carats.client.storage.seat_files import Saved
 from carats.client.storage.table_store import Store
 from carats.client.storage.ticket import Ticket
+from carats.protocol.crypto import work
 from carats.protocol.seat.seat import Seat
 from carats.protocol.table.referee import Status
 from carats.protocol.table.votes import KEEP
@@ -20,6 +21,10 @@ from tests.support import cheats
 from tests.support.table import NAMES, Curious, Table
 
 CHEATS = [cheat for cheat, _ in cheats.GALLERY.values()] + [cheats.DoubleVoter] * 10
+CHEATS_AT_THE_DEAL = [
+    *(cheat for cheat, reason in cheats.GALLERY.values() if "in the deal" in reason),
+    *cheats.FALSE_PROVERS.values(),
+]
 
 
 class Crash(BaseException):
@@ -125,6 +130,7 @@ class Node:
         self.inbox, self.unsent = deque(), deque()
         self.has_ended = False
         self.boot()
+        self.key = self.seat.key
 
     @property
     def retired(self):
@@ -205,6 +211,11 @@ class Node:
             if self.referee.status is Status.FINISHED:
                 self.world.endings.add(self.referee.state)
 
+    def compute(self):
+        """Make or check one proof. A crash loses all results, and any proof not yet signed."""
+        work.run([self.world.random.choice(self.session.jobs())])
+        self.run(lambda _: self.session.job_done(), None)
+
     def decide(self):
         seat = self.seat
         self.do(lambda: seat.play(self.world.bot.choose(seat.view())))
@@ -243,7 +254,10 @@ class World:
             peek_fee=(0, 1, 1),
             spare_cards=random.random() < 0.3,
         )
-        lobby = Table(seats, rules, seed)
+        # Proofs cost more than all the rest of a schedule, so two in ten have them.
+        provers = random.sample(range(seats), random.randint(1, seats)) if seed % 10 < 2 else ()
+        counts["with proofs"] += bool(provers)
+        lobby = Table(seats, rules, seed, provers=provers)
         self.opening = lobby.opening
         first = [lobby.opening, *(entry for seat in lobby.seats for entry in seat.outbox)]
         first.sort(key=lambda entry: entry.kind == "start")
@@ -258,8 +272,9 @@ class World:
         self.endings, self.dishonest = set(), set()
         cheater = random.randrange(seats) if seed % 2 else None
         self.cheater = None if cheater is None else lobby.seats[cheater].key
+        tricks = CHEATS_AT_THE_DEAL if cheater in provers and random.random() < 0.7 else CHEATS
         self.nodes = [
-            Node(self, own, random.choice(CHEATS) if number == cheater else Seat, first)
+            Node(self, own, random.choice(tricks) if number == cheater else Seat, first)
             for number, own in enumerate(lobby.secrets)
         ]
         self.relays = [Relay(self.opening), Relay(self.opening)]
@@ -281,6 +296,7 @@ class World:
             if node.relay is None:
                 continue
             jobs = [node.hear] * bool(node.inbox) + [node.send] * bool(node.unsent)
+            jobs += [node.compute] * bool(node.session.online and node.session.jobs())
             if node.may_act and (not jobs or self.random.random() < 0.3):
                 jobs += [node.decide] * node.seat.must_decide
                 jobs += [node.answer_motion] * bool(node.seat.open_motions())
@@ -338,9 +354,21 @@ class World:
         for node in self.nodes:
             node.connect(self.relays[0])
         for _ in range(200_000):
-            if not self.work():
+            if not self.work() and not self.give_up_on_proofs():
                 return
         raise AssertionError("the table never comes to rest")
+
+    def give_up_on_proofs(self):
+        """With all at rest, an honest seat leaves a deal that waits for a proof."""
+        node = next(node for node in self.nodes if node.honest)
+        referee = node.referee
+        if referee.status is not Status.DEALING or referee.position.call != "keys":
+            return False
+        awaited = [referee.seating.keys[seat] for seat in referee.proofs.lacking]
+        assert awaited == [self.cheater], "an honest seat's proofs never came to count"
+        node.do(lambda: node.seat.sign("leave", {}))
+        self.counts["stopped for want of a proof"] += 1
+        return True
 
     def describe(self):
         return [

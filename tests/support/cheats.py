@@ -196,6 +196,22 @@ def withholding(kind, base=Seat):
     return Withholder
 
 
+def _one_round_wrong(seat, payload, position):
+    if "shuffle" not in payload:
+        return None
+    *sound, (_, last) = payload["proof"]["answers"]
+    answers = [*sound, [curve.write_scalar(5), last]]
+    return payload | {"proof": payload["proof"] | {"answers": answers}}
+
+
+class WithholdsProofs(Seat):
+    def _proof_to_make(self):
+        return None
+
+
+# These are no fouls. They only keep a deal from going on.
+FALSE_PROVERS = {"one round wrong": on("proof", _one_round_wrong), "no proof": WithholdsProofs}
+
 _NOT_A_POINT = (1).to_bytes(32)
 
 # Each cheat, and what the audit says of it.

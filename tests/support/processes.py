@@ -36,9 +36,9 @@ class Processes:
     def start(self, *words, **options):
         return self.python("-m", "carats", *words, **options)
 
-    def python(self, *words, home="home", env=None, stdin=subprocess.DEVNULL, **options):
+    def python(self, *words, home="home", env=None, stdin=subprocess.DEVNULL, python=(), **options):
         process = subprocess.Popen(
-            [*self._python, *map(str, words)],
+            [*(python or self._python), *map(str, words)],
             cwd=self.folder,
             env=os.environ | {"CARATS_HOME": str(self.folder / home)} | (env or {}),
             stdin=stdin,

@@ -4,9 +4,10 @@ from collections import deque
 from random import Random
 
 from carats.protocol import audit
+from carats.protocol.crypto import work
 from carats.protocol.seat.seat import Seat
 from carats.protocol.seat.signatory import Secrets
-from carats.protocol.table import lobby
+from carats.protocol.table import features, lobby
 from carats.protocol.table.referee import Referee
 from carats.protocol.wire import records
 from carats.protocol.wire.entries import Signer
@@ -37,9 +38,12 @@ class Curious:
 
 
 class Table:
-    """Seeded throughout. `seat_types` swaps in a modified `Seat` class for some seats."""
+    """Seeded throughout. `seat_types` swaps in a modified `Seat` class for some seats.
 
-    def __init__(self, seats=3, rules=None, seed=0, strategy="random", seat_types=None):
+    Only the `provers` announce proofs, which cost about a quarter of a second for each.
+    """
+
+    def __init__(self, seats=3, rules=None, seed=0, strategy="random", seat_types=None, provers=()):
         self.random = Random(seed)
         self.secrets = [
             Secrets(self.random.randbytes(32), self.random.randbytes(32)) for _ in range(seats)
@@ -55,8 +59,12 @@ class Table:
         self.wire = []  # All that a relay would have seen, in order.
         self.watcher = Referee(self.opening.id)
         self._queue = deque([self.opening])
-        for name, seat in zip(NAMES, self.seats, strict=False):
-            seat.join(name, bot=True)
+        for number, seat in enumerate(self.seats):
+            if number in provers:
+                seat.announces |= {features.PROOFS}
+            else:
+                seat.announces -= {features.PROOFS}
+            seat.join(NAMES[number], bot=True)
             seat.set_ready(True)
         joins = [seat.outbox[0].id for seat in self.seats]
         self.seats[0].sign("start", {"joins": joins})
@@ -85,10 +93,12 @@ class Table:
         self.wire.append(entry)
         for referee in (self.watcher, *(seat.referee for seat in self.seats)):
             referee.take(entry)
+        work.run(self.watcher.proof_checks())
 
     def _turn(self, number):
         seat = self.seats[number]
         if number not in self.away:
+            work.run(seat.jobs())
             seat.act()
             if not seat.outbox and seat.must_decide:
                 seat.play(self.bots[number].choose(seat.view()))

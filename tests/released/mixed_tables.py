@@ -1,0 +1,57 @@
+"""Whole games between an installed release and this checkout, in every mix of host and seats.
+
+`.ci/play-with-release` installs the release, and gives its Python as the one argument.
+"""
+
+import sys
+import tempfile
+from itertools import combinations_with_replacement, product
+from pathlib import Path
+
+from tests.support.processes import Processes, result_of, wait_for
+from tests.support.table import NAMES
+
+VERSIONS = ("released", "new")
+
+
+def play(processes, pythons, host, seats, password):
+    """The first of the seats opens the table."""
+    env = {"CARATS_PASSWORD": password} if password else {}
+    flags = ["--password"] if password else []
+    _, address = processes.host(*flags, python=pythons[host], env=env)
+    versions, bots = dict(zip(NAMES, seats, strict=False)), {}
+    for name, version in versions.items():
+        options = ("--extensions", "all", "--strategy", "random")
+        bots[name] = processes.bot(address, name, 3, *options, python=pythons[version], env=env)
+        wait_for(lambda name=name: processes.has_joined(name) or bots[name].poll() is not None)
+    results = {name: result_of(bot) for name, bot in bots.items()}
+    assert [bot.returncode for bot in bots.values()] == [0, 0, 0], results
+
+    def audit(version, home):
+        logs = processes.files(home, "*.carats")
+        return result_of(processes.start("audit", "--json", *logs, python=pythons[version]))
+
+    as_released = audit("released", "host")
+    assert as_released["verdict"] == "fair", as_released
+    as_new = audit("new", "host")
+    assert as_new["proven"] == [name for name, version in versions.items() if version == "new"]
+    assert as_new.items() >= as_released.items(), (as_new, as_released)
+    for name, version in versions.items():
+        assert results[name] == (as_new if version == "new" else as_released), name
+        if version == "new":
+            assert audit("released", name) == as_released, name
+
+
+def main(released_python):
+    pythons = {"released": [released_python], "new": [sys.executable]}
+    guests = combinations_with_replacement(VERSIONS, 2)
+    for host, opener, others, password in product(VERSIONS, VERSIONS, guests, ("", "sesame")):
+        seats = (opener, *others)
+        print(f"{host} host, seats {', '.join(seats)}, password {password!r}: ", end="", flush=True)
+        with tempfile.TemporaryDirectory() as folder, Processes(Path(folder)) as processes:
+            play(processes, pythons, host, seats, password)
+        print("fair")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
