@@ -9,7 +9,7 @@ import pytest
 from carats.protocol.wire import datagrams, frames
 from tests.support.processes import result_of, wait_for
 
-AFTER_THE_DEAL = 14_000  # Bytes of log, at three seats.
+AFTER_THE_DEAL = 35_000  # Bytes of log, at three seats.
 LAN_ADDRESS = "10.30.0.1"
 
 

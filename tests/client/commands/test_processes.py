@@ -9,7 +9,7 @@ import pytest
 from tests.support.processes import result_of, wait_for
 from tests.support.table import NAMES
 
-AFTER_THE_DEAL = 14_000  # Bytes of log, at three seats.
+AFTER_THE_DEAL = 35_000  # Bytes of log, at three seats.
 
 
 @pytest.mark.parametrize("players", [3, 4, 5, 6])
@@ -40,7 +40,7 @@ def test_seats_killed_again_and_again_finish_a_fair_game(processes):
     processes.kill(bots["Ada"])
     bots["Ada"] = start("Ada")
     cy = processes.bot(address, "Cy", 3, "--delay", "0.15")
-    for size in sorted(random.sample(range(2500, 30_000), 8)):
+    for size in sorted(random.sample(range(2500, 51_000), 8)):
         wait_for(lambda size=size: processes.logged("host") > size)
         victim = random.choice(list(bots))
         assert bots[victim].poll() is None

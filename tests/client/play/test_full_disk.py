@@ -13,7 +13,7 @@ def test_a_seated_host_whose_disk_fills_up_goes_on_relaying(launch):
     ada = launch.piped("ada", words, PYTHONDONTWRITEBYTECODE="1")
     address = ada.see(r"^listening on (\S+)")[1]
     ada.see("Ada sits down")
-    resource.prlimit(ada.process.pid, resource.RLIMIT_FSIZE, (20_000, 20_000))
+    resource.prlimit(ada.process.pid, resource.RLIMIT_FSIZE, (41_000, 41_000))
     bots = launch.piped("bots", f"bot {address} --count 2 --strategy random")
     ada.see("Press Enter to start")
     ada.send("start")
