@@ -12,7 +12,7 @@ BACKSLASH_ESCAPES = sys.platform != "win32"  # On Windows it is part of a path.
 
 # A single quote counts only where a word or a value begins, since names have apostrophes.
 _QUOTED = re.compile(r""""([^"]*)"|(?<![^\s=])'([^']*)'(?!\S)""")
-_WINDOWS_WORD = re.compile(rf'(?:{_QUOTED.pattern}|[^\s"])+')
+_WINDOWS_WORD = re.compile(rf"""(?:{_QUOTED.pattern}|[^\s"']|(?<=\S)')+""")
 _SAFE_ON_WINDOWS = re.compile(r"[\w.:/\\-]+")
 
 

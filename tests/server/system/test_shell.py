@@ -27,9 +27,10 @@ def test_quotes_group_words_and_backslashes_stay(typed, words):
     assert shell.split(typed) == words
 
 
-def test_a_quotation_must_be_closed():
+@pytest.mark.parametrize("typed", ['bot "a b', "bot 'a b"])
+def test_a_quotation_must_be_closed(typed):
     with pytest.raises(ValueError, match="closing"):
-        shell.split('bot "a b')
+        shell.split(typed)
 
 
 def test_a_command_to_copy_quotes_whatever_cmd_or_powershell_would_act_on():

@@ -8,14 +8,14 @@ from carats import CaratsError
 from tests.support import marks
 
 
-@marks.needs_sh
 async def test_a_rules_file_is_found_however_its_path_is_typed(party, tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
     monkeypatch.chdir(tmp_path)
     ada = await party.sit("Ada")
     spellings = [
         ("my rules.toml", f"'{tmp_path}/my rules.toml'"),
-        ("my rules.toml", r"~/my\ rules.toml"),
+        ("my rules.toml", r"~\my rules.toml" if marks.WINDOWS else r"~/my\ rules.toml"),
         ("~house.toml", "~house.toml"),
     ]
     for stake, (name, typed) in enumerate(spellings, 2):
