@@ -1,5 +1,6 @@
 """The table before its start, for both fronts: who is here, the rules, and how friends get in."""
 
+from carats.client.model import proof_text
 from carats.client.model.snapshot import Guest, Invitation, Snapshot
 from carats.client.text import lessons, lines
 from carats.client.text.lines import Line
@@ -41,6 +42,7 @@ def _roles(guest: Guest) -> Message:
         Message("you"): guest.is_you,
         Message("bot"): guest.is_bot,
         Message("opener"): guest.is_opener,
+        proof_text.mark(guest): True,
     }
     return joined(", ", (role for role in roles if roles[role]))
 
@@ -59,7 +61,8 @@ def terms(snapshot: Snapshot) -> list[Message]:
         options = sentences(options, Message("Bots: {level}.", level=lobby.bot_level))
     house_rules = lessons.house_rules(table.rules, _MOST_HOUSE_RULES)
     invitation = _invitation(lobby.invitation) if lobby and lobby.invitation else None
-    return [sentence for sentence in (options, house_rules, invitation) if sentence]
+    warning = proof_text.lobby_warning(snapshot)
+    return [sentence for sentence in (options, house_rules, warning, invitation) if sentence]
 
 
 def _invitation(invitation: Invitation) -> Message:

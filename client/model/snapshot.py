@@ -45,6 +45,7 @@ class Guest(NamedTuple):
     is_opener: bool
     is_connected: bool
     is_ready: bool
+    proves: bool  # Has announced proofs of its part in the deal.
 
 
 class Invitation(NamedTuple):
@@ -82,6 +83,21 @@ class Vote(NamedTuple):
     returns_needed: int = 0  # How many of the absent must return before there is a majority.
     # What `drop` would do, by the seat that it names or by None: whom it drops, or why it cannot.
     drops: tuple[tuple[int | None, Seats | Text], ...] = ()
+
+
+class Proofs(NamedTuple):
+    """The proofs of the deal."""
+
+    are_required: bool  # This person plays only where every seat proves.
+    # Who announced none; once the keys are out, whose this seat had not checked by then.
+    unproven: Seats = ()
+    # The rest is for the deal only.
+    refused: Seats = ()  # Who keeps a person that requires proofs from confirming.
+    awaited: Seats = ()  # Whose proofs the keys wait for.
+    failed: Seats = ()
+    is_working: bool = False  # This process is making or checking a proof.
+    good: int = 0
+    expected: int = 0
 
 
 class Permissions(NamedTuple):
@@ -133,6 +149,7 @@ class Snapshot:
     bots: Seats
     house_bots: Seats  # The bots that this process is running.
     vote: Vote
+    proofs: Proofs
 
     # This person
     is_spectator: bool

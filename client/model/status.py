@@ -1,5 +1,6 @@
 """Whom the table waits for, and what this person can do about it."""
 
+from carats.client.model import proof_text
 from carats.client.model.snapshot import Lobby, Seats, Snapshot, Stage
 from carats.client.text.phases import PHASE_TEXTS
 from carats.messages import Message, either, listed, sentences
@@ -23,7 +24,7 @@ def headline(snapshot: Snapshot) -> Message:
         return Message("Turning the cards")
     who = _names(snapshot, snapshot.awaited)
     if snapshot.stage is Stage.DEALING:
-        return Message("Waiting for {who} to deal", who=who)
+        return proof_text.headline(snapshot) or Message("Waiting for {who} to deal", who=who)
     if snapshot.stage is Stage.DISCLOSING:
         return Message("Waiting for {who} to disclose a seed", who=who)
     if snapshot.needs_decision:
@@ -95,6 +96,8 @@ def trouble(snapshot: Snapshot) -> Message | None:
         return None
     if snapshot.must_get_ready:
         return Message("The opener has started. Press Enter to play, or `abandon` the table.")
+    if no_deal := proof_text.trouble(snapshot):
+        return no_deal
     if snapshot.vote.waits_for is not None:
         return _undecided_vote(snapshot, snapshot.vote.waits_for)
     return _open_vote(snapshot) if snapshot.vote.motion else _absence(snapshot)

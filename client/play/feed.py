@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable
 
 from carats import events, narration
 from carats.client.model.snapshot import Note, Outcome
+from carats.client.play.proof_facts import proofs_of
 from carats.client.session.session import Session
 from carats.client.storage import paths
 from carats.client.text import results
@@ -53,6 +54,8 @@ class Feed:
         referee = self._referee = self._session.referee
         if referee.status is Status.LOBBY:
             self._tell_lobby()
+        if referee.status is Status.DEALING and self._session.jobs():
+            self._once("proving", Message("Proving the deal."), on_board=True)
         if (position := referee.position) and position.dealt:
             self._tell_deal(position, view)
             self._tell_events(position.state, view)
@@ -105,10 +108,26 @@ class Feed:
             code=position.code,
         )
         self._once("code", code, "faint")
+        if "proofs" not in self._told:
+            self._tell_proofs(position.state)
         if view:
             colour, worth = view.colour, narration.signed(view.valuation)
             secret = Message("Your secret: {colour} is worth {worth}.", colour=colour, worth=worth)
             self._once("secret", secret, "strong")
+
+    def _tell_proofs(self, state: State) -> None:
+        if unproven := [state.names[seat] for seat in proofs_of(self._session).unproven]:
+            text = Message(
+                "The deal is unproven for {who}, whose part is checked only after the game.",
+                who=listed(unproven),
+            )
+            self._once("proofs", text, "warning")
+        elif self._session.seat:
+            text = Message("The deal is proven: your seat checked every player's part in it.")
+            self._once("proofs", text, "good")
+        else:
+            text = Message("Every seat announced proofs of the deal. `carats audit` checks them.")
+            self._once("proofs", text, "faint")
 
     def _tell_events(self, state: State, view: View | None) -> None:
         history, told = state.history, len(self._history)
@@ -187,7 +206,7 @@ class Feed:
         referee, log = self._referee, self._session.log_path
         if self.outcome or not (referee.wants_seeds or referee.status.is_final):
             return
-        if not referee.seating and not referee.fouls:
+        if (not referee.seating and not referee.fouls) or self._awaits_proofs:
             return
         report = audit.report(referee)
         if report.state and report.result and "scores" not in self._told:
@@ -199,6 +218,11 @@ class Feed:
             self._note(results.verdict_line(report), "good" if fair else "warning")
             if log:
                 self._note(Message("The log is {path}", path=paths.shown(log)), on_board=True)
+
+    @property
+    def _awaits_proofs(self) -> bool:
+        """The audit would do these jobs too, but on the event loop."""
+        return self._session.online and bool(self._session.jobs())
 
     def _tell_scores(self, state: State, result: Result) -> None:
         for line in ("", *results.scores(state, result)):

@@ -19,8 +19,10 @@ from carats.client.play.decision_clock import DecisionClock
 from carats.client.play.house_bots import HouseBots
 from carats.client.play.lobby_keeper import LobbyKeeper
 from carats.client.play.local_host import LocalHost
+from carats.client.play.proof_facts import proofs_of
 from carats.client.play.settings import Settings
 from carats.client.session import ways_out
+from carats.protocol.table import features
 from carats.protocol.table.lobby import colours_for
 from carats.rules import SEAT_COUNTS
 
@@ -60,6 +62,7 @@ class SnapshotBuilder:
             bots=self._seats_of({guest.key for guest in guests if guest.bot}),
             house_bots=self._seats_of(self.bots.running_keys),
             vote=vote,
+            proofs=proofs_of(session),
             is_spectator=table.key is None,
             seat=session.seat.number if session.seat else None,
             view=table.view,
@@ -107,6 +110,7 @@ class SnapshotBuilder:
                 is_opener=guest.key == lobby.opener,
                 is_connected=guest.key in present,
                 is_ready=lobby.is_ready(guest.key),
+                proves=lobby.can(guest.key, features.PROOFS),
             )
             for guest in lobby.guests
         }
