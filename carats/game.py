@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from random import Random
-from typing import Self
+from typing import Self, TypeVar
 
 from carats import dealing, legal, scoring, turn
 from carats.dealing import Seed
@@ -16,6 +16,9 @@ from carats.rules import Rules, read_extensions
 from carats.scoring import Result
 from carats.state import TOSSES, Phase, State, replaced
 from carats.view import Bot, View
+
+T = TypeVar("T")
+BySeat = Mapping[int, T] | Sequence[T]
 
 
 class Game:
@@ -47,14 +50,15 @@ class Game:
         *,
         round: int = 0,
         seller: int = 0,
-        valuations: Mapping[int, int] | None = None,
-        hands: Mapping[int, Sequence[int]] | None = None,
-        holdings: Mapping[int, Items] | None = None,
+        valuations: BySeat[int] = (),
+        hands: BySeat[Sequence[int]] = (),
+        holdings: BySeat[Items] = (),
     ) -> Self:
         """A game in which `seller` opens `round`. What is not given, by seat, is dealt."""
         game, random = cls.__new__(cls), dealing.seeded(seed)
         state = _new_state(seats, rules)._replace(first_seller=seller, round=round)
-        state, deal = dealing.arranged(state, valuations or {}, hands or {}, holdings or {}, random)
+        given = _as_mapping(valuations), _as_mapping(hands), _as_mapping(holdings)
+        state, deal = dealing.arranged(state, *given, random)
         game._start(turn.begin_round(state, round), deal, random)
         return game
 
@@ -163,6 +167,10 @@ class Game:
                 seen = [target for who, target in state.peeks if who not in state.left]
                 state = turn.show(state, {s: self._valuations[s] for s in (*state.in_play, *seen)})
         self._state, self._actors, self._sealed = state, state.actors, {}
+
+
+def _as_mapping(values: BySeat[T]) -> Mapping[int, T]:
+    return values if isinstance(values, Mapping) else dict(enumerate(values))
 
 
 def _new_state(seats: int, rules: Rules | None) -> State:

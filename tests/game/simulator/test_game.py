@@ -99,7 +99,7 @@ def test_scores_stand_at_any_moment_and_bots_are_told_the_last():
         def on_result(self, view, result):
             told.append((view.seat, view.state.valuations, result.scores))
 
-    game = Game.arrange(3, valuations={0: 30, 1: -5, 2: 0}, holdings={0: Items(red=2, gold=1)})
+    game = Game.arrange(3, valuations=[30, -5, 0], holdings={0: Items(red=2, gold=1)})
     assert (game.scores, game.is_over) == ((70, 175, 175), False)
     result = game.play_out([make("steady"), Listener(), make("steady")])
     assert (game.is_over, game.actors, game.result) == (True, (), result)
