@@ -17,7 +17,7 @@ from carats.client.net.connection import ConnectionLost, Endpoint
 from carats.client.session import seats, ways_out
 from carats.client.session.session import Session
 from carats.client.storage.seat_files import SeatFile
-from carats.messages import Message, Text, sentences
+from carats.messages import Message, Text, listed, sentences
 from carats.protocol.seat.seat import Seat
 from carats.protocol.table.referee import Status
 from carats.protocol.table.votes import KEEP, Motion
@@ -35,6 +35,7 @@ class BotSettings:
     on_session: Callable[[Session], None] = lambda session: None  # Called before each connects.
     keeps_seat: bool = False  # Whether the caller retires the seat, once it has used the result.
     has_owner: bool = False  # Whether a person at the table runs it.
+    insists_on_proofs: bool = False
     on_fault: Callable[[str], None] | None = None  # Without it, faults go to `report`.
 
     @property
@@ -53,6 +54,7 @@ async def play(
     lobby = BotLobby(settings.waits)
     while True:
         session = Session(endpoint, seat_file, log=log, keeps_seat=True)
+        session.insists_on_proofs = settings.insists_on_proofs
         session.on_notice.append(settings.report)
         settings.on_session(session)
         async with session:
@@ -115,7 +117,7 @@ class _SeatedBot:
         session, seat = self._session, self._session.seat
         assert seat is not None
         position = session.referee.position
-        if position and position.prev != self._prev:
+        if position and (position.prev != self._prev or session.jobs()):
             self._prev, self._step_began = position.prev, time.monotonic()
         before, due = session.changes, inf
         if session.online and seat.must_decide:
@@ -133,6 +135,12 @@ class _SeatedBot:
                 raise _no_host(session)
         elif position is None:
             due = self._lobby.attend(session, seat)
+        elif refused := seat.refused_seats:
+            who = listed(position.state.names[number] for number in refused)
+            reason = Message("{who} will not prove the deal, so this seat abandons it.", who=who)
+            self._settings.report(reason)
+            session.abandon()
+            return False
         else:
             if (due := self._gives_up_at()) <= time.monotonic():
                 self._give_up()

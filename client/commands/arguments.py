@@ -39,6 +39,12 @@ def configure_seat_choice(parser: argparse.ArgumentParser) -> None:
     add("--resume", metavar="ID", help="take this seat back; `carats seats` lists them")
 
 
+def configure_proven(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--proven", action="store_true", help="play only where every seat proves its deal"
+    )
+
+
 def configure_strategies(add: Callable[..., object]) -> None:
     add(
         "--strategy",

@@ -53,6 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--json", action="store_true", help="print the result as one JSON object")
     add("--games", type=int, metavar="N", help="play N games, and print a line of JSON for each")
     arguments.configure_seat_choice(parser)
+    arguments.configure_proven(parser)
     table_options.configure(parser)
 
 
@@ -78,7 +79,13 @@ def run(args: argparse.Namespace) -> int:
     group = BotGroup(
         loader.load(args.strategy),
         _tickets(args, address),
-        seated_bot.BotSettings(args.delay, args.patience, questions.notice, keeps_seat=True),
+        seated_bot.BotSettings(
+            args.delay,
+            args.patience,
+            questions.notice,
+            keeps_seat=True,
+            insists_on_proofs=args.proven,
+        ),
         rules,
         players,
         chose_options=bool(table_options.given(args)),

@@ -33,6 +33,7 @@ def configure_seat(parser: argparse.ArgumentParser) -> None:
         help="your gems, if nobody asks first",
     )
     arguments.configure_seat_choice(parser)
+    arguments.configure_proven(parser)
     add(
         "--clock",
         type=arguments.seconds,
@@ -70,6 +71,7 @@ def settings(args: argparse.Namespace, table: str | None = None) -> Settings:
         options=options if table_options.given(args) else None,
         new=args.new,
         resume=args.resume,
+        insists_on_proofs=args.proven,
         level=args.level,
         strategies=tuple(loader.with_absolute_path(loader.load(s).name) for s in args.strategy),
         patience=args.patience,

@@ -40,6 +40,7 @@ class Controller:
         self.on_change: list[Callable[[], None]] = []
         self.on_turn: list[Callable[[], None]] = []  # Called when a decision is first asked.
         self._settings, self._host, self._tutor = settings, host or LocalHost(), Tutor()
+        session.insists_on_proofs = settings.insists_on_proofs
         self._table = table = CurrentTable(session, settings.pace, self.wake)
         self._bots = bots = HouseBots(settings, self.warn)
         self._lobby = LobbyKeeper(table, bots, is_solo=self._host.is_solo)

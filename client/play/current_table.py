@@ -108,6 +108,7 @@ class CurrentTable:
             self._set_out(Session(endpoint, table_name=name, opening=successor.entry, log=log))
 
     def _set_out(self, session: Session) -> None:
+        session.insists_on_proofs = self.session.insists_on_proofs
         self.next_session = session
         self._wake()
 

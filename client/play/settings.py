@@ -46,6 +46,7 @@ class Settings:
     options: TableOptions | None = None  # For a table that this person opens, if they gave any.
     new: bool = False  # Take a new seat, even if an old one is unfinished.
     resume: str | None = None  # The id of the seat to take back.
+    insists_on_proofs: bool = False  # Play only where every seat proves its deal.
     level: str = DEFAULT_LEVEL  # Of the house bots.
     strategies: tuple[str, ...] = ()  # For the house bots to take in turn, in place of a level's.
     patience: float = DEFAULT_PATIENCE  # Seconds before house bots vote an absent seat out.

@@ -3,7 +3,7 @@
 from carats.errors import CaratsError
 from carats.messages import Message
 from carats.protocol.seat.seat import Seat
-from carats.protocol.table import lobby
+from carats.protocol.table import features, lobby
 from carats.protocol.table.lobby import Guest
 from carats.protocol.table.referee import Status
 from carats.protocol.wire.errors import Malformed
@@ -113,7 +113,16 @@ def why_not_start(seat: Seat, present: frozenset[bytes]) -> Message | None:
             return Message("{name} is not connected", name=guest.name)
         if not room.is_ready(guest.key):
             return Message("{name} is not ready", name=guest.name)
+    if refused := refused_guests(seat):
+        return Message("{name} will not prove the deal, as --proven asks", name=refused[0].name)
     return None
+
+
+def refused_guests(seat: Seat) -> list[Guest]:
+    """Those whom a seat that insists on proofs will not play with. `can` precedes `ready`."""
+    room = seat.referee.lobby
+    ready = [guest for guest in room.guests if seat.insists_on_proofs and room.is_ready(guest.key)]
+    return [guest for guest in ready if not room.can(guest.key, features.PROOFS)]
 
 
 def start(seat: Seat, present: frozenset[bytes]) -> None:
