@@ -15,6 +15,7 @@ from carats.protocol import evidence
 from carats.protocol.crypto import work
 from carats.protocol.evidence import Evidence, Tally
 from carats.protocol.table import lobby
+from carats.protocol.table.deal_proofs import DealProofs
 from carats.protocol.table.position import Call
 from carats.protocol.table.referee import Referee, Status
 from carats.protocol.wire import entries, records
@@ -103,12 +104,21 @@ class Report:
 
     @property
     def proven(self) -> list[str]:
-        """The seats whose proofs check. Asking is what checks those that the verdict did not."""
-        proofs, seating = self.referee.proofs, self.referee.seating
-        if proofs is None or seating is None:
-            return []
-        work.run(proofs.checks())
-        return [seating.guests[seat].name for seat in proofs.proven]
+        """The seats whose proofs check."""
+        proofs, state = self._checked_proofs(), self.referee.state
+        return [state.names[seat] for seat in proofs.proven] if proofs and state else []
+
+    @property
+    def proof_count(self) -> tuple[int, int]:
+        """How many proofs are good, and how many the log holds."""
+        proofs = self._checked_proofs()
+        return proofs.count if proofs else (0, 0)
+
+    def _checked_proofs(self) -> DealProofs | None:
+        """The verdict needs few of them, if any, so the rest are checked only on demand."""
+        if self.referee.proofs:
+            work.run(self.referee.proofs.checks())
+        return self.referee.proofs
 
     def to_json(self) -> dict[str, Any]:
         referee, state, result = self.referee, self.state, self.result

@@ -1,18 +1,14 @@
 """A tournament's games: who sits where, and playing them on every core."""
 
-import multiprocessing
-import os
-import signal
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import as_completed
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from itertools import count, islice, permutations
 from pathlib import Path
 from random import Random
-from threading import Thread
 from typing import NamedTuple
 
 from carats.client.bots import arena_records
@@ -24,6 +20,7 @@ from carats.game import Game
 from carats.moves import Move
 from carats.rules import Rules
 from carats.scoring import Result
+from carats.server.system import workers
 from carats.view import View
 
 # Enough for a smooth progress bar, and for the cores to finish together.
@@ -142,14 +139,7 @@ def play_all(tournament: Tournament, jobs: int) -> Generator[list[Finish], None,
         yield from map(tournament.finishes, fixtures)
         return
     size = max(1, len(fixtures) // (jobs * _BATCHES_A_JOB))
-    # A forked worker would inherit the lifeline, and so keep itself alive.
-    context = multiprocessing.get_context("spawn")
-    watched, lifeline = context.Pipe(duplex=False)
-    with (
-        ProcessPoolExecutor(jobs, context, _start_worker, (watched.recv,)) as pool,
-        watched,
-        lifeline,
-    ):
+    with workers.pool(jobs) as pool:
         try:
             batches = [
                 pool.submit(_play_batch, tournament, fixtures[start : start + size])
@@ -159,19 +149,7 @@ def play_all(tournament: Tournament, jobs: int) -> Generator[list[Finish], None,
                 yield from batch.result()
         except BrokenProcessPool:
             raise CaratsError("a worker of the arena was killed; try fewer --jobs") from None
-        pool.shutdown()
 
 
 def _play_batch(tournament: Tournament, fixtures: Sequence[Fixture]) -> list[list[Finish]]:
     return [tournament.finishes(fixture) for fixture in fixtures]
-
-
-def _start_worker(wait_for_parent: Callable[[], object]) -> None:
-    def end_with_parent() -> None:
-        with suppress(EOFError, OSError):
-            wait_for_parent()
-        os._exit(1)
-
-    # Ctrl-C is the parent's to act on. A handler, unlike SIG_IGN, is not inherited by bots.
-    signal.signal(signal.SIGINT, lambda *_: None)
-    Thread(target=end_with_parent, daemon=True).start()

@@ -8,17 +8,30 @@ import argparse
 import json
 import sys
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from carats.client.commands import EXIT_USAGE
 from carats.client.reports import audit_text, entry_text
 from carats.client.reports.log_files import Game, LogFiles
 from carats.errors import CaratsError
-from carats.messages import Message, joined
-from carats.protocol.audit import Verdict
+from carats.messages import Message
+from carats.protocol.audit import Report, Verdict
+from carats.protocol.crypto import work
+from carats.server.system import processes
 
 _WORST_FIRST = (Verdict.CHEATED.exit_status, EXIT_USAGE, Verdict.UNFINISHED.exit_status)
+
+
+class _Finding(NamedTuple):
+    """What is printed of one table."""
+
+    verdict: Verdict
+    lines: list[str]
+    complaints: list[str]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,13 +48,17 @@ def run(args: argparse.Namespace) -> int:
     logs = LogFiles(args.logs)
     readable = not (args.json or args.jsonl or args.entries)
     verdicts = Counter[Verdict]()
-    for game in _at_most_one(logs) if args.json else logs.games():
-        if readable:
-            lines = audit_text.full(game) if len(logs) == 1 else [*audit_text.brief(game), ""]
-            print(joined("\n", lines))
-        else:
-            _print_json(game, entries=args.entries)
-        verdicts[game.report.verdict] += 1
+    if readable:
+        describe = partial(_as_text, in_full=len(logs) == 1)
+    else:
+        describe = partial(_as_json, entries=args.entries)
+    findings = map(describe, _at_most_one(logs)) if args.json else logs.described(describe)
+    for verdict, lines, complaints in findings:
+        for line in lines:
+            print(line)
+        for line in complaints:
+            print(line, file=sys.stderr)
+        verdicts[verdict] += 1
     if readable and len(logs) > 1:
         print(audit_text.tally(verdicts))
     logs.complain()
@@ -60,9 +77,24 @@ def _at_most_one(logs: LogFiles) -> list[Game]:
     return games
 
 
-def _print_json(game: Game, *, entries: bool) -> None:
+def _as_text(game: Game, *, in_full: bool) -> _Finding:
+    _check_proofs(game.report)
+    lines = audit_text.full(game) if in_full else [*audit_text.one_of_many(game), ""]
+    return _Finding(game.report.verdict, list(map(str, lines)), [])
+
+
+def _as_json(game: Game, *, entries: bool) -> _Finding:
     report = game.report
-    for line in entry_text.entry_objects(report.referee) if entries else [report.to_json()]:
-        print(json.dumps(line))
-    for place in audit_text.damage(report):
-        print(Message("carats: damage: {place}", place=place), file=sys.stderr)
+    if not entries:
+        _check_proofs(report)
+    objects = entry_text.entry_objects(report.referee) if entries else [report.to_json()]
+    places = audit_text.damage(report)
+    damage = [str(Message("carats: damage: {place}", place=place)) for place in places]
+    return _Finding(report.verdict, list(map(json.dumps, objects)), damage)
+
+
+def _check_proofs(report: Report) -> None:
+    """The report would check them itself when asked, but on one core."""
+    if proofs := report.referee.proofs:
+        with ThreadPoolExecutor(processes.cores()) as threads:
+            list(threads.map(work.finish, [job.start() for job in proofs.checks()]))

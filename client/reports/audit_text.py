@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from carats.client.reports.checks_text import UNPROVED, checks
+from carats.client.reports.checks_text import UNPROVED, checks, proofs_check
 from carats.client.reports.foul_text import proofs
 from carats.client.reports.log_files import Game
 from carats.client.text import results
@@ -37,6 +37,14 @@ def brief(game: Game) -> list[Text]:
         lines += ["", Message("Damage:"), *indented(damage(report))]
     if report.damage or report.verdict is not Verdict.FAIR:
         lines += ["", what_holds(report)]
+    return lines
+
+
+def one_of_many(game: Game) -> list[Text]:
+    """As `brief`, with a line on the proofs if the log has any."""
+    lines, proofs = brief(game), proofs_check(game.report)
+    if game.report.proof_count[1]:
+        lines.insert(3, Message("Proofs: {good} {rest}", good=proofs.number, rest=proofs.detail))
     return lines
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from carats.messages import Message, Plural
+from carats.messages import Message, Plural, listed
 from carats.protocol.audit import Report
 from carats.protocol.table.position import Call
 
@@ -36,6 +36,7 @@ def checks(report: Report) -> list[Check]:
         seats=len(tip.state.seats),
     )
     found.append(Check(Message("the deal"), redone, how))
+    found.append(proofs_check(report))
     n = len(tip.faces)
     how = Plural(
         "card, opened by its key, and none twice",
@@ -69,6 +70,17 @@ def checks(report: Report) -> list[Check]:
     n = len(report.result.scores) if report.result else 0
     how = Plural("score, worked out from the moves", "scores, each worked out from the moves", n)
     return [*found, _check(Message("scores"), n, how, Message("scores"))]
+
+
+def proofs_check(report: Report) -> Check:
+    (good, posted), proven = report.proof_count, report.proven
+    how = Plural(
+        "of {count} proof of a shuffle or relock good; proven: {who}",
+        "of {count} proofs of shuffles and relocks good; proven: {who}",
+        posted,
+        who=listed(proven) if proven else Message("nobody"),
+    )
+    return Check(Message("proofs"), good, how if posted else Message("proofs"))
 
 
 def _check(subject: Message, number: int, detail: Message, if_none: Message) -> Check:

@@ -1,14 +1,18 @@
-"""From the paths that a person gives to audited games, one table in memory at a time."""
+"""From the paths that a person gives to audited games, one table at a time in each process."""
 
 import os
 import re
 import stat
 import sys
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from carats.client.reports import transit_damage
 from carats.client.storage import folders
@@ -20,7 +24,7 @@ from carats.protocol.audit import Copy, Report
 from carats.protocol.wire import entries, limits, records
 from carats.protocol.wire.errors import Malformed, NotALog
 from carats.server.logfile import SUFFIX
-from carats.server.system import shell, streams
+from carats.server.system import processes, shell, streams, workers
 
 _HOST_PREFIX = "host-"
 # What systems, editors and archivers leave beside a file that they copy or open.
@@ -30,6 +34,9 @@ _SIDE_FILE = re.compile(
     re.IGNORECASE,
 )
 _OPENING_BYTES = 2 * limits.FRAME_BYTES  # Room for the header and any first record.
+_TABLES_WORTH_A_PROCESS = 3  # Starting one costs about as much as auditing one or two.
+
+T = TypeVar("T")
 
 
 class Game(NamedTuple):
@@ -63,7 +70,7 @@ class LogFiles:
         for file in {os.path.realpath(file): file for file in named}.values():
             if table := _opening_table(file):
                 tables.setdefault(table, []).append(file)
-            elif copy := self._read(file):
+            elif copy := _read(file, self.unreadable):
                 tables.setdefault(copy.table, []).append(file)
         nameless = tables.pop(None, [])
         self._groups = list(tables.values())
@@ -77,14 +84,35 @@ class LogFiles:
 
     def games(self) -> Iterator[Game]:
         for number, files in enumerate(self._groups, 1):
-            self._show_progress(Message("Auditing table {n} of {all}", n=number, all=len(self)))
-            copies = [copy for copy in map(self._read, files) if copy]
-            audited = [
-                Game(tuple(copy.name for copy in group), audit.audit(group))
-                for group in audit.by_table(copies)
-            ]
-            self._show_progress("")
-            yield from audited
+            yield from self._awaited(number, partial(_audit, files, lambda game: game))
+
+    def described(self, describe: Callable[[Game], T]) -> Iterator[T]:
+        """What `describe` makes of each game, in order, worked out on every core.
+
+        A game cannot pass between processes, so `describe` and its results must pickle.
+        """
+        count = min(processes.cores(), len(self) // _TABLES_WORTH_A_PROCESS)
+        if count < 2:
+            yield from map(describe, self.games())
+            return
+        with workers.pool(count) as pool:
+            submitted = (pool.submit(_audit, files, describe) for files in self._groups)
+            ahead = deque(islice(submitted, 2 * count))  # Results must not pile up unread.
+            try:
+                for number in range(1, len(self) + 1):
+                    ahead += islice(submitted, 1)
+                    yield from self._awaited(number, ahead.popleft().result)
+            except BrokenProcessPool:
+                raise CaratsError(Message("a worker of the audit was killed")) from None
+
+    def _awaited(
+        self, number: int, result: Callable[[], tuple[list[T], list[Unreadable]]]
+    ) -> list[T]:
+        self._show_progress(Message("Auditing table {n} of {all}", n=number, all=len(self)))
+        described, unreadable = result()
+        self._show_progress("")
+        self.unreadable += unreadable
+        return described
 
     def complain(self) -> None:
         for file in self.unreadable:
@@ -106,15 +134,26 @@ class LogFiles:
         self.unreadable.append(Unreadable(shown(path), reason))
         return []
 
-    def _read(self, path: Path) -> Copy | None:
-        try:
-            if path.stat().st_size > limits.LOG_BYTES:
-                most = limits.LOG_BYTES // limits.MIB
-                raise NotALog(Message("over {most} MiB, which no Carats log is", most=most))
-            return _explained_copy(shown(path), read_start(path, limits.LOG_BYTES))
-        except (OSError, NotALog) as error:
-            self.unreadable.append(Unreadable(shown(path), _reason(error)))
-            return None
+
+def _audit(files: list[Path], describe: Callable[[Game], T]) -> tuple[list[T], list[Unreadable]]:
+    unreadable: list[Unreadable] = []
+    copies = [copy for file in files if (copy := _read(file, unreadable))]
+    games = (
+        Game(tuple(copy.name for copy in group), audit.audit(group))
+        for group in audit.by_table(copies)
+    )
+    return list(map(describe, games)), unreadable
+
+
+def _read(path: Path, unreadable: list[Unreadable]) -> Copy | None:
+    try:
+        if path.stat().st_size > limits.LOG_BYTES:
+            most = limits.LOG_BYTES // limits.MIB
+            raise NotALog(Message("over {most} MiB, which no Carats log is", most=most))
+        return _explained_copy(shown(path), read_start(path, limits.LOG_BYTES))
+    except (OSError, NotALog) as error:
+        unreadable.append(Unreadable(shown(path), _reason(error)))
+        return None
 
 
 def _explained_copy(name: str, data: bytes) -> Copy:

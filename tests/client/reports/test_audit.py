@@ -4,19 +4,21 @@ import os
 import subprocess
 import sys
 from collections import Counter
+from functools import cache
 
 import pytest
 
-from carats import events
+from carats import Rules, events
 from carats.client.reports.checks_text import checks
 from carats.client.reports.foul_text import proofs
 from carats.client.storage import folders
 from carats.protocol import audit
-from carats.protocol.table import payloads
+from carats.protocol.table import deal_proofs, payloads
 from carats.protocol.wire import limits, records
 from carats.rules import ROUNDS
+from carats.server.system import processes
 from tests.support import logged_games, marks
-from tests.support.table import log_bytes
+from tests.support.table import Table, log_bytes
 
 STATUS = {"fair": 0, "cheated": 1, "damaged": 1, "unfinished": 3, "partial": 3}
 
@@ -37,6 +39,7 @@ def test_the_counts_are_those_of_the_entries_on_the_wire():
     kinds = Counter(entry.kind for entry in {entry.id: entry for entry in table.wire}.values())
     peeks = sum(isinstance(event, events.Peeked) for event in table.watcher.state.history)
     counts = {str(check.subject): check.number for check in checks(table.report())}
+    assert counts.pop("proofs") == kinds["proof"]
     assert counts == {
         "signatures": kinds.total(),
         "the deal": 6 * (3 + 3),  # Three passes and three spare cards.
@@ -195,6 +198,41 @@ def test_a_bad_file_is_named_with_its_cause_and_stops_nothing(cause, carats, sav
 
 
 @marks.needs_any_file_name
+@cache
+def proven_log():
+    return log_bytes(Table(3, Rules(deck=Rules().deck[:9]), provers=[0, 2]).run().wire)
+
+
+def test_proofs_are_counted_and_the_proven_are_named(carats, saved):
+    path = saved(proven_log())
+    counted = "4 of 4 proofs of shuffles and relocks good; proven: Ada and Cy"
+    assert counted in carats("audit", path).out
+    assert counted in carats("audit", path, saved(logged_games.LOGS["a hole"][1](), "b.carats")).out
+    assert json.loads(carats("audit", path, "--json").out)["proven"] == ["Ada", "Cy"]
+
+
+@pytest.mark.parametrize("command", [["ledger"], ["replay", "--plain"], ["audit", "--entries"]])
+def test_a_command_that_needs_only_the_verdict_checks_no_proof(command, carats, saved, monkeypatch):
+    path = saved(proven_log())
+    monkeypatch.setattr(deal_proofs, "known_results", checked := {})
+    assert (carats(*command, path).status, checked) == (0, {})
+
+
+def test_many_logs_get_the_same_audit_on_several_cores(carats, saved, tmp_path, monkeypatch):
+    for seed in range(1, 6):
+        saved(log_bytes(Table(seed=seed).run(lambda t: len(t.wire) > 20).wire), f"{seed}.carats")
+    saved(proven_log())
+    saved(b"junk", "junk.carats")
+    runs = []
+    for cores in (1, 2):
+        monkeypatch.setattr(processes, "cores", lambda cores=cores: cores)
+        monkeypatch.setattr(deal_proofs, "known_results", checked_here := {})
+        runs.append(carats("audit", tmp_path, "--jsonl"))
+        assert len(checked_here) == (4 if cores == 1 else 0)
+    assert runs[0] == runs[1]
+    assert (len(runs[0].out.splitlines()), runs[0].status) == (6, 2)
+
+
 def test_a_file_name_cannot_write_to_the_terminal(carats, saved):
     run = carats(
         "audit",
