@@ -11,7 +11,7 @@ from carats.client.ui.plain import password_prompt, standard_input
 from carats.server.system import event_loop
 
 async def main():
-    secret = await password_prompt.prompt().read("Password: ")
+    secret = await password_prompt.read_hidden("Password: ")
     print("Read", len(secret), "characters")
     print("Then", await standard_input.next_line(), "and", await standard_input.next_line())
 
