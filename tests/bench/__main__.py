@@ -8,6 +8,7 @@ PARTS = {
     "audit": protocol.audit,
     "deal": protocol.deal,
     "proofs": proofs.against_bare_calls,
+    "proven-deal": proofs.one_seats_deal,
     "curdleproofs": proofs.against_curdleproofs,
     "growth": protocol.growth,
     "engine": engine.engine,

@@ -1,13 +1,21 @@
 """The proofs of the deal, beside their bare `cryptography` calls and another shuffle argument."""
 
+import asyncio
 import random
+import time
 
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
+from carats.client.session.jobs import JobRunner
 from carats.protocol.crypto import relock_proof, shuffle_proof
 from carats.protocol.crypto.seed import Seed
 from carats.protocol.crypto.work import finish
+from carats.protocol.seat.seat import Seat
+from carats.protocol.table import deal_proofs
+from carats.protocol.table.referee import Referee
+from carats.protocol.wire import entries
+from carats.server.system import event_loop, processes
 from tests.bench.figures import Figure, against, medians
 from tests.bench.protocol import CURVE, DEALT, FACES, POINT, SCALAR, SEATS, dealt
 from tests.support.table import Table
@@ -64,6 +72,42 @@ def against_bare_calls():
     times = medians(*making_and_checking(), *yardsticks)
     yield against("making a seat's two proofs", times[0] + times[2], times[4] + times[6], 1.2)
     yield against("checking a seat's two proofs", times[1] + times[3], times[5] + times[7], 1.2)
+
+
+async def deal_for(secrets, heard):
+    """A seat's whole part in a deal, with the entries of the others there as soon as it asks."""
+    deal_proofs.known_results.clear()
+    seat, changed = Seat(secrets, Referee(heard[0].table)), asyncio.Event()
+    runner = JobRunner(changed.set, print)
+    for entry in heard:
+        seat.referee.take(entries.parse(entry.raw))
+    seat.act()
+    while not seat.view():
+        runner.run_only(seat.jobs())
+        await changed.wait()
+        changed.clear()
+        seat.act()
+    assert len(seat.verified) == SEATS
+
+
+def one_seats_deal():
+    table = Table(SEATS, provers=range(SEATS))
+    table.run(lambda table: table.watcher.position and table.watcher.position.dealt)
+    last, in_lobby = table.seats[-1], ("join", "can", "ready")
+    heard = [entry for entry in table.wire if entry.author != last.key or entry.kind in in_lobby]
+
+    def deal():
+        event_loop.run(deal_for(table.secrets[-1], heard))
+
+    [clock], [cpu] = (
+        medians(deal, runs=7, clock=c) for c in (time.perf_counter, time.process_time)
+    )
+    work = f"a proven six-seat deal, for one seat with {processes.cores()} cores"
+    yield Figure(
+        work, f"{clock:.2f} s on the clock", f"{cpu:.2f} s of CPU", "at most 1 s", clock <= 1
+    )
+    size = sum(len(entry.raw) for entry in table.wire if entry.kind == "proof")
+    yield Figure("the proofs of six seats", f"{size / 1000:.0f} kB")
 
 
 def against_curdleproofs():

@@ -65,10 +65,14 @@ def deal():
     ours_time, bare_time, multiplying, verifying = medians(ours, bare, bare_deal, verify)
     # Seats in memory share entries unparsed, so add the verifications that a socket would bring.
     total = ours_time + verifying
-    yield against("deal, six seats", total, bare_time + verifying, 1.5)
+    yield against("deal without proofs, six seats", total, bare_time + verifying, 1.5)
     note = f"its multiplications alone {multiplying * 1000:.0f} ms"
     yield Figure(
-        "deal, CPU of all six seats", f"{total:.2f} s", note, "at most 0.3 s", total <= 0.3
+        "deal without proofs, CPU of all six seats",
+        f"{total:.2f} s",
+        note,
+        "at most 0.3 s",
+        total <= 0.3,
     )
 
 
@@ -81,7 +85,7 @@ def audit():
         assert audit_bytes(log).verdict.value == "fair"
 
     times = medians(ours, lambda: (verify(), bare_deal()))
-    yield against(f"audit, six seats, all extensions, {len(wire)} entries", *times, 1.5)
+    yield against(f"audit, no proofs, six seats, all extensions, {len(wire)} entries", *times, 1.35)
 
 
 def growth():
