@@ -2,7 +2,14 @@
 
 from carats.client.text.typeset import cells
 
-_ASCII = str.maketrans("─│·…▸✓✗■←→↑↓", "-|.~>+x#<>^v")
+# All that the screens are drawn with, and its stand-ins. A gem becomes the letter that types it.
+SIGNS = {
+    "◆●▲■◇★": "RBGKWP",
+    "╭╮╰╯─│┏┓┗┛━┃": "++++-|####=#",
+    "▀▄█░▁▂▃▅▆▇": '",#:_.-=*%',
+    "·•…▸✓✗±←→↑↓↔": ".*~>+x~<>^v=",
+}
+_ASCII = str.maketrans("".join(SIGNS), "".join(SIGNS.values()))
 
 
 def legible(text: str, encoding: str) -> str:

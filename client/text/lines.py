@@ -1,6 +1,6 @@
 """Styled lines, measured in terminal cells. A value in a message is never read as markup."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import groupby
 
 from carats.client.text.typeset import cells, clip, head, room_for
@@ -8,10 +8,45 @@ from carats.items import Amount, Colour
 from carats.messages import joined, pieces, word
 from carats.protocol.wire.text import printable
 
-Span = tuple[str, str]  # A style class, and text.
+Span = tuple[str, str]  # Style classes, and text.
 Line = list[Span]
+Click = Callable[[], object]
 
 _WIDEST_LETTER = 2
+
+
+class ClickableStyle(str):
+    """A span's style that also says what a click does, and so follows it through any layout."""
+
+    __slots__ = ("click",)
+    click: Click
+
+
+def clickable(line: Line, click: Click) -> Line:
+    """Spans that can be clicked already keep their own action."""
+    return [
+        (style if isinstance(style, ClickableStyle) else _with_click(style, click), text)
+        for style, text in line
+    ]
+
+
+def _with_click(style: str, click: Click) -> ClickableStyle:
+    marked = ClickableStyle(style)
+    marked.click = click
+    return marked
+
+
+def styled(line: Line, under: str) -> Line:
+    """With one more class, such as a background, under those that each span has."""
+    return [
+        (
+            _with_click(f"{under} {style}", style.click)
+            if isinstance(style, ClickableStyle)
+            else f"{under} {style}",
+            text,
+        )
+        for style, text in line
+    ]
 
 
 def length(line: Line) -> int:
@@ -59,6 +94,15 @@ def fit(line: Line, width: int, fill: Span = ("", " ")) -> Line:
     return [*fitted, (fill[0], fill[1] * width)]
 
 
+def clipped(line: Line, width: int) -> Line:
+    """At most `width` cells."""
+    return line if length(line) <= width else fit(line, width)
+
+
+def centred(line: Line, width: int) -> Line:
+    return [("", " " * ((width - length(line)) // 2)), *line]
+
+
 def right(line: Line, width: int) -> Line:
     return [("", " " * (width - length(line))), *line]
 
@@ -68,8 +112,9 @@ def spread(start: Line, end: Line, width: int, fill: Span = ("", " ")) -> Line:
 
 
 def rule(title: Line, width: int, end: object = "") -> Line:
-    start = [("faint", "─ "), *title, ("", " ")] if title else []
-    return spread(start, [("faint", f" {word(end)} ─")] if end else [], width, ("faint", "─"))
+    start = [("edge", "─ "), *title, ("", " ")] if title else []
+    finish = [("faint", f" {word(end)} "), ("edge", "─")] if end else []
+    return spread(start, finish, width, ("edge", "─"))
 
 
 def filled(rows: list[Line], height: int) -> list[Line]:

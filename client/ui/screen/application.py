@@ -1,21 +1,29 @@
 """The one prompt_toolkit Application. It shows any page, and outlives the tables that it shows."""
 
 import gc
+import os
 from collections.abc import Callable
 from contextlib import suppress
 
 from prompt_toolkit.application import Application
+from prompt_toolkit.filters import Condition
 from prompt_toolkit.formatted_text import StyleAndTextTuples
-from prompt_toolkit.key_binding import DynamicKeyBindings, merge_key_bindings
+from prompt_toolkit.key_binding import DynamicKeyBindings, KeyBindings, merge_key_bindings
 from prompt_toolkit.layout import DynamicContainer, HSplit, Layout, UIContent, UIControl, Window
-from prompt_toolkit.styles import Style
+from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
+from prompt_toolkit.output import ColorDepth
+from prompt_toolkit.styles import DynamicStyle
 
 from carats.client.text import encoding, lines
-from carats.client.text.lines import Line
+from carats.client.text.lines import Click, ClickableStyle, Line
 from carats.client.ui.screen import shell_keys, theme
-from carats.client.ui.screen.page import Page
+from carats.client.ui.screen.animation import Animator
+from carats.client.ui.screen.page import Page, key_hint
 from carats.client.ui.screen.repaint import RowRepainter
+from carats.messages import Message
 from carats.server.system import console, streams
+
+_WHEEL_ROWS = {MouseEventType.SCROLL_UP: -3, MouseEventType.SCROLL_DOWN: 3}
 
 
 class Screen:
@@ -23,19 +31,29 @@ class Screen:
 
     def __init__(self) -> None:
         self._pages: list[Page] = [_BlankPage()]
-        self._rows = Window(_Rows(lambda width, height: self.page.rows(width, height)))
-        toolbar, no_line = Window(_Rows(self._toolbar), height=1), Window(height=0)
+        self.animator = Animator(self.refresh)
+        self._theme = theme.DEFAULT
+        self._has_mouse = True  # Else the terminal has it, to select text.
+        self._is_dragging = self._was_idle_mouse = False
+        self._rows = Window(_Rows(lambda w, h: self.page.rows(w, h), self._on_mouse))
+        toolbar, no_line = Window(_Rows(self._toolbar, self._on_mouse), height=1), Window(height=0)
         line = DynamicContainer(lambda: self.page.input_line or no_line)
-        keys = [shell_keys.bindings(), DynamicKeyBindings(lambda: self.page.keys)]
+        own_keys = KeyBindings()
+        own_keys.add("f2")(lambda event: self._toggle_mouse())
+        keys = [shell_keys.bindings(), own_keys, DynamicKeyBindings(lambda: self.page.keys)]
         self._app: Application[None] = Application(
-            Layout(HSplit([self._rows, line, toolbar]), self._rows),
+            Layout(HSplit([self._rows, line, toolbar], style="class:page"), self._rows),
             key_bindings=merge_key_bindings(keys),
             full_screen=True,
-            style=Style.from_dict(theme.STYLES),
+            mouse_support=Condition(lambda: self._has_mouse),
+            color_depth=_colour_depth(),
+            style=DynamicStyle(lambda: theme.style(self._theme, self._app.color_depth)),
+            include_default_pygments_style=False,
             after_render=RowRepainter(),
             terminal_size_polling_interval=console.RESIZE_POLLING_SECONDS,
         )
         self._app.ttimeoutlen = shell_keys.ESCAPE_SECONDS
+        self._app.key_processor.after_key_press += self._after_key
 
     @property
     def page(self) -> Page:
@@ -65,6 +83,11 @@ class Screen:
     def refresh(self) -> None:
         self._app.invalidate()
 
+    def set_theme(self, name: str) -> None:
+        """One of `theme.THEMES`."""
+        self._theme = name
+        self.refresh()
+
     def ring(self) -> None:
         self._app.output.bell()
 
@@ -74,7 +97,40 @@ class Screen:
         self.refresh()
 
     def _toolbar(self, width: int, height: int) -> list[Line]:
-        return [lines.fit(self.page.toolbar(width), width, ("bar", " "))]
+        select = key_hint("F2", Message("select text"), self._toggle_mouse)
+        if not self._has_mouse:
+            hints = key_hint("F2", Message("turns the mouse on again. Select and copy as usual."))
+        elif self._is_dragging:
+            hints = key_hint("F2", Message("lets you select text. So does dragging with Shift."))
+        elif lines.length(hints := self.page.toolbar(width)) + lines.length(select) <= width:
+            return [lines.spread(hints, select, width, ("bar", " "))]
+        return [lines.fit(hints, width, ("bar", " "))]
+
+    def _toggle_mouse(self) -> None:
+        self._has_mouse = not self._has_mouse
+
+    def _on_mouse(self, event: MouseEvent, click: Click | None) -> bool:
+        """Whether there is anything to repaint."""
+        kind, is_left = event.event_type, event.button is MouseButton.LEFT
+        if kind in _WHEEL_ROWS:
+            self.page.wheel(_WHEEL_ROWS[kind])
+        elif kind is MouseEventType.MOUSE_DOWN:
+            if click and is_left:
+                click()
+        elif kind is MouseEventType.MOUSE_MOVE and is_left and not click:
+            self._is_dragging = self._was_idle_mouse = True
+        else:
+            self._was_idle_mouse = True
+            return False
+        return True
+
+    def _after_key(self, sender: object) -> None:
+        """The mouse arrives as keys too, but moving it or letting a button go skips nothing."""
+        if not self._was_idle_mouse:
+            self._is_dragging = False
+            self.animator.skip()
+            self.refresh()
+        self._was_idle_mouse = False
 
 
 class _BlankPage(Page):
@@ -85,17 +141,37 @@ class _BlankPage(Page):
 class _Rows(UIControl):
     """Draws the rows that a function lays out for the room that there is."""
 
-    def __init__(self, lay_out: Callable[[int, int], list[Line]]) -> None:
-        self._lay_out = lay_out
+    def __init__(
+        self,
+        lay_out: Callable[[int, int], list[Line]],
+        on_mouse: Callable[[MouseEvent, Click | None], bool],
+    ) -> None:
+        self._lay_out, self._on_mouse = lay_out, on_mouse
         self._encoding = streams.output_encoding()
+        self._shown: list[Line] = []
 
     def create_content(self, width: int, height: int) -> UIContent:
-        rows = lines.filled(self._lay_out(width, height), height)
+        # A click beyond the end of a row counts for its last sign, so that must be a blank.
+        self._shown = rows = [
+            [*((style, encoding.legible(text, self._encoding)) for style, text in row), ("", " ")]
+            for row in lines.filled(self._lay_out(width, height), height)
+        ]
 
         def fragments(number: int) -> StyleAndTextTuples:
-            return [
-                (f"class:{style.replace(' ', ',')}", encoding.legible(text, self._encoding))
-                for style, text in rows[number]
-            ]
+            return [(theme.classes(style), text) for style, text in rows[number]]
 
         return UIContent(fragments, len(rows), show_cursor=False)
+
+    def mouse_handler(self, mouse_event: MouseEvent) -> object:
+        index, click = mouse_event.position.x, None  # In code points, not in cells.
+        for style, text in self._shown[mouse_event.position.y]:
+            if 0 <= index < len(text) and isinstance(style, ClickableStyle):
+                click = style.click
+            index -= len(text)
+        return None if self._on_mouse(mouse_event, click) else NotImplemented
+
+
+def _colour_depth() -> ColorDepth | None:
+    """None leaves it to prompt_toolkit, which knows `NO_COLOR` and `TERM` but not `COLORTERM`."""
+    has_all = os.environ.get("COLORTERM") in ("truecolor", "24bit")
+    return ColorDepth.from_env() or (ColorDepth.DEPTH_24_BIT if has_all else None)

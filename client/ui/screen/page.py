@@ -7,7 +7,8 @@ from prompt_toolkit.filters import FilterOrBool
 from prompt_toolkit.key_binding import KeyBindings, KeyBindingsBase
 from prompt_toolkit.layout import Window
 
-from carats.client.text.lines import Line
+from carats.client.text import lines
+from carats.client.text.lines import Click, Line
 from carats.messages import Text, word
 
 
@@ -26,6 +27,9 @@ class Page(ABC):
         """The keys that work now."""
         return []
 
+    def wheel(self, rows: int) -> None:  # noqa: B027 (most pages have nothing to scroll)
+        """The mouse wheel was turned: down, if `rows` is positive."""
+
     def bind(self, action: Callable[[], object], *keys: str, when: FilterOrBool = True) -> None:
         def handle(event: object) -> None:
             action()
@@ -34,6 +38,7 @@ class Page(ABC):
             self._bindings.add(key, filter=when, eager=True)(handle)
 
 
-def key_hint(key: Text, use: Text) -> Line:
+def key_hint(key: Text, use: Text, click: Click | None = None) -> Line:
     """One entry of a toolbar."""
-    return [("key", f" {word(key)}"), ("bar", f" {word(use)} ")]
+    hint = [("key", f" {word(key)}"), ("bar", f" {word(use)} ")]
+    return lines.clickable(hint, click) if click else hint

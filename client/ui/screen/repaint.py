@@ -13,10 +13,11 @@ from typing import Any
 from prompt_toolkit.application import Application
 from prompt_toolkit.layout.screen import Char
 
+from carats.client.text.encoding import SIGNS
 from carats.client.text.typeset import overhang
 
 # Anything but Latin letters and the signs that the screens are drawn with.
-_DISPUTED = re.compile("[^\0-\u02ff─│…▸✓✗■←→↑↓]")
+_DISPUTED = re.compile(f"[^\0-\u02ff{''.join(SIGNS)}]")
 
 
 class RowRepainter:
@@ -51,7 +52,12 @@ def _is_disputed(row: Mapping[int, Char]) -> bool:
 
 def _paint(app: Application[Any], y: int, row: Mapping[int, Char], width: int) -> None:
     """Words follow one another as the terminal draws them. Columns stay where they belong."""
-    output, style = app.output, None
+    output, style = app.output, row[width - 1].style
+
+    def use(style: str) -> None:
+        output.set_attributes(app.renderer.style.get_attrs_for_style_str(style), app.color_depth)
+
+    use(style)  # Erasing paints the background, which shows where text is drawn narrower.
     output.cursor_goto(y + 1, 1)
     output.erase_end_of_line()
     unplaced, gap = "", 0  # The text since the cursor was last placed, and the spaces at its end.
@@ -65,9 +71,7 @@ def _paint(app: Application[Any], y: int, row: Mapping[int, Char], width: int) -
             output.erase_end_of_line()
             unplaced = ""
         if cell.style != style:
-            style = cell.style
-            attributes = app.renderer.style.get_attrs_for_style_str(style)
-            output.set_attributes(attributes, app.color_depth)
+            use(style := cell.style)
         output.write(cell.char)
         unplaced, gap = unplaced + cell.char, gap + 1 if cell.char == " " else 0
     output.reset_attributes()

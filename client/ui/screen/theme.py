@@ -1,23 +1,129 @@
-"""Colours that can be read on any terminal."""
+"""Themes: a palette for each, and the style classes that pages draw with.
 
-# Mid-tones show on dark and light backgrounds alike; black and white bring their own background.
-STYLES = {
-    "red": "#e5484d",
-    "blue": "#3b8eea",
-    "green": "#23a55a",
-    "black": "#eeeeee bg:#3a3a3a",
-    "white": "#121212 bg:#dadada",
-    "purple": "#b267e6",
-    "gold": "#c99700",
-    "bar": "reverse",
-    "key": "reverse bold",
-    "chosen": "reverse bold",
-    "faint": "#808080",
+A theme paints its own background, so its contrast does not depend on the terminal's colours.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+from prompt_toolkit.output import ColorDepth
+from prompt_toolkit.styles import Style
+
+from carats.items import COLOURS
+from carats.messages import Message
+
+
+class Theme(NamedTuple):
+    title: Message
+    paper: str  # The background of a page.
+    panel: str  # The background of a button, and of what stands out.
+    ink: str
+    faint: str
+    edge: str  # Lines only, never text.
+    accent: str
+    lesson: str
+    good: str
+    bad: str
+    warning: str
+    items: tuple[str, ...]  # By `Colour`.
+    bar: str = "#212849"
+    bar_ink: str = "#e4e6f2"
+    bar_accent: str = "#f0c65a"
+
+
+_DARK = Theme(
+    Message("dark"),
+    paper="#12141c",
+    panel="#2a2e3e",
+    ink="#eceef5",
+    faint="#a4a9bb",
+    edge="#565c74",
+    accent="#f0c65a",
+    lesson="#7fd6e0",
+    good="#62d6a0",
+    bad="#ff9188",
+    warning="#ffb066",
+    items=("#ff7a72", "#62a8ff", "#3fc487", "#9a9fae", "#ffffff", "#c792f7", "#f3c043"),
+)
+_LIGHT = Theme(
+    Message("light"),
+    paper="#fbf9f4",
+    panel="#efeae0",
+    ink="#1f2230",
+    faint="#5d6070",
+    edge="#aaa597",
+    accent="#7d5a08",
+    lesson="#0a6470",
+    good="#12663f",
+    bad="#b3262a",
+    warning="#964400",
+    items=("#ba1f1a", "#1a5cc4", "#0d6e2c", "#111218", "#5e616a", "#7226b8", "#855f00"),
+)
+# Red and green are vermilion and teal, far apart in lightness; gain and loss are blue and orange.
+_COLOUR_BLIND = _DARK._replace(
+    title=Message("colour-blind"),
+    good="#7cc4ff",
+    bad="#ffa94d",
+    items=("#ff8032", "#4da0ff", "#86f0d4", "#9a9a9a", "#ffffff", "#f2aee0", "#f0e442"),
+)
+
+THEMES = {"dark": _DARK, "light": _LIGHT, "colour-blind": _COLOUR_BLIND}
+DEFAULT = "dark"
+
+# All that a terminal without colours is left with.
+_EMPHASIS = {
     "strong": "bold",
     "typed": "bold",
-    "call": "bold #00a3a3",
-    "lesson": "#00a3a3",
+    "call": "bold",
+    "good": "bold",
+    "bad": "bold",
+    "warning": "bold",
     "chat": "italic",
-    "good": "#23a55a bold",
-    "warning": "#d9730d bold",
+    "key": "bold",
+    "chosen": "bold",
 }
+_REVERSED = ("bar", "key", "chosen")
+# The 16 colours are the terminal's to define, and so is the background that suits them.
+_ANSI_ITEMS = ("red", "blue", "green", "default", "default", "magenta", "yellow")
+_ANSI_ROLES = {"call": "cyan", "lesson": "cyan", "good": "green", "bad": "red", "warning": "red"}
+
+
+@cache
+def style(name: str, depth: ColorDepth) -> Style:
+    if depth in (ColorDepth.DEPTH_8_BIT, ColorDepth.DEPTH_24_BIT):
+        return Style([*_EMPHASIS.items(), *_painted(THEMES[name]).items()])
+    colours = {**dict(zip(map(str, COLOURS), _ANSI_ITEMS, strict=True)), **_ANSI_ROLES}
+    ansi = [(role, f"ansi{colour}") for role, colour in colours.items()]
+    return Style([*_EMPHASIS.items(), *ansi, *((role, "reverse") for role in _REVERSED)])
+
+
+@cache
+def classes(style: str) -> str:
+    """A span's style as prompt_toolkit takes it. Of two classes, the later one wins."""
+    return " ".join(f"class:{name}" for name in style.split())
+
+
+def _painted(theme: Theme) -> dict[str, str]:
+    items = dict(zip(map(str, COLOURS), theme.items, strict=True))
+    return {
+        "page": f"{theme.ink} bg:{theme.paper}",
+        "panel": f"bg:{theme.panel}",
+        "bar": f"{theme.bar_ink} bg:{theme.bar}",
+        "key": f"{theme.bar_accent} bg:{theme.bar}",
+        "chosen": f"{theme.paper} bg:{theme.accent}",
+        "faint": theme.faint,
+        "edge": theme.edge,
+        "call": theme.accent,
+        "lesson": theme.lesson,
+        "good": theme.good,
+        "bad": theme.bad,
+        "warning": theme.warning,
+        **items,
+        **{f"{item} shade": _between(colour, theme.paper) for item, colour in items.items()},
+    }
+
+
+def _between(colour: str, background: str) -> str:
+    """The shaded facet of a large gem."""
+    pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(background[1:]), strict=True)
+    return "#" + bytes((3 * front + back) // 4 for front, back in pairs).hex()
