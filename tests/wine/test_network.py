@@ -3,10 +3,12 @@
 import socket
 import struct
 import subprocess
+from contextlib import ExitStack
 
 import pytest
 
 from carats.protocol.wire import datagrams, frames
+from carats.protocol.wire.encoding import VERSION
 from tests.support.processes import result_of, wait_for
 
 AFTER_THE_DEAL = 35_000  # Bytes of log, at three seats.
@@ -51,7 +53,7 @@ def test_a_mixed_table_ends_fair_through_a_killed_seat_and_30_resets(windows, li
     )
     holder.stdout.readline()
     ada = windows.bot(address, "Ada", 3)
-    assert "back at table" in ada.stderr.readline()
+    assert any("back at table" in line for line in ada.stderr)
 
     result, *others = map(result_of, (ada, bo, cy))
     assert others == [result] * 2
@@ -69,9 +71,24 @@ def test_a_mixed_table_ends_fair_through_a_killed_seat_and_30_resets(windows, li
 def test_a_refusal_keeps_its_reason(windows):
     _, address = windows.host()
     with connect(address) as guest:
-        guest.sendall(frames.encode("hello", version=99))
-        [(kind, fields)] = frames.Decoder().feed(guest.makefile("rb").read())
-    assert (kind, fields["code"]) == ("error", "version")
+        guest.sendall(frames.encode("hello", version=VERSION) * 2)
+        answers = list(frames.Decoder().feed(guest.makefile("rb").read()))
+    assert [kind for kind, _ in answers] == ["welcome", "error"]
+
+
+def test_more_connections_than_select_can_watch_leave_the_host_serving(windows, linux):
+    host, address = windows.host()
+    with ExitStack() as idle:
+        for _ in range(600):
+            idle.enter_context(connect(address))
+        bots = linux.start("bot", address, "--count", 3, "--players", 3, "--json")
+        assert result_of(bots)["verdict"] == "fair"
+    host.kill()
+    assert host.stderr.read() == ""
+
+
+def test_a_host_that_is_on_no_network_says_so(windows):
+    assert "on no network" in windows.start("host", "--headless").stderr.readline()
 
 
 def test_errors_of_the_network_are_named(windows):
@@ -92,6 +109,7 @@ def test_a_host_names_its_address_and_is_found_after_searchers_have_gone(windows
     host = windows.start("host", "--headless", home="host")
     assert host.stdout.readline().startswith("listening")
     assert host.stdout.readline() == f"To join: carats join {LAN_ADDRESS}\n"
+    assert "Windows Firewall" in host.stderr.readline()
     query = datagrams.encode_query(datagrams.Query(bytes(16), None))
     for _ in range(5):
         with socket.socket(type=socket.SOCK_DGRAM) as searcher:

@@ -6,6 +6,7 @@ import os
 import socket
 import struct
 import sys
+import threading
 from ipaddress import ip_address
 from types import SimpleNamespace
 
@@ -57,6 +58,7 @@ class Libc:
         return ctypes.addressof(self._memory[-1])
 
     def getifaddrs(self, result):
+        assert threading.current_thread() is not threading.main_thread(), "it blocks the loop"
         result.contents.value = self.first
         return 0
 

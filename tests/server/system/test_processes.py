@@ -1,6 +1,7 @@
-"""A child and its children end with us, and Ctrl-C reaches a loop that is idle."""
+"""A child and its children end with us, and signals arrive."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from contextlib import suppress
 
 import pytest
 
+from carats.server.system import signals
 from carats.server.system.processes import ProcessTree
 from tests.support.marks import windows_only
 
@@ -72,3 +74,11 @@ def test_ctrl_c_wakes_an_idle_loop():
     assert (
         subprocess.check_output([sys.executable, "-c", IDLE], timeout=60).strip() == b"interrupted"
     )
+
+
+@windows_only
+def test_ctrl_break_counts_as_being_told_to_end():
+    caught = []
+    with signals.handling(signal.SIGTERM, lambda number, frame: caught.append(number)):
+        signal.raise_signal(signal.SIGBREAK)
+    assert caught == [signal.SIGTERM]
