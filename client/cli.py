@@ -24,6 +24,7 @@ COMMANDS = {
     "seats": "list your unfinished games, or give one up",
     "rules": "how to play; write or check a rules file",
     "demo": "have bots play a narrated game, then audit it",
+    "games": "list your games, and your record",
     "audit": "check from its log that a game was fair",
     "replay": "go through a game with all cards face up",
     "ledger": "an evening's standings and shark balances",

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from carats.client.commands import EXIT_USAGE
-from carats.client.reports import audit_text, entry_text
+from carats.client.reports import audit_text, entry_text, game_numbers
 from carats.client.reports.log_files import Game, LogFiles
 from carats.errors import CaratsError
 from carats.messages import Message
@@ -36,7 +36,11 @@ class _Finding(NamedTuple):
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "logs", nargs="*", type=Path, metavar="LOG", help="logs or folders (default: latest game)"
+        "logs",
+        nargs="*",
+        type=Path,
+        metavar="LOG",
+        help="logs, folders or numbers of games (default: latest game)",
     )
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="print one table's result as JSON")
@@ -45,7 +49,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    logs = LogFiles(args.logs)
+    logs = game_numbers.log_files(args.logs)
     readable = not (args.json or args.jsonl or args.entries)
     verdicts = Counter[Verdict]()
     if readable:

@@ -9,8 +9,7 @@ import sys
 from pathlib import Path
 
 from carats.client.commands import EXIT_USAGE
-from carats.client.reports import replay_text
-from carats.client.reports.log_files import LogFiles
+from carats.client.reports import game_numbers, replay_text
 from carats.client.reports.story import Story, story_of
 from carats.client.storage import paths
 from carats.client.text import results
@@ -23,7 +22,11 @@ from carats.server.system import event_loop, streams
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "logs", nargs="*", type=Path, metavar="LOG", help="one table's logs (default: latest game)"
+        "logs",
+        nargs="*",
+        type=Path,
+        metavar="LOG",
+        help="one table's logs, or a game's number (default: latest game)",
     )
     parser.add_argument("--plain", action="store_true", help="print the game, even in a terminal")
     form = parser.add_mutually_exclusive_group()
@@ -32,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    shelf = LogFiles(args.logs)
+    shelf = game_numbers.log_files(args.logs)
     if len(shelf) > 1:
         raise CaratsError(f"these logs are of {len(shelf)} tables: replay one at a time")
     games = list(shelf.games())

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, NamedTuple
 
-from carats.client.reports.log_files import Game, Unreadable
+from carats.client.reports.log_files import Unreadable
+from carats.client.reports.summary import Summary
 from carats.client.text import results
 from carats.client.text.typeset import columns, indented
 from carats.extensions.sharks import settle, tokens
@@ -27,6 +29,8 @@ class Counted(NamedTuple):
     logs: tuple[str, ...]
     winners: list[str]
     running: dict[str, int] | None  # Everyone's balance after a game that was played for tokens.
+    is_provisional: bool  # Its verdict is `partial`.
+    is_claimed: bool  # This person missed it, and has another's word that it belongs here.
 
 
 class LeftOut(NamedTuple):
@@ -45,41 +49,45 @@ class LeftOut(NamedTuple):
 
 
 class Ledger:
-    def __init__(self) -> None:
+    def __init__(self, *, counts_partial: bool) -> None:
+        self._verdicts = {Verdict.FAIR, Verdict.PARTIAL} if counts_partial else {Verdict.FAIR}
+        self._tables: set[str] = set()
+        self._spellings: dict[str, list[str]] = {}  # The names of the accounts, by folded name.
         self.counted: list[Counted] = []
         self.left_out: list[LeftOut] = []
         self._accounts: dict[str, Account] = {}
 
-    def add(self, game: Game) -> None:
-        report, table = game.report, game.report.referee.table.hex()
-        state, result = report.state, report.result
-        if report.verdict is not Verdict.FAIR or state is None or result is None:
-            self.left_out.append(
-                LeftOut(table or None, game.logs, report.verdict, results.reason(report))
-            )
+    def add(self, game: Summary, logs: tuple[str, ...] = (), *, is_claimed: bool = False) -> None:
+        if game.verdict not in self._verdicts or game.table is None:
+            self.left_out.append(LeftOut(game.table, logs, game.verdict, game.reason))
             return
-        if any(table == earlier.table for earlier in self.counted):
+        if game.table in self._tables:
             return
-        seated = self._seat(state.names)
-        for seat, account in enumerate(seated):
+        self._tables.add(game.table)
+        winners, seated = [], self._seat([player.name for player in game.players])
+        for player, account in zip(game.players, seated, strict=True):
             account.games += 1
-            account.wins += seat in result.winners
-            account.points += result.scores[seat]
-            account.balance += result.balances[seat] if result.balances else 0
-        running = {s.name: s.balance for s in self._accounts.values()} if result.balances else None
-        winners = [seated[seat].name for seat in result.winners]
-        self.counted.append(Counted(table, game.logs, winners, running))
+            account.wins += player.has_won
+            account.points += player.score or 0
+            account.balance += player.balance or 0
+            winners += [account.name] if player.has_won else []
+        for_tokens = any(player.balance is not None for player in game.players)
+        running = {s.name: s.balance for s in self._accounts.values()} if for_tokens else None
+        is_provisional = game.verdict is Verdict.PARTIAL
+        self.counted.append(Counted(game.table, logs, winners, running, is_provisional, is_claimed))
 
     def add_unreadable(self, file: Unreadable) -> None:
         self.left_out.append(LeftOut(None, (file.log,), None, file.reason))
 
-    def _seat(self, names: tuple[str, ...]) -> list[Account]:
+    def _seat(self, names: list[str]) -> list[Account]:
         """`ada` in one game is `Ada` in the next, unless both sat at this table."""
         alike = Counter(map(text.folded, names))
         seated = []
         for name in names:
-            known = [other for other in self._accounts if text.folded(other) == text.folded(name)]
+            known = self._spellings.setdefault(text.folded(name), [])
             same = known[0] if len(known) == 1 == alike[text.folded(name)] else name
+            if same not in known:
+                known.append(same)
             seated.append(self._accounts.setdefault(same, Account(same)))
         return seated
 
@@ -116,6 +124,8 @@ class Ledger:
                     "table": game.table,
                     "logs": game.logs,
                     "winners": game.winners,
+                    "provisional": game.is_provisional,
+                    "claimed": game.is_claimed,
                     "running": game.running and {n: tokens(b) for n, b in game.running.items()},
                 }
                 for game in self.counted
@@ -132,10 +142,11 @@ class Ledger:
         }
 
     def lines(self) -> list[Text]:
-        games = len(self.counted)
-        lines: list[Text] = [
-            Plural("{count} fair game counted.", "{count} fair games counted.", games)
-        ]
+        games, caveats = len(self.counted), self.caveats()
+        count = Plural("{count} fair game counted.", "{count} fair games counted.", games)
+        if any(game.is_provisional for game in self.counted):
+            count = Plural("{count} game counted.", "{count} games counted.", games)
+        lines: list[Text] = [count, *caveats]
         if self.counted:
             lines += ["", *self._account_lines()]
         if self.for_tokens:
@@ -149,6 +160,28 @@ class Ledger:
         if self.left_out:
             lines += ["", Message("Left out:"), *indented(game.message for game in self.left_out)]
         return lines
+
+    def caveats(self) -> list[Message]:
+        """On the games whose count rests on more than their audit."""
+        provisional = [n for n, game in enumerate(self.counted, 1) if game.is_provisional]
+        claimed = [n for n, game in enumerate(self.counted, 1) if game.is_claimed]
+        caveats = (
+            Plural(
+                "Game {games} is provisional: a player was dropped, or disclosed no seed.",
+                "Games {games} are provisional: a player was dropped, or disclosed no seed.",
+                len(provisional),
+                games=listed(provisional),
+            ),
+            Plural(
+                "You missed game {games}. Its log was audited here, "
+                "but that it belongs to the evening is another player's claim.",
+                "You missed games {games}. Their logs were audited here, "
+                "but that they belong to the evening is another player's claim.",
+                len(claimed),
+                games=listed(claimed),
+            ),
+        )
+        return list(compress(caveats, (provisional, claimed)))
 
     def _account_lines(self) -> list[Message]:
         headings = [Message("games"), Message("wins"), Message("points"), Message("balance")]

@@ -115,8 +115,7 @@ class LogFiles:
         return described
 
     def complain(self) -> None:
-        for file in self.unreadable:
-            print(f"carats: {file.log}: {file.reason}", file=sys.stderr)
+        complain(self.unreadable)
 
     def _show_progress(self, line: Text) -> None:
         if len(self) > 1 and streams.is_terminal(sys.stderr):
@@ -126,13 +125,18 @@ class LogFiles:
         try:
             if not path.is_dir():
                 return [path]
-            if files := _logs_in(path):
+            if files := logs_in(path):
                 return files
             reason: Text = Message("a folder with no *{suffix} log in it", suffix=SUFFIX)
         except OSError as error:
             reason = _reason(error)
         self.unreadable.append(Unreadable(shown(path), reason))
         return []
+
+
+def complain(files: Sequence[Unreadable]) -> None:
+    for file in files:
+        print(f"carats: {file.log}: {file.reason}", file=sys.stderr)
 
 
 def _audit(files: list[Path], describe: Callable[[Game], T]) -> tuple[list[T], list[Unreadable]]:
@@ -183,11 +187,11 @@ def _opening_table(path: Path) -> bytes | None:
     return None
 
 
-def _logs_in(folder: Path) -> list[Path]:
+def logs_in(folder: Path) -> list[Path]:
     """Oldest first. A player's log has the time in its name, which survives copying."""
     files = [path for path in folder.iterdir() if path.suffix.lower() == SUFFIX]
     files = [path for path in files if not _is_side_file(path)]
-    return sorted(files, key=lambda f: (folders.modified(f) if _is_hosts(f) else 0, f.name))
+    return sorted(files, key=lambda f: (folders.modified(f) if is_hosts(f) else 0, f.name))
 
 
 def _is_side_file(path: Path) -> bool:
@@ -199,14 +203,14 @@ def _is_side_file(path: Path) -> bool:
     return start.startswith(transit_damage.APPLE_DOUBLE) or (has_side_name and start != header)
 
 
-def _is_hosts(path: Path) -> bool:
+def is_hosts(path: Path) -> bool:
     return path.name.startswith(_HOST_PREFIX)
 
 
 def _latest_game() -> list[Path]:
     files: list[Path] = []
     with suppress(OSError):
-        files = _logs_in(folders.logs())
+        files = logs_in(folders.logs())
     if not files:
         raise CaratsError(
             Message(
@@ -215,6 +219,6 @@ def _latest_game() -> list[Path]:
             )
         )
     # A host also keeps other people's tables, and lobbies that never started.
-    latest = max(files, key=lambda file: (not _is_hosts(file), folders.modified(file), file.name))
+    latest = max(files, key=lambda file: (not is_hosts(file), folders.modified(file), file.name))
     table = _opening_table(latest)
     return [latest, *(f for f in files if table and f != latest and _opening_table(f) == table)]

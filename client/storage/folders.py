@@ -1,8 +1,11 @@
 """Where seat files and logs live."""
 
 import os
+import re
 import secrets
 import time
+from contextlib import suppress
+from datetime import datetime
 from itertools import count
 from pathlib import Path
 
@@ -29,6 +32,14 @@ def logs() -> Path:
 
 def new_log() -> Path:
     return logs() / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}{SUFFIX}"
+
+
+def time_in_name(log: Path) -> datetime | None:
+    """When a log that `new_log` named was begun, by this machine's clock."""
+    if stamp := re.match(r"(\d{8})-(\d{6})-", log.name):
+        with suppress(ValueError):
+            return datetime.fromisoformat("T".join(stamp.groups()))
+    return None
 
 
 def next_numbered(path: Path) -> Path:

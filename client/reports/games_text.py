@@ -1,0 +1,111 @@
+"""The list of a person's games, and their record against each level of bots."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from carats.client.reports.history import PastGame
+from carats.client.text import results
+from carats.client.text.typeset import columns
+from carats.messages import Message, Plural, Text, joined, listed
+from carats.protocol.audit import Verdict
+from carats.strategies import LEVELS
+
+
+class Record(NamedTuple):
+    level: str | None  # None for games whose level was not noted.
+    games: int
+    wins: int
+
+
+def record(games: Sequence[PastGame]) -> list[Record]:
+    """Of the fair games alone against bots, easiest level first."""
+    played, won = Counter[str | None](), Counter[str | None]()
+    for game in games:
+        if game.you and game.summary.is_solo and game.summary.verdict is Verdict.FAIR:
+            level = game.level if game.level in LEVELS else None
+            played[level] += 1
+            won[level] += game.you.has_won
+    return [Record(level, played[level], won[level]) for level in (*LEVELS, None) if played[level]]
+
+
+def to_json(games: Sequence[PastGame]) -> dict[str, Any]:
+    return {
+        "games": [
+            {
+                "number": game.number,
+                "when": game.when.isoformat(),
+                "table": game.summary.table,
+                "logs": [str(log) for log in game.logs],
+                "you": game.you.name if game.you else None,
+                "with": game.others,
+                "place": game.you.rank if game.you else None,
+                "score": game.you.score if game.you else None,
+                "winners": game.summary.winners,
+                "verdict": game.summary.verdict.value,
+                "solo": game.summary.is_solo,
+                "level": game.level,
+            }
+            for game in games
+        ],
+        "record": [each._asdict() for each in record(games)],
+    }
+
+
+def lines(games: Sequence[PastGame]) -> list[Text]:
+    if not games:
+        return [Message("There is no game here yet. `carats play` starts one.")]
+    told: list[Text] = [*rows(games), "", *record_lines(games)]
+    if any(map(_is_seat_unknown, games)):
+        told.append(Message("? means that the log does not say which seat was yours: add --name."))
+    return [*told, Message("`carats replay 1` goes through the latest game.")]
+
+
+def rows(games: Sequence[PastGame]) -> list[Message]:
+    """A heading, and a line for each game. The names come last, since they may run on."""
+    heading = ["", Message("when"), Message("verdict"), Message("place"), Message("score")]
+    table: list[list[object]] = [heading]
+    for game in games:
+        when, verdict = game.when.isoformat(" ", "minutes"), game.summary.verdict
+        table.append([game.number, when, results.VERDICT_WORDS[verdict], *_standing(game)])
+    company = [Message("with"), *map(_company, games)]
+    return [joined("  ", pair) for pair in zip(columns(table, left=4), company, strict=True)]
+
+
+def record_lines(games: Sequence[PastGame]) -> list[Message]:
+    return [
+        Plural(
+            "Against {bots}: won {wins} of {count} game.",
+            "Against {bots}: won {wins} of {count} games.",
+            played,
+            wins=wins,
+            bots=_bots(level),
+        )
+        for level, played, wins in record(games)
+    ]
+
+
+def _bots(level: str | None) -> Message:
+    return Message("{level} bots", level=level) if level else Message("bots of an unknown level")
+
+
+def _is_seat_unknown(game: PastGame) -> bool:
+    return game.you is None and bool(game.summary.people) and not game.was_watched
+
+
+def _standing(game: PastGame) -> tuple[Text, Text]:
+    if game.was_watched:
+        return Message("watched"), "-"
+    if _is_seat_unknown(game):
+        return "?", "?"
+    if game.you is None or game.you.rank is None:
+        return "-", "-"
+    place = Message("{place} of {seats}", place=game.you.rank, seats=len(game.summary.players))
+    return place, str(game.you.score)
+
+
+def _company(game: PastGame) -> Message:
+    names, winners = listed(game.others), game.summary.winners
+    if game.you is None and winners:
+        return Message("{names}; won by {winners}", names=names, winners=listed(winners))
+    return Message("{names} ({bots})", names=names, bots=_bots(game.level)) if game.level else names

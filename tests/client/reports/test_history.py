@@ -1,0 +1,193 @@
+"""`carats games`, and `carats ledger` with no log, over the logs of a home."""
+
+import json
+import os
+import shutil
+from functools import cache
+
+import pytest
+
+from carats.client.reports import summary_cache
+from carats.client.storage import folders, game_notes
+from carats.client.storage.game_notes import GameNotes
+from carats.protocol import audit
+from carats.protocol.seat.seat import Seat
+from carats.protocol.table import lobby
+from carats.rules import Rules
+from tests.support import logged_games
+from tests.support.files import ROOT
+from tests.support.table import Table, log_bytes
+
+
+def person(name):
+    class Person(Seat):
+        def join(self, _, colour=None, *, bot):
+            super().join(name, colour, bot=False)
+
+    return Person
+
+
+@cache
+def game(*people, seed):
+    seats = {seat: person(name) for seat, name in enumerate(people)}
+    return Table(3, Rules(extensions=("sharks",)), seed, seat_types=seats).run()
+
+
+def alone():
+    return game("Ada", seed=21)
+
+
+def with_bo():
+    return game("Ada", "Bo", seed=22)
+
+
+def with_di():
+    return game("Di", "Bo", "Ada", seed=23)
+
+
+def keep(table, when, *, then=None, extra=()):
+    """Put a game's log in the home, as the release leaves it: with no notes."""
+    if then:
+        opener, opening = table.seats[0].signer, {"open": then.raw}
+        extra = [opener.sign(table.watcher.table, "next", opening)]
+    path = folders.logs() / f"{when}-abcdef.carats"
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(log_bytes([*table.wire, *extra]))
+    return path
+
+
+def note(table, *, seat, level=None, earlier=()):
+    key = None if seat is None else table.seats[seat].key
+    tables = tuple(each.watcher.table for each in earlier)
+    game_notes.write(table.watcher.table, GameNotes(key, level, "log", tables))
+
+
+@pytest.fixture
+def listed(carats):
+    return lambda *words: json.loads(carats("games", "--json", *words).out)["games"]
+
+
+@pytest.fixture
+def counted(carats):
+    def tables(*words):
+        return [
+            each["table"] for each in json.loads(carats("ledger", "--json", *words).out)["tables"]
+        ]
+
+    return tables
+
+
+def ids(*tables):
+    return [table.watcher.table.hex() for table in tables]
+
+
+def test_games_are_listed_newest_first_with_place_score_and_record(carats, listed):
+    keep(with_bo(), "20260102-200000")
+    keep(alone(), "20260101-090000")
+    (folders.logs() / "host-1.carats").write_bytes(logged_games.log(with_di()))
+    (folders.logs() / "lobby.carats").write_bytes(logged_games.LOGS["in the lobby"][1]())
+    note(with_bo(), seat=1)
+    note(alone(), seat=0, level="hard")
+    newest, oldest = listed()
+    bo, ada = with_bo().report().to_json()["players"][1], alone().report().to_json()["players"][0]
+    assert [newest[key] for key in ("number", "when", "you", "with", "place", "score")] == [
+        *(1, "2026-01-02T20:00:00", "Bo", ["Ada", "Cy"], bo["rank"], bo["score"])
+    ]
+    assert (oldest["verdict"], oldest["solo"], oldest["level"]) == ("fair", True, "hard")
+    text = " ".join(carats("games").out.split())
+    assert (
+        f"2 2026-01-01 09:00 fair {ada['rank']} of 3 {ada['score']} Bo and Cy (hard bots)" in text
+    )
+    assert f"Against hard bots: won {int(ada['rank'] == 1)} of 1 game." in text
+
+
+def test_with_no_notes_a_seat_is_known_by_a_name_played_under_or_else_not_at_all(carats, listed):
+    keep(with_di(), "20260102-200000")
+    assert [(g["you"], g["place"]) for g in listed()] == [(None, None)]
+    assert "? means" in carats("games").out
+    assert listed("--name", "di")[0]["you"] == "Di"
+    keep(alone(), "20260101-090000")
+    assert [g["you"] for g in listed()] == ["Ada", "Ada"]
+    assert "bots of an unknown level" in carats("games").out
+
+
+def test_released_logs_of_every_verdict_are_listed(listed):
+    shutil.copytree(ROOT / "tests" / "released" / "1", folders.logs())
+    for each in listed():
+        audited = audit.audit(
+            [audit.read_copy("", (folders.logs() / log).read_bytes()) for log in each["logs"]]
+        )
+        assert each["verdict"] == audited.verdict.value
+    assert {each["verdict"] for each in listed()} >= {"fair", "cheated", "partial", "unfinished"}
+
+
+def test_a_number_serves_as_a_log_unless_a_file_has_that_name(carats, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    keep(with_bo(), "20260102-200000")
+    older = keep(alone(), "20260101-090000")
+    for words in (("audit", "--json"), ("replay",), ("ledger", "--json")):
+        assert carats(*words, 2) == carats(*words, older)
+    run = carats("audit", 3)
+    assert (run.status, run.err) == (
+        2,
+        "carats: 3: no such file, and `carats games` lists 2 games\n",
+    )
+    (tmp_path / "2").write_bytes(logged_games.log(with_di()))
+    assert [json.loads(carats("audit", 2, "--json").out)["table"]] == ids(with_di())
+
+
+def test_a_log_is_audited_once_and_again_if_it_changes(listed, monkeypatch):
+    path, audits, real = keep(alone(), "20260101-090000"), [], audit.audit
+    keep(with_bo(), "20260102-200000")
+    monkeypatch.setattr(audit, "audit", lambda copies: audits.append(1) or real(copies))
+    assert listed() == listed()
+    assert len(audits) == 2
+    whole, before = path.read_bytes(), path.stat()
+    path.write_bytes(logged_games.flipped(whole, 5000))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert ([g["verdict"] for g in listed()], len(audits)) == (["fair", "damaged"], 3)
+    path.with_name("host-1.carats").write_bytes(whole)
+    assert [g["verdict"] for g in listed()] == ["fair", "fair"]
+
+
+def test_a_damaged_cache_loses_nothing(listed):
+    keep(alone(), "20260101-090000")
+    expected, path = listed(), folders.folder() / "cache" / "summaries"
+    sound, sealed = path.read_bytes(), summary_cache._sealed
+    misshapen = (b"7", b"[[]]", b'[[[{}], "", "fair", "", [], null]]', b"[" * 10**5)
+    for data in (b"", sound[:-9], sound.replace(b"Ada", b"Eve"), *map(sealed, misshapen)):
+        path.write_bytes(data)
+        assert listed() == expected
+    path.unlink()
+    path.mkdir()
+    assert listed() == expected
+
+
+def test_the_ledger_is_of_the_latest_evening_or_of_a_league(carats, counted):
+    dropped = logged_games.dropped()
+    keep(with_bo(), "20260101-200000")
+    keep(with_di(), "20260108-200000")
+    keep(alone(), "20260109-090000")
+    assert (
+        counted() == counted("--since", "2 Jan 2026") == counted("--with", "DI") == ids(with_di())
+    )
+    assert counted("--with", "Bo") == ids(with_bo(), with_di())
+    assert counted("--solo") == ids(alone())
+    assert counted("--solo", "--since", "2026") == ids(with_bo(), with_di(), alone())
+    assert "did you mean 'Ada'" in carats("ledger", "--with", "Adda").err
+    note(with_di(), seat=2, earlier=[with_bo()])
+    assert counted() == ids(with_bo(), with_di())
+    log = keep(dropped, "20260110-090000")
+    assert (counted(log), counted(log, "--partial")) == ([], ids(dropped))
+    assert "Game 1 is provisional" in carats("ledger", "--solo").out
+
+
+def test_released_logs_make_an_evening_by_the_tables_that_they_name(counted):
+    keep(with_di(), "20260101-210000")
+    keep(with_bo(), "20260101-200000", then=with_di().wire[0])
+    assert counted() == ids(with_bo(), with_di())
+    unlogged = lobby.sign_opening(with_bo().seats[0].signer, "main", Rules(), None, bytes(16))
+    path = keep(with_bo(), "20260101-200000", then=unlogged)
+    assert counted() == ids(with_bo(), with_di())
+    path.rename(path.with_name("20251225-200000-abcdef.carats"))
+    assert counted() == ids(with_di())
