@@ -10,6 +10,7 @@ from carats.items import COLOURS, GOLD, Colour, Items, gold
 from carats.messages import Message, Text
 from carats.moves import Accept, Bid, Claim, Insure, Move, Offer, Peek, Rate, SellToBank, TakeOption
 from carats.narration import card_words, player, signed
+from carats.protocol.table.customs import Help
 from carats.state import Phase, State
 from carats.view import View, known_values, unseen_values
 
@@ -24,6 +25,12 @@ class Estimates:
     state: State
     view: View | None  # None for a spectator.
     guesses: Mapping[Colour, int]
+    help: Help = Help.ALL
+
+    @property
+    def are_shown(self) -> bool:
+        """Without full help, no screen shows or sorts by a worth that was worked out."""
+        return self.help is Help.ALL
 
     @property
     def seat(self) -> int | None:

@@ -13,6 +13,7 @@ from carats.client.model.estimates import Estimates
 from carats.errors import CaratsError
 from carats.items import Colour
 from carats.messages import Message, Text
+from carats.protocol.table.customs import NO_CUSTOMS, Customs
 from carats.rules import Rules
 from carats.state import State
 from carats.view import View
@@ -46,6 +47,7 @@ class Guest(NamedTuple):
     is_connected: bool
     is_ready: bool
     proves: bool  # Has announced proofs of its part in the deal.
+    keeps_customs: bool = True  # A released client knows of no clock or limit on help.
 
 
 class Invitation(NamedTuple):
@@ -138,6 +140,8 @@ class Snapshot:
     moment: bytes | int  # Differs for each step of a game, and each change in a lobby.
 
     # The game
+    customs: Customs = NO_CUSTOMS
+    without_customs: Seats = ()  # The seats of released clients.
     state: State | None  # None before the start.
     is_dealt: bool
     code: str | None  # For the players to compare aloud.
@@ -161,7 +165,7 @@ class Snapshot:
     may: Permissions
     guesses: tuple[tuple[Colour, int], ...]
     clock: float | None  # Seconds for each decision.
-    deadline: float | None  # For this decision, on `time.monotonic`.
+    deadline: float | None  # For this step, whoever is to decide, on `time.monotonic`.
     rings_bell: bool
     is_solo: bool  # Against bots alone, on a relay that nobody else is told of.
 
@@ -182,7 +186,7 @@ class Snapshot:
         """None until the cards are dealt."""
         if self.state is None or not self.is_dealt:
             return None
-        return Estimates(self.state, self.view, dict(self.guesses))
+        return Estimates(self.state, self.view, dict(self.guesses), self.customs.help)
 
     @property
     def is_opener(self) -> bool:

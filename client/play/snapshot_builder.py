@@ -51,6 +51,10 @@ class SnapshotBuilder:
             is_moving=table.is_moving,
             is_rematch_offered=session.online and referee.successor is not None,
             moment=position.prev if position else len(referee.entries),
+            customs=referee.lobby.customs,
+            without_customs=self._seats_of(
+                {g.key for g in guests if not referee.lobby.can(g.key, features.CUSTOMS)}
+            ),
             state=referee.state,
             is_dealt=position is not None and position.dealt,
             code=position.code if position else None,
@@ -111,6 +115,7 @@ class SnapshotBuilder:
                 is_connected=guest.key in present,
                 is_ready=lobby.is_ready(guest.key),
                 proves=lobby.can(guest.key, features.PROOFS),
+                keeps_customs=lobby.can(guest.key, features.CUSTOMS),
             )
             for guest in lobby.guests
         }

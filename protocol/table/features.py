@@ -8,8 +8,10 @@ from carats.protocol.wire import limits
 from carats.protocol.wire.encoding import array, fields
 
 PROOFS = "proofs"
+CUSTOMS = "customs"
+ADJOURN = "adjourn"
 
-ALL = frozenset({PROOFS})
+ALL = frozenset({PROOFS, CUSTOMS, ADJOURN})
 
 
 def write(features: frozenset[str]) -> object:

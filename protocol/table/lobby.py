@@ -7,6 +7,7 @@ from carats.errors import CaratsError
 from carats.items import GEMS, Colour
 from carats.messages import Message
 from carats.protocol.table import features
+from carats.protocol.table.customs import NO_CUSTOMS, Customs
 from carats.protocol.table.faults import Fouled
 from carats.protocol.wire import entries, text
 from carats.protocol.wire.encoding import array, blob, fields, flag, number
@@ -86,6 +87,8 @@ class Lobby:
         self.unplayable: str | None = None  # Why `open` is no use. Worded, as it quotes a stranger.
         self.chat: list[tuple[bytes, str]] = []
         self.gone: set[bytes] = set()
+        self.customs = NO_CUSTOMS
+        self.ready_before_customs: set[bytes] = set()  # Guests whose ready mark is older than they.
         self._joins: dict[bytes, Guest] = {}
         self._features: dict[bytes, frozenset[str]] = {}
         self._verified: dict[bytes, frozenset[int]] = {}
@@ -118,6 +121,9 @@ class Lobby:
                 count, ready = fields(payload, "count", "ready")
                 mark = (number(count, 2**32), flag(ready))
                 self._marks[author] = max(mark, self._marks.get(author, mark))
+                self.ready_before_customs.discard(author)
+            case "customs" if author == self.opener:
+                self._take_customs(Customs.read(payload))
             case "leave":
                 self.gone.add(author)
             case "remove":
@@ -130,6 +136,12 @@ class Lobby:
             case "chat":
                 line, _ = fields(payload, "text", "count")
                 self.chat.append((author, text.printable(line)))
+
+    def _take_customs(self, customs: Customs) -> None:
+        """These alone go by order, so that nobody is held to a custom that they never saw."""
+        if self.customs == NO_CUSTOMS != customs and self.opener not in self._starts:
+            self.customs = customs
+            self.ready_before_customs = set(filter(self.is_ready, self._marks))
 
     @property
     def opener(self) -> bytes | None:

@@ -4,11 +4,13 @@ Players, bots, spectators, the audit and the replay all run this one object. It 
 """
 
 from collections.abc import Sequence, Set
+from contextlib import suppress
 from enum import Enum
 
 from carats.messages import Message, Text
 from carats.protocol.crypto.seed import Seed
 from carats.protocol.crypto.work import Job
+from carats.protocol.table.adjournment import Adjournments
 from carats.protocol.table.chain import Chain
 from carats.protocol.table.deal_proofs import DealProofs
 from carats.protocol.table.entry_index import EntryIndex
@@ -17,6 +19,7 @@ from carats.protocol.table.lobby import Lobby, Opening, Seating
 from carats.protocol.table.position import Call, Position
 from carats.protocol.table.votes import Poll
 from carats.protocol.wire.entries import Entry
+from carats.protocol.wire.errors import Malformed
 from carats.protocol.wire.quota import Quota
 from carats.state import State
 
@@ -42,6 +45,7 @@ class Referee:
         self.lobby = Lobby()
         self.seating: Seating | None = None
         self.index = EntryIndex()
+        self.adjournments = Adjournments()
         self.chain: Chain | None = None
         self.proofs: DealProofs | None = None  # There from the start, like the chain.
         self.checked: Position | None = None  # The last position, once every seed has passed.
@@ -103,6 +107,9 @@ class Referee:
             self.chain.walk(self.chain.first_affected_by(entry))
         elif entry.kind == "proof":
             self.proofs.add(seat, entry)
+        elif entry.kind == "adjourn":
+            with suppress(Malformed):
+                self.adjournments.add(seat, entry.payload)
         self.proofs.update()
         if self.index.seeds:
             self._audit_seeds(self.chain)
@@ -250,6 +257,20 @@ class Referee:
             return []
         steps = sorted(step for step in self.index.ballots if step <= len(self.positions))
         return [self.chain.poll(self.positions[step - 1]) for step in steps]
+
+    @property
+    def adjourned(self) -> int | None:
+        """The round in which a game in play was adjourned, until it is resumed."""
+        if self.state is None or self.status is not Status.PLAYING:
+            return None
+        return self.adjournments.in_force(len(self.state.in_play))
+
+    @property
+    def adjournment_proposed(self) -> int | None:
+        """The round of a proposal to adjourn that waits for answers."""
+        if self.state is None or self.status is not Status.PLAYING:
+            return None
+        return self.adjournments.proposed(len(self.state.in_play))
 
     @property
     def successor(self) -> Opening | None:

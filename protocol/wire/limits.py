@@ -14,6 +14,8 @@ LAST_STEP = 2000
 # or a step's rounds, in the answers that they call for.
 MOTIONS = 100
 VOTE_ROUNDS = 1000
+# Proposals to adjourn, for each table. Each costs a seat at most five of its "lobby" entries.
+ADJOURNMENTS = 20
 
 # For each author at a table: entries, and their bytes. No class can use up another's share.
 QUOTAS = {
