@@ -10,7 +10,7 @@ import time
 from contextlib import suppress
 from typing import Any, Protocol, cast
 
-from carats.protocol.wire import entries, frames, refusals, text
+from carats.protocol.wire import entries, frames, nudges, refusals, text
 from carats.protocol.wire.encoding import pack, unpack
 from carats.protocol.wire.errors import Malformed, Refused
 from carats.protocol.wire.handshake import HostHandshake, Wanted
@@ -101,6 +101,8 @@ class Connection(asyncio.BufferedProtocol):
     def _receive(self, kind: str, fields: dict[str, Any]) -> None:
         if kind == "entry" and self.room:
             self._post(self.room, entries.parse(fields.get("entry")))
+        elif kind == "nudge" and self.room:
+            self.room.nudge(self.key, nudges.read_request(fields))
         elif kind == "hello" and not self._handshake.welcomed:
             salt = self._host.gate.salt if self._host.gate else None
             self._send(self._handshake.welcome(fields, self._host.id, salt))
@@ -167,6 +169,11 @@ class Connection(asyncio.BufferedProtocol):
             if not self._synced:
                 self._synced = True
                 self._send(_SYNCED)
+
+    def pass_on(self, frame: bytes) -> None:
+        """Send a frame that is worth nothing later, unless this client is behind."""
+        if self._synced and self._stalled_since is None:
+            self._send(frame)
 
     def _send(self, data: bytes) -> None:
         if not self._transport.is_closing():

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Protocol
 
 from carats.messages import Message
-from carats.protocol.wire import entries, frames, refusals
+from carats.protocol.wire import entries, frames, nudges, refusals
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Refused
 from carats.server.addresses import Origin
@@ -24,6 +24,8 @@ class Visitor(Protocol):
     origin: Origin
 
     def catch_up(self) -> None: ...
+
+    def pass_on(self, frame: bytes) -> None: ...
 
     def refuse(self, error: Refused) -> None: ...
 
@@ -47,6 +49,7 @@ class Room:
         self.empty_since = self.active_at = time.monotonic()
         self._name_kept_until = self.empty_since + bounds.absent_opener_seconds
         self._stalled_at = self._name_ends_at = math.inf
+        self._nudges = nudges.NudgeRate(nudges.RELAY_GAP_SECONDS)
         self._bounds, self._warn = bounds, warn
         self._path = host_log(logs, opening.id) if logs else None
         self._log: LogFile | None = None
@@ -145,6 +148,14 @@ class Room:
                 # A guest who gives up on an absent opener must find a new table on trying again.
                 self._name_kept_until = 0
         return added
+
+    def nudge(self, by: bytes | None, to: bytes) -> None:
+        """Tell everyone here, if one player nudges another who has not just been nudged."""
+        are_players = by != to and self.table.is_player(by) and self.table.is_player(to)
+        if by and are_players and self._nudges.take(to, time.monotonic()):
+            frame = nudges.delivery(nudges.Nudge(by, to))
+            for visitor in self.visitors:
+                visitor.pass_on(frame)
 
     def _note_next(self, author: bytes, opening: object) -> None:
         if type(opening) is bytes:

@@ -1,5 +1,6 @@
 """`random` and `steady`. Other bots are measured against these two, so they never change."""
 
+from collections.abc import Sequence
 from random import Random
 
 from carats.items import COLOURS, GOLD, GOLD_VALUE, VALUATIONS, Items
@@ -31,12 +32,13 @@ class Steady:
         prices[view.colour] = view.valuation * _OTHER_CARDS
         prices[GOLD] = GOLD_VALUE * _OTHER_CARDS
         moves = [move for move in view.legal_moves if not isinstance(move, Peek | Insure)]
-        gains = [_gain(view, move, prices) for move in moves]
+        gains = [gain(view, move, prices) for move in moves]
         best = max(gains)
         return self._random.choice([m for m, g in zip(moves, gains, strict=True) if g == best])
 
 
-def _gain(view: View, move: Move, prices: list[int]) -> float:
+def gain(view: View, move: Move, prices: Sequence[float]) -> float:
+    """Higher for a better move at these prices, among the moves of one decision."""
     state = view.state
     # Declining is worth a hair, so that an option or a claim must really gain.
     declining = 0.5

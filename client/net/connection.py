@@ -54,6 +54,10 @@ class HostConnection:
         self._frames: deque[Frame] = deque()
         self._pinger: asyncio.TimerHandle | None = None
 
+    @property
+    def relay_features(self) -> frozenset[str]:
+        return self._handshake.relay_features
+
     @staticmethod
     async def greet(address: Address) -> "HostConnection":
         """Connect, and agree on the protocol."""

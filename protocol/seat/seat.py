@@ -93,6 +93,7 @@ class Seat(Prover):
     def act(self) -> None:
         """Sign all that is due and needs no decision."""
         duties = (
+            self._reconsider,
             self._withdraw,
             self._answer_polls,
             self._post_proof,
@@ -101,6 +102,15 @@ class Seat(Prover):
         )
         while any(duty() for duty in duties):
             pass
+
+    def _reconsider(self) -> bool:
+        """A person who got ready before the customs came is asked again."""
+        lobby = self.referee.lobby
+        guest = lobby.guest(self.key) if self.key in lobby.ready_before_customs else None
+        if guest is None or guest.bot:
+            return False
+        self.set_ready(False)
+        return True
 
     def _take_step(self) -> bool:
         position, seat = self._owed(), self.number

@@ -2,7 +2,7 @@
 
     guest                host
     hello      ->                    the guest's version
-               <-        welcome     a nonce, and a salt if there is a password
+               <-        welcome     a nonce, its features, and a salt if there is a password
     enter      ->                    the table wanted; proofs of the seat's key and the password
                <-        table       the table's id; the host's own proof of the password
 
@@ -15,12 +15,14 @@ import secrets
 from typing import Any, NamedTuple
 
 from carats.messages import Message
-from carats.protocol.wire import entries, frames, password, refusals, text
-from carats.protocol.wire.encoding import VERSION, blob
+from carats.protocol.wire import entries, frames, limits, nudges, password, refusals, text
+from carats.protocol.wire.encoding import VERSION, array, blob
 from carats.protocol.wire.entries import Entry, Signer
 from carats.protocol.wire.errors import Malformed, Refused
 
 _NONCE_BYTES = 32
+# What a relay can do beyond the first release, which hangs up on a frame that it does not know.
+RELAY_FEATURES = (nudges.FEATURE,)
 
 
 class Wanted(NamedTuple):
@@ -37,6 +39,7 @@ class UnprovenHost(Malformed):
 
 class GuestHandshake:
     def __init__(self) -> None:
+        self.relay_features: frozenset[str] = frozenset()
         self._nonce = b""
         self._table: bytes | None = None
         self._proof: bytes | None = None  # What the host must answer.
@@ -59,6 +62,8 @@ class GuestHandshake:
             )
         relay, salt = blob(fields.get("relay"), 16), fields.get("salt")
         self._nonce = blob(fields.get("nonce"), _NONCE_BYTES)
+        listed = array(fields.get("can") or [], 0, limits.FEATURES)
+        self.relay_features = frozenset(known for known in RELAY_FEATURES if known in listed)
         return relay, None if salt is None else blob(salt, password.SALT_BYTES)
 
     def enter(self, wanted: Wanted, signer: Signer | None, password_key: bytes | None) -> bytes:
@@ -103,7 +108,14 @@ class HostHandshake:
                 "both sides need a Carats that speaks the same",
             )
         self._nonce = secrets.token_bytes(_NONCE_BYTES)
-        return frames.encode("welcome", version=VERSION, relay=relay, nonce=self._nonce, salt=salt)
+        return frames.encode(
+            "welcome",
+            version=VERSION,
+            relay=relay,
+            nonce=self._nonce,
+            salt=salt,
+            can=RELAY_FEATURES,
+        )
 
     def read_enter(
         self, fields: dict[str, Any], password_key: bytes | None

@@ -1,0 +1,46 @@
+"""Nudges: frames that a relay passes on and never stores, so that they spend no quota."""
+
+from math import inf
+from typing import Any, NamedTuple
+
+from carats.protocol.wire import frames
+from carats.protocol.wire.encoding import blob
+
+FEATURE = "nudge"  # In the `can` of a relay's `welcome`.
+GAP_SECONDS = 10.0  # Between two nudges of one player.
+RELAY_GAP_SECONDS = 5.0  # Shorter, so that a delay on the way never costs an honest nudge.
+
+
+class Nudge(NamedTuple):
+    by: bytes
+    to: bytes
+
+
+def request(to: bytes) -> bytes:
+    return frames.encode("nudge", to=to)
+
+
+def read_request(fields: dict[str, Any]) -> bytes:
+    return blob(fields.get("to"))
+
+
+def delivery(nudge: Nudge) -> bytes:
+    return frames.encode("nudge", **nudge._asdict())
+
+
+def read_delivery(fields: dict[str, Any]) -> Nudge:
+    return Nudge(blob(fields.get("by")), blob(fields.get("to")))
+
+
+class NudgeRate:
+    """Spaces out the nudges of each player, by all the others together."""
+
+    def __init__(self, gap: float) -> None:
+        self._gap = gap
+        self._last: dict[bytes, float] = {}
+
+    def take(self, to: bytes, now: float) -> bool:
+        """Count a nudge, if it is allowed."""
+        if allowed := now >= self._last.get(to, -inf) + self._gap:
+            self._last[to] = now
+        return allowed
