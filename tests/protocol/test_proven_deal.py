@@ -13,6 +13,7 @@ from carats.protocol.table import deal_proofs, features
 from carats.protocol.table.deal_proofs import Progress
 from carats.protocol.table.referee import Referee, Status
 from carats.protocol.wire import limits
+from carats.server.table import Table as RelayTable
 from tests.support import cheats
 from tests.support.table import NAMES, Table, audit_bytes, log_bytes
 
@@ -283,3 +284,14 @@ def test_features_add_up_and_unknown_ones_are_passed_over():
         bo.sign("can", {"features": listed})
     assert bo.referee.lobby.can(bo.key, features.PROOFS)
     assert bo.referee.lobby.features_of(bo.key) <= features.ALL
+
+
+def test_a_crowded_host_takes_proofs_after_the_busiest_lobby():
+    wire = honest().wire
+    start = wire.index(*signed(wire, "start"))
+    sign = honest().seats[0].signer.sign
+    filler = [sign(wire[0].id, "remove", bytes([n]) * 21_000) for n in range(3)]
+    host = RelayTable(wire[0])
+    for entry in (*wire[: start + 1], *filler):
+        host.add(entry)
+    assert all(host.add(entry, crowded=True) for entry in signed(wire, "proof"))
