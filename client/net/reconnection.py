@@ -38,6 +38,9 @@ class Subscriber(Protocol):
 
     def lost(self, reason: CaratsError) -> None: ...
 
+    def reentering(self) -> None:
+        """The connection is being replaced at once, since `signer` has changed."""
+
     def company(self) -> int | None:
         """How many seats are connected, if any seat in play is not."""
 
@@ -58,6 +61,9 @@ class Reconnector:
                 began = time.monotonic()
                 try:
                     await self._serve_one_connection()
+                    persist, self.connection = True, None
+                    self._subscriber.reentering()
+                    continue
                 except (ConnectionLost, Malformed, Refused) as error:
                     persist = persist or self.connection is not None
                     code = error.code if isinstance(error, Refused) else None
@@ -83,6 +89,7 @@ class Reconnector:
             self.connection.close()
 
     async def _serve_one_connection(self) -> None:
+        """Returns if the subscriber gains or loses its seat: a key is shown only on entering."""
         self._moved.clear()
         connection = await HostConnection.greet(self.endpoint.address)
         try:
@@ -93,8 +100,9 @@ class Reconnector:
                         address=connection.address,
                     )
                 )
+            signer = self._subscriber.signer
             table = await connection.enter(
-                self._subscriber.wanted(), self._subscriber.signer, self.endpoint.password
+                self._subscriber.wanted(), signer, self.endpoint.password
             )
             self.connection, self.endpoint = (
                 connection,
@@ -104,6 +112,8 @@ class Reconnector:
             self._subscriber.entered(table, connection.namesake)
             while not self._moved.is_set():
                 self._subscriber.received(await connection.receive())
+                if bool(self._subscriber.signer) != bool(signer):
+                    return
             raise ConnectionLost(Message("the table has moved to another host"))
         finally:
             connection.close()

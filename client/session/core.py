@@ -17,6 +17,7 @@ from carats.messages import Message
 from carats.protocol.crypto.work import Job
 from carats.protocol.seat import admission
 from carats.protocol.seat.admission import TurnedAway
+from carats.protocol.seat.holder import Holder, already_taken
 from carats.protocol.seat.seat import Seat
 from carats.protocol.seat.signatory import Unsendable
 from carats.protocol.table.referee import Referee, Status
@@ -31,6 +32,9 @@ from carats.server.logfile import DiskError
 class SessionCore(ABC):
     """A spectator's store has no seat file.
 
+    A seat's taker is a spectator too until its `takeover` has come back, and so is its giver from
+    its `handover` on: `seat` and `signer` are then None, and only `holder` is set.
+
     The seat file is deleted once it has signed its last; `keeps_seat` leaves that to `retire`.
     """
 
@@ -40,7 +44,10 @@ class SessionCore(ABC):
         self.saved = saved = store.seat_file.saved if store.seat_file else None
         self.referee = Referee(b"")
         self.seat: Seat | None = None
-        self.signer = Signer(saved.secrets.signing) if saved else None
+        self.holder: Holder | None = None
+        self.signer = Signer(saved.secrets.signing) if saved and not saved.holding else None
+        self.takes_seats = False  # Whether to consent to run a bot for a player who must go.
+        self.keeps_given_seat = False  # Whether its file stays, as the way back to other duties.
         self.resumed = bool(saved and saved.journal)
         self.insists_on_proofs = False  # Whether to play only where every seat proves its deal.
         self.online = False  # Connected, and the host has sent all that it held.
@@ -54,6 +61,7 @@ class SessionCore(ABC):
             self.entered(saved.table)
             for entry in saved.journal:
                 self.referee.take(entry)
+            self._follow_holder()
 
     @abstractmethod
     def _send(self, outgoing: list[Entry]) -> None:
@@ -143,7 +151,15 @@ class SessionCore(ABC):
             if self.referee.entries:
                 raise Malformed("the host answered with another table")
             self.referee = Referee(table)
-            self.seat = self.seat_type(self.saved.secrets, self.referee) if self.saved else None
+            if saved := self.saved:
+                seat = self.seat_type(saved.secrets, self.referee)
+                self.holder = Holder(seat, saved.secrets, saved.holding)
+                self._follow_holder()
+
+    def _follow_holder(self) -> None:
+        if self.holder:
+            self.seat = self.holder.seat if self.holder.holds else None
+            self.signer = self.seat.signer if self.seat else None
 
     def received(self, batch: list[Frame]) -> None:
         for kind, fields in batch:
@@ -173,14 +189,21 @@ class SessionCore(ABC):
                 entry = entries.parse(raw)
             except Malformed:
                 return  # A forgery proves nothing about anybody.
-            if self._is_own(entry) and entry.kind != "open" and entry.table == self.referee.table:
-                raise self._rolled_back()
+            self._check_sole_signer(entry)
             if not self.referee.take(entry):
                 return
+        elif self.holder:
+            self.holder.hear_echo(entry_id)
         self._on_host.add(entry_id)
 
     def _is_own(self, entry: Entry) -> bool:
-        return self.signer is not None and entry.author == self.signer.key
+        return self.holder is not None and entry.author == self.holder.seat.key
+
+    def _check_sole_signer(self, unknown: Entry) -> None:
+        is_here = unknown.kind != "open" and unknown.table == self.referee.table
+        holder = self.holder if is_here and self._is_own(unknown) else None
+        if holder and holder.is_contradicted_by(unknown):
+            raise already_taken() if holder.is_taking else self._rolled_back()
 
     def _rolled_back(self) -> CorruptSeat:
         seat_file = self._store.seat_file
@@ -220,18 +243,31 @@ class SessionCore(ABC):
         self._send(lacking)
 
     def _sign_save_send(self) -> None:
-        seat = self.seat
-        if seat and self.online:
+        if (holder := self.holder) is None:
+            self._store.save(self.referee, sync=False)
+            return
+        if self.online:
+            self._sign(holder)
+        self._follow_holder()
+        outbox = holder.seat.outbox
+        self._store.save_holding(holder.holding)
+        self._store.save(self.referee, sync=bool(outbox))
+        self._send(outbox)
+        outbox.clear()
+        if not self._keeps_seat and self.has_seat_file and self._has_signed_its_last(holder):
+            self._store.retire_seat()
+
+    def _sign(self, holder: Holder) -> None:
+        assert self.saved is not None
+        seat, ticket = holder.seat, self.saved.ticket
+        holder.take_over(ticket.name, bot=ticket.strategy is not None)
+        if holder.holds:
+            if self.takes_seats and self.has_seat_file:
+                holder.consent()
             seat.insists_on_proofs = self.insists_on_proofs
             if self.referee.status is Status.LOBBY or seat.number is None:
                 self._attend_lobby(seat)
             seat.act()
-        self._store.save(self.referee, sync=bool(seat and seat.outbox))
-        if seat:
-            self._send(seat.outbox)
-            seat.outbox.clear()
-            if not self._keeps_seat and self.has_seat_file and self._has_signed_its_last(seat):
-                self._store.retire_seat()
 
     def _attend_lobby(self, seat: Seat) -> None:
         assert self.saved is not None
@@ -244,5 +280,11 @@ class SessionCore(ABC):
             admission.join_namesake(seat, self._namesake)
             self._namesake = None  # It was news only on arrival.
 
-    def _has_signed_its_last(self, seat: Seat) -> bool:
-        return self.over or (seat.has_resigned and self.delivered)
+    def _has_signed_its_last(self, holder: Holder) -> bool:
+        """A giver's file stays until the seat is taken, since it alone can show the code again."""
+        if given := holder.given:
+            is_taken = self.referee.handovers.takeovers_of(given)
+            has_left = bool(is_taken) and not self.keeps_given_seat
+        else:
+            has_left = holder.seat.has_resigned
+        return self.over or (has_left and self.delivered and not holder.has_consented)

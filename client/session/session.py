@@ -67,6 +67,7 @@ class Session(SessionCore):
         self._changed = asyncio.Event()
         self._job_runner = JobRunner(self.job_done, self.fail)
         self._was_lost = False
+        self.is_reentering = False  # Offline for a moment, to enter with or without the seat's key.
         self._noted_password: str | None = None  # Noting one is slow, so it is done once.
 
     async def __aenter__(self) -> Self:
@@ -75,8 +76,9 @@ class Session(SessionCore):
 
     async def __aexit__(self, *_: object) -> None:
         try:
-            if self.online and not self.failure:
+            if (self.online or self.is_reentering) and not self.failure:
                 with suppress(CaratsError):
+                    await self.until(lambda: not self.is_reentering, _PARTING_SECONDS)
                     await self.until(lambda: self.delivered or not self.online, _PARTING_SECONDS)
         finally:
             self._task.cancel()
@@ -177,7 +179,8 @@ class Session(SessionCore):
                 self.present = now_here
         if self.online and not was_online:
             self.online_changed = time.monotonic()
-            if self._was_lost:
+            was_reentering, self.is_reentering = self.is_reentering, False
+            if self._was_lost and not was_reentering:
                 address = self.endpoint.address
                 self._notify(Message("Connected again, at {address}.", address=address))
         self._wake()
@@ -188,8 +191,12 @@ class Session(SessionCore):
         if self.online:
             self.online_changed = time.monotonic()
         self.disconnected()
-        self._was_lost, self.present = True, frozenset()
+        self._was_lost, self.is_reentering, self.present = True, False, frozenset()
         self._wake()
+
+    def reentering(self) -> None:
+        self.disconnected()
+        self.online_changed, self.is_reentering = time.monotonic(), True
 
     def company(self) -> int | None:
         in_lobby = self.referee.status is Status.LOBBY

@@ -11,9 +11,10 @@ from carats.client.storage import folders, seat_notes
 from carats.client.storage.ticket import Ticket
 from carats.errors import CaratsError
 from carats.messages import Message
+from carats.protocol.seat.holder import Holding
 from carats.protocol.seat.signatory import Secrets
 from carats.protocol.wire import entries, limits, records
-from carats.protocol.wire.encoding import blob, fields, pack, unpack
+from carats.protocol.wire.encoding import blob, digest, fields, flag, pack, unpack
 from carats.protocol.wire.entries import Entry, Signer
 from carats.protocol.wire.errors import Malformed, NotALog
 from carats.server.logfile import disk, write_all
@@ -23,6 +24,8 @@ from carats.server.table import name_in
 SUFFIX = ".seat"
 
 _RECENT_SECONDS = 6 * 3600
+_HOLDING_KEYS = ("holder_secret", "handover", "is_confirmed")
+_MAPS = range(0x80, 0x90)  # The first byte of a small map. An entry begins with an array.
 
 
 class CorruptSeat(CaratsError):
@@ -35,6 +38,7 @@ class Saved(NamedTuple):
     proposal: Entry  # The `open` to use if the host has no such table.
     journal: list[Entry]  # Every entry that the seat has seen or signed, in that order.
     torn: int | None = None
+    holding: Holding | None = None  # Only once the seat has a part in a handover.
 
     @property
     def table(self) -> bytes | None:
@@ -65,16 +69,46 @@ def parse(data: bytes) -> Saved:
         raise Malformed(Message("unreadable at byte {offset}", offset=contents.damage[0]))
     if not contents.records:
         raise Malformed(Message("its keys are missing"))
-    saved = _read_head(contents.records[0][1])
-    journal = [entries.parse(raw) for _, raw in contents.records[1:]]
+    saved, journal = _read_head(contents.records[0][1]), []
+    for _, raw in contents.records[1:]:
+        if raw[0] in _MAPS:
+            saved = saved._replace(holding=_read_holding(unpack(raw)))
+        else:
+            journal.append(entries.parse(raw))
     return saved._replace(journal=journal, torn=contents.torn)
 
 
+def beginning(saved: Saved) -> bytes:
+    """The bytes of a new seat file. A taker's holding is in the head, so no crash can part them."""
+    head = {"ticket": saved.ticket.to_data(), **saved.secrets._asdict(), "open": saved.proposal.raw}
+    if saved.holding:
+        head["holding"] = _holding_data(saved.holding)
+    written = [pack(head), *(entry.raw for entry in saved.journal)]
+    return records.header(records.SEAT) + b"".join(map(records.encode, written))
+
+
+def holding_record(holding: Holding) -> bytes:
+    return records.encode(pack(_holding_data(holding)))
+
+
+def _holding_data(holding: Holding) -> dict[str, object]:
+    return dict(zip(_HOLDING_KEYS, holding, strict=True))
+
+
+def _read_holding(data: object) -> Holding:
+    secret, handover, is_confirmed = fields(data, *_HOLDING_KEYS)
+    return Holding(blob(secret), None if handover is None else blob(handover), flag(is_confirmed))
+
+
 def _read_head(raw: bytes) -> Saved:
-    ticket, signing, seed, proposal = fields(unpack(raw), "ticket", "signing", "seed", "open")
+    head = unpack(raw)
+    is_taken = isinstance(head, dict) and "holding" in head
+    holding = _read_holding(head.pop("holding")) if is_taken else None
+    ticket, signing, seed, proposal = fields(head, "ticket", "signing", "seed", "open")
     opening = entries.parse(proposal)
     name_in(opening)
-    return Saved(Ticket.from_data(ticket), Secrets(blob(signing), blob(seed)), opening, [])
+    own = Secrets(blob(signing), blob(seed))
+    return Saved(Ticket.from_data(ticket), own, opening, [], holding=holding)
 
 
 class SeatFile:
@@ -86,15 +120,19 @@ class SeatFile:
 
     @staticmethod
     def create(ticket: Ticket, secrets: Secrets, proposal: Entry) -> "SeatFile":
-        saved = Saved(ticket, secrets, proposal, [])
-        path = folders.seats() / f"{saved.key.hex()[:16]}{SUFFIX}"
-        head = {"ticket": ticket.to_data(), **secrets._asdict(), "open": proposal.raw}
+        return SeatFile.write(Saved(ticket, secrets, proposal, []))
+
+    @staticmethod
+    def write(saved: Saved) -> "SeatFile":
+        # A seat's giver and its taker may share a home folder.
+        name = digest("seat-file", saved.holding.secret) if saved.holding else saved.key
+        path = folders.seats() / f"{name.hex()[:16]}{SUFFIX}"
         with disk(Message("cannot save the seat in {path}", path=path.parent)):
             path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             file = open(path, "a+b", 0, opener=lambda p, flags: os.open(p, flags, 0o600))  # noqa: SIM115
             try:
                 files.lock(file, wait=True)
-                write_all(file, records.header(records.SEAT) + records.encode(pack(head)))
+                write_all(file, beginning(saved))
                 files.sync(file.fileno())
                 files.sync_folder(path.parent)
             except OSError:
@@ -110,6 +148,12 @@ class SeatFile:
             write_all(self._file, b"".join(records.encode(entry.raw) for entry in added))
             if sync:
                 files.sync(self._file.fileno())
+
+    def append_holding(self, holding: Holding) -> None:
+        """It is synced with the next entry that the seat signs."""
+        if not self._file.closed:
+            with disk(Message("cannot save the seat in {path}", path=self.path)):
+                write_all(self._file, holding_record(holding))
 
     def save_notes(self, notes: seat_notes.HostNotes) -> None:
         if self._file.closed:

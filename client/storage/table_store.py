@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from carats.client.storage.seat_files import SeatFile
+from carats.protocol.seat.holder import Holding
 from carats.protocol.table.referee import Referee
 from carats.server.logfile import DiskError, LogFile
 
@@ -14,6 +15,13 @@ class Store:
         self.seat_file, self.log_path = seat_file, log_path
         self._log: LogFile | None = None
         self._saved = len({entry.id for entry in seat_file.saved.journal}) if seat_file else 0
+        self._holding = seat_file.saved.holding if seat_file else None
+
+    def save_holding(self, holding: Holding | None) -> None:
+        """Before `save`, so that no file has an entry without the secret that it depends on."""
+        if self.seat_file and holding and holding != self._holding:
+            self.seat_file.append_holding(holding)
+            self._holding = holding
 
     def save(self, referee: Referee, *, sync: bool) -> None:
         """With `sync`, all that the referee holds is on disk when this returns."""

@@ -1,4 +1,4 @@
-"""Commitments to bids and grids, and the envelopes that answer peeks."""
+"""Commitments to bids and grids, and the envelopes that answer peeks and hand seats over."""
 
 from collections.abc import Sequence
 
@@ -11,6 +11,7 @@ from carats.protocol.wire.encoding import blob, digest, labelled
 from carats.protocol.wire.errors import Malformed
 
 ENVELOPE_BYTES = 80
+SEAT_ENVELOPE_BYTES = 112
 
 _SUITE = hpke.Suite(hpke.KEM.X25519, hpke.KDF.HKDF_SHA256, hpke.AEAD.CHACHA20_POLY1305)
 
@@ -38,8 +39,20 @@ def seal(card_key: bytes, recipient: bytes, request_id: bytes) -> bytes:
 
 
 def unseal(envelope: bytes, secret: bytes, request_id: bytes) -> bytes:
-    private = X25519PrivateKey.from_private_bytes(secret)
+    return _decrypt(envelope, secret, labelled("peek", request_id))
+
+
+def seal_seat(secrets: bytes, recipient: bytes, table: bytes, author: bytes) -> bytes:
+    public = X25519PublicKey.from_public_bytes(recipient)
+    return _SUITE.encrypt(secrets, public, info=labelled("handover", table, author))
+
+
+def unseal_seat(envelope: bytes, secret: bytes, table: bytes, author: bytes) -> bytes:
+    return _decrypt(envelope, secret, labelled("handover", table, author))
+
+
+def _decrypt(envelope: bytes, secret: bytes, info: bytes) -> bytes:
     try:
-        return _SUITE.decrypt(envelope, private, info=labelled("peek", request_id))
+        return _SUITE.decrypt(envelope, X25519PrivateKey.from_private_bytes(secret), info=info)
     except (InvalidTag, ValueError):
         raise Malformed(Message("the envelope does not open")) from None

@@ -8,10 +8,11 @@ from carats.protocol.wire import limits
 from carats.protocol.wire.encoding import array, fields
 
 PROOFS = "proofs"
+HANDOVER = "handover"
 CUSTOMS = "customs"
 ADJOURN = "adjourn"
 
-ALL = frozenset({PROOFS, CUSTOMS, ADJOURN})
+ALL = frozenset({PROOFS, HANDOVER, CUSTOMS, ADJOURN})
 
 
 def write(features: frozenset[str]) -> object:

@@ -15,6 +15,7 @@ from carats.protocol.table.chain import Chain
 from carats.protocol.table.deal_proofs import DealProofs
 from carats.protocol.table.entry_index import EntryIndex
 from carats.protocol.table.faults import Foul, Fouled
+from carats.protocol.table.handovers import Handovers
 from carats.protocol.table.lobby import Lobby, Opening, Seating
 from carats.protocol.table.position import Call, Position
 from carats.protocol.table.votes import Poll
@@ -45,6 +46,7 @@ class Referee:
         self.lobby = Lobby()
         self.seating: Seating | None = None
         self.index = EntryIndex()
+        self.handovers = Handovers()
         self.adjournments = Adjournments()
         self.chain: Chain | None = None
         self.proofs: DealProofs | None = None  # There from the start, like the chain.
@@ -110,6 +112,8 @@ class Referee:
         elif entry.kind == "adjourn":
             with suppress(Malformed):
                 self.adjournments.add(seat, entry.payload)
+        else:
+            self.handovers.add(seat, entry)
         self.proofs.update()
         if self.index.seeds:
             self._audit_seeds(self.chain)

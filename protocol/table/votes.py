@@ -29,8 +29,7 @@ class Resignation(NamedTuple):
     @staticmethod
     def read(guest: Guest, entry: Entry) -> "Resignation":
         secret, last, ballots = fields(entry.payload, "seed", "last", "ballots")
-        pairs = [array(pair, 2) for pair in array(ballots, 0, limits.QUOTAS["ballot"][0])]
-        cast = frozenset((number(s, limits.LAST_STEP), read_round(r)) for s, r in pairs)
+        cast = read_cast(ballots)
         seed = disclosure.read_seed(guest, entry, secret)
         return Resignation(entry, seed, number(last, limits.LAST_STEP), cast)
 
@@ -53,6 +52,12 @@ KEEP = Motion()
 
 def read_round(value: object) -> int:
     return number(value, limits.VOTE_ROUNDS - 1)
+
+
+def read_cast(value: object) -> frozenset[tuple[int, int]]:
+    """The step and round of each ballot that a seat says that it has cast."""
+    pairs = [array(pair, 2) for pair in array(value, 0, limits.QUOTAS["ballot"][0])]
+    return frozenset((number(s, limits.LAST_STEP), read_round(r)) for s, r in pairs)
 
 
 def read_ballot(entry: Entry) -> tuple[int, Motion]:

@@ -14,6 +14,7 @@ LAST_STEP = 2000
 # or a step's rounds, in the answers that they call for.
 MOTIONS = 100
 VOTE_ROUNDS = 1000
+HANDOVERS = 10  # Of one seat; and its requests for a bot, each of which another seat answers.
 # Proposals to adjourn, for each table. Each costs a seat at most five of its "lobby" entries.
 ADJOURNMENTS = 20
 

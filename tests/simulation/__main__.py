@@ -5,14 +5,15 @@ import sys
 import traceback
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
-from tests.simulation import schedule
+from tests.simulation import handovers, schedule
 
 
-def attempt(seed):
+def attempt(run, seed):
     counts = Counter()
     try:
-        schedule.run(seed, counts)
+        run(seed, counts)
     except Exception:
         print(f"seed {seed} fails:\n{traceback.format_exc(limit=-3)}", flush=True)
         counts["FAILED"] += 1
@@ -24,10 +25,12 @@ def main():
     parser.add_argument("--schedules", type=int, default=5000)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--jobs", type=int, help="processes; one for each core by default")
+    parser.add_argument("--handovers", action="store_true", help="aim each at one handover")
     args = parser.parse_args()
     seeds = range(args.first, args.first + args.schedules)
+    run = partial(attempt, handovers.run if args.handovers else schedule.run)
     with ProcessPoolExecutor(args.jobs) as pool:
-        counts = sum(pool.map(attempt, seeds, chunksize=5), Counter())
+        counts = sum(pool.map(run, seeds, chunksize=5), Counter())
     print(f"{len(seeds)} schedules, {counts['FAILED']} failed")
     for name, count in sorted(counts.items()):
         print(f"{count:8}  {name}")

@@ -12,12 +12,12 @@ from tests.support.table import NAMES
 
 
 @repeatable.envelopes
-def run(seed, counts):
+def run(seed, counts, world_type=World):
     # Checking each signature again at every seat would double the time, and test nothing new.
     parsed, parse = {}, entries.parse
     with mock.patch.object(entries, "parse", lambda raw: parsed.get(raw) or parse(raw)):
-        world = World(seed, counts, parsed)
-        world.storm(world.random.choice((300, 1000, 3000)))
+        world = world_type(seed, counts, parsed)
+        world.storm(world.random.choice(world.STORMS))
         world.heal()
 
     everything = world.relays[0].entries
@@ -48,4 +48,7 @@ def run(seed, counts):
         if node.honest and verdict is not Verdict.CHEATED:
             verified = node.referee.lobby.verified_by(node.key)
             assert {NAMES[seat] for seat in verified} <= set(report.proven)
+    for handover in auditor.handovers.given.values():
+        takeovers = len(auditor.handovers.takeovers_of(handover))
+        assert takeovers == 1 or (auditor.fouls and not takeovers), "a seat is stranded"
     counts[verdict.value] += 1

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from carats.client.session.core import SessionCore
-from tests.simulation import schedule
+from tests.simulation import handovers, schedule
 from tests.simulation.world import World
 
 
@@ -14,6 +14,15 @@ def test_forty_schedules_keep_the_promises_and_meet_every_fault():
         schedule.run(seed, counts)
     assert counts.keys() >= {*World.FAULTS, *World.CRASH_POINTS, "fair", "partial", "cheated"}
     assert counts["with proofs"]
+
+
+def test_a_handover_survives_a_crash_at_each_of_its_points_in_a_sealed_bid_and_in_a_vote():
+    counts = Counter()
+    for seed in range(len(handovers.PLANS)):
+        print("seed", seed)
+        handovers.run(seed, counts)
+    assert counts.keys() >= set(map(str, handovers.PLANS))
+    assert counts["handovers in a sealed bid"] and counts["handovers in a vote"] and counts["fair"]
 
 
 def test_a_session_that_sends_before_it_saves_is_caught(monkeypatch):

@@ -5,21 +5,26 @@ from math import inf
 from random import Random
 
 from carats import CaratsError, Rules
+from carats.client.session import given_seats
 from carats.client.session.core import SessionCore
+from carats.client.storage import seat_files
 from carats.client.storage.seat_files import Saved
 from carats.client.storage.table_store import Store
 from carats.client.storage.ticket import Ticket
 from carats.protocol.crypto import work
+from carats.protocol.seat import holder
 from carats.protocol.seat.seat import Seat
-from carats.protocol.table.referee import Status
+from carats.protocol.table.referee import Referee, Status
 from carats.protocol.table.votes import KEEP
-from carats.protocol.wire import entries, records
+from carats.protocol.wire import records
 from carats.protocol.wire.errors import Refused
 from carats.rules import EXTENSIONS
 from carats.server.table import Table as RelayTable
+from carats.state import Phase
 from tests.support import cheats
-from tests.support.table import NAMES, Curious, Table
+from tests.support.table import Curious, Table
 
+TICKET = Ticket("join", "Ada")
 CHEATS = [cheat for cheat, _ in cheats.GALLERY.values()] + [cheats.DoubleVoter] * 10
 CHEATS_AT_THE_DEAL = [
     *(cheat for cheat, reason in cheats.GALLERY.values() if "in the deal" in reason),
@@ -57,12 +62,13 @@ class Disk:
 
     path = "on the simulated disk"
 
-    def __init__(self, world, secrets, journal):
-        self.world, self.secrets = world, secrets
-        self.data = bytearray(records.header(records.SEAT))
+    def __init__(self, world, saved):
+        self.world, self.key = world, saved.key
+        self.data = bytearray(seat_files.beginning(saved._replace(journal=[])))
+        self.head = len(self.data)
         self.ends = {}  # Where the record of each entry ends, by id.
         self.discarded = False
-        self._write(journal)
+        self._write(saved.journal)
         self.synced = len(self.data)
 
     def _write(self, added):
@@ -71,12 +77,18 @@ class Disk:
             self.data += records.encode(entry.raw)
             self.ends[entry.id] = len(self.data)
 
+    def own(self, entries):
+        return [entry for entry in entries if entry.author == self.key]
+
     def append(self, added, *, sync):
         self._write(added)
         if sync:
-            self.world.may_crash("crash before the sync")
+            self.world.may_crash("crash before the sync", self.own(added))
             self.synced = len(self.data)
-            self.world.may_crash("crash before sending")
+            self.world.may_crash("crash before sending", self.own(added))
+
+    def append_holding(self, holding):
+        self.data += seat_files.holding_record(holding)
 
     def discard(self):
         """The keys are gone, and the entries stay, as they do in the log."""
@@ -90,12 +102,10 @@ class Disk:
 
     @property
     def saved(self):
-        contents = records.decode(bytes(self.data), records.SEAT)
-        assert not contents.damage, "a torn write was taken for corruption"
-        del self.data[contents.torn or len(self.data) :]
+        saved = seat_files.parse(bytes(self.data))  # Raises if a torn write looks like corruption.
+        del self.data[saved.torn or len(self.data) :]
         self.ends = {key: end for key, end in self.ends.items() if end <= len(self.data)}
-        journal = [entries.parse(raw) for _, raw in contents.records]
-        return Saved(Ticket("join", "Ada"), self.secrets, self.world.opening, journal)
+        return saved
 
 
 class QueuedSession(SessionCore):
@@ -104,6 +114,7 @@ class QueuedSession(SessionCore):
     def __init__(self, node):
         self.node, self.seat_type = node, node.seat_type
         super().__init__(Store(node.disk, None))
+        self.takes_seats = node.honest
 
     def _send(self, outgoing):
         node = self.node
@@ -113,24 +124,24 @@ class QueuedSession(SessionCore):
             node.world.dishonest.add(self.seat.cheated)
         if outgoing:
             node.unsent += outgoing
-            node.world.may_crash("crash after sending")
+            node.world.may_crash("crash after sending", node.disk.own(outgoing))
 
     def _notify(self, notice):
         pass
 
 
 class Node:
-    """One player's machine: a session, its disk, and both directions of its connection."""
+    """One holder of a seat: a session, its disk, and both directions of its connection."""
 
-    def __init__(self, world, secrets, seat_type, journal):
+    def __init__(self, world, saved, seat_type=Seat):
         self.world, self.seat_type = world, seat_type
         self.honest = seat_type is Seat
-        self.disk = Disk(world, secrets, journal)
+        self.disk = Disk(world, saved)
         self.relay = None
         self.inbox, self.unsent = deque(), deque()
         self.has_ended = False
         self.boot()
-        self.key = self.seat.key
+        self.key = saved.key
 
     @property
     def retired(self):
@@ -146,17 +157,21 @@ class Node:
 
     @property
     def may_act(self):
-        return self.session.online and not self.retired
+        return self.session.online and self.seat is not None
 
     def boot(self):
         self.session = QueuedSession(self)
+        self.request = None  # For a bot. A crash makes the person forget it.
         self.watch_if_retired()
 
     def watch_if_retired(self):
         """With its keys gone a player signs nothing more, but can still refill a host."""
         if self.retired:
+            if self.session.holder and self.session.holder.given and not self.has_ended:
+                self.disconnect()  # A giver leaves for good, so the seat must do without it.
+                self.world.nodes.remove(self)
             self.session.retire()
-            self.session.seat = None
+            self.session.seat = self.session.holder = None
 
     def crash(self):
         if self.unsent and self.world.random.random() < 0.5:
@@ -230,6 +245,53 @@ class Node:
     def vote(self, motion):
         self.attempt(lambda: self.seat.vote(motion))
 
+    def hand_over(self, to_bot):
+        def ask():
+            others = [s for s in self.referee.position.state.seats if s != self.seat.number]
+            self.request = self.session.holder.ask(self.world.random.choice(others))
+
+        self.attempt(ask if to_bot else lambda: self.give(None))
+
+    def give(self, consent):
+        self.request = None
+        self.session.holder.give(consent)
+        self.world.counts["handovers to a bot" if consent else "handovers by code"] += 1
+        self.world.counts["handovers in a sealed bid"] += self.is_in_sealed_bid
+        self.world.counts["handovers in a vote"] += self.is_in_vote
+
+    @property
+    def is_in_sealed_bid(self):
+        return self.referee.state is not None and self.referee.state.phase is Phase.SEALED_BIDS
+
+    @property
+    def is_in_vote(self):
+        return any(poll.standing() and not poll.passed() for poll in self.referee.polls)
+
+    def handover_jobs(self):
+        """What the people, or the process, at this machine have to do about handovers."""
+        own, jobs = self.session.holder, []
+        if own is None or not self.session.online:
+            return jobs
+        if self.request and (consent := self.referee.handovers.consent_to(self.request)):
+            jobs.append(lambda: self.attempt(lambda: self.give(consent)))
+        for gift in own.gifts():
+            if gift.handover.id not in self.world.taken:
+                jobs.append(lambda gift=gift: self.world.seat_taker(gift, self.referee, self.relay))
+        given = own.given
+        is_waiting = given and given.consent is None and given.id not in self.world.taken
+        if is_waiting and self.relay.table.has(given) and self.session.delivered:
+            jobs.append(self.pass_code_on)
+        return jobs
+
+    def pass_code_on(self):
+        """The latecomer looks at the relay, which may keep some of the game from it for now."""
+        seen, holds_back = Referee(self.referee.table), self.world.random.choice((0, 0, 0.05))
+        for entry in self.relay.entries:
+            if not entry.step or self.world.random.random() >= holds_back:
+                seen.take(entry)
+        gift = holder.open_with_code(seen, self.session.holder.code)
+        self.world.seat_taker(gift, seen, self.relay)
+
     def attempt(self, decision):
         """What a person might try at any time, and may be refused."""
 
@@ -241,13 +303,32 @@ class Node:
 
 
 class World:
-    FAULTS = ("crash", "loss", "partition", "host change", "resignation", "motion")
+    FAULTS = ("crash", "loss", "partition", "host change", "resignation", "motion", "handover")
+    STORMS = (300, 1000, 3000)  # For how many ticks things go wrong.
     CRASH_POINTS = ("crash before the sync", "crash before sending", "crash after sending")
 
     def __init__(self, seed, counts, parsed):
         """Each entry that a disk holds is put in `parsed`, by its bytes."""
         self.random = random = Random(seed)
-        self.counts = counts
+        self.counts, self.parsed = counts, parsed
+        self.bot = Curious(random)
+        self.rates = {fault: random.choice((0, 0.001, 0.004, 0.015)) for fault in self.FAULTS}
+        self.rates["resignation"] /= 5
+        self.rates["handover"] /= 3
+        self.rates |= dict.fromkeys(self.CRASH_POINTS, random.choice((0, 0.0004, 0.0015, 0.005)))
+        # At a quarrelsome table people answer a motion with one of their own, and ballots cross.
+        self.quarrelsome = random.random() < 0.3
+        self.faulty = True
+        self.endings, self.dishonest = set(), set()
+        self.taken = set()  # The handovers for which a taker has made a seat file.
+        self.cheater = None
+        self.nodes = self.sit_down(seed)
+        self.relays = [Relay(self.opening), Relay(self.opening)]
+        for node in self.nodes:
+            node.connect(self.relays[0])
+
+    def sit_down(self, seed):
+        random, counts = self.random, self.counts
         seats = random.choice((3, 3, 4, 4, 5, 5, 6))
         rules = Rules(
             tuple(name for name in EXTENSIONS if random.random() < 0.5),
@@ -261,27 +342,28 @@ class World:
         self.opening = lobby.opening
         first = [lobby.opening, *(entry for seat in lobby.seats for entry in seat.outbox)]
         first.sort(key=lambda entry: entry.kind == "start")
-        self.parsed = parsed
-        self.bot = Curious(random)
-        self.rates = {fault: random.choice((0, 0.001, 0.004, 0.015)) for fault in self.FAULTS}
-        self.rates["resignation"] /= 5
-        self.rates |= dict.fromkeys(self.CRASH_POINTS, random.choice((0, 0.0004, 0.0015, 0.005)))
-        # At a quarrelsome table people answer a motion with one of their own, and ballots cross.
-        self.quarrelsome = random.random() < 0.3
-        self.faulty = True
-        self.endings, self.dishonest = set(), set()
         cheater = random.randrange(seats) if seed % 2 else None
         self.cheater = None if cheater is None else lobby.seats[cheater].key
         tricks = CHEATS_AT_THE_DEAL if cheater in provers and random.random() < 0.7 else CHEATS
-        self.nodes = [
-            Node(self, own, random.choice(tricks) if number == cheater else Seat, first)
+        return [
+            self.first_holder(own, first, random.choice(tricks) if number == cheater else Seat)
             for number, own in enumerate(lobby.secrets)
         ]
-        self.relays = [Relay(self.opening), Relay(self.opening)]
-        for node in self.nodes:
-            node.connect(self.relays[0])
 
-    def may_crash(self, point):
+    def first_holder(self, secrets, journal, seat_type=Seat):
+        return Node(self, Saved(TICKET, secrets, self.opening, journal), seat_type)
+
+    def seat_taker(self, gift, referee, relay):
+        self.taken.add(gift.handover.id)
+        self.nodes.append(node := Node(self, given_seats.saved_for(gift, referee, TICKET)))
+        if self.faulty and self.random.random() < 0.1:
+            self.counts["crash while a taker's file is made"] += 1
+            node.disk.synced = node.disk.head
+            node.crash()
+        node.connect(relay)
+
+    def may_crash(self, point, latest):
+        """`latest` has those of its own entries that the seat is saving or sending."""
         if self.faulty and self.random.random() < self.rates[point]:
             self.counts[point] += 1
             raise Crash
@@ -297,6 +379,7 @@ class World:
                 continue
             jobs = [node.hear] * bool(node.inbox) + [node.send] * bool(node.unsent)
             jobs += [node.compute] * bool(node.session.online and node.session.jobs())
+            jobs += node.handover_jobs()
             if node.may_act and (not jobs or self.random.random() < 0.3):
                 jobs += [node.decide] * node.seat.must_decide
                 jobs += [node.answer_motion] * bool(node.seat.open_motions())
@@ -322,15 +405,19 @@ class World:
             for other in list(self.relays[0].nodes):
                 other.disconnect()
             self.relays[0] = Relay(self.opening)
+        elif fault == "handover":
+            if node.honest and node.referee.position:
+                node.hand_over(to_bot=random.random() < 0.5)
         elif node.may_act and node.referee.position:
             node.attempt(
                 node.seat.resign if fault == "resignation" else lambda: self.move_to_drop(node)
             )
 
     def move_to_drop(self, node):
-        seat = node.seat
-        missed = [n for n, other in enumerate(self.nodes) if other.relay is not node.relay]
-        anyone = self.random.sample(range(len(self.nodes)), self.random.choice((1, 1, 2)))
+        seat, keys = node.seat, node.referee.seating.keys
+        here = {other.key for other in node.relay.nodes if other.seat or other.retired}
+        missed = [number for number, key in enumerate(keys) if key not in here]
+        anyone = self.random.sample(range(len(keys)), self.random.choice((1, 1, 2)))
         seat.vote(
             seat.motion_to_drop(self.random.choice((missed, missed, seat.referee.awaited, anyone)))
         )
@@ -372,6 +459,6 @@ class World:
 
     def describe(self):
         return [
-            (NAMES[n], node.referee.status.value, node.referee.awaited)
-            for n, node in enumerate(self.nodes)
+            (node.referee.name_of(node.key), node.referee.status.value, node.referee.awaited)
+            for node in self.nodes
         ]

@@ -1,0 +1,111 @@
+"""Coming by a seat that another player has handed over: with its seat code, or for a bot."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from carats.client.net.connection import Endpoint
+from carats.client.session import old_seats
+from carats.client.session.session import Session
+from carats.client.storage import seat_files, spent_codes
+from carats.client.storage.seat_files import Saved, SeatFile
+from carats.client.storage.ticket import HOUSE_BOT, Ticket
+from carats.errors import CaratsError
+from carats.messages import Message
+from carats.protocol.crypto.seat_codes import BadCode
+from carats.protocol.seat import holder
+from carats.protocol.seat.holder import Gift, Holder, Holding
+from carats.protocol.seat.seat import Seat
+from carats.protocol.table.referee import Referee
+from carats.strategies import LEVELS
+
+_SPENT = Message("that seat code is spent: the seat has been taken with it")
+_BOT = LEVELS["normal"][0]  # Never the machine's own program, which might pool what both seats see.
+
+
+def by_code(referee: Referee, code: bytes, ticket: Ticket) -> SeatFile:
+    """The file from which to play the seat. A refusal, which is a `CaratsError`, writes nothing."""
+    if (gift := holder.open_with_code(referee, code)) is None:
+        raise BadCode(_SPENT if spent_codes.has(code) else _foreign(referee))
+    if seat_file := _already_here(referee, gift):
+        return seat_file
+    if spent_codes.has(code) or holder.is_taken(referee, gift.handover):
+        raise BadCode(_SPENT)
+    if reason := _why_too_late(referee, gift):
+        raise BadCode(reason)
+    seat_file = SeatFile.write(saved_for(gift, referee, ticket))
+    spent_codes.add(code)
+    return seat_file
+
+
+def saved_for(gift: Gift, referee: Referee, ticket: Ticket) -> Saved:
+    """What a taker starts from."""
+    assert referee.lobby.opening is not None
+    opening, holding = referee.lobby.opening, Holding.fresh(gift.handover.id)
+    ticket, journal = replace(ticket, follows=opening.name), list(referee.entries.values())
+    return Saved(ticket, gift.secrets, opening.entry, journal, holding=holding)
+
+
+def _foreign(referee: Referee) -> Message:
+    return Message(
+        "that seat code belongs to another table: no seat of '{table}' was handed over with it",
+        table=referee.lobby.opening.name if referee.lobby.opening else "",
+    )
+
+
+def _why_too_late(referee: Referee, gift: Gift) -> Message | None:
+    assert referee.position is not None
+    if gift.handover.seat in referee.position.dropped:
+        return Message("that seat code came too late: the others have voted the seat out")
+    if referee.status.is_final:
+        return Message("that seat code came too late: the game is over")
+    return None
+
+
+def _already_here(referee: Referee, gift: Gift) -> SeatFile | None:
+    """A file that holds the seat wins, since a stale host may lack what it has signed."""
+    for path, head in seat_files.heads():
+        if head and head.secrets == gift.secrets and not _has_given(seat_files.read(path)):
+            if seat_file := seat_files.take(path):
+                return seat_file
+            raise BadCode(Message("that seat code is spent: another process here plays the seat"))
+    return None
+
+
+def _has_given(saved: Saved) -> bool:
+    seat = Seat(saved.secrets, old_seats.replayed(saved))
+    return Holder(seat, saved.secrets, saved.holding).given is not None
+
+
+def take_for_bots(
+    session: Session,
+    start_bot: Callable[[Endpoint, SeatFile], None],
+    warn: Callable[[Message], None],
+) -> None:
+    """Have this session consent to requests, and start a bot for each seat that it is handed."""
+    seen: set[bytes] = set()
+
+    def look() -> None:
+        for gift in session.holder.gifts() if session.holder and session.online else ():
+            if gift.handover.id not in seen:
+                seen.add(gift.handover.id)
+                try:
+                    if seat_file := _for_bot(session, gift):
+                        start_bot(session.endpoint, seat_file)
+                except CaratsError as error:
+                    warn(Message("No bot can take the seat: {why}.", why=error.message))
+
+    session.takes_seats = True
+    session.on_change.append(look)
+
+
+def _for_bot(session: Session, gift: Gift) -> SeatFile | None:
+    """None if a bot is playing it already, or has finished with it."""
+    referee = session.referee
+    for path, head in seat_files.heads():
+        if head and head.holding and head.holding.handover == gift.handover.id:
+            return seat_files.take(path)
+    if holder.is_taken(referee, gift.handover) or _why_too_late(referee, gift):
+        return None
+    assert session.saved is not None
+    ticket = Ticket(HOUSE_BOT, session.saved.ticket.name, strategy=_BOT)
+    return SeatFile.write(saved_for(gift, referee, ticket))

@@ -1,0 +1,127 @@
+"""The entries by which a seat changes hands, filed for look-up.
+
+    request    the giver asks another seat's machine to run a bot in its place
+    consent    that seat agrees, and gives a key to seal to
+    handover   the giver's secrets, sealed to that key or to a seat code, and its last signature
+    takeover   the taker's first signature, under the seat's own key
+
+None of them bears on the game or the verdict, since a released client passes over them all. So one
+that makes no sense is ignored, and is no foul.
+"""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from carats.protocol.crypto import sealing
+from carats.protocol.table import payloads, votes
+from carats.protocol.wire import limits, text
+from carats.protocol.wire.encoding import blob, fields, flag, number
+from carats.protocol.wire.entries import Entry
+from carats.protocol.wire.errors import Malformed
+
+
+class Request(NamedTuple):
+    id: bytes
+    seat: int
+    asked: int
+
+
+class Consent(NamedTuple):
+    id: bytes
+    seat: int
+    request: bytes
+    key: bytes
+
+
+class Handover(NamedTuple):
+    id: bytes
+    seat: int
+    follows: bytes | None  # The giver's own `takeover`; None for the seat's first holder.
+    consent: bytes | None  # None if the envelope is under a seat code.
+    envelope: bytes
+    last_step: int
+    ballots: frozenset[tuple[int, int]]  # The step and round of each that the seat has cast.
+
+    @staticmethod
+    def read(seat: int, entry: Entry) -> "Handover":
+        follows, consent, envelope, last, ballots = fields(
+            entry.payload, "follows", "consent", "envelope", "last", "ballots"
+        )
+        return Handover(
+            entry.id,
+            seat,
+            None if follows is None else blob(follows),
+            None if consent is None else blob(consent),
+            blob(envelope, sealing.SEAT_ENVELOPE_BYTES),
+            number(last, limits.LAST_STEP),
+            votes.read_cast(ballots),
+        )
+
+    @property
+    def step(self) -> int:
+        """The giver had come at least this far."""
+        return max(self.last_step, max(self.ballots, default=(0, 0))[0])
+
+
+class Takeover(NamedTuple):
+    id: bytes
+    seat: int
+    handover: bytes
+    nonce: bytes  # It makes the entries of two takers differ, and tells each which is its own.
+    name: str  # Only a claim: whoever can open the envelope can sign any.
+    bot: bool
+
+    @staticmethod
+    def read(seat: int, entry: Entry) -> "Takeover":
+        handover, nonce, name, bot = fields(entry.payload, "handover", "nonce", "name", "bot")
+        return Takeover(entry.id, seat, blob(handover), blob(nonce), text.name(name), flag(bot))
+
+
+class Handovers:
+    def __init__(self) -> None:
+        self.requests: dict[bytes, Request] = {}  # By id and in the order heard, as are the rest.
+        self.consents: dict[bytes, Consent] = {}
+        self.given: dict[bytes, Handover] = {}
+        self.taken: dict[bytes, Takeover] = {}
+
+    def add(self, seat: int, entry: Entry) -> None:
+        with suppress(Malformed):
+            match entry.kind:
+                case "request":
+                    asked, count = fields(entry.payload, "seat", "count")
+                    number(count, limits.HANDOVERS - 1)
+                    self.requests[entry.id] = Request(entry.id, seat, payloads.read_seat(asked))
+                case "consent":
+                    request, key = fields(entry.payload, "request", "key")
+                    key = sealing.read_peek_key(key)
+                    self.consents[entry.id] = Consent(entry.id, seat, blob(request), key)
+                case "handover":
+                    self.given[entry.id] = Handover.read(seat, entry)
+                case "takeover":
+                    self.taken[entry.id] = Takeover.read(seat, entry)
+
+    def of_seat(self, seat: int) -> list[Handover]:
+        """Earliest first, whatever order they came in."""
+        own = (handover for handover in self.given.values() if handover.seat == seat)
+        return sorted(own, key=lambda handover: (handover.step, self._depth(handover), handover.id))
+
+    def _depth(self, handover: Handover) -> int:
+        """How many handovers lead up to this one. Ids are hashes, so they form no circle."""
+        depth, taken = 0, self.taken.get(handover.follows or b"")
+        while taken and (earlier := self.given.get(taken.handover)):
+            depth, taken = depth + 1, self.taken.get(earlier.follows or b"")
+        return depth
+
+    def takeovers_of(self, handover: Handover) -> list[Takeover]:
+        """More than one only if two people raced with one code."""
+        wanted = (handover.seat, handover.id)
+        return sorted(each for each in self.taken.values() if (each.seat, each.handover) == wanted)
+
+    def consent_to(self, request: Request) -> Consent | None:
+        wanted = (request.asked, request.id)
+        return next((c for c in self.consents.values() if (c.seat, c.request) == wanted), None)
+
+    def holders(self) -> dict[int, Takeover | None]:
+        """For each seat that was handed over, who has it now; None while nobody has taken it."""
+        latest = {h.seat: self.of_seat(h.seat)[-1] for h in self.given.values()}
+        return {seat: next(iter(self.takeovers_of(h)), None) for seat, h in sorted(latest.items())}
