@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 from collections import Counter
 from fractions import Fraction
@@ -12,6 +13,7 @@ from carats.client.bots.arena import Finish, Tournament
 from carats.client.bots.arena_standings import Standing, interval
 from carats.client.bots.loader import load
 from carats.client.cli import main
+from carats.server.system import streams
 from tests.game.strategies.games import python_bot
 
 
@@ -43,13 +45,13 @@ def test_a_noisy_faulty_bot_is_counted_and_spoils_no_json(capfd, tmp_path):
     spec = python_bot(tmp_path, "print('noise')\nraise KeyError('oops')")
     status, out, errors = arena(capfd, spec, "steady", "steady", "--games", "1", "--json")
     faults = [seat["faults"] for seat in json.loads(out)["seats"]]
-    assert (status, faults) == (0, [errors.count("noise\n"), 0, 0])
+    assert (status, faults) == (0, [errors.count(f"noise{os.linesep}"), 0, 0])
     assert faults[0] >= 9
     assert errors.count(f"fault: {spec} raised KeyError at bot.py, line 6") == 1
 
 
 def test_a_terminal_gets_a_progress_bar(capsys, monkeypatch):
-    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(streams, "is_terminal", lambda stream: stream is sys.stderr)
     _, out, errors = arena(capsys, *["random"] * 5, "--games", "2", "--jobs", "1")
     assert "1/2 games" in errors
     assert out.startswith("2 games at 5 seats")

@@ -8,6 +8,7 @@ import pytest
 from carats import CaratsError
 from carats.client.bots.loader import load
 from tests.game.strategies.games import first_view
+from tests.support import marks
 
 BOT = """from __future__ import annotations
 import argparse, multiprocessing, pickle, random, statistics
@@ -45,7 +46,9 @@ def write(folder, files):
     ("file", "imports", "others", "start"),
     [
         ("bot.py", "import util", "util.py", "spawn"),
-        ("my-bot.v2.py", "import util", "util.py", "forkserver"),
+        pytest.param(
+            "my-bot.v2.py", "import util", "util.py", "forkserver", marks=marks.needs_unix("fork")
+        ),
         ("random.py", "import util", "util.py", "spawn"),
         ("statistics.py", "import util", "util.py", None),
         ("carats.py", "import util", "util.py", None),

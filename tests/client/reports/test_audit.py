@@ -16,7 +16,7 @@ from carats.protocol import audit
 from carats.protocol.table import deal_proofs, payloads
 from carats.protocol.wire import limits, records
 from carats.rules import ROUNDS
-from carats.server.system import processes
+from carats.server.system import processes, streams
 from tests.support import logged_games, marks
 from tests.support.table import Table, log_bytes
 
@@ -284,7 +284,7 @@ def test_progress_is_shown_only_on_a_terminal(carats, saved, monkeypatch):
         saved(logged_games.log(logged_games.unfinished()), "b"),
     )
     assert carats("audit", *logs).err == ""
-    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(streams, "is_terminal", lambda stream: stream is sys.stderr)
     assert "Auditing table 2 of 2" in carats("audit", *logs).err
 
 
