@@ -21,7 +21,6 @@ from carats.server.gate import Gate
 from carats.server.room import Room
 
 _PING = frames.encode("ping")
-_SYNCED = frames.encode("synced")
 _FRAMES_PER_WRITE = 16
 
 
@@ -31,6 +30,9 @@ class Host(Protocol):
     directory: Directory
     gate: Gate | None
     read_buffer: bytearray
+
+    @property
+    def public_hosts(self) -> list[str]: ...
 
     def arrived(self, connection: "Connection") -> None: ...
 
@@ -168,7 +170,8 @@ class Connection(asyncio.BufferedProtocol):
                 self._send(self._presence)
             if not self._synced:
                 self._synced = True
-                self._send(_SYNCED)
+                hosts = {"hosts": self._host.public_hosts} if self.origin.is_local else {}
+                self._send(frames.encode("synced", **hosts))
 
     def pass_on(self, frame: bytes) -> None:
         """Send a frame that is worth nothing later, unless this client is behind."""

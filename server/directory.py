@@ -15,6 +15,8 @@ from carats.server.bounds import Bounds
 from carats.server.room import Room
 from carats.server.table import name_in
 
+_FEWEST_PLAYERS = 3
+
 
 class Directory:
     def __init__(self, bounds: Bounds, logs: Path | None, warn: Callable[[Message], None]) -> None:
@@ -73,7 +75,7 @@ class Directory:
             raise Refused("no-table", f"this host has no table '{name}'; {hint}")
         found = self._offer_name(self.rooms.get(opening.id) or self._open(opening, origin))
         if room and self._named.get(text.folded(name)) not in (room, None):
-            room.lose_name()
+            room.lose_name("this lobby did not start in time, and has lost its name")
         return found
 
     def _sequel(self, opening: Entry, holder: Room, origin: Origin) -> Room | None:
@@ -82,9 +84,19 @@ class Directory:
             announced = room.announced.values()
             if opening.id in announced and holder.table.id not in announced:
                 opened = (self.rooms[table] for table in announced if table in self.rooms)
-                sequel = next(opened, None) or self._open(opening, origin)
+                sequel = next(opened, None) or self._open_sequel(opening, holder, origin)
                 return None if sequel.table.ended else sequel
         return None
+
+    def _open_sequel(self, opening: Entry, holder: Room, origin: Origin) -> Room:
+        """Whoever came between two games opened a lobby of their own, and is led from it here."""
+        sequel, table = self._open(opening, origin), holder.table
+        name = text.folded(table.name)
+        is_waiting = not table.started and table.seats < _FEWEST_PLAYERS
+        if is_waiting and name == text.folded(sequel.table.name):
+            self._named[name] = sequel
+            holder.lose_name("the players of the last game have opened their next table")
+        return sequel
 
     def _open(self, opening: Entry, origin: Origin) -> Room:
         name_in(opening)  # A bad one must not cost another table its room.

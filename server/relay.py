@@ -59,6 +59,25 @@ class Relay:
     def is_loopback(self) -> bool:
         return ipaddress.ip_address(self.host).is_loopback
 
+    @property
+    def public_hosts(self) -> list[str]:
+        """One address for each network that it listens on, but for link-local IPv6.
+
+        Each machine writes such an address differently, so it is left to a search.
+        """
+        own = [ipaddress.ip_address(self.host)]
+        if own[0].is_unspecified:
+            versions = [4 if family == socket.AF_INET else 6 for family in self.families]
+            # A machine has several IPv6 addresses on one network, and one of them is enough.
+            by_network = {each.network: each.address for each in self.interfaces}
+            own = [address for address in by_network.values() if address.version in versions]
+            if not own:
+                return ["::1" if self.host == "::" else "127.0.0.1"]
+        portable = [address for address in own if address.version == 4 or not address.is_link_local]
+        if self.host != "::":
+            portable = [address for address in portable if address.version == 4] or portable
+        return list(map(str, portable))
+
     async def listen(self, host: str, port: int) -> None:
         listener = _bind("0.0.0.0" if host == EVERY_ADDRESS else host, port)
         bound = listener.getsockname()

@@ -84,13 +84,11 @@ class Room:
         """Mark a table that a returning seat has brought: it may be weeks old."""
         self.resumed, self._name_kept_until = True, 0
 
-    def lose_name(self) -> None:
+    def lose_name(self, reason: str) -> None:
         """A lobby's opener connects again, and so hears of the lobby that has the name."""
         if not (self.table.started or self.table.ended):
             for opener in [v for v in self.visitors if v.key == self.table.opening.author]:
-                opener.refuse(
-                    Refused("busy", "this lobby did not start in time, and has lost its name")
-                )
+                opener.refuse(Refused("busy", reason))
 
     def admit(self, visitor: Visitor) -> None:
         for other in [v for v in self.visitors if v.key and v.key == visitor.key]:

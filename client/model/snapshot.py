@@ -4,12 +4,13 @@ A snapshot is made of plain values and is frozen all the way down. Nothing in it
 signing key, a session or a socket: its only secret is the person's own `view`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
 from carats.client.model.estimates import Estimates
+from carats.client.model.standings import Standings
 from carats.errors import CaratsError
 from carats.items import Colour
 from carats.messages import Message, Text
@@ -62,7 +63,7 @@ class Lobby(NamedTuple):
     is_yours: bool  # This person opened it.
     obstacle: Text | None  # Why the opener cannot start yet. Only the opener is told.
     bot_level: str | None  # None if the bots' strategies were named instead.
-    invitation: Invitation | None  # Only for a person who hosts for others.
+    invitation: Invitation | None  # None for a game against bots alone.
 
 
 class Note(NamedTuple):
@@ -117,6 +118,14 @@ class Permissions(NamedTuple):
     abandon: bool
     rematch: bool
     review: bool  # Replay the game, or write its page.
+
+
+class Rematch(NamedTuple):
+    """After a game, until the next table is open."""
+
+    asked_by: tuple[str, ...] = ()  # The others who are waiting for one.
+    has_asked: bool = False  # This person is waiting for it, or is about to move there.
+    opener: str | None = None  # Who is to open it, if that is somebody else.
 
 
 class Outcome(NamedTuple):
@@ -175,6 +184,10 @@ class Snapshot:
     in_suspense: bool  # Pausing before the next card is turned.
     outcome: Outcome | None  # Once the feed has told the verdict.
     log: Path | None
+
+    # The evening
+    standings: Standings | None = None  # None until there is a game to count.
+    rematch: Rematch = field(default_factory=Rematch)
 
     @property
     def deciding(self) -> View | None:

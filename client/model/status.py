@@ -75,8 +75,8 @@ def way_out(snapshot: Snapshot) -> Message | None:
 
 def trouble(snapshot: Snapshot) -> Message | None:
     """What holds the table up, other than thinking, and the ways out."""
-    if snapshot.is_concluded and snapshot.is_rematch_offered:
-        return Message("A rematch is on offer: `rematch` joins it.")
+    if snapshot.is_concluded and snapshot.is_online:
+        return _rematch(snapshot)
     if snapshot.is_concluded or snapshot.stage is Stage.OVER or snapshot.is_moving:
         return None  # Whoever has gone is not needed.
     if not snapshot.is_online:
@@ -101,6 +101,22 @@ def trouble(snapshot: Snapshot) -> Message | None:
     if snapshot.vote.waits_for is not None:
         return _undecided_vote(snapshot, snapshot.vote.waits_for)
     return _open_vote(snapshot) if snapshot.vote.motion else _absence(snapshot)
+
+
+def _rematch(snapshot: Snapshot) -> Message | None:
+    asked_by, has_asked, opener = snapshot.rematch
+    if has_asked:
+        is_awaited = opener and not snapshot.is_rematch_offered
+        return (
+            Message("Waiting for {who} to open the next table.", who=opener) if is_awaited else None
+        )
+    if snapshot.is_rematch_offered or (asked_by and opener and snapshot.may.rematch):
+        return Message("A rematch is on offer: `rematch` joins it.")
+    if asked_by and snapshot.may.rematch:
+        return Message(
+            "A rematch is on offer from {who}: `rematch` opens it.", who=listed(asked_by)
+        )
+    return None
 
 
 def _undecided_vote(snapshot: Snapshot, voters: Seats) -> Message:

@@ -14,6 +14,7 @@ from carats.client.model.snapshot import Guest, Snapshot
 from carats.client.play import parting, voting
 from carats.client.play.current_table import CurrentTable
 from carats.client.play.decision_clock import DecisionClock
+from carats.client.play.evening import Evening
 from carats.client.play.house_bots import HouseBots
 from carats.client.play.lobby_keeper import LobbyKeeper
 from carats.client.play.local_host import LocalHost
@@ -43,9 +44,12 @@ class Controller:
         session.insists_on_proofs = settings.insists_on_proofs
         self._table = table = CurrentTable(session, settings.pace, self.wake)
         self._bots = bots = HouseBots(settings, self.warn)
-        self._lobby = LobbyKeeper(table, bots, is_solo=self._host.is_solo)
+        self._evening = evening = Evening(table, bots, self.wake)
+        self._lobby = LobbyKeeper(table, bots, evening, settings, is_solo=self._host.is_solo)
         self._clock = DecisionClock(settings.clock)
-        self._builder = SnapshotBuilder(settings, table, self._lobby, bots, self._host, self._clock)
+        self._builder = SnapshotBuilder(
+            settings, table, evening, self._lobby, bots, self._host, self._clock
+        )
         self._snapshot: Snapshot | None = None
         self._woken = asyncio.Event()
         self._is_leaving = self._wants_to_host = False
@@ -183,6 +187,7 @@ class Controller:
                     while not self._is_leaving and self._table.next_session is None:
                         await self._attend(session)
                     if self._table.next_session is None:
+                        self._evening.close()
                         self.parting.free_lobby_seat()
                         return
             finally:
@@ -223,6 +228,7 @@ class Controller:
     def _catch_up(self) -> None:
         self._lobby.catch_up()
         self._table.feed.catch_up(self._table.view)
+        self._evening.catch_up()
         view = self._table.deciding
         is_new = self._clock.begins(view)
         if view and is_new and (lesson := self._tutor.lesson(view.state)):

@@ -45,9 +45,9 @@ class Feed:
     def is_ending(self) -> bool:
         return self.in_suspense or self._turned > 0 or self.outcome is not None
 
-    def add(self, text: Text, style: str = "") -> None:
+    def add(self, text: Text, style: str = "", *, on_board: bool = False) -> None:
         """News that the table's entries do not tell."""
-        self._note(text, style)
+        self._note(text, style, on_board=on_board)
         self._wake()
 
     def catch_up(self, view: View | None) -> None:
@@ -214,6 +214,7 @@ class Feed:
             self._tell_scores(report.state, report.result)
         if referee.status.is_final:
             self.outcome = Outcome(tuple(results.lines(report)), report.verdict.exit_status)
+            self._wake()  # A spectator may now move on.
             fair = report.verdict is audit.Verdict.FAIR
             self._note(results.verdict_line(report), "good" if fair else "warning")
             if log:

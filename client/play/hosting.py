@@ -2,7 +2,6 @@
 
 import asyncio
 import ipaddress
-import socket
 from collections.abc import Callable
 from contextlib import closing
 from tempfile import TemporaryFile
@@ -67,23 +66,8 @@ def bind_in_place_of(lost: Endpoint) -> str:
 
 def join_commands(relay: Relay, table: str | None = None) -> list[str]:
     """What friends should type: one command for each network that the host is on."""
-    return [join_command(address, table) for address in _public_addresses(relay)]
-
-
-def _public_addresses(relay: Relay) -> list[Address | None]:
-    """None stands for link-local IPv6, which each machine writes differently and a search finds."""
-    own = [ipaddress.ip_address(relay.host)]
-    if own[0].is_unspecified:
-        versions = [4 if family == socket.AF_INET else 6 for family in relay.families]
-        # A machine has several IPv6 addresses on one network, and one of them is enough.
-        by_network = {each.network: each.address for each in relay.interfaces}
-        own = [address for address in by_network.values() if address.version in versions]
-    if not own:
-        return [own_endpoint(relay, None).address]
-    portable = [address for address in own if address.version == 4 or not address.is_link_local]
-    if relay.host != "::":
-        portable = [address for address in portable if address.version == 4] or portable
-    return [Address(str(address), relay.port) for address in portable] or [None]
+    addresses = [Address(host, relay.port) for host in relay.public_hosts]
+    return [join_command(address, table) for address in addresses] or [join_command(None, table)]
 
 
 def join_command(address: Address | None, table: str | None = None, name: str | None = None) -> str:

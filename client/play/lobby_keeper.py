@@ -2,11 +2,15 @@
 
 from functools import partial
 
+from carats.client.play import rematch
 from carats.client.play.current_table import CurrentTable
+from carats.client.play.evening import Evening
 from carats.client.play.house_bots import HouseBots, bot_names
+from carats.client.play.settings import Settings
 from carats.errors import CaratsError
 from carats.messages import Message, Text
 from carats.protocol.seat import admission, lobby_renewal
+from carats.protocol.table import succession
 from carats.protocol.table.lobby import Opening
 from carats.protocol.table.referee import Status
 from carats.rules import Rules
@@ -15,10 +19,20 @@ from carats.rules import Rules
 class LobbyKeeper:
     """It outlives each table, since what was asked at one may be carried out at the next."""
 
-    def __init__(self, table: CurrentTable, bots: HouseBots, *, is_solo: bool) -> None:
+    def __init__(
+        self,
+        table: CurrentTable,
+        bots: HouseBots,
+        evening: Evening,
+        settings: Settings,
+        *,
+        is_solo: bool,
+    ) -> None:
         self.starts_itself = False
         self.bots_to_seat: list[str] = []  # By name, once the lobby is ready for them.
         self._table, self._bots, self._is_solo = table, bots, is_solo
+        self._evening, self._is_scripted = evening, settings.is_scripted
+        self._rematch_at: bytes | None = None  # The table at which the person asked for a rematch.
         self._bots_to_replace: set[str] = set()  # By name, with bots of the chosen level.
         self._ready_at: bytes | None = None  # A table to which the person's ready mark is carried.
 
@@ -34,6 +48,10 @@ class LobbyKeeper:
         if not early or table.key is None or self._ready_at == referee.table:
             return False
         return table.session.online and not referee.lobby.is_ready(table.key)
+
+    @property
+    def awaits_rematch(self) -> bool:
+        return self._rematch_at == self._table.referee.table
 
     @property
     def _opening(self) -> Opening:
@@ -94,28 +112,26 @@ class LobbyKeeper:
             self._table.reopen(rules, opening.seats)
 
     def rematch(self) -> None:
-        """Join the rematch that is on offer, or else offer one, with as many bots."""
-        referee = self._table.referee
-        assert referee.seating is not None
+        session = self._table.session
+        if not (session.referee.successor or rematch.is_ours_to_open(session)):
+            session.do(lambda seat: seat.sign(succession.ASKS_AGAIN, {}))
         self._bots.names.clear()
-        if referee.successor:
-            self._table.follow(referee.successor)
-        else:
-            self._table.reopen(self._opening.rules, self._opening.seats)
-            self.bots_to_seat = [guest.name for guest in referee.seating.guests if guest.bot]
-            self.starts_itself = self._is_solo
+        self._rematch_at = session.referee.table
+        self._go_to_rematch()
 
     # Carrying it out
 
     def catch_up(self) -> None:
         """Raises `TurnedAway` if the table has been closed."""
         table, session, referee = self._table, self._table.session, self._table.referee
-        if not session.online or referee.seating:
+        if table.next_session or not (session.online or self._is_closed):
             return
-        if referee.successor:
+        if referee.seating:
+            self._go_to_rematch()
+        elif referee.successor:
             self._follow_opener(referee.successor)
-        elif referee.status is Status.ABANDONED:
-            raise admission.TurnedAway(Message("the opener has closed the table"))
+        elif self._is_closed:
+            self._go_on_without_opener()
         elif self._ready_at == referee.table:
             self._ready_at = None
             session.do(lambda seat: seat.set_ready(True))
@@ -123,6 +139,36 @@ class LobbyKeeper:
             table.reopen(self._opening.rules, self._opening.seats)
         elif table.is_opener and session.delivered:
             self._fill_seats()  # The host has our removals, so a new bot finds room.
+
+    def _go_to_rematch(self) -> None:
+        """Follow it or open it, with as many bots. A spectator needs no asking."""
+        table, referee = self._table, self._table.referee
+        follows_unasked = table.key is None and table.feed.outcome and not self._is_scripted
+        if referee.successor and (self.awaits_rematch or follows_unasked):
+            table.follow(referee.successor)
+        elif self.awaits_rematch and rematch.is_ours_to_open(table.session):
+            assert referee.seating is not None
+            table.reopen(self._opening.rules, self._opening.seats)
+            self.bots_to_seat = [guest.name for guest in referee.seating.guests if guest.bot]
+            self.starts_itself = self._is_solo and self._is_scripted
+
+    @property
+    def _is_closed(self) -> bool:
+        referee = self._table.referee
+        return referee.status is Status.ABANDONED and not (referee.seating or referee.successor)
+
+    def _go_on_without_opener(self) -> None:
+        """An evening that has begun outlasts a lobby's opener, if it keeps its host."""
+        table, heir = self._table, rematch.heir(self._table.session)
+        replacement = succession.replacement(table.referee)
+        if self._is_scripted or not (self._evening.standings and (heir or replacement)):
+            raise admission.TurnedAway(Message("the opener has closed the table"))
+        if replacement:
+            table.follow(replacement)
+        elif heir and heir.key == table.key:
+            table.reopen(self._opening.rules, self._opening.seats)
+        if table.next_session:
+            table.feed.add(Message("The opener has left, so everyone moves on."), "strong")
 
     def _fill_seats(self) -> None:
         session, bots = self._table.session, self._bots

@@ -46,11 +46,18 @@ class LocalHost:
                 raise  # Clients of a loopback host never search, so no other port would do.
             return await self.listen(bind, 0, password)
 
-    def invitation(self, table: str) -> Invitation | None:
-        if self.relay is None or self.is_solo:
+    def invitation(self, session: Session, table: str) -> Invitation | None:
+        if self.is_solo:
             return None
-        commands = hosting.join_commands(self.relay, None if table == DEFAULT_TABLE else table)
-        return Invitation(tuple(commands), has_password=bool(self.relay.gate))
+        named, endpoint = None if table == DEFAULT_TABLE else table, session.endpoint
+        if self.relay:
+            commands = hosting.join_commands(self.relay, named)
+            return Invitation(tuple(commands), has_password=bool(self.relay.gate))
+        # A guest on the host's own machine came by an address that is no use to friends.
+        told = session.public_hosts if endpoint.address.is_loopback else ()
+        addresses = [Address(host, endpoint.address.port) for host in told] or [endpoint.address]
+        commands = [hosting.join_command(address, named) for address in addresses]
+        return Invitation(tuple(commands), has_password=bool(endpoint.guarded))
 
     def serves_others(self, own_keys: Set[bytes | None]) -> bool:
         """Whether a player of another process is at a live table of this relay."""

@@ -53,6 +53,7 @@ class Settings:
     pace: float = DEFAULT_PACE  # Seconds before a house bot's move, and each card of the ending.
     clock: float | None = None  # Seconds for each decision, after which the hint is played.
     bell: bool = False
+    is_scripted: bool = False  # The input is piped, so no table is moved to or stopped at unasked.
 
     def ticket(self, command: str, address: Address) -> Ticket:
         """The request that a seat file keeps, by which the same command finds the seat again."""

@@ -13,9 +13,10 @@ from carats.client.model.snapshot import (
     Table,
     Vote,
 )
-from carats.client.play import voting
+from carats.client.play import rematch, voting
 from carats.client.play.current_table import CurrentTable
 from carats.client.play.decision_clock import DecisionClock
+from carats.client.play.evening import Evening
 from carats.client.play.house_bots import HouseBots
 from carats.client.play.lobby_keeper import LobbyKeeper
 from carats.client.play.local_host import LocalHost
@@ -31,6 +32,7 @@ from carats.rules import SEAT_COUNTS
 class SnapshotBuilder:
     settings: Settings
     table: CurrentTable
+    evening: Evening
     lobby: LobbyKeeper
     bots: HouseBots
     host: LocalHost
@@ -84,6 +86,8 @@ class SnapshotBuilder:
             in_suspense=feed.in_suspense,
             outcome=feed.outcome,
             log=session.log_path,
+            standings=self.evening.standings,
+            rematch=rematch.facts(session, has_asked=self.lobby.awaits_rematch),
         )
 
     def _seats_of(self, keys: Container[bytes]) -> Seats:
@@ -126,7 +130,7 @@ class SnapshotBuilder:
             is_yours=table.is_opener,
             obstacle=self.lobby.obstacle,
             bot_level=self.bots.level,
-            invitation=self.host.invitation(table.opening.name),
+            invitation=self.host.invitation(table.session, table.opening.name),
         )
 
     def _permissions(self, vote: Vote) -> Permissions:
@@ -135,7 +139,7 @@ class SnapshotBuilder:
         is_guest = is_seated and table.in_lobby and not table.is_opener
         is_stranded = not session.online and table.opening is not None and session.has_seat_file
         has_motion = session.online and bool(vote.motion)
-        has_next_table = is_seated or referee.successor is not None
+        has_next_table = (is_seated or referee.successor) and not self.lobby.awaits_rematch
         return Permissions(
             change_table=table.is_opener and session.online,
             add_bot=self.lobby.has_room,
@@ -147,6 +151,9 @@ class SnapshotBuilder:
             host=is_stranded and self.host.relay is None,
             resign=ways_out.may_resign(session),
             abandon=ways_out.may_abandon(session),
-            rematch=is_over and session.online and referee.seating is not None and has_next_table,
+            rematch=is_over
+            and session.online
+            and referee.seating is not None
+            and bool(has_next_table),
             review=is_over and referee.position is not None and referee.position.dealt,
         )

@@ -30,6 +30,7 @@ from carats.server.relay import EVERY_ADDRESS, PortTaken
 
 async def play(settings: Settings, questions: Questions) -> Controller:
     """Against bots alone. An unfinished game is offered again."""
+    settings = replace(settings, is_scripted=not questions.can_ask())
     if settings.resume:
         old_seat: SeatFile | None = seats.by_id(settings.resume, "play")
     else:
@@ -42,12 +43,13 @@ async def play(settings: Settings, questions: Questions) -> Controller:
         undo.pop_all()
     if old_seat is None:
         bots = (settings.options or TableOptions()).usual_players - 1
-        controller.bring_bots(bots, start=not questions.can_ask())
+        controller.bring_bots(bots, start=settings.is_scripted)
     return controller
 
 
 async def host(settings: Settings, hosted: HostSettings, questions: Questions) -> Controller:
     """Run a relay for friends, and take a seat at it."""
+    settings = replace(settings, is_scripted=not questions.can_ask())
     old_seat, local_host = await _seat_to_host(settings, hosted, questions), LocalHost()
     password, prompt = hosted.password, questions.password_prompt()
     warnings: list[Text] = []
@@ -80,6 +82,7 @@ async def host(settings: Settings, hosted: HostSettings, questions: Questions) -
 
 async def join(settings: Settings, address: Address | None, questions: Questions) -> Controller:
     """Take a seat, or take it back. With no address, search the local network."""
+    settings = replace(settings, is_scripted=not questions.can_ask())
     endpoints: dict[Address, Endpoint] = {}
 
     async def reach_once(address: Address) -> Endpoint:
@@ -100,6 +103,7 @@ async def join(settings: Settings, address: Address | None, questions: Questions
 
 async def watch(settings: Settings, address: Address | None, questions: Questions) -> Controller:
     """Follow a table with no seat at it. With no address, search the local network."""
+    settings = replace(settings, is_scripted=not questions.can_ask())
     table = settings.table
     if address is None:
         address, table, _ = await questions.choose_table(table, to_sit=False)

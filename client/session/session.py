@@ -58,6 +58,7 @@ class Session(SessionCore):
         self.log_path = log
         self.online_changed = time.monotonic()
         self.present: frozenset[bytes] = frozenset()
+        self.public_hosts: tuple[str, ...] = ()  # A relay tells them to its own machine.
         self.changes = 0  # Goes up whenever anything here may have changed.
         self.on_change: list[Callable[[], None]] = []
         self.on_notice: list[Callable[[Text], None]] = []
@@ -177,6 +178,8 @@ class Session(SessionCore):
                 gone = filter(self.referee.lobby.guest, self.present - now_here)
                 self._last_seen |= dict.fromkeys(gone, now)
                 self.present = now_here
+            elif kind == "synced":
+                self.public_hosts = frames.public_hosts(fields)
         if self.online and not was_online:
             self.online_changed = time.monotonic()
             was_reentering, self.is_reentering = self.is_reentering, False

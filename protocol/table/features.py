@@ -11,8 +11,9 @@ PROOFS = "proofs"
 HANDOVER = "handover"
 CUSTOMS = "customs"
 ADJOURN = "adjourn"
+EVENING = "evening"
 
-ALL = frozenset({PROOFS, HANDOVER, CUSTOMS, ADJOURN})
+ALL = frozenset({PROOFS, HANDOVER, CUSTOMS, ADJOURN, EVENING})
 
 
 def write(features: frozenset[str]) -> object:

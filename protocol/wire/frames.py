@@ -1,5 +1,6 @@
 """Frames: a four-byte length, then the msgpack of `[type, fields]`."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +13,9 @@ DEFAULT_TABLE = "main"
 PING_SECONDS = 5.0
 SILENCE_SECONDS = 15.0  # Checked at every ping, so a dead peer is noticed within 20 s.
 
+_MOST_HOSTS = 4
+_IP_ADDRESS = re.compile(r"[0-9a-f.:]{2,45}")
+
 Frame = tuple[str, dict[str, Any]]
 
 
@@ -23,6 +27,13 @@ def encode(kind: str, /, **fields: object) -> bytes:
 def present_keys(fields: dict[str, Any]) -> frozenset[bytes]:
     """Who is connected, by a `present` frame."""
     return frozenset(map(blob, array(fields.get("keys"), 0, 1000)))
+
+
+def public_hosts(fields: dict[str, Any]) -> tuple[str, ...]:
+    """Where others can reach the relay, by a `synced` frame. A person may copy these to a shell."""
+    listed = fields.get("hosts")
+    hosts = listed[:_MOST_HOSTS] if type(listed) is list else []
+    return tuple(host for host in hosts if type(host) is str and _IP_ADDRESS.fullmatch(host))
 
 
 class Decoder:

@@ -115,8 +115,8 @@ class Party:
         seat_file = taken_back(ticket) or seats.new(ticket, rules or Rules(), None)
         return await self._welcome(Session(self.endpoint, seat_file), settings)
 
-    async def watch(self):
-        return await self._welcome(Session(self.endpoint, log=folders.new_log()), {})
+    async def watch(self, **settings):
+        return await self._welcome(Session(self.endpoint, log=folders.new_log()), settings)
 
     async def _welcome(self, session, settings):
         self.people.append(person := Person(session, settings))

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from carats import numerals
 from carats.client.model.snapshot import Guest, Snapshot
@@ -58,6 +59,13 @@ def _set_extensions(controls: Controls, typed: str) -> None:
         )
     chosen = read_extensions("extensions", typed)
     controls.set_rules(replace(_rules(controls.snapshot), extensions=chosen))
+
+
+def _set_tokens(key: str, controls: Controls, typed: str) -> None:
+    """Only sharks is played for tokens, so naming some turns it on."""
+    rules = _rules(controls.snapshot)
+    changes = {key: typed, "extensions": [*rules.extensions, "sharks"]}
+    controls.set_rules(Rules.from_data(rules.to_data() | changes))
 
 
 def _load_rules(controls: Controls, typed: str) -> None:
@@ -123,6 +131,20 @@ ACTIONS = (
         _set_extensions,
         argument=Message("A,B"),
         choices=lambda now: ["all", "none", *EXTENSIONS],
+    ),
+    Action(
+        "stake",
+        Message("play sharks for this many tokens a point"),
+        lambda now: now.may.change_table,
+        partial(_set_tokens, "stake"),
+        argument=Message("N"),
+    ),
+    Action(
+        "ante",
+        Message("play sharks with this ante"),
+        lambda now: now.may.change_table,
+        partial(_set_tokens, "ante"),
+        argument=Message("N"),
     ),
     Action(
         "rules",

@@ -73,7 +73,10 @@ class Plain:
     def _is_asking(self) -> bool:
         snapshot = self._snapshot
         unready = snapshot.must_get_ready and not snapshot.is_opener
-        asking = snapshot.is_deciding or self._interpreter.question or snapshot.is_concluded
+        is_at_end = snapshot.is_concluded and not (
+            snapshot.rematch.has_asked and snapshot.is_online
+        )
+        asking = snapshot.is_deciding or self._interpreter.question or is_at_end
         return bool(asking or unready or snapshot.can_start_now)
 
     def _enter(self, line: str) -> None:

@@ -1,6 +1,6 @@
 """The lobby, the board and the notebook in sentences, since to a screen reader a grid is noise."""
 
-from carats.client.model import lobby_text, notebook, table_text
+from carats.client.model import lobby_text, notebook, standings, table_text
 from carats.client.model.estimates import Estimates
 from carats.client.model.snapshot import Snapshot
 from carats.client.text import lines
@@ -21,6 +21,7 @@ def of_lobby(snapshot: Snapshot) -> list[Text]:
         Message("Table '{name}':", name=snapshot.table.name),
         *map(lines.bare, lobby_text.guest_rows(snapshot, ready=Message("ready"))),
         *indented(lobby_text.terms(snapshot), " "),
+        *(standings.lines(snapshot.standings) if snapshot.standings else ()),
     ]
 
 

@@ -85,7 +85,7 @@ async def test_a_solo_game_ends_with_no_alarm(party):
 
 async def test_a_spectator_who_missed_rematches_comes_to_the_current_game(party):
     [ada] = await party.start("Ada", bots=2)
-    early, late = await party.watch(), await party.watch()
+    early, late = [await party.watch(is_scripted=True) for _ in range(2)]
     for _ in range(2):
         await ada.play_on()
         await ada.type("rematch")

@@ -48,6 +48,8 @@ def test_a_whole_game_by_the_arrow_keys_then_page_replay_and_rematch(launch):
     ada.send("q")
     ada.see("The game is over")
     ada.send(control("r"))
+    ada.see("Press Enter to start")
+    ada.send(ENTER)
     ada.see("Morning, sale")
 
 
