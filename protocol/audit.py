@@ -16,6 +16,7 @@ from carats.protocol.crypto import work
 from carats.protocol.evidence import Evidence, Tally
 from carats.protocol.table import lobby
 from carats.protocol.table.deal_proofs import DealProofs
+from carats.protocol.table.handovers import Handover
 from carats.protocol.table.position import Call
 from carats.protocol.table.referee import Referee, Status
 from carats.protocol.wire import entries, records
@@ -134,9 +135,22 @@ class Report:
             "culprits": culprits,
             "absent": list(self.absent),
             "proven": self.proven,
+            "handovers": [_handover(referee, each) for each in referee.handovers.in_order()],
             "players": [_player(state, result, seat) for seat in state.seats] if state else [],
             "bank": _counts(state, state.bank) if state else None,
         }
+
+
+def _handover(referee: Referee, handover: Handover) -> dict[str, Any]:
+    assert referee.seating is not None
+    guests, machine = referee.seating.guests, referee.handovers.machine_of(handover)
+    return {
+        "name": guests[handover.seat].name,
+        "step": handover.step,
+        "to": "code" if handover.consent is None else "bot",
+        "machine": None if machine is None else guests[machine].name,
+        "taken_by": [takeover.name for takeover in referee.handovers.takeovers_of(handover)],
+    }
 
 
 def _player(state: State, result: scoring.Result | None, seat: int) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from carats.client.bots import seat_resumption, seated_bot
 from carats.client.bots.loader import Strategy
 from carats.client.bots.seated_bot import BotSettings
+from carats.client.bots.stand_ins import StandIns
 from carats.client.net.connection import Endpoint
 from carats.client.session import seats
 from carats.client.session.session import Session
@@ -52,6 +53,11 @@ class BotGroup:
         return await self.play_anew(endpoint)
 
     async def play(self, endpoint: Endpoint, seat_files: list[SeatFile]) -> list[Session]:
+        async with StandIns(self.settings) as stand_ins:
+            settings = replace(self.settings, on_seat_given=stand_ins.start)
+            return await replace(self, settings=settings)._play_all(endpoint, seat_files)
+
+    async def _play_all(self, endpoint: Endpoint, seat_files: list[SeatFile]) -> list[Session]:
         tasks = [
             asyncio.create_task(self._play_seat(endpoint, seat_file, is_first=number == 0))
             for number, seat_file in enumerate(seat_files)

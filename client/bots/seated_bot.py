@@ -14,7 +14,7 @@ from carats.client.bots.loader import Strategy
 from carats.client.bots.lobby_conduct import BotLobby
 from carats.client.bots.patience import Waits, waits_for
 from carats.client.net.connection import ConnectionLost, Endpoint
-from carats.client.session import seats, ways_out
+from carats.client.session import given_seats, seats, ways_out
 from carats.client.session.session import Session
 from carats.client.storage.seat_files import SeatFile
 from carats.messages import Message, Text, listed, sentences
@@ -37,6 +37,8 @@ class BotSettings:
     has_owner: bool = False  # Whether a person at the table runs it.
     insists_on_proofs: bool = False
     on_fault: Callable[[str], None] | None = None  # Without it, faults go to `report`.
+    # Starts a bot in a seat that is handed to this one. Without it, no seat is taken.
+    on_seat_given: Callable[[Endpoint, SeatFile], None] | None = None
 
     @property
     def waits(self) -> Waits:
@@ -57,6 +59,8 @@ async def play(
         session.insists_on_proofs = settings.insists_on_proofs
         session.on_notice.append(settings.report)
         settings.on_session(session)
+        if settings.on_seat_given:
+            given_seats.take_for_bots(session, settings.on_seat_given, settings.report)
         async with session:
             try:
                 await _SeatedBot(session, strategy, settings, lobby).play()
@@ -102,6 +106,10 @@ class _SeatedBot:
         wait = patience if session.resumed else None
         if not await session.until(lambda: session.online or _is_played_out(session), wait):
             raise _no_host(session)
+        # A seat that was handed over is this bot's only once the host has sent its `takeover` back.
+        await session.until(lambda: session.seat or session.over, self._waits.stuck)
+        if session.seat is None:
+            return
         on_fault = self._settings.on_fault or self._settings.report
         bot = self._strategy.start(secrets.SystemRandom(), on_fault)
         try:

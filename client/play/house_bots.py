@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 
 from carats.client.bots import loader, seated_bot
 from carats.client.net.connection import Endpoint
@@ -27,6 +27,10 @@ def bot_names(count: int, taken: Collection[str]) -> list[str]:
     return [name for name in _NAMES if folded(name) not in in_use][:count]
 
 
+def _keys_of(sessions: Iterable[Session | None]) -> set[bytes]:
+    return {session.holder.seat.key for session in sessions if session and session.holder}
+
+
 class HouseBots:
     def __init__(self, settings: Settings, warn: Callable[[Message], None]) -> None:
         self.level: str | None = None if settings.strategies else settings.level
@@ -37,23 +41,22 @@ class HouseBots:
 
     @property
     def keys(self) -> set[bytes]:
-        return {session.signer.key for session in self._bots.values() if session and session.signer}
+        return _keys_of(self._bots.values())
 
     @property
     def running_keys(self) -> set[bytes]:
-        sessions = (session for task, session in self._bots.items() if not task.done())
-        return {session.signer.key for session in sessions if session and session.signer}
+        return _keys_of(session for task, session in self._bots.items() if not task.done())
 
     def seat(self, endpoint: Endpoint, opening: Opening, name: str) -> None:
         strategies = LEVELS[self.level] if self.level else self._settings.strategies
         strategy = strategies[self._seated % len(strategies)]
         self._seated += 1
         ticket = Ticket(HOUSE_BOT, name, strategy=strategy)
-        self._start(endpoint, seats.beside(ticket, opening))
+        self.start(endpoint, seats.beside(ticket, opening))
 
     def resume(self, endpoint: Endpoint, table: bytes) -> None:
         for seat_file in seats.house_bots(table):
-            self._start(endpoint, seat_file)
+            self.start(endpoint, seat_file)
 
     def move_to(self, endpoint: Endpoint) -> None:
         for session in filter(None, self._bots.values()):
@@ -69,7 +72,7 @@ class HouseBots:
         for session in filter(None, self._bots.values()):
             session.abandon()
 
-    def _start(self, endpoint: Endpoint, seat_file: SeatFile) -> None:
+    def start(self, endpoint: Endpoint, seat_file: SeatFile) -> None:
         ticket, settings = seat_file.saved.ticket, self._settings
         self.names.add(ticket.name)
 
@@ -89,6 +92,7 @@ class HouseBots:
                 on_session=track,
                 has_owner=True,
                 on_fault=report_fault,
+                on_seat_given=self.start,
             )
             try:
                 # A bot's prints would spoil the screen, and a trial would freeze it.

@@ -5,7 +5,7 @@ from collections import Counter
 from carats.client.reports.checks_text import UNPROVED, checks, proofs_check
 from carats.client.reports.foul_text import proofs
 from carats.client.reports.log_files import Game
-from carats.client.text import results
+from carats.client.text import handovers, results
 from carats.client.text.phrases import moment, table_code, table_words
 from carats.client.text.typeset import columns, indented
 from carats.messages import Message, Plural, Text, joined, listed, sentences
@@ -23,6 +23,9 @@ def brief(game: Game) -> list[Text]:
         sentences(about, code and Message("Table code: {code}.", code=code)),
         Plural("Log: {logs}", "Logs, merged: {logs}", len(game.logs), logs=joined(", ", game.logs)),
     ]
+    if changes := [sentence for _, sentence in handovers.account(report.referee)]:
+        claim = Message("Handovers (a taker's name is only its own claim):")
+        lines += ["", claim, *indented(changes)]
     for proof in proofs(report):
         details = [
             Message("Fault:   {reason}", reason=proof.reason),

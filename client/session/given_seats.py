@@ -13,28 +13,37 @@ from carats.errors import CaratsError
 from carats.messages import Message
 from carats.protocol.crypto.seat_codes import BadCode
 from carats.protocol.seat import holder
-from carats.protocol.seat.holder import Gift, Holder, Holding
+from carats.protocol.seat.holder import SPENT, Gift, Holder, Holding
 from carats.protocol.seat.seat import Seat
+from carats.protocol.table.handovers import Handover
 from carats.protocol.table.referee import Referee
+from carats.protocol.wire.handshake import Wanted
 from carats.strategies import LEVELS
 
-_SPENT = Message("that seat code is spent: the seat has been taken with it")
 _BOT = LEVELS["normal"][0]  # Never the machine's own program, which might pool what both seats see.
 
 
 def by_code(referee: Referee, code: bytes, ticket: Ticket) -> SeatFile:
     """The file from which to play the seat. A refusal, which is a `CaratsError`, writes nothing."""
     if (gift := holder.open_with_code(referee, code)) is None:
-        raise BadCode(_SPENT if spent_codes.has(code) else _foreign(referee))
+        raise BadCode(SPENT if spent_codes.has(code) else _foreign(referee))
     if seat_file := _already_here(referee, gift):
         return seat_file
     if spent_codes.has(code) or holder.is_taken(referee, gift.handover):
-        raise BadCode(_SPENT)
-    if reason := _why_too_late(referee, gift):
+        raise BadCode(SPENT)
+    if reason := why_too_late(referee, gift.handover):
         raise BadCode(reason)
     seat_file = SeatFile.write(saved_for(gift, referee, ticket))
     spent_codes.add(code)
     return seat_file
+
+
+async def look_up(endpoint: Endpoint, code: bytes, ticket: Ticket) -> SeatFile:
+    """As `by_code`, at the table that the ticket asks for. It looks as a spectator."""
+    if (seen := await old_seats.look(endpoint, Wanted(name=ticket.table_name), None)) is None:
+        nowhere = Message("that seat code belongs to another table: this host has no such game")
+        raise BadCode(SPENT if spent_codes.has(code) else nowhere)
+    return by_code(seen[0], code, ticket)
 
 
 def saved_for(gift: Gift, referee: Referee, ticket: Ticket) -> Saved:
@@ -52,9 +61,9 @@ def _foreign(referee: Referee) -> Message:
     )
 
 
-def _why_too_late(referee: Referee, gift: Gift) -> Message | None:
+def why_too_late(referee: Referee, handover: Handover) -> Message | None:
     assert referee.position is not None
-    if gift.handover.seat in referee.position.dropped:
+    if handover.seat in referee.position.dropped:
         return Message("that seat code came too late: the others have voted the seat out")
     if referee.status.is_final:
         return Message("that seat code came too late: the game is over")
@@ -64,7 +73,8 @@ def _why_too_late(referee: Referee, gift: Gift) -> Message | None:
 def _already_here(referee: Referee, gift: Gift) -> SeatFile | None:
     """A file that holds the seat wins, since a stale host may lack what it has signed."""
     for path, head in seat_files.heads():
-        if head and head.secrets == gift.secrets and not _has_given(seat_files.read(path)):
+        is_own = head and head.secrets == gift.secrets and not head.ticket.is_house_bot
+        if is_own and not _has_given(seat_files.read(path)):
             if seat_file := seat_files.take(path):
                 return seat_file
             raise BadCode(Message("that seat code is spent: another process here plays the seat"))
@@ -96,6 +106,7 @@ def take_for_bots(
 
     session.takes_seats = True
     session.on_change.append(look)
+    look()
 
 
 def _for_bot(session: Session, gift: Gift) -> SeatFile | None:
@@ -104,7 +115,7 @@ def _for_bot(session: Session, gift: Gift) -> SeatFile | None:
     for path, head in seat_files.heads():
         if head and head.holding and head.holding.handover == gift.handover.id:
             return seat_files.take(path)
-    if holder.is_taken(referee, gift.handover) or _why_too_late(referee, gift):
+    if holder.is_taken(referee, gift.handover) or why_too_late(referee, gift.handover):
         return None
     assert session.saved is not None
     ticket = Ticket(HOUSE_BOT, session.saved.ticket.name, strategy=_BOT)

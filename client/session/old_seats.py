@@ -88,7 +88,7 @@ async def prospect(saved: Saved, endpoint: Endpoint, ours: Collection[bytes] = (
     """Looks as a spectator, and gives the host nothing. The keys in `ours` are no company."""
     referee, key = replayed(saved), saved.key
     try:
-        seen = await _look(endpoint, Wanted(saved.table), referee) if saved.table else None
+        seen = await look(endpoint, Wanted(saved.table), referee) if saved.table else None
     except (ConnectionLost, Malformed):
         seen, lacking = None, Prospect.NO_HOST
     except Refused as refusal:
@@ -111,13 +111,13 @@ async def prospect(saved: Saved, endpoint: Endpoint, ours: Collection[bytes] = (
 async def has_other_lobby(endpoint: Endpoint, name: str | None, saved: Saved) -> bool:
     """Whether a newcomer who asked for this name would find people at another table's lobby."""
     with suppress(ConnectionLost, Malformed, Refused):
-        if seen := await _look(endpoint, Wanted(name=name), None):
+        if seen := await look(endpoint, Wanted(name=name), None):
             referee, present = seen
             return referee.table != saved.table and referee.status is Status.LOBBY and bool(present)
     return False
 
 
-async def _look(
+async def look(
     endpoint: Endpoint, wanted: Wanted, referee: Referee | None
 ) -> tuple[Referee, frozenset[bytes]] | None:
     """The table with the host's entries added, and who is connected; None if there is none."""

@@ -26,7 +26,7 @@ def may_resign(session: Session) -> bool:
 
 def may_abandon(session: Session) -> bool:
     """In a game that can go on, the way out is to resign; in a lobby, to quit."""
-    if not session.has_seat_file:
+    if not session.has_seat_file or (session.holder and session.holder.given):
         return False
     if not session.online:
         return True

@@ -1,6 +1,7 @@
 """The end of a game in words: how the scores add up, and the verdict."""
 
 from carats import scoring
+from carats.client.text import handovers
 from carats.client.text.typeset import columns, indented
 from carats.extensions import ratings
 from carats.extensions.sharks import tokens
@@ -8,7 +9,8 @@ from carats.items import GOLD
 from carats.messages import Message, Plural, Text, joined, listed, sentences
 from carats.narration import player, signed
 from carats.protocol.audit import Report, Verdict
-from carats.protocol.table.referee import Status
+from carats.protocol.table.faults import Foul
+from carats.protocol.table.referee import Referee, Status
 from carats.scoring import Result
 from carats.state import State
 
@@ -94,8 +96,7 @@ def reason(report: Report) -> Message:
                 "Played out, but provisional. Dropped, or disclosed no seed: {who}.", who=absent
             )
         case Verdict.CHEATED:
-            fouls = [(referee.name_of(foul.entry.author), foul.reason) for foul in referee.fouls]
-            return sentences(*(Message("{who}: {fault}.", who=who, fault=f) for who, f in fouls))
+            return sentences(*(_accusation(referee, foul) for foul in referee.fouls))
         case Verdict.DAMAGED:
             return Message("The log was altered or has a hole. That is no player's fault.")
     if referee.spoiled:
@@ -105,3 +106,9 @@ def reason(report: Report) -> Message:
     else:
         why = Message("Sound so far, but not played to the end.")
     return sentences(why, Message("Missing: {who}.", who=absent) if report.absent else None)
+
+
+def _accusation(referee: Referee, foul: Foul) -> Message:
+    author = foul.entry.author
+    named = Message("{who}: {fault}.", who=referee.name_of(author), fault=foul.reason)
+    return sentences(named, handovers.doubt(referee, author))

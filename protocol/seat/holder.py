@@ -26,6 +26,8 @@ from carats.protocol.wire import limits
 from carats.protocol.wire.entries import Entry, Signer
 from carats.protocol.wire.errors import Malformed
 
+SPENT = Message("that seat code is spent: the seat has been taken with it")
+
 
 class Holding(NamedTuple):
     """What a holder saves beside the seat's entries, and before any that depends on it."""
@@ -74,7 +76,7 @@ def is_taken(referee: Referee, handover: Handover) -> bool:
 
 
 def already_taken() -> TurnedAway:
-    return TurnedAway(Message("that seat code is spent: the seat has been taken with it"))
+    return TurnedAway(SPENT)
 
 
 class Holder:

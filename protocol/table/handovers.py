@@ -100,10 +100,17 @@ class Handovers:
                 case "takeover":
                     self.taken[entry.id] = Takeover.read(seat, entry)
 
-    def of_seat(self, seat: int) -> list[Handover]:
+    def in_order(self) -> list[Handover]:
         """Earliest first, whatever order they came in."""
-        own = (handover for handover in self.given.values() if handover.seat == seat)
-        return sorted(own, key=lambda handover: (handover.step, self._depth(handover), handover.id))
+        return sorted(self.given.values(), key=lambda each: (each.step, self._depth(each), each.id))
+
+    def of_seat(self, seat: int) -> list[Handover]:
+        return [handover for handover in self.in_order() if handover.seat == seat]
+
+    def machine_of(self, handover: Handover) -> int | None:
+        """The seat whose consent it names, if that is known."""
+        consent = self.consents.get(handover.consent or b"")
+        return consent.seat if consent else None
 
     def _depth(self, handover: Handover) -> int:
         """How many handovers lead up to this one. Ids are hashes, so they form no circle."""
@@ -123,5 +130,5 @@ class Handovers:
 
     def holders(self) -> dict[int, Takeover | None]:
         """For each seat that was handed over, who has it now; None while nobody has taken it."""
-        latest = {h.seat: self.of_seat(h.seat)[-1] for h in self.given.values()}
+        latest = {handover.seat: handover for handover in self.in_order()}
         return {seat: next(iter(self.takeovers_of(h)), None) for seat, h in sorted(latest.items())}

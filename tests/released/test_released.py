@@ -29,7 +29,7 @@ EXITS = {"fair": 0, "partial": 3, "unfinished": 3, "damaged": 1, "cheated": 1}
 def test_a_log_gets_the_same_audit(verdict, capsys):
     status = main(["audit", str(FILES / f"{verdict}.carats"), "--json"])
     expected = json.loads((FILES / f"{verdict}.json").read_text())
-    assert json.loads(capsys.readouterr().out) == expected | {"proven": []}
+    assert json.loads(capsys.readouterr().out) == expected | {"proven": [], "handovers": []}
     assert (expected["verdict"], status) == (verdict, EXITS[verdict])
 
 

@@ -1,0 +1,45 @@
+"""The handovers of a game in words, for the table and for the audit."""
+
+from collections.abc import Iterator
+
+from carats.messages import Message, either
+from carats.protocol.table.handovers import Handover, Takeover
+from carats.protocol.table.referee import Referee
+
+
+def account(referee: Referee) -> Iterator[tuple[bytes, Message]]:
+    """A sentence for each handover and each takeover, with the id of its entry."""
+    for handover in referee.handovers.in_order():
+        yield handover.id, _given(referee, handover)
+        if takeovers := referee.handovers.takeovers_of(handover):
+            yield takeovers[0].id, _taken(_name(referee, handover.seat), takeovers)
+
+
+def _name(referee: Referee, seat: int) -> str:
+    assert referee.seating is not None
+    return referee.seating.guests[seat].name
+
+
+def _given(referee: Referee, handover: Handover) -> Message:
+    name = _name(referee, handover.seat)
+    if handover.consent is None:
+        return Message("{name}'s seat is handed over, under a seat code.", name=name)
+    if (machine := referee.handovers.machine_of(handover)) is None:
+        return Message("{name}'s seat is handed over to another machine.", name=name)
+    who = _name(referee, machine)
+    return Message("{name}'s seat is handed over to {who}'s machine.", name=name, who=who)
+
+
+def _taken(name: str, takeovers: list[Takeover]) -> Message:
+    if all(takeover.bot for takeover in takeovers):
+        return Message("A bot takes {name}'s seat.", name=name)
+    who = either(list(dict.fromkeys(takeover.name for takeover in takeovers)))
+    return Message("{who} takes {name}'s seat.", who=who, name=name)
+
+
+def doubt(referee: Referee, author: bytes) -> Message | None:
+    """What must be said beside a foul of a seat that was handed over."""
+    seat = referee.seating.seat_of(author) if referee.seating else None
+    if seat is None or not referee.handovers.of_seat(seat):
+        return None
+    return Message("That seat was handed over, and the log cannot tell which holder signed.")
