@@ -105,20 +105,9 @@ def _chosen(games: list[Game], typed: str) -> Game:
     )
 
 
-def _consequence(game: Game) -> Message:
-    if game.state == "playing" and game.address:
-        return Message(
-            "Nobody can play this seat again. The others can go on only by voting it out, "
-            "which makes their result provisional."
-        )
-    if game.state == "playing":
-        return Message("This game can never be finished, and has no result.")
-    return Message("Nobody can take this seat back.")
-
-
 def _give_up(game: Game, every: list[Game], *, as_json: bool) -> None:
     if not as_json:
-        print(_describe(game), _consequence(game), sep="\n")
+        print(_describe(game), game.loss_on_giving_up, sep="\n")
         question = Message("Give it up? `yes` or `no`")
         if questions.can_ask() and not event_loop.run(questions.confirm(question)):
             print(Message("Nothing was done."))

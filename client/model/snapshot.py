@@ -14,6 +14,7 @@ from carats.client.model.standings import Standings
 from carats.errors import CaratsError
 from carats.items import Colour
 from carats.messages import Message, Text
+from carats.moves import Move
 from carats.protocol.table.customs import NO_CUSTOMS, Customs
 from carats.rules import Rules
 from carats.state import State
@@ -72,6 +73,18 @@ class Note(NamedTuple):
     text: Text
     style: str = ""
     on_board: bool = False  # The full screen shows this elsewhere, so only the plain front says it.
+
+    @staticmethod
+    def of_error(error: CaratsError) -> "Note":
+        return Note(Message("{reason!c}.", reason=error), "warning")
+
+
+class Coaching(NamedTuple):
+    """One step of the tutorial."""
+
+    title: Message
+    text: Message
+    move: Move | None = None  # What the coach suggests. None if the step only waits for Enter.
 
 
 class Vote(NamedTuple):
@@ -184,6 +197,7 @@ class Snapshot:
     in_suspense: bool  # Pausing before the next card is turned.
     outcome: Outcome | None  # Once the feed has told the verdict.
     log: Path | None
+    coaching: Coaching | None = None  # Only in the tutorial.
 
     # The evening
     standings: Standings | None = None  # None until there is a game to count.
@@ -210,6 +224,10 @@ class Snapshot:
     def can_start_now(self) -> bool:
         lobby = self.lobby
         return bool(lobby and lobby.is_yours and not lobby.obstacle and not self.starts_itself)
+
+    @property
+    def is_coach_waiting(self) -> bool:
+        return self.coaching is not None and self.coaching.move is None
 
     @property
     def is_concluded(self) -> bool:

@@ -8,6 +8,8 @@ from carats.messages import Message, either, listed, sentences
 
 def headline(snapshot: Snapshot) -> Message:
     state, moving = snapshot.state, Message("Moving to the next table")
+    if snapshot.is_coach_waiting:
+        return Message("Press Enter to go on")
     if snapshot.is_concluded:
         return Message("The game is over")
     if snapshot.is_moving:

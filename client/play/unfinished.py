@@ -41,6 +41,17 @@ class Game:
         return self.saved.table if self.saved else None
 
     @property
+    def loss_on_giving_up(self) -> Message:
+        if self.state == "playing" and self.address:
+            return Message(
+                "Nobody can play this seat again. The others can go on only by voting it out, "
+                "which makes their result provisional."
+            )
+        if self.state == "playing":
+            return Message("This game can never be finished, and has no result.")
+        return Message("Nobody can take this seat back.")
+
+    @property
     def command(self) -> list[str] | None:
         """The words that go on with this game."""
         if self.saved is None or self.state == "over":

@@ -72,6 +72,18 @@ def rows(games: Sequence[PastGame]) -> list[Message]:
     return [joined("  ", pair) for pair in zip(columns(table, left=4), company, strict=True)]
 
 
+def gist(game: PastGame) -> Message:
+    """One game in a few words, for a menu."""
+    company = _company(game)
+    if game.you is None or game.you.rank is None:
+        verdict = results.VERDICT_WORDS[game.summary.verdict]
+        return Message("{verdict}: {company}", verdict=verdict, company=company)
+    place, score = _standing(game)
+    return Message(
+        "{place}, score {score}, with {company}", place=place, score=score, company=company
+    )
+
+
 def record_lines(games: Sequence[PastGame]) -> list[Message]:
     return [
         Plural(

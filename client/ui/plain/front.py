@@ -20,7 +20,6 @@ class Plain:
 
     def __init__(self, interpreter: Interpreter) -> None:
         self._interpreter = interpreter
-        self._encoding = streams.output_encoding()
         self._changed = asyncio.Event()
         self._told = 0
         self._said: dict[str, object] = {}  # The last news of each kind, which is not repeated.
@@ -44,7 +43,9 @@ class Plain:
 
     def _stands_for_enter(self, line: str) -> bool:
         """So that a script of nothing but `auto` gets through a lobby too."""
-        return line.strip().lower() == "auto" and not self._snapshot.is_dealt
+        snapshot = self._snapshot
+        has_no_moves = not snapshot.is_dealt or snapshot.is_coach_waiting
+        return line.strip().lower() == "auto" and has_no_moves
 
     def _needs_no_more_input(self) -> bool:
         """A script's last move is not the end of its game, and a spectator needs no input."""
@@ -77,13 +78,13 @@ class Plain:
             snapshot.rematch.has_asked and snapshot.is_online
         )
         asking = snapshot.is_deciding or self._interpreter.question or is_at_end
-        return bool(asking or unready or snapshot.can_start_now)
+        return bool(asking or snapshot.is_coach_waiting or unready or snapshot.can_start_now)
 
     def _enter(self, line: str) -> None:
         try:
             self._show(self._interpreter.enter(line))
         except CaratsError as error:
-            self._say(Message("Not done. {reason!c}.", reason=error))
+            say(Message("Not done. {reason!c}.", reason=error))
             self._said.pop("asked", None)
 
     def _show(self, reply: Reply) -> None:
@@ -91,42 +92,44 @@ class Plain:
         table, estimates = snapshot.table, snapshot.estimates
         match reply:
             case Page.HELP:
-                self._say(*lessons.for_help(table.rules if table else None, snapshot.state))
-                self._say(*(action.description for action in self._interpreter.actions))
+                say(*lessons.for_help(table.rules if table else None, snapshot.state))
+                say(*(action.description for action in self._interpreter.actions))
             case Page.NOTEBOOK if estimates:
-                self._say(*table_sentences.of_notebook(estimates))
+                say(*table_sentences.of_notebook(estimates))
             case Page.TABLE:
                 if estimates:
-                    self._say(*table_sentences.of_table(estimates))
+                    say(*table_sentences.of_table(estimates))
                 else:
-                    self._say(*table_sentences.of_lobby(snapshot))
+                    say(*table_sentences.of_lobby(snapshot))
                 self._said.pop("asked", None)
             case Page.REPLAY if snapshot.log:
                 log = paths.in_command(snapshot.log)
-                self._say(Message("To go through the game: carats replay {log}", log=log))
+                say(Message("To go through the game: carats replay {log}", log=log))
             case Suggestion(line, reason):
-                self._say(Message("Hint: `{line}`. {reason}", line=line, reason=reason))
+                say(Message("Hint: `{line}`. {reason}", line=line, reason=reason))
             case Message():
-                self._say(reply)
+                say(reply)
 
     def catch_up(self) -> None:
         snapshot = self._snapshot
         if snapshot.lobby and snapshot.table and self._is_news("lobby", snapshot.table.id):
-            self._say(*table_sentences.of_lobby(snapshot))
-            self._say(Message("`help` lists what you can type."))
-        self._say(*(note.text for note in snapshot.notes[self._told :]))
+            say(*table_sentences.of_lobby(snapshot))
+            say(Message("`help` lists what you can type."))
+        say(*(note.text for note in snapshot.notes[self._told :]))
         self._told = len(snapshot.notes)
         if self._is_news("trouble", trouble := status.trouble(snapshot)) and trouble:
-            self._say(trouble)
+            say(trouble)
         if (way_out := status.way_out(snapshot)) and self._is_news("way out", way_out):
-            self._say(way_out)
+            say(way_out)
         view, estimates = snapshot.deciding, snapshot.estimates
         if self._is_news("view", view) and view and estimates:
-            self._say(*table_sentences.of_decision(view, estimates))
-        if self._is_worth_saying() and self._is_news("asked", (self._interpreter.headline, view)):
+            say(*table_sentences.of_decision(view, estimates))
+        if self._is_worth_saying() and self._is_news(
+            "asked", (self._interpreter.headline, view, snapshot.coaching)
+        ):
             if view and snapshot.rings_bell:
                 print(end="\a")
-            self._say(self._prompt(snapshot))
+            say(self._prompt(snapshot))
         self._changed.set()
 
     def _prompt(self, snapshot: Snapshot) -> Text:
@@ -151,6 +154,7 @@ class Plain:
         old, self._said[kind] = self._said.get(kind), news
         return old != news
 
-    def _say(self, *told: Text) -> None:
-        for text in told:
-            print(encoding.legible(lines.bare(lines.tinted(text)), self._encoding))
+
+def say(*told: Text) -> None:
+    for text in told:
+        print(encoding.legible(lines.bare(lines.tinted(text)), streams.output_encoding()))

@@ -80,6 +80,11 @@ class Screen:
         elif not self._app.is_done:  # Keys that arrive together are all handled, even after this.
             self._app.exit()
 
+    def withdraw(self, page: Page) -> None:
+        """Close a page wherever it is in the stack, with all that was opened over it."""
+        if page in self._pages:
+            self._stack(self._pages[: self._pages.index(page)])
+
     def refresh(self) -> None:
         self._app.invalidate()
 
