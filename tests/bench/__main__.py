@@ -2,7 +2,7 @@
 
 import argparse
 
-from tests.bench import commands, engine, limits, proofs, protocol, relay
+from tests.bench import commands, engine, home, limits, proofs, protocol, relay
 
 PARTS = {
     "audit": protocol.audit,
@@ -17,6 +17,7 @@ PARTS = {
     "logs": limits.logs,
     "frames": limits.frames,
     "commands": commands.commands,
+    "home": home.full_home,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)
