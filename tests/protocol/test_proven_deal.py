@@ -288,10 +288,10 @@ def test_features_add_up_and_unknown_ones_are_passed_over():
 
 def test_a_crowded_host_takes_proofs_after_the_busiest_lobby():
     wire = honest().wire
-    start = wire.index(*signed(wire, "start"))
+    first_proof = wire.index(signed(wire, "proof")[0])
     sign = honest().seats[0].signer.sign
     filler = [sign(wire[0].id, "remove", bytes([n]) * 21_000) for n in range(3)]
     host = RelayTable(wire[0])
-    for entry in (*wire[: start + 1], *filler):
+    for entry in (*wire[:first_proof], *filler):
         host.add(entry)
     assert all(host.add(entry, crowded=True) for entry in signed(wire, "proof"))
