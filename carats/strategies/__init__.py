@@ -6,22 +6,24 @@ from random import Random
 from carats.dealing import Seed, seeded
 from carats.errors import CaratsError, unknown
 from carats.messages import Message
-from carats.strategies.traders import bluffer, expert, reader
+from carats.strategies.traders import amateur, bluffer, expert, novice, reader
 from carats.strategies.yardsticks import RandomBot, Steady
 from carats.view import Bot
 
 BUILT_IN: dict[str, Callable[[Random], Bot]] = {
     "random": RandomBot,
     "steady": Steady,
+    "novice": novice,
+    "amateur": amateur,
     "reader": reader,
     "bluffer": bluffer,
     "expert": expert,
 }
 
-# The strategies of each level, to be cycled over the bots' seats.
+# The strategies of each level, to be cycled over the bots' seats. Each bot draws its own character.
 LEVELS: dict[str, tuple[str, ...]] = {
-    "easy": ("steady",),
-    "normal": ("reader", "steady", "bluffer"),
+    "easy": ("novice",),
+    "normal": ("amateur",),
     "hard": ("expert",),
 }
 

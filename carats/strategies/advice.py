@@ -1,19 +1,39 @@
 """The expert's thinking, for a person's notebook and hints."""
 
+from typing import NamedTuple
+
 from carats.items import VALUATIONS, Colour
-from carats.strategies.outlook import Hint, Outlook
-from carats.strategies.traders import EXPERT, decide
-from carats.view import View
+from carats.moves import Move
+from carats.state import State
+from carats.strategies import notebook_odds, suggestions
+from carats.view import View, known_values
 
-__all__ = ["Hint", "beliefs", "hint"]
+__all__ = ["Hint", "beliefs", "bluff", "hint"]
 
 
-def beliefs(view: View) -> dict[Colour, dict[int, float]]:
-    """For each colour in play, the probability of each of the 13 valuations. Any view will do."""
-    rows = zip(view.state.colours, Outlook(view, EXPERT).odds, strict=True)
+class Hint(NamedTuple):
+    move: Move
+    reason: str  # One sentence for a player.
+
+
+def beliefs(view: View | State) -> dict[Colour, dict[int, float]]:
+    """For each colour in play, the probability of each of the 13 valuations.
+
+    Any view will do. Given a state, these are the beliefs of a spectator.
+    """
+    state = view if isinstance(view, State) else view.state
+    known = known_values(state, {}) if isinstance(view, State) else view.known
+    rows = zip(state.colours, notebook_odds.by_seat(state, known), strict=True)
     return {colour: dict(zip(VALUATIONS, row, strict=True)) for colour, row in rows}
 
 
 def hint(view: View) -> Hint:
-    """The expert's move and its reason. Raises `IllegalMove` unless it is this seat's move."""
-    return decide(view, EXPERT)
+    """The expert's best sound move, and why. Raises `IllegalMove` unless it is this seat's move."""
+    move, reason = suggestions.sound(view)
+    return Hint(move, str(reason))
+
+
+def bluff(view: View) -> Hint | None:
+    """An alternative to `hint`, where the expert often pays to make its good colour look bad."""
+    found = suggestions.bluff(view)
+    return Hint(found.move, str(found.reason)) if found else None

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from carats.items import VALUATIONS
-from carats.strategies.signals import Row
+from carats.strategies.position import Row
 
 
 def by_valuation(weights: Sequence[Row]) -> list[list[float]]:

@@ -1,75 +1,56 @@
-"""What the public record suggests about one colour, to a trusting eye and to a wary one."""
+"""What the public record suggests about one seat: its card and its habits."""
 
-from collections.abc import Sequence
-from operator import add, mul, sub
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import sqrt
+from operator import mul
 
 from carats.items import VALUATIONS
-from carats.strategies.signals import Row, Tempers
+from carats.strategies import networks
+from carats.strategies.features import Habits
+from carats.strategies.position import Row, worth
 
-# Tempers are in the order of `Tempers`. The trusting eye knows only the first two.
-_TRUSTING_PRIOR = (0.3, 0.7)
-_WARY_PRIOR = (0.29, 0.22, 0.12, 0.29, 0.02, 0.06)
-# The share of each temper that turns frank in a round, and of the frank that starts to bluff.
-_CLOSED_OPENS = 0.4
-_BLUFF_ENDS = 0.5
-_BLUFF_STARTS = 0.04
+_EVEN = (1.0,) * len(VALUATIONS)
+_SQUARES = [value**2 for value in VALUATIONS]
+_OVERLOOKED = 10.0  # A choice that gains this many points more is e times as likely.
+_SLIP = 0.1  # The least chance that a choice is made at random.
 
 
-class Impression(NamedTuple):
-    """`trusting` and `wary` are joint probabilities: a row of valuations for each temper."""
+@dataclass(frozen=True)
+class Impression:
+    memory: Row = (0.0,) * networks.MEMORY
+    read_odds: Row = _EVEN  # The reading network's, from lots, bids and closes.
+    other_evidence: Row = _EVEN  # A likelihood, from options and claims.
+    habits: Habits = Habits._make([0.0] * len(Habits._fields))  # noqa: RUF009 (it is immutable)
 
-    trusting: Sequence[Row]
-    wary: Sequence[Row]
-    opinion: float  # The colour's price at face value.
-
-    def after(self, signal: Tempers) -> "Impression":
-        trusting = _updated(self.trusting, signal)
-        return Impression(trusting, _updated(self.wary, signal), _mean(trusting))
-
-    def opinion_after(self, signal: Tempers) -> float:
-        return _mean(_updated(self.trusting, signal))
-
-    def without(self, valuation: int) -> "Impression":
-        row = [float(value != valuation) for value in VALUATIONS]
-        return self.after(Tempers.alike(row))
-
-    def a_turn_later(self, seats: int) -> "Impression":
-        """Tempers change, and the card does not."""
-        blunt, frank, closed, contrary, *lasting = self.wary
-        opened = [p * _CLOSED_OPENS / seats for p in closed]
-        bluffs = [
-            (sincere * _BLUFF_STARTS - bluffing * _BLUFF_ENDS) / seats
-            for sincere, bluffing in zip(frank, contrary, strict=True)
-        ]
-        frank = list(map(sub, map(add, frank, opened), bluffs))
-        closed, contrary = list(map(sub, closed, opened)), list(map(add, contrary, bluffs))
-        return self._replace(wary=(blunt, frank, closed, contrary, *lasting))
-
-    @property
-    def aimless(self) -> float:
-        """The chance that the colour's owner plays at random."""
-        return sum(self.wary[-1])
-
-    def odds(self, *, wary: bool) -> list[float]:
+    @cached_property
+    def odds(self) -> Row:
         """A probability for each valuation."""
-        return list(map(sum, zip(*(self.wary if wary else self.trusting), strict=True)))
+        weights = list(map(mul, self.read_odds, self.other_evidence))
+        total = sum(weights)
+        return [weight / total for weight in weights]
+
+    @cached_property
+    def estimate(self) -> tuple[float, float]:
+        return mean_and_doubt(self.odds)
+
+    def after_deed(self, clues: Row) -> "Impression":
+        memory, conclusions = networks.read_deed(clues, self.memory)
+        scores, habits = conclusions[: len(VALUATIONS)], conclusions[len(VALUATIONS) :]
+        return Impression(memory, networks.chances(scores), self.other_evidence, Habits(*habits))
+
+    def after_choice(self, choices: list[tuple[float, float]], chosen: int) -> "Impression":
+        """Bayes's rule. A choice is the gems of its colour gained, and the worth of all else."""
+        slip = min(1.0, max(_SLIP, self.habits.aimless))
+        evidence = []
+        for value, before in zip(VALUATIONS, self.other_evidence, strict=True):
+            odds = networks.chances([(gems * value + rest) / _OVERLOOKED for gems, rest in choices])
+            evidence.append(before * ((1 - slip) * odds[chosen] + slip / len(choices)))
+        return replace(self, other_evidence=evidence)
 
 
-def _updated(rows: Sequence[Row], signal: Tempers) -> list[Row]:
-    joint = [list(map(mul, row, likelihood)) for row, likelihood in zip(rows, signal, strict=False)]
-    total = sum(map(sum, joint))
-    return [[p / total for p in row] for row in joint]
-
-
-def _mean(rows: Sequence[Row]) -> float:
-    mean: float = sum(sum(map(mul, row, VALUATIONS)) for row in rows)
-    return mean
-
-
-def blank() -> Impression:
-    trusting, wary = (
-        [[share / len(VALUATIONS)] * len(VALUATIONS) for share in prior]
-        for prior in (_TRUSTING_PRIOR, _WARY_PRIOR)
-    )
-    return Impression(trusting, wary, 0.0)
+def mean_and_doubt(weights: Row) -> tuple[float, float]:
+    """The expected valuation and its standard deviation."""
+    total = sum(weights)
+    mean = worth(weights, VALUATIONS) / total
+    return mean, sqrt(max(0.0, worth(weights, _SQUARES) / total - mean**2))

@@ -1,79 +1,84 @@
-"""`expert`, `reader` and `bluffer`: one way to trade, and three characters."""
+"""The bots that play by the networks. They differ in character, which each draws for each game."""
 
-from dataclasses import replace
-from itertools import permutations
+from collections.abc import Callable, Mapping
 from random import Random
+from typing import Any
 
 from carats.errors import IllegalMove
-from carats.extensions.ratings import BONUS
-from carats.moves import Decline, Move, Rate, TakeOption
-from carats.narration import signed
+from carats.moves import Move
 from carats.state import Phase
-from carats.strategies import bidding, deck_odds, precautions, selling
-from carats.strategies.outlook import Character, Hint, Outlook
+from carats.strategies import characters, extension_moves, networks, scores
+from carats.strategies.characters import Character
+from carats.strategies.outlook import Outlook
 from carats.view import View
 
-EXPERT = Character(wary=True, guile=0.16)
-READER = Character(wary=False)
-BLUFFER = Character(wary=False, guile=0.15, morning_bluff=0.12)
+# Given each choice's score, one of the choices.
+Pick = Callable[[Mapping[Any, float]], Any]
 
 
 class Trader:
-    def __init__(self, character: Character) -> None:
-        self._character = character
+    def __init__(self, character: Character, random: Random) -> None:
+        self.character, self._random = character, random
 
     def choose(self, view: View) -> Move:
-        return decide(view, self._character).move
+        return decide(Outlook(view, self.character), self.draw)
+
+    def draw(self, scored: Mapping[Any, float]) -> Any:
+        """By lot, with the odds that training found hardest to exploit."""
+        odds = networks.chances([score / self.character.haste for score in scored.values()])
+        return self._random.choices(list(scored), odds)[0]
+
+
+def decide(outlook: Outlook, pick: Pick) -> Move:
+    if outlook.view.seat not in outlook.state.actors:
+        raise IllegalMove("it is not your move")
+    move: Move
+    match outlook.state.phase:
+        case Phase.OPTION:
+            move = extension_moves.option(outlook)
+        case Phase.LOT:
+            move = (
+                _peek(outlook, pick)
+                or extension_moves.insurance(outlook)
+                or pick(scores.of_lots(outlook, pick(scores.of_cards(outlook))))
+            )
+        case Phase.SEALED_BIDS | Phase.OPEN_BID:
+            move = pick(scores.of_bids(outlook))
+        case Phase.CLOSE:
+            move = pick(scores.of_closes(outlook))
+        case Phase.CLAIM:
+            move = extension_moves.claim(outlook)
+        case _:
+            move = extension_moves.grid(outlook)
+    return move
+
+
+def _peek(outlook: Outlook, pick: Pick) -> Any:
+    # A seller who has just insured has already decided against a peek.
+    return None if outlook.state.turn.insured else pick(scores.of_peeks(outlook))
 
 
 def expert(random: Random) -> Trader:
-    """Its taste for bluffing differs from game to game, so that it cannot be counted on."""
-    return Trader(replace(EXPERT, guile=EXPERT.guile * random.uniform(0.4, 1.4)))
+    """Reads the table warily. In one game it is frank, in another close, in a third it bluffs."""
+    appetite = random.uniform(characters.FRANKEST, characters.BOLDEST)
+    return Trader(characters.expert_character(appetite), random)
 
 
 def reader(random: Random) -> Trader:
     """Takes every offer at face value, and hides nothing."""
-    return Trader(READER)
+    return Trader(Character(0, (1, 1, 1), 1, bluff=(-16, -16, -8), haste=4), random)
 
 
 def bluffer(random: Random) -> Trader:
-    """Signals the opposite of its card early, and cashes in late."""
-    return Trader(BLUFFER)
+    """Takes every offer at face value. Shows the opposite of its card early, and cashes in late."""
+    return Trader(Character(0, (1, 1, 1), 1, bluff=(24, 6, -12), haste=4), random)
 
 
-def decide(view: View, character: Character) -> Hint:
-    if view.seat not in view.state.actors:
-        raise IllegalMove("it is not your move")
-    outlook = Outlook(view, character)
-    match view.state.phase:
-        case Phase.OPTION:
-            return _weigh_option(outlook)
-        case Phase.LOT:
-            before = precautions.peek(outlook) or precautions.insure(outlook)
-            return before or selling.choose_lot(outlook)
-        case Phase.SEALED_BIDS | Phase.OPEN_BID:
-            return bidding.choose(outlook)
-        case Phase.CLOSE:
-            return selling.close(outlook)
-        case Phase.CLAIM:
-            return precautions.claim(outlook)
-    return _fill_grid(outlook)
+def amateur(random: Random) -> Trader:
+    """Half sees through bluffs. Frank, unremarkable or a bluffer, as the game finds it."""
+    return Trader(characters.drawn(random, wary=(0.2, 0.7), haste=(2.5, 3.5)), random)
 
 
-def _weigh_option(outlook: Outlook) -> Hint:
-    option = outlook.state.turn.option
-    assert option is not None
-    gain = option.gets.minus(option.gives).worth(outlook.values)
-    move = TakeOption() if gain > 0 else Decline()
-    return Hint(move, f"The deal should be worth {signed(gain)} to you.")
-
-
-def _fill_grid(outlook: Outlook) -> Hint:
-    places = deck_odds.by_place(outlook.weights)
-
-    def hits(ranking: tuple[int, ...]) -> float:
-        return sum(places[seat][place] for place, seat in enumerate(ranking))
-
-    best = max(permutations(outlook.state.seats), key=hits)
-    reason = f"No ranking has a better expected bonus: about {round(BONUS * hits(best))}."
-    return Hint(Rate(tuple(outlook.state.colours[seat] for seat in best)), reason)
+def novice(random: Random) -> Trader:
+    """Believes what it is shown, if it notices, and often makes a poor move."""
+    return Trader(characters.drawn(random, wary=(0, 0), haste=(7, 11)), random)

@@ -28,11 +28,7 @@ def tallies(state: State) -> tuple[Tally, Tally]:
 
 
 def odds_in(estimates: Estimates) -> Odds:
-    """The expert's reading; or even odds for a spectator, who has no seat to read from."""
-    if estimates.view:
-        return advice.beliefs(estimates.view)
-    even = dict.fromkeys(estimates.unseen, 1 / len(estimates.unseen))
-    return dict.fromkeys(estimates.state.colours, even)
+    return advice.beliefs(estimates.view or estimates.state)
 
 
 def mean(odds: Mapping[int, float]) -> float:

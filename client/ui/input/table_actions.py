@@ -9,18 +9,23 @@ from carats.client.ui.input.actions import Action, Controls, Page, Suggestion
 from carats.errors import CaratsError
 from carats.items import VALUATIONS
 from carats.messages import Message, listed, sentences
-from carats.strategies import advice
+from carats.strategies import suggestions
 
 _GUESS = re.compile(r"([^\W\d]+) *=? *(\W?\d.*)?")
 
 
 def _hint(controls: Controls, rest: str) -> Suggestion:
     now = controls.snapshot
-    assert now.deciding is not None
-    move, reason = advice.hint(now.deciding)
-    caveat = Message("(It goes by the bids, not by your guesses.)")
-    line = notation.write_move(move, now.deciding)
-    return Suggestion(line, sentences(reason, caveat) if now.guesses else reason)
+    view = now.deciding
+    assert view is not None
+    move, reason = suggestions.sound(view)
+    alternative = caveat = None
+    if bluff := suggestions.bluff(view):
+        line = notation.write_move(bluff.move, view)
+        alternative = Message("Or try `{line}`. {reason}", line=line, reason=bluff.reason)
+    if now.guesses:
+        caveat = Message("(It goes by the bids, not by your guesses.)")
+    return Suggestion(notation.write_move(move, view), sentences(reason, alternative, caveat))
 
 
 def _unknown_colours(now: Snapshot) -> list[str]:

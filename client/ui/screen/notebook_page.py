@@ -49,9 +49,7 @@ def _cells(texts: Iterable[object], width: int, style: str = "") -> Line:
 
 
 def _chances(estimates: Estimates, odds: notebook.Odds, width: int) -> list[Line]:
-    caption = Message("each value's chance in %")
-    if estimates.view:
-        caption = Message("each value's chance in %, from the bids so far")
+    caption = Message("each value's chance in %, from the bids so far")
     heading = [
         *lines.fit([], _LABEL),
         *_cells(map(signed, VALUATIONS), _CHANCE, "faint"),

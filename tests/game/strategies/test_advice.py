@@ -5,15 +5,15 @@ from random import Random
 
 import pytest
 
-from carats import Colour, Game, IllegalMove, Phase, Rules
+from carats import Bid, Colour, IllegalMove, Rules
 from carats.items import VALUATIONS
 from carats.rules import EXTENSIONS
 from carats.strategies import BUILT_IN, deck_odds
-from carats.strategies.advice import beliefs, hint
-from carats.strategies.outlook import Outlook
+from carats.strategies.advice import beliefs, bluff, hint
 from carats.strategies.reading import read
-from carats.strategies.traders import READER
 from tests.game.strategies.games import EVERYTHING, first_view, positions
+from tests.game.strategies.strangers import Liar, Moody
+from tests.strength import log_loss
 
 HARSH = Rules.from_data(
     {
@@ -76,34 +76,52 @@ def test_deck_odds_agree_with_counting_every_deal():
         assert deck_odds.by_place(weights)[card] == pytest.approx(places)
 
 
-def final_errors(opponent):
-    """Square errors in the hidden colours: the expert's, the reader's, and a blind guess's."""
-    wary = trusting = blind = 0
-    for seed in range(8):
-        game = Game(4, seed, Rules(extensions=("ratings",)))
-        bots = [BUILT_IN[opponent](Random(seat)) for seat in range(4)]
-        while game.state.phase is not Phase.GRIDS:
-            for seat in game.state.actors:
-                game.play(seat, bots[seat].choose(game.view(seat)))
-        view = game.view(0)
-        for colour, odds in beliefs(view).items():
-            if colour not in view.known:
-                truth = game.view(colour).valuation
-                wary += (mean(odds) - truth) ** 2
-                trusting += (Outlook(view, READER).values[colour] - truth) ** 2
-                blind += truth**2
-    return wary, trusting, blind
+@pytest.mark.parametrize(
+    ("style", "least"),
+    [(BUILT_IN["steady"], 0.15), (lambda _: Liar(), 0.1), (lambda _: Moody(), 0.1)],
+    ids=["honest", "lying", "moody"],
+)
+def test_beliefs_after_midday_beat_knowing_only_ones_own_card(style, least):
+    _, (gain, _, _), _ = log_loss.gains(style, 6, "test")
+    assert gain > least
 
 
-@pytest.mark.parametrize("opponent", ["steady", "reader"])
-def test_beliefs_about_sincere_players_end_near_the_truth(opponent):
-    wary, _, blind = final_errors(opponent)
-    assert wary < blind / 2
+def test_beliefs_about_random_play_stay_nearly_even():
+    assert all(abs(gain) < 0.03 for gain, _, _ in log_loss.gains(BUILT_IN["random"], 12, "test"))
 
 
-def test_bluffs_mislead_the_expert_less_than_the_reader():
-    wary, trusting, _ = final_errors("bluffer")
-    assert wary < 0.75 * trusting
+def test_a_spectator_starts_with_even_odds_and_learns_every_colour():
+    signs = []
+    for seed in range(4):
+        states = [game.state for game in positions(Rules(), 4, seed, "steady")]
+        for odds in beliefs(states[0]).values():
+            assert list(odds.values()) == pytest.approx([1 / 13] * 13)
+        for odds, card in zip(beliefs(states[-2]).values(), states[-1].valuations, strict=True):
+            assert 0 < min(odds.values()) <= max(odds.values()) < 0.9
+            signs += [mean(odds) * card > 0] if card else []
+        assert tuple(map(mean, beliefs(states[-1]).values())) == pytest.approx(
+            states[-1].valuations
+        )
+    assert sum(signs) > 0.8 * len(signs)
+
+
+def test_the_hint_never_pays_for_show_and_a_bluff_is_a_labelled_alternative():
+    bluffs = 0
+    for seed in range(3):
+        for game in positions(Rules(), 4, seed, "expert"):
+            for view in map(game.view, game.state.actors if game.state.round == 0 else ()):
+                move, reason = hint(view)
+                assert "bluff" not in reason
+                if isinstance(move, Bid):
+                    prices = [*map(mean, beliefs(view).values()), 0, 0, 10]
+                    cheapest = min(bid.items.worth(prices) for bid in view.legal_moves)
+                    limit = max(cheapest, view.state.turn.lot.worth(prices))
+                    assert move.items.worth(prices) <= limit + 1e-6
+                if other := bluff(view):
+                    bluffs += 1
+                    assert other.move in view.legal_moves and other.move != move
+                    assert view.valuation > 0 and other.reason.startswith("This is a bluff")
+    assert bluffs
 
 
 def test_a_dropped_seats_offers_say_nothing_of_the_card_that_replaces_its_own():

@@ -1,6 +1,7 @@
 import random
 from dataclasses import replace
 from random import Random
+from statistics import fmean
 
 import pytest
 
@@ -25,7 +26,8 @@ from carats.events import Option
 from carats.items import GEMS
 from carats.state import Turn
 from carats.strategies import BUILT_IN, LEVELS
-from carats.strategies.advice import hint
+from carats.strategies.advice import bluff, hint
+from tests.game.strategies.games import positions
 from tests.game.strategies.strangers import Liar, Moody, PokerFace, Spy
 
 SEEN = {1: -30, 2: 25, 3: 0}  # Blue, green and black. Red, our own, is +15.
@@ -33,6 +35,7 @@ SEEN = {1: -30, 2: 25, 3: 0}  # Blue, green and black. Red, our own, is +15.
 
 def situation(phase, rules=None, peeked=SEEN, turn=None, **changes):
     state = State.new(rules or Rules(), ["Ada", "Bo", "Cy", "Di"], GEMS[:4])
+    changes["peeks"] = tuple((0, seat) for seat in peeked)
     state = state._replace(phase=phase, actors=(0,), turn=turn or Turn(), **changes)
     return View(state, 0, 15, (0, 8, 16), peeked)
 
@@ -96,12 +99,13 @@ def test_expert_outbids_the_others_for_a_good_lot_and_not_for_a_bad_one():
     assert bid_for(Items(blue=5)).worth(sellers_prices) < 20
 
 
-def test_a_hint_to_bluff_says_what_it_costs_if_taken():
-    turn = Turn(2, card=15, lot=Items(red=2), bids=((3, Items(black=5)),))
+def test_a_bluff_says_what_it_costs_if_taken():
+    turn = Turn(2, card=15, lot=Items(blue=2), bids=((3, Items(gold=3)),))
     view = replace(situation(Phase.OPEN_BID, peeked={}, turn=turn, first_seller=2), valuation=25)
-    move, reason = hint(view)
-    assert move.items == Items(red=5)
-    assert "bluff" in reason and "worth -75 to you" in reason
+    move, reason = bluff(view)
+    assert move.items.red > hint(view).move.items.red == 0
+    cost = view.state.turn.lot.minus(move.items).worth([25, *[-25 / 12] * 5, 10])
+    assert f"worth about {round(cost)}." in reason
 
 
 def test_expert_ranks_the_colours_that_it_knows():
@@ -126,9 +130,28 @@ def test_bluffer_signals_the_opposite_in_the_morning_and_cashes_in_at_night():
     assert own_gems_bid("bluffer", -25, 2) > own_gems_bid("bluffer", 25, 2) == 0
 
 
-def test_reader_hides_nothing_and_expert_does():
+def test_reader_hides_nothing():
     assert own_gems_bid("reader", -25, 0) > own_gems_bid("reader", 25, 0) == 0
-    assert own_gems_bid("expert", -25, 0) < own_gems_bid("expert", -25, 2)
+
+
+def test_experts_morning_bids_are_mixed_whatever_its_card():
+    shown = {True: [], False: []}
+    for seed in range(30):
+        for game in positions(Rules(), 4, seed, "expert"):
+            if game.state.round:
+                break
+            if game.state.phase is Phase.CLOSE:
+                for seat, bid in game.state.turn.bids:
+                    if abs(card := game.view(seat).valuation) >= 15:
+                        shown[card > 0].append(bid[game.state.colours[seat]] > 0)
+    good, bad = fmean(shown[True]), fmean(shown[False])
+    assert 0.05 < good < 0.95 and 0.05 < bad < 0.95 and abs(good - bad) < 0.25
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_the_bots_of_a_level_differ_from_seat_to_seat_and_game_to_game(level):
+    characters = [BUILT_IN[LEVELS[level][0]](Random(seed)).character for seed in range(8)]
+    assert len({character.bluff[0] for character in characters}) > 4
 
 
 @pytest.mark.parametrize(
@@ -151,7 +174,7 @@ def test_expert_sees_through_players_who_always_lie():
 
 def test_each_level_is_harder_than_the_last():
     easy, normal, hard = (
-        wins(BUILT_IN["reader"], [BUILT_IN[name] for name in (LEVELS[level] * 3)[:3]], 24)
+        wins(BUILT_IN["steady"], [BUILT_IN[name] for name in (LEVELS[level] * 3)[:3]], 24)
         for level in ("easy", "normal", "hard")
     )
     assert easy > normal > hard

@@ -3,7 +3,7 @@
 from statistics import quantiles
 from time import process_time
 
-from carats.strategies import reading
+from carats.strategies import make, reading
 from carats.strategies.advice import beliefs, hint
 from tests.game.strategies.games import EVERYTHING, positions
 
@@ -22,6 +22,7 @@ def milliseconds(advise, views, *, fresh):
 
 
 if __name__ == "__main__":
+    expert = make("expert", 0)
     views = [
         game.view(seat)
         for seed in range(GAMES)
@@ -29,6 +30,7 @@ if __name__ == "__main__":
         for seat in game.state.actors
     ]
     print(f"CPU time for {len(views)} decisions at six seats, with all extensions")
-    print("move, in play:", milliseconds(hint, views, fresh=False))
-    print("move, reading the whole game afresh:", milliseconds(hint, views, fresh=True))
+    print("move, in play:", milliseconds(expert.choose, views, fresh=False))
+    print("move, reading the whole game afresh:", milliseconds(expert.choose, views, fresh=True))
+    print("hint, likewise:", milliseconds(hint, views, fresh=True))
     print("beliefs, likewise:", milliseconds(beliefs, views, fresh=True))

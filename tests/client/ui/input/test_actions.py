@@ -85,7 +85,8 @@ async def test_hint_guess_and_lesson(party):
     [ada] = await party.start("Ada", bots=2)
     await ada.until(lambda: ada.snapshot.deciding)
     view, suggestion = ada.snapshot.deciding, ada.interpreter.enter("hint")
-    assert (notation.read_move(suggestion.line, view), suggestion.reason) == advice.hint(view)
+    assert notation.read_move(suggestion.line, view) == advice.hint(view).move
+    assert str(suggestion.reason).startswith(advice.hint(view).reason)
     ada.interpreter.enter("guess Blue -15")
     assert "-15?" in ada.rows()[2]
     with pytest.raises(CaratsError, match="you know that red is worth"):
