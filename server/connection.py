@@ -14,6 +14,7 @@ from carats.protocol.wire import entries, frames, nudges, refusals, text
 from carats.protocol.wire.encoding import pack, unpack
 from carats.protocol.wire.errors import Malformed, Refused
 from carats.protocol.wire.handshake import HostHandshake, Wanted
+from carats.server import tls
 from carats.server.addresses import Origin
 from carats.server.bounds import Bounds
 from carats.server.directory import Directory
@@ -29,6 +30,7 @@ class Host(Protocol):
     bounds: Bounds
     directory: Directory
     gate: Gate | None
+    certificate: tls.Certificate | None
     read_buffer: bytearray
 
     @property
@@ -47,7 +49,8 @@ class Connection(asyncio.BufferedProtocol):
         self.room: Room | None = None
         self._host = host
         self._decoder = frames.Decoder()
-        self._handshake = HostHandshake()
+        self._tunnel: tls.Tunnel | None = None
+        self._is_first_read = True
         self._asked_to_enter = self._synced = self._closed = False
         self._cursor = self._refusals = self._repeats = 0
         self._presence = b""
@@ -91,14 +94,36 @@ class Connection(asyncio.BufferedProtocol):
         return self._host.read_buffer
 
     def buffer_updated(self, nbytes: int) -> None:
+        data = bytes(self._host.read_buffer[:nbytes])
+        if self._is_first_read:
+            self._begin(data[0])
         try:
-            for kind, fields in self._decoder.feed(bytes(self._host.read_buffer[:nbytes])):
+            for kind, fields in self._decoder.feed(self._decrypted(data)):
                 if self._closed:
                     return
                 self._heard = time.monotonic()
                 self._receive(kind, fields)
         except (Malformed, Refused) as error:
             self.refuse(error)
+
+    def _begin(self, first_byte: int) -> None:
+        """Open and encrypted connections share the port, and differ from their first byte."""
+        self._is_first_read = False
+        certificate = self._host.certificate if first_byte == tls.FIRST_BYTE else None
+        if certificate:
+            self._tunnel = tls.Tunnel(certificate)
+        is_private = bool(self._host.gate and self._host.gate.code)
+        self._handshake = HostHandshake(
+            certificate.hash if certificate else None, is_private=is_private
+        )
+
+    def _decrypted(self, data: bytes) -> bytes:
+        if self._tunnel is None:
+            return data
+        data = self._tunnel.decrypt(data)
+        if not self._tunnel.is_ready:
+            self._send(b"")
+        return data
 
     def _receive(self, kind: str, fields: dict[str, Any]) -> None:
         if kind == "entry" and self.room:
@@ -125,7 +150,7 @@ class Connection(asyncio.BufferedProtocol):
             self.key, wanted = self._handshake.read_enter(fields, gate.key if gate else None)
             self._take_place(wanted)
         except (Malformed, Refused) as error:
-            if gate and error.code == "password":
+            if gate and error.code in ("password", "invitation"):
                 gate.penalise(self.origin.network)
             self.refuse(error)
 
@@ -180,7 +205,7 @@ class Connection(asyncio.BufferedProtocol):
 
     def _send(self, data: bytes) -> None:
         if not self._transport.is_closing():
-            self._transport.write(data)
+            self._transport.write(self._tunnel.encrypt(data) if self._tunnel else data)
 
     def pause_writing(self) -> None:
         self._stalled_since = time.monotonic()

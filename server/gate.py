@@ -1,9 +1,9 @@
-"""The host's password, with wrong guesses slowed for each address."""
+"""The host's password or invitation code, with wrong guesses slowed for each address."""
 
 import secrets
 import time
 
-from carats.protocol.wire import password
+from carats.protocol.wire import invitation_codes, password
 
 _MOST_ADDRESSES = 4096
 
@@ -12,6 +12,7 @@ class Gate:
     def __init__(self, secret: str, penalty_seconds: float) -> None:
         self.salt = secrets.token_bytes(password.SALT_BYTES)
         self.key = password.stretch(secret, self.salt)
+        self.code = secret if invitation_codes.is_code(secret) else None  # A private host's.
         self._penalty = penalty_seconds
         self._closed_until: dict[str, float] = {}
 

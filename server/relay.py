@@ -16,7 +16,7 @@ from carats.errors import CaratsError
 from carats.messages import Message
 from carats.protocol.wire.datagrams import Listing, Query, Reply
 from carats.protocol.wire.errors import Refused
-from carats.server import addresses, beacon
+from carats.server import addresses, beacon, tls
 from carats.server.addresses import Origin
 from carats.server.bounds import Bounds
 from carats.server.connection import Connection
@@ -36,6 +36,7 @@ class Relay:
         *,
         logs: Path | None = None,
         password: str | None = None,
+        certificate: tls.Certificate | None = None,
         bounds: Bounds | None = None,
         warn: Callable[[Message], None] = lambda warning: None,
     ) -> None:
@@ -43,6 +44,7 @@ class Relay:
         self.bounds = bounds = (bounds or Bounds()).within_open_files()
         self.directory = Directory(bounds, logs, warn)
         self.gate = Gate(password, bounds.wrong_password_seconds) if password else None
+        self.certificate = certificate  # Without one, every link is open.
         # Small, so that one busy client cannot hold the loop for long. Reads never overlap.
         self.read_buffer = bytearray(16 * 1024)
         self.host, self.port = "", 0
@@ -130,13 +132,20 @@ class Relay:
             close()
 
     def answer(self, query: Query) -> Reply | None:
-        rooms = self.directory.listed
+        # Datagrams can be read by anybody, so a private host lists no table and gives no name.
+        is_private = bool(self.gate and self.gate.code)
+        rooms = [] if is_private else self.directory.listed
         if query.table is not None:
             if query.table not in self.directory.rooms:
                 return None
             rooms = [self.directory.rooms[query.table]]
         tables = tuple(
-            Listing(room.table.id, room.table.name, room.table.started, len(room.connected))
+            Listing(
+                room.table.id,
+                "private" if is_private else room.table.name,
+                room.table.started,
+                len(room.connected),
+            )
             for room in rooms
         )
         return Reply(query.nonce, self.id, self.port, self.gate is not None, tables)

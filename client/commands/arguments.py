@@ -8,9 +8,10 @@ from collections.abc import Callable
 from carats import numerals
 from carats.client.commands import value_types
 from carats.client.text import results
+from carats.errors import CaratsError
 from carats.messages import joined
 from carats.protocol.audit import Report
-from carats.protocol.wire import text
+from carats.protocol.wire import invitation_codes, text
 from carats.protocol.wire.errors import Malformed
 
 
@@ -37,6 +38,17 @@ def configure_seat_choice(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
     add("--new", action="store_true", help="take a new seat, even if an old one is unfinished")
     add("--resume", metavar="ID", help="take this seat back; `carats seats` lists them")
+
+
+def configure_code(add: Callable[..., object]) -> None:
+    add("--code", type=_code, metavar="CODE", help="the invitation code of a private host")
+
+
+def _code(typed: str) -> str:
+    try:
+        return invitation_codes.read(typed)
+    except CaratsError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def configure_proven(parser: argparse.ArgumentParser) -> None:

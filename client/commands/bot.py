@@ -52,6 +52,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--log", type=Path, metavar="FILE", help="where to write the game's log")
     add("--json", action="store_true", help="print the result as one JSON object")
     add("--games", type=int, metavar="N", help="play N games, and print a line of JSON for each")
+    arguments.configure_code(add)
     arguments.configure_seat_choice(parser)
     arguments.configure_proven(parser)
     table_options.configure(parser)
@@ -95,7 +96,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _play(args: argparse.Namespace, address: Address, group: BotGroup) -> int:
-    endpoint, statuses = await reach(address, questions), set[int]()
+    endpoint, statuses = await reach(address, questions, args.code), set[int]()
     for played in range(args.games or 1):
         if args.log and (args.games or 1) > 1:
             group = group.logging_to(folders.next_numbered(args.log))

@@ -25,7 +25,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--bind", default=EVERY_ADDRESS, metavar="A", help="the address to listen on")
     add("--port", type=_port, default=DEFAULT_PORT, metavar="P", help="0 picks a free one")
-    add("--password", action="store_true", help="ask for a password, or use CARATS_PASSWORD")
+    secret = parser.add_mutually_exclusive_group().add_argument
+    secret("--password", action="store_true", help="ask for a password, or use CARATS_PASSWORD")
+    secret("--private", action="store_true", help="let in only those with an invitation code")
+    arguments.configure_code(add)
     add("--headless", action="store_true", help="run the relay alone, with no seat of yours")
     add("--bots", type=int, default=0, metavar="N", help="seat this many bots")
     add("--table", type=arguments.name, metavar="T", help="the table's name")
@@ -49,9 +52,17 @@ def run(args: argparse.Namespace) -> int:
                 seats=most,
             )
         )
+    if args.password and args.code:
+        raise CaratsError(Message("a host has a password or an invitation code, not both"))
     asked = Message("Password for this host: ")
-    password = questions.read_password(asked) if args.password else None
-    hosted = HostSettings(bind=args.bind, port=args.port, password=password, bots=args.bots)
+    password = args.code or (questions.read_password(asked) if args.password else None)
+    hosted = HostSettings(
+        bind=args.bind,
+        port=args.port,
+        password=password,
+        is_private=args.private or bool(args.code),
+        bots=args.bots,
+    )
     if args.headless:
-        return event_loop.run(hosting.serve(hosted, questions))
+        return event_loop.run(hosting.serve(hosted, questions, new_code=args.new))
     return launch.run(start.host(settings, hosted, questions), plain=args.plain)

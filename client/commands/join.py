@@ -1,6 +1,7 @@
 """Take a seat at a table, or take it back. With no address, search the local network."""
 
 import argparse
+from dataclasses import replace
 
 from carats.client.commands import arguments, player_options
 from carats.client.net.address import Address
@@ -13,10 +14,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("address", nargs="?", metavar="ADDRESS", help="the host, as HOST or HOST:PORT")
     add("--table", type=arguments.name, metavar="T", help="the table to join, or else to open")
+    arguments.configure_code(add)
     player_options.configure_seat(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     address = None if args.address is None else Address.parse(args.address)
-    settings = player_options.settings(args, args.table)
+    settings = replace(player_options.settings(args, args.table), code=args.code)
     return launch.run(start.join(settings, address, questions), plain=args.plain)

@@ -14,10 +14,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("address", nargs="?", metavar="ADDRESS", help="the host; searched for if not given")
     add("--table", type=arguments.name, metavar="T", help="the table to watch")
+    arguments.configure_code(add)
     player_options.configure_display(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     address = None if args.address is None else Address.parse(args.address)
-    settings = Settings(table=args.table, pace=args.pace)
+    settings = Settings(table=args.table, code=args.code, pace=args.pace)
     return launch.run(start.watch(settings, address, questions), plain=args.plain)

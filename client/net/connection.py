@@ -3,6 +3,8 @@
 import asyncio
 import socket
 from collections import deque
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,14 +12,16 @@ from carats.client.net.address import Address
 from carats.client.net.passwords import Prompt
 from carats.errors import CaratsError
 from carats.messages import Message
-from carats.protocol.wire import frames, limits, password, refusals
+from carats.protocol.wire import frames, invitation_codes, limits, password, refusals
 from carats.protocol.wire.entries import Signer
 from carats.protocol.wire.errors import Malformed, Refused
 from carats.protocol.wire.frames import Frame
 from carats.protocol.wire.handshake import GuestHandshake, UnprovenHost, Wanted
+from carats.server import tls
 from carats.server.system import advice, error_codes
 
 CONNECT_SECONDS = 5.0
+NEEDS_CODE = Message("this host is private: add --code, with the invitation code that it shows")
 _MOST_UNSENT = 32 * limits.MIB
 
 
@@ -25,17 +29,27 @@ class ConnectionLost(CaratsError):
     """The host cannot be reached, or has stopped making sense. Trying again may help."""
 
 
+class _NoTls(Exception):
+    """A host without TLS takes our first bytes for a bad frame, and hangs up."""
+
+
 @dataclass(frozen=True)
 class Endpoint:
     """Where a host is, and how to get in."""
 
     address: Address
-    password: str | None = field(default=None, repr=False)
+    password: str | None = field(default=None, repr=False)  # Or an invitation code.
     # Whether to search the LAN for the table when its host or its players go missing.
     roams: bool = False
     # Whether the table has a password, if that is known. If so, no host without one is entered.
     guarded: bool | None = None
     prompt: Prompt | None = None  # Whom to ask, if a host that returns refuses `password`.
+    was_encrypted: bool = False  # Whether the last link to this table was.
+
+    @property
+    def code(self) -> str | None:
+        """The invitation code, if the table is private."""
+        return self.password if invitation_codes.is_code(self.password) else None
 
 
 class HostConnection:
@@ -49,6 +63,7 @@ class HostConnection:
         self.salt: bytes | None = None  # Set if the host has a password.
         self.namesake: object = None  # The `open` of another lobby that has our table's name.
         self._reader, self._writer = reader, writer
+        self._tunnel: tls.Tunnel | None = None
         self._handshake = GuestHandshake()
         self._decoder = frames.Decoder()
         self._frames: deque[Frame] = deque()
@@ -58,41 +73,59 @@ class HostConnection:
     def relay_features(self) -> frozenset[str]:
         return self._handshake.relay_features
 
+    @property
+    def is_encrypted(self) -> bool:
+        return self._tunnel is not None
+
+    @property
+    def is_private(self) -> bool:
+        return self.is_encrypted and self.salt is not None and self._handshake.is_private
+
     @staticmethod
     async def greet(address: Address) -> "HostConnection":
-        """Connect, and agree on the protocol."""
-        connection = HostConnection(address, *await _connect(address))
+        """Connect, over TLS if the host has it, and agree on the protocol."""
         try:
-            connection.send(connection._handshake.hello())
+            return await HostConnection._greet(address, encrypted=True)
+        except _NoTls:
+            return await HostConnection._greet(address, encrypted=False)
+
+    @staticmethod
+    async def _greet(address: Address, *, encrypted: bool) -> "HostConnection":
+        connection = HostConnection(address, *await _connect(address))
+        with ExitStack() as undo, _greeting_errors(address):
+            undo.callback(connection.close)
             async with asyncio.timeout(CONNECT_SECONDS):
-                connection.relay, connection.salt = connection._handshake.read_welcome(
-                    await connection._expect("welcome")
-                )
-        except BaseException as error:
-            connection.close()
-            if isinstance(error, TimeoutError):
-                raise ConnectionLost(
-                    Message(
-                        "what listens at {address} does not answer: "
-                        "it is stuck, or not a Carats host",
-                        address=address,
-                    )
-                ) from None
-            if isinstance(error, Malformed | ConnectionLost):
-                raise ConnectionLost(
-                    Message(
-                        "what answers at {address} is not a Carats host. "
-                        "Check the address and port",
-                        address=address,
-                    )
-                ) from None
-            raise
+                if encrypted:
+                    await connection._start_tls()
+                connection.send(connection._handshake.hello())
+                welcome = await connection._expect("welcome")
+            connection.relay, connection.salt = connection._handshake.read_welcome(welcome)
+            undo.pop_all()
         return connection
+
+    async def _start_tls(self) -> None:
+        tunnel = tls.Tunnel()
+        with suppress(Malformed, ConnectionError):
+            self._writer.write(tunnel.greeting())
+            while not tunnel.is_ready and (data := await self._reader.read(64 * limits.KIB)):
+                tunnel.decrypt(data)
+        if not tunnel.is_ready:
+            raise _NoTls
+        self._tunnel, self._handshake = tunnel, GuestHandshake(tunnel.certificate_hash)
 
     async def enter(self, wanted: Wanted, signer: Signer | None, secret: str | None) -> bytes:
         """Enter a table, and return its id. Its entries follow."""
         key = None
+        if invitation_codes.is_code(secret) and not self.is_private:
+            raise ConnectionLost(
+                Message(
+                    "the host at {address} is not private, so the invitation code is not for it",
+                    address=self.address,
+                )
+            )
         if self.salt:
+            if secret is None and self.is_private:
+                raise Refused("invitation", NEEDS_CODE)
             if secret is None:
                 raise Refused(
                     "password", Message("this host asks for a password; set CARATS_PASSWORD")
@@ -127,6 +160,7 @@ class HostConnection:
                 while not self._frames:
                     if not (data := await self._reader.read(64 * limits.KIB)):
                         raise ConnectionLost(Message("the host closed the connection"))
+                    data = self._tunnel.decrypt(data) if self._tunnel else data
                     self._frames.extend(self._decoder.feed(data))
         except TimeoutError:
             raise ConnectionLost(Message("the host has gone silent")) from None
@@ -141,7 +175,7 @@ class HostConnection:
         if self._writer.transport.get_write_buffer_size() > _MOST_UNSENT:
             self._writer.transport.abort()
         if not self._writer.is_closing():
-            self._writer.write(data)
+            self._writer.write(self._tunnel.encrypt(data) if self._tunnel else data)
 
     def _ping(self) -> None:
         self.send(frames.encode("ping"))
@@ -151,6 +185,26 @@ class HostConnection:
         if self._pinger:
             self._pinger.cancel()
         self._writer.transport.abort()
+
+
+@contextmanager
+def _greeting_errors(address: Address) -> Iterator[None]:
+    try:
+        yield
+    except TimeoutError:
+        raise ConnectionLost(
+            Message(
+                "what listens at {address} does not answer: it is stuck, or not a Carats host",
+                address=address,
+            )
+        ) from None
+    except (Malformed, ConnectionLost, OSError):
+        raise ConnectionLost(
+            Message(
+                "what answers at {address} is not a Carats host. Check the address and port",
+                address=address,
+            )
+        ) from None
 
 
 async def _connect(address: Address) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:

@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable
 
+from carats.client.net.address import Address
 from carats.client.storage.seat_notes import HostNotes
 from carats.errors import CaratsError
 from carats.messages import Message, Text
@@ -23,8 +24,13 @@ def from_environment() -> str | None:
 class Prompt:
     """Asks the person at the terminal, once for all the connections of this process."""
 
-    def __init__(self, read: Callable[[Text], Awaitable[str | None]]) -> None:
-        self.read = read
+    def __init__(
+        self,
+        read: Callable[[Text], Awaitable[str | None]],
+        confirm: Callable[[Text], Awaitable[bool]],
+    ) -> None:
+        self.read, self._confirm = read, confirm
+        self._open_links: dict[bytes, bool] = {}  # The answer for each relay.
         self._latest: str | None = None
         self._asking = asyncio.Lock()
 
@@ -37,6 +43,19 @@ class Prompt:
                     else Message("Wrong password. Password: ")
                 )
             return required(self._latest)
+
+    async def allows_open_link(self, relay: bytes, address: Address) -> bool:
+        async with self._asking:
+            if relay not in self._open_links:
+                self._open_links[relay] = await self._confirm(
+                    Message(
+                        "Your link was encrypted, and the host at {address} offers an open one. "
+                        "It runs an older Carats, or somebody is in the middle. Anybody on the "
+                        "network could read the game, and test guesses at the password. Go on?",
+                        address=address,
+                    )
+                )
+            return self._open_links[relay]
 
 
 def required(typed: str | None) -> str:
@@ -53,6 +72,8 @@ async def to_host(
     advice: Text,
 ) -> str | None:
     """The password for a relay that takes this seat's table up. `advice` says how to set one."""
+    if notes.code:
+        return notes.code
     if not notes.guarded:
         if notes.guarded is None and known is None:
             warn(

@@ -20,7 +20,7 @@ _FIRST_RETRY_SECONDS = 0.05
 _LONGEST_RETRY_SECONDS = 2.0
 _SEARCH_SECONDS = 5.0
 # Refusals that trying again will not change.
-_FINAL = ("version", "password", "replaced")
+_FINAL = ("version", "password", "invitation", "replaced")
 
 
 class Subscriber(Protocol):
@@ -37,6 +37,8 @@ class Subscriber(Protocol):
     def received(self, frames: list[Frame]) -> None: ...
 
     def lost(self, reason: CaratsError) -> None: ...
+
+    def warn(self, warning: Message) -> None: ...
 
     def reentering(self) -> None:
         """The connection is being replaced at once, since `signer` has changed."""
@@ -101,12 +103,18 @@ class Reconnector:
                     )
                 )
             signer = self._subscriber.signer
+            if self.endpoint.was_encrypted and not connection.is_encrypted:
+                await self._ask_about_open_link(connection)
             table = await connection.enter(
                 self._subscriber.wanted(), signer, self.endpoint.password
             )
             self.connection, self.endpoint = (
                 connection,
-                replace(self.endpoint, guarded=bool(connection.salt)),
+                replace(
+                    self.endpoint,
+                    guarded=bool(connection.salt),
+                    was_encrypted=connection.is_encrypted,
+                ),
             )
             self._subscriber.reached(self.endpoint)
             self._subscriber.entered(table, connection.namesake)
@@ -117,6 +125,22 @@ class Reconnector:
             raise ConnectionLost(Message("the table has moved to another host"))
         finally:
             connection.close()
+
+    async def _ask_about_open_link(self, connection: HostConnection) -> None:
+        """Without a password anybody may watch anyway, and a code is never used on such a link."""
+        prompt, address = self.endpoint.prompt, connection.address
+        if not self.endpoint.guarded or self.endpoint.code:
+            return
+        if prompt is None:
+            self._subscriber.warn(
+                Message(
+                    "The host at {address} has no encryption: taking an open link.", address=address
+                )
+            )
+        elif not await prompt.allows_open_link(connection.relay, address):
+            raise ConnectionLost(
+                Message("the host at {address} offers only an open link", address=address)
+            )
 
     async def _follow_table(self) -> None:
         """All prefer the relay with the most seats, then the highest id, and so settle on one."""

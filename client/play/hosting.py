@@ -11,9 +11,11 @@ from carats.client.net.address import Address
 from carats.client.net.connection import Endpoint
 from carats.client.play.questions import Questions
 from carats.client.play.settings import HostSettings
-from carats.client.storage import folders
+from carats.client.storage import folders, host_codes
 from carats.messages import Message, Text
+from carats.protocol.wire import invitation_codes
 from carats.protocol.wire.frames import DEFAULT_PORT
+from carats.server import tls
 from carats.server.logfile import disk
 from carats.server.relay import EVERY_ADDRESS, Relay
 from carats.server.system import advice, shell
@@ -26,16 +28,23 @@ async def start(bind: str, port: int, password: str | None, warn: Callable[[Text
     with disk(Message("cannot write logs in {path}", path=logs)):
         logs.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=logs).close()
-    relay = Relay(logs=logs, password=password, warn=warn)
+    with disk(Message("cannot write the host's certificate to a temporary folder")):
+        certificate = tls.Certificate()
+    relay = Relay(logs=logs, password=password, certificate=certificate, warn=warn)
     await relay.listen(bind, port)
     if not relay.is_loopback and (news := advice.for_a_host() if relay.interfaces else _OFFLINE):
         warn(news)
     return relay
 
 
-async def serve(hosted: HostSettings, questions: Questions) -> NoReturn:
-    """A relay alone, with no seat, until it is cancelled."""
-    with closing(await start(hosted.bind, hosted.port, hosted.password, questions.notice)) as relay:
+async def serve(hosted: HostSettings, questions: Questions, *, new_code: bool = False) -> NoReturn:
+    """A relay alone, with no seat, until it is cancelled. A private one keeps its last code."""
+    secret = hosted.password
+    if hosted.is_private and secret is None:
+        secret = (None if new_code else host_codes.read(hosted.port)) or invitation_codes.new()
+    with closing(await start(hosted.bind, hosted.port, secret, questions.notice)) as relay:
+        if secret and hosted.is_private:
+            host_codes.write(relay.port, secret)
         questions.tell(*announcement(relay, None))
         while True:
             await asyncio.Event().wait()
@@ -66,14 +75,21 @@ def bind_in_place_of(lost: Endpoint) -> str:
 
 def join_commands(relay: Relay, table: str | None = None) -> list[str]:
     """What friends should type: one command for each network that the host is on."""
-    addresses = [Address(host, relay.port) for host in relay.public_hosts]
-    return [join_command(address, table) for address in addresses] or [join_command(None, table)]
+    addresses: list[Address | None] = [Address(host, relay.port) for host in relay.public_hosts]
+    code = relay.gate.code if relay.gate else None
+    return [join_command(address, table, code=code) for address in addresses or [None]]
 
 
-def join_command(address: Address | None, table: str | None = None, name: str | None = None) -> str:
+def join_command(
+    address: Address | None,
+    table: str | None = None,
+    name: str | None = None,
+    code: str | None = None,
+) -> str:
     words = ["carats", "join"]
     if address:
         words.append(address.host if address.port == DEFAULT_PORT else str(address))
     words += ["--table", table] if table else []
     words += ["--name", name] if name else []
+    words += ["--code", code] if code else []
     return shell.join(words)

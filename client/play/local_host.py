@@ -52,12 +52,18 @@ class LocalHost:
         named, endpoint = None if table == DEFAULT_TABLE else table, session.endpoint
         if self.relay:
             commands = hosting.join_commands(self.relay, named)
-            return Invitation(tuple(commands), has_password=bool(self.relay.gate))
+            return Invitation(
+                tuple(commands), has_password=bool(self.relay.gate and not self.relay.gate.code)
+            )
         # A guest on the host's own machine came by an address that is no use to friends.
         told = session.public_hosts if endpoint.address.is_loopback else ()
         addresses = [Address(host, endpoint.address.port) for host in told] or [endpoint.address]
-        commands = [hosting.join_command(address, named) for address in addresses]
-        return Invitation(tuple(commands), has_password=bool(endpoint.guarded))
+        commands = [
+            hosting.join_command(address, named, code=endpoint.code) for address in addresses
+        ]
+        return Invitation(
+            tuple(commands), has_password=bool(endpoint.guarded and not endpoint.code)
+        )
 
     def serves_others(self, own_keys: Set[bytes | None]) -> bool:
         """Whether a player of another process is at a live table of this relay."""

@@ -67,7 +67,7 @@ class Parting:
         address, name = session.endpoint.address, session.saved.ticket.asked_name
         return Message(
             "To take your seat back meanwhile, in another terminal: {command}",
-            command=hosting.join_command(address, name=name),
+            command=hosting.join_command(address, name=name, code=session.endpoint.code),
         )
 
     async def _watch_to_the_end(self) -> None:

@@ -16,7 +16,7 @@ from carats.client.storage import seat_files
 from carats.client.storage.seat_files import SeatFile
 from carats.messages import Message, listed
 
-Reach = Callable[[Address], Awaitable[Endpoint]]
+Reach = Callable[[Address, str | None], Awaitable[Endpoint]]
 
 
 class Return(NamedTuple):
@@ -38,7 +38,7 @@ async def to_join(
         if (place := await _place_to_look(seat_file, address, table)) is None:
             _pass_over(seat_file, questions)
             continue
-        back = Return(seat_file, await reach(place))
+        back = Return(seat_file, await reach(place, seat_file.notes.code))
         prospect = await old_seats.prospect(seat_file.saved, back.endpoint)
         if prospect is Prospect.LIVE:
             if waiting:
@@ -108,7 +108,7 @@ async def _goes_back(back: Return, prospect: Prospect, questions: Questions) -> 
 async def offer_to_drop_password(back: Return, questions: Questions) -> None:
     """A guarded seat enters no host that lacks a password, unless its owner says so here."""
     seat_file, endpoint = back
-    if not (seat_file.notes.guarded and questions.can_ask()):
+    if not (seat_file.notes.guarded and questions.can_ask()) or seat_file.notes.code:
         return
     try:
         connection = await HostConnection.greet(endpoint.address)

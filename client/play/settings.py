@@ -35,6 +35,7 @@ class HostSettings:
     bind: str = EVERY_ADDRESS
     port: int = DEFAULT_PORT  # 0 picks a free one.
     password: str | None = field(default=None, repr=False)
+    is_private: bool = False  # With a new invitation code, unless `password` is one.
     bots: int = 0
 
 
@@ -44,6 +45,7 @@ class Settings:
     colour: str | None = None  # The key of the colour wished for.
     table: str | None = None  # The name of the table to join, watch or open.
     options: TableOptions | None = None  # For a table that this person opens, if they gave any.
+    code: str | None = field(default=None, repr=False)  # A private host's invitation code.
     new: bool = False  # Take a new seat, even if an old one is unfinished.
     resume: str | None = None  # The id of the seat to take back.
     insists_on_proofs: bool = False  # Play only where every seat proves its deal.

@@ -24,6 +24,7 @@ from carats.client.storage.seat_files import SeatFile
 from carats.client.storage.ticket import Ticket
 from carats.errors import CaratsError
 from carats.messages import Message, Text
+from carats.protocol.wire import invitation_codes
 from carats.protocol.wire.text import folded
 from carats.server.relay import EVERY_ADDRESS, PortTaken
 
@@ -52,6 +53,8 @@ async def host(settings: Settings, hosted: HostSettings, questions: Questions) -
     settings = replace(settings, is_scripted=not questions.can_ask())
     old_seat, local_host = await _seat_to_host(settings, hosted, questions), LocalHost()
     password, prompt = hosted.password, questions.password_prompt()
+    if hosted.is_private and password is None:
+        password = invitation_codes.new()
     warnings: list[Text] = []
     with _undone_on_failure(local_host, old_seat) as undo:
         if old_seat and (old_seat.saved.journal or old_seat.notes.guarded):
@@ -83,13 +86,13 @@ async def host(settings: Settings, hosted: HostSettings, questions: Questions) -
 async def join(settings: Settings, address: Address | None, questions: Questions) -> Controller:
     """Take a seat, or take it back. With no address, search the local network."""
     settings = replace(settings, is_scripted=not questions.can_ask())
-    endpoints: dict[Address, Endpoint] = {}
+    endpoints: dict[tuple[Address, str | None], Endpoint] = {}
 
-    async def reach_once(address: Address) -> Endpoint:
+    async def reach_once(address: Address, old_code: str | None = None) -> Endpoint:
         """A host's password is asked for once, however many seats are looked up there."""
-        if address not in endpoints:
-            endpoints[address] = await reach(address, questions)
-        return endpoints[address]
+        if (address, old_code) not in endpoints:
+            endpoints[address, old_code] = await reach(address, questions, settings.code, old_code)
+        return endpoints[address, old_code]
 
     if back := await _seat_to_join(settings, address, reach_once, questions):
         await seat_choice.offer_to_drop_password(back, questions)
@@ -107,7 +110,7 @@ async def watch(settings: Settings, address: Address | None, questions: Question
     table = settings.table
     if address is None:
         address, table, _ = await questions.choose_table(table, to_sit=False)
-    endpoint = await reach(address, questions)
+    endpoint = await reach(address, questions, settings.code)
     return Controller(Session(endpoint, table_name=table, log=folders.new_log()), settings)
 
 
@@ -148,7 +151,9 @@ def _with_way_back(error: PortTaken, port: int) -> CaratsError:
             "{problem}.\nIf your unfinished game is hosted there now: {command}",
             problem=error.message,
             command=hosting.join_command(
-                Address.parse(ticket.address or ""), name=ticket.asked_name
+                Address.parse(ticket.address or ""),
+                name=ticket.asked_name,
+                code=seat_file.notes.code,
             ),
         )
     )
@@ -167,7 +172,7 @@ async def _seat_to_join(
         undo.callback(seat_file.close)
         if (address := address or await seat_choice.whereabouts(seat_file)) is None:
             raise CaratsError(Message("found no host with that seat's table: give its address"))
-        back = seat_choice.Return(seat_file, await reach(address))
+        back = seat_choice.Return(seat_file, await reach(address, seat_file.notes.code))
         undo.pop_all()
     return back
 

@@ -54,6 +54,10 @@ class Session(SessionCore):
             log = log or saved.log
             if seat_file.notes.guarded is not None:
                 endpoint = replace(endpoint, guarded=seat_file.notes.guarded)
+            if seat_file.notes.code and not endpoint.code:
+                endpoint = replace(endpoint, password=seat_file.notes.code)
+            if seat_file.notes.was_encrypted:
+                endpoint = replace(endpoint, was_encrypted=True)
         super().__init__(Store(seat_file, log), keeps_seat=keeps_seat)
         self.log_path = log
         self.online_changed = time.monotonic()
@@ -155,11 +159,13 @@ class Session(SessionCore):
         seat_file = self._store.seat_file
         if seat_file is None or not seat_file.saved.ticket.finds_its_host:
             return
-        notes = seat_file.notes._replace(address=str(endpoint.address))
+        notes = seat_file.notes._replace(
+            address=str(endpoint.address), was_encrypted=endpoint.was_encrypted
+        )
         if endpoint.guarded and endpoint.password is not None:
             notes = notes._replace(guarded=True)
             may_host = seat_file.saved.ticket.strategy is None
-            if may_host and endpoint.password != self._noted_password:
+            if (may_host or endpoint.code) and endpoint.password != self._noted_password:
                 notes = notes.with_password(endpoint.password)
                 self._noted_password = endpoint.password
         elif notes.guarded or not self.resumed:
@@ -200,6 +206,9 @@ class Session(SessionCore):
     def reentering(self) -> None:
         self.disconnected()
         self.online_changed, self.is_reentering = time.monotonic(), True
+
+    def warn(self, warning: Message) -> None:
+        self._notify(warning)
 
     def company(self) -> int | None:
         in_lobby = self.referee.status is Status.LOBBY

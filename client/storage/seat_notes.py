@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from carats.protocol.wire import password
+from carats.protocol.wire import invitation_codes, password
 from carats.protocol.wire.encoding import pack, unpack
 from carats.protocol.wire.errors import Malformed
 from carats.server.system import files
@@ -27,12 +27,16 @@ class HostNotes(NamedTuple):
     check: bytes | None = None  # From `_check_of`.
     address: str | None = None  # Where the seat last reached its table.
     bind: str | None = None  # What `host --bind` was, if it was given.
+    code: str | None = None  # The invitation code of a private table.
+    was_encrypted: bool = False  # Whether the seat's last link was.
 
     def with_password(self, secret: str) -> "HostNotes":
+        if invitation_codes.is_code(secret):
+            return self._replace(guarded=True, check=None, code=secret)
         return self._replace(guarded=True, check=_check_of(secret, self.check))
 
     def without_password(self) -> "HostNotes":
-        return self._replace(guarded=False, check=None)
+        return self._replace(guarded=False, check=None, code=None)
 
     def rule_out(self, secret: str) -> bool:
         """Whether this is known not to be the table's password."""
@@ -54,8 +58,10 @@ def read(seat_path: Path) -> HostNotes:
                 "check": bytes() | None as check,
                 "address": str() | None as address,
                 "bind": str() | None as bind,
+                "code": str() | None as code,
+                "was_encrypted": bool() as was_encrypted,
             }:
-                return HostNotes(guarded, check, address, bind)
+                return HostNotes(guarded, check, address, bind, code, was_encrypted)
     return HostNotes()
 
 

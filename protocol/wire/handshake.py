@@ -9,6 +9,7 @@
 Each side has one object for each connection, whose methods are called in the order written. They
 take the fields of a frame that came, and return the bytes of a frame to send. A password is given
 as its stretched key, because stretching is slow and the caller knows where it can afford that.
+Over TLS, each side is given the hash of the host's certificate.
 """
 
 import secrets
@@ -38,8 +39,10 @@ class UnprovenHost(Malformed):
 
 
 class GuestHandshake:
-    def __init__(self) -> None:
+    def __init__(self, certificate: bytes | None = None) -> None:
         self.relay_features: frozenset[str] = frozenset()
+        self.is_private = False  # Whether the host says that its secret is an invitation code.
+        self._certificate = certificate
         self._nonce = b""
         self._table: bytes | None = None
         self._proof: bytes | None = None  # What the host must answer.
@@ -64,6 +67,7 @@ class GuestHandshake:
         self._nonce = blob(fields.get("nonce"), _NONCE_BYTES)
         listed = array(fields.get("can") or [], 0, limits.FEATURES)
         self.relay_features = frozenset(known for known in RELAY_FEATURES if known in listed)
+        self.is_private = fields.get("private") is True
         return relay, None if salt is None else blob(salt, password.SALT_BYTES)
 
     def enter(self, wanted: Wanted, signer: Signer | None, password_key: bytes | None) -> bytes:
@@ -76,7 +80,7 @@ class GuestHandshake:
             fields |= {"key": signer.key, "signature": signer.signature("presence", self._nonce)}
         if password_key:
             own = secrets.token_bytes(_NONCE_BYTES)
-            proof, self._proof = _proofs(password_key, self._nonce, own)
+            proof, self._proof = _proofs(password_key, self._nonce, own, self._certificate)
             fields |= {"nonce": own, "password": proof}
         return frames.encode("enter", **fields)
 
@@ -91,7 +95,8 @@ class GuestHandshake:
 
 
 class HostHandshake:
-    def __init__(self) -> None:
+    def __init__(self, certificate: bytes | None = None, *, is_private: bool = False) -> None:
+        self._certificate, self._is_private = certificate, is_private
         self._nonce = b""
         self._proof: bytes | None = None
 
@@ -107,6 +112,8 @@ class HostHandshake:
                 f"this host speaks protocol {VERSION}, not {text.printable(version, 20)}; "
                 "both sides need a Carats that speaks the same",
             )
+        if self._is_private and self._certificate is None:
+            raise refusals.of("private")
         self._nonce = secrets.token_bytes(_NONCE_BYTES)
         return frames.encode(
             "welcome",
@@ -115,6 +122,7 @@ class HostHandshake:
             nonce=self._nonce,
             salt=salt,
             can=RELAY_FEATURES,
+            private=self._is_private,
         )
 
     def read_enter(
@@ -123,9 +131,9 @@ class HostHandshake:
         """The key that the guest has proved to be its own, if any, and the table that it wants."""
         if password_key:
             theirs = blob(fields.get("nonce"), _NONCE_BYTES)
-            expected, proof = _proofs(password_key, self._nonce, theirs)
+            expected, proof = _proofs(password_key, self._nonce, theirs, self._certificate)
             if not password.matches(fields.get("password"), expected):
-                raise refusals.of("password")
+                raise refusals.of("invitation" if self._is_private else "password")
             self._proof = proof
         key, table, name, raw = map(fields.get, ("key", "table", "name", "open"))
         if key is not None:
@@ -140,7 +148,9 @@ class HostHandshake:
         return frames.encode("table", table=table, password=self._proof, namesake=other)
 
 
-def _proofs(key: bytes, host_nonce: bytes, guest_nonce: bytes) -> tuple[bytes, bytes]:
+def _proofs(
+    key: bytes, host_nonce: bytes, guest_nonce: bytes, certificate: bytes | None
+) -> tuple[bytes, bytes]:
     """The guest's proof of the password, and the host's."""
-    nonces = (host_nonce, guest_nonce)
-    return password.response(key, "guest", *nonces), password.response(key, "host", *nonces)
+    covered = (host_nonce, guest_nonce, certificate)
+    return password.response(key, "guest", *covered), password.response(key, "host", *covered)

@@ -10,7 +10,9 @@ from carats.protocol.wire.text import printable
 # reasons, or for one with details that only the host knows.
 _REASONS = {
     "flood": Message("too many entries that this table cannot use"),
+    "invitation": Message("wrong invitation code. Copy the whole line that the host shows"),
     "password": Message("wrong password"),
+    "private": Message("this host is private: it needs a Carats that has `--code`, and its code"),
     "replaced": Message("this seat has connected from somewhere else"),
     "started": Message("the game at this table has started"),
     "timeout": Message("this connection entered no table in time"),

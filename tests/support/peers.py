@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import ssl
 from collections import deque
 from typing import ClassVar
 
@@ -15,6 +16,9 @@ from carats.client.storage.ticket import Ticket
 from carats.protocol.table import lobby
 from carats.protocol.wire import frames
 from carats.protocol.wire.entries import Signer
+
+ANY_CERTIFICATE = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+ANY_CERTIFICATE.check_hostname, ANY_CERTIFICATE.verify_mode = False, ssl.CERT_NONE
 
 
 async def eventually(condition):
@@ -33,17 +37,27 @@ class Peer:
         self._decoder, self._frames = frames.Decoder(), deque()
 
     @classmethod
-    async def connect(cls, port, source="127.0.0.1"):
-        streams = await asyncio.open_connection("127.0.0.1", port, local_addr=(source, 0))
+    async def connect(cls, port, source="127.0.0.1", encrypted=False):
+        streams = await asyncio.open_connection(
+            "127.0.0.1", port, local_addr=(source, 0), ssl=ANY_CERTIFICATE if encrypted else None
+        )
         cls.opened.append(peer := cls(*streams))
         return peer
 
     @classmethod
     async def enter(
-        cls, port, name="main", *, signer=None, watch=False, source="127.0.0.1", **fields
+        cls,
+        port,
+        name="main",
+        *,
+        signer=None,
+        watch=False,
+        source="127.0.0.1",
+        encrypted=False,
+        **fields,
     ):
         """Ask for a table, offering to open it. The answer is left to read."""
-        peer = await cls.connect(port, source)
+        peer = await cls.connect(port, source, encrypted)
         peer.signer = signer or peer.signer
         peer.send("hello", version=1)
         nonce = (await peer.expect("welcome"))["nonce"]

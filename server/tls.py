@@ -1,0 +1,121 @@
+"""TLS 1.3 as bytes in and bytes out, for both ends of a connection.
+
+Nobody checks a certificate against an authority: the proofs of a password cover its hash instead.
+asyncio's own TLS cannot share a port with open connections, and keeps 256 KiB for each one.
+"""
+
+import hashlib
+import secrets
+import ssl
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from carats.protocol.wire.errors import Malformed
+
+# A TLS handshake begins with this byte. A frame begins with 0, the top byte of its length.
+FIRST_BYTE = 0x16
+
+_RECORD_BYTES = 16 * 1024
+_MOST_HANDSHAKE_BYTES = 16 * 1024  # Several times what either side needs.
+
+
+class Certificate:
+    """A fresh key and its self-signed certificate, for the life of one relay."""
+
+    def __init__(self) -> None:
+        # Only a host pays for importing these.
+        from cryptography import x509
+        from cryptography.hazmat.primitives import hashes, serialization
+        from cryptography.hazmat.primitives.asymmetric import ec
+
+        key = ec.generate_private_key(ec.SECP256R1())
+        name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "carats")])
+        always = datetime(2000, 1, 1, tzinfo=UTC), datetime(9999, 12, 31, tzinfo=UTC)
+        builder = x509.CertificateBuilder(name, name, key.public_key(), 1, *always)
+        der = builder.sign(key, hashes.SHA256()).public_bytes(serialization.Encoding.DER)
+        self.hash = hashlib.sha256(der).digest()
+        self.context = _context(ssl.PROTOCOL_TLS_SERVER)
+        self.context.num_tickets = 0  # A resumed session would show no certificate.
+        # `ssl` reads a key only from a file, so it goes there under a passphrase that does not.
+        passphrase = secrets.token_hex(32).encode()
+        locked_key = key.private_bytes(
+            serialization.Encoding.PEM,
+            serialization.PrivateFormat.PKCS8,
+            serialization.BestAvailableEncryption(passphrase),
+        )
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            path = Path(folder) / "host.pem"
+            path.write_bytes(locked_key + ssl.DER_cert_to_PEM_cert(der).encode())
+            self.context.load_cert_chain(path, password=passphrase)
+
+
+class Tunnel:
+    """One end of a connection: the host's if it has a certificate, or else a guest's."""
+
+    def __init__(self, certificate: Certificate | None = None) -> None:
+        self.is_ready = False
+        self._certificate = certificate
+        self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
+        context = certificate.context if certificate else _guests_context()
+        self._tls = context.wrap_bio(self._incoming, self._outgoing, server_side=bool(certificate))
+        self._handshake_bytes = 0
+
+    @property
+    def certificate_hash(self) -> bytes:
+        if self._certificate:
+            return self._certificate.hash
+        return hashlib.sha256(self._tls.getpeercert(binary_form=True) or b"").digest()
+
+    def greeting(self) -> bytes:
+        """A guest's first bytes."""
+        self.decrypt(b"")
+        return self.encrypt(b"")
+
+    def decrypt(self, data: bytes) -> bytes:
+        """What has come in whole records. A handshake leaves its answer for `encrypt` to send."""
+        self._incoming.write(data)
+        received = b""
+        try:
+            if not self.is_ready:
+                self._shake_hands(len(data))
+            # Asking for a record that has not come costs an exception, so look first.
+            while self._incoming.pending and (record := self._tls.read(_RECORD_BYTES)):
+                received += record
+        except ssl.SSLWantReadError:
+            return received
+        except ssl.SSLError:
+            raise Malformed("the bytes are not those of this TLS connection") from None
+        if self._incoming.pending:
+            raise Malformed("bytes follow the end of the TLS connection")
+        return received
+
+    def encrypt(self, data: bytes) -> bytes:
+        """The bytes to send for `data`, after any that the handshake has to send."""
+        if data and self.is_ready:
+            with suppress(ssl.SSLError):  # `decrypt` has reported what broke the connection.
+                self._tls.write(data)
+        return self._outgoing.read()
+
+    def _shake_hands(self, size: int) -> None:
+        if self._handshake_bytes > _MOST_HANDSHAKE_BYTES:
+            raise Malformed("the TLS handshake is too long")
+        self._handshake_bytes += size
+        self._tls.do_handshake()
+        self.is_ready = True
+
+
+@cache
+def _guests_context() -> ssl.SSLContext:
+    context = _context(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname = False
+    context.verify_mode = ssl.CERT_NONE
+    return context
+
+
+def _context(side: int) -> ssl.SSLContext:
+    context = ssl.SSLContext(side)
+    context.minimum_version = ssl.TLSVersion.TLSv1_3
+    return context

@@ -1,0 +1,260 @@
+"""TLS on the relay's port, and tables that only an invitation code opens."""
+
+import asyncio
+import re
+import socket
+from dataclasses import replace
+
+import pytest
+
+from carats import Rules
+from carats.client.net.address import Address
+from carats.client.net.connection import ConnectionLost, Endpoint, HostConnection
+from carats.client.net.passwords import Prompt
+from carats.client.play.local_host import LocalHost
+from carats.client.session import seats
+from carats.client.session.session import Session
+from carats.errors import CaratsError
+from carats.protocol.wire import datagrams, frames, invitation_codes
+from carats.protocol.wire.errors import Refused
+from carats.protocol.wire.handshake import Wanted
+from carats.server import tls
+from carats.server.bounds import Bounds
+from tests.support.peers import (
+    Peer,
+    bot,
+    endpoint,
+    eventually,
+    person,
+    play_by_hand,
+    taken_back,
+    ticket,
+)
+from tests.support.processes import result_of
+
+CODE, OTHER_CODE = invitation_codes.new(), invitation_codes.new()
+CERTIFICATE = tls.Certificate()
+
+
+class Middle:
+    """Passes bytes on and keeps them. With a certificate, it opens TLS and closes it again."""
+
+    host = "127.0.0.1"
+
+    def __init__(self, relay, certificate=None, *, onward_tls=True):
+        self._relay, self._certificate, self._onward_tls = relay, certificate, onward_tls
+        self.seen = bytearray()
+
+    async def __aenter__(self):
+        context = self._certificate and self._certificate.context
+        self._server = await asyncio.start_server(self._serve, self.host, 0, ssl=context)
+        self.port = self._server.sockets[0].getsockname()[1]
+        return self
+
+    async def __aexit__(self, *_):
+        self._server.close()
+
+    async def _serve(self, reader, writer):
+        far = await Peer.connect(self._relay.port, encrypted=self._certificate and self._onward_tls)
+        copies = (self._copy(reader, far.writer), self._copy(far.reader, writer))
+        await asyncio.gather(*copies, return_exceptions=True)
+
+    async def _copy(self, reader, writer):
+        while data := await reader.read(65536):
+            self.seen += data
+            writer.write(data)
+        writer.close()
+
+
+async def enter(relay, secret):
+    connection = await HostConnection.greet(Address(relay.host, relay.port))
+    try:
+        return await connection.enter(Wanted(name="main"), None, secret)
+    finally:
+        connection.close()
+
+
+@pytest.mark.parametrize("is_private", [True, False])
+async def test_a_tap_reads_an_open_table_and_nothing_of_a_private_one(relays, is_private):
+    secret = CODE if is_private else "a password"
+    relay = await relays(password=secret, certificate=CERTIFICATE if is_private else None)
+    async with Middle(relay) as tap, person(tap, "Adalbert", password=secret) as ada:
+        await ada.until(lambda: ada.online)
+        ada.chat("my card is terrible")
+        bots = [bot(tap, name, password=secret) for name in ("Boniface", "Cyprian")]
+        await ada.until(lambda: len(ada.referee.lobby.guests) == 3)
+        await ada.until(lambda: ada.delivered)
+        for task in bots:
+            task.cancel()
+        await asyncio.wait(bots)
+    words = [b"Adalbert", b"Boniface", b"terrible", b"welcome", b"entry", ada.referee.table]
+    assert len(tap.seen) > 2000
+    assert [word for word in words if word in tap.seen] == ([] if is_private else words)
+
+
+async def test_a_private_host_tells_a_search_no_name(relays):
+    relay = await relays(password=CODE, certificate=CERTIFICATE)
+    async with person(relay, "Ada", password=CODE, table_name="birthday") as ada:
+        await ada.until(lambda: ada.online)
+        anyone, member = (
+            relay.answer(datagrams.Query(bytes(16), table)) for table in (None, ada.referee.table)
+        )
+    assert anyone.tables == ()
+    assert [listing.table for listing in member.tables] == [ada.referee.table]
+    assert b"birthday" not in datagrams.encode_reply(member)
+
+
+@pytest.mark.parametrize(
+    ("secret", "onward_tls", "refusal"),
+    [
+        (CODE, True, "invitation"),
+        (CODE, False, "private"),
+        ("a password", True, "password"),
+        ("a password", False, "password"),
+    ],
+)
+async def test_a_relay_in_the_middle_gets_nowhere(relays, secret, onward_tls, refusal):
+    relay = await relays(password=secret, certificate=CERTIFICATE)
+    async with person(relay, "Adalbert", password=secret) as ada:
+        await ada.until(lambda: ada.delivered)
+        assert await enter(relay, secret) == ada.referee.table
+        async with Middle(relay, tls.Certificate(), onward_tls=onward_tls) as middle:
+            with pytest.raises(Refused) as refused:
+                await enter(middle, secret)
+    assert refused.value.code == refusal
+    assert b"hello" in middle.seen
+    assert b"Adalbert" not in middle.seen
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"password": "another"}, {"certificate": CERTIFICATE}],
+    ids=["open", "open, with a password", "encrypted, with no password"],
+)
+async def test_the_holder_of_a_code_gives_a_host_that_is_not_private_nothing(relays, options):
+    relay = await relays(**options)
+    with pytest.raises(ConnectionLost, match="is not private"):
+        async with person(relay, "Ada", password=CODE) as ada:
+            await ada.until(lambda: ada.online)
+    assert not relay.directory.rooms
+
+
+async def test_a_host_that_only_says_it_is_private_must_still_prove_the_code():
+    async def pretend(reader, writer):
+        decoder, table = frames.Decoder(), {"table": bytes(32)}
+        welcome = {"version": 1, "relay": bytes(16), "nonce": bytes(32), "salt": bytes(16)}
+        answers = {"hello": ("welcome", welcome | {"private": True}), "enter": ("table", table)}
+        while data := await reader.read(65536):
+            for kind, _ in decoder.feed(data):
+                writer.write(frames.encode(answers[kind][0], **answers[kind][1]))
+
+    async with await asyncio.start_server(pretend, "127.0.0.1", 0, ssl=CERTIFICATE.context) as host:
+        with pytest.raises(ConnectionLost, match="does not know"):
+            await enter(Address(*host.sockets[0].getsockname()), CODE)
+
+
+async def test_a_broken_or_stalled_handshake_costs_only_its_own_connection(relays):
+    bounds = Bounds(hello_seconds=1, ping_seconds=0.1)
+    relay = await relays(certificate=CERTIFICATE, bounds=bounds)
+    greeting = tls.Tunnel().greeting()
+    endless = b"\x16\x03\x01\x40\x00\x01\x01\xff\xff" + bytes(16380) + b"\x16\x03\x01\x40\x00" * 9
+    starts = [b"\x16", greeting[:40], greeting, greeting + b"junk" * 9, b"\x16junk" * 9, endless]
+    async with person(relay, "Ada") as ada:
+        await ada.until(lambda: ada.online)
+        for start in starts:
+            (await Peer.connect(relay.port)).writer.write(start)
+        async with asyncio.timeout(60):
+            for peer in Peer.opened:
+                await asyncio.gather(peer.reader.read(), return_exceptions=True)
+        ada.chat("still here")
+        await ada.until(lambda: ada.delivered)
+        assert ada.endpoint.was_encrypted
+
+
+@pytest.mark.parametrize("answer", [True, False, None], ids=["yes", "no", "nobody to ask"])
+async def test_a_seat_that_had_an_encrypted_link_is_asked_before_an_open_one(relays, answer):
+    relay, asked, notices = await relays(password="pw", certificate=CERTIFICATE), [], []
+
+    async def confirm(question):
+        asked.append(str(question))
+        return answer
+
+    request = replace(ticket("Ada"), command="join")
+    async with Session(endpoint(relay, "pw"), seats.new(request, Rules(), 3)) as ada:
+        await ada.until(lambda: ada.delivered)
+    older = await relays(password="pw")
+    prompt = None if answer is None else Prompt(None, confirm)
+    ada = Session(replace(endpoint(older, "pw"), prompt=prompt), taken_back(request))
+    ada.on_notice.append(lambda notice: notices.append(str(notice)))
+    async with ada:
+        await ada.until(lambda: ada.online or notices)
+        assert len(asked) == (answer is not None)
+        assert ada.online == bool(older.directory.rooms) == (answer is not False)
+        assert any("open link" in notice for notice in notices) == (answer is not True)
+
+
+async def test_a_private_table_stays_private_through_a_crash_and_a_change_of_host(relays):
+    relay = await relays(password=CODE, certificate=CERTIFICATE)
+    request = replace(ticket("Ada"), command="join")
+    bots = [bot(relay, name, password=CODE) for name in ("Bo", "Cy")]
+    await eventually(lambda: relay.directory.rooms)
+    async with Session(endpoint(relay, CODE), seats.new(request, Rules(), 3)) as ada:
+        await play_by_hand(ada, until=lambda: ada.seat.must_decide)
+    relay.close()
+    host = LocalHost()
+    # Nothing but the seat's own files knows the code now.
+    async with Session(Endpoint(Address(relay.host, relay.port)), taken_back(request)) as ada:
+        own = await host.take_over(ada)
+        try:
+            assert host.invitation(ada, "main").commands[0].endswith(f" --code {CODE}")
+            for secret in (None, OTHER_CODE):
+                with pytest.raises(Refused, match="invitation code"):
+                    await enter(host.relay, secret)
+            ada.move_to(own.address, own.password)
+            await play_by_hand(ada)
+            assert all(session.over for session in await asyncio.gather(*bots))
+        finally:
+            host.close()
+
+
+def test_a_headless_private_host_keeps_its_code_and_refuses_any_other(processes):
+    def start(*words, port=0):
+        host, address = processes.host("--private", *words, port=port)
+        line = re.fullmatch(
+            rf"To join: carats join {address} --code (.*)\n", host.stdout.readline()
+        )
+        return host, address, line[1]
+
+    host, address, code = start()
+    processes.kill(host)
+    host, _, again = start(port=address.split(":")[1])
+    assert again == code
+    for words, reason in [
+        ((), "add --code"),
+        (("--code", OTHER_CODE), "wrong invitation code"),
+        (("--code", code[:-1]), "not an invitation code"),
+    ]:
+        refused = processes.run("watch", address, *words)
+        assert (refused.returncode, reason in refused.stderr) == (2, True), refused.stderr
+    with socket.create_connection(Address.parse(address)) as released_client:
+        released_client.sendall(frames.encode("hello", version=1))
+        assert b"this host is private" in released_client.recv(1000)
+    typed = code.lower().replace("-", "")
+    bots = processes.start("bot", address, "--code", typed, "--count", 3, "--players", 3, "--json")
+    assert result_of(bots)["verdict"] == "fair"
+    processes.kill(host)
+    assert start("--new", port=address.split(":")[1])[2] != code
+
+
+@pytest.mark.parametrize(
+    "typed", ["gem-0a1b-2c3d-4e5f", "GEMOALB 2C3D\u20114E5F", "\u200bGEM-OAIB-2C3D-4E5F."]
+)
+def test_a_code_is_read_as_people_copy_it(typed):
+    assert invitation_codes.read(typed) == "GEM-0A1B-2C3D-4E5F"
+
+
+@pytest.mark.parametrize("typed", ["", "GEM", "0A1B-2C3D-4E5F", "GEM-0A1B-2C3D-4E5U", CODE + "7"])
+def test_anything_else_is_no_code(typed):
+    assert not invitation_codes.is_code(typed)
+    with pytest.raises(CaratsError, match="not an invitation code"):
+        invitation_codes.read(typed)
