@@ -24,7 +24,7 @@ from carats.errors import CaratsError
 from carats.messages import Message, Text
 from carats.protocol.seat.seat import Seat
 from carats.protocol.table.referee import Status
-from carats.protocol.wire import frames
+from carats.protocol.wire import frames, nudges
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.frames import Frame
 from carats.protocol.wire.handshake import Wanted
@@ -66,6 +66,7 @@ class Session(SessionCore):
         self.changes = 0  # Goes up whenever anything here may have changed.
         self.on_change: list[Callable[[], None]] = []
         self.on_notice: list[Callable[[Text], None]] = []
+        self.on_nudge: list[Callable[[nudges.Nudge], None]] = []
         self._reconnector = Reconnector(endpoint, self)
         self._first_wanted = Wanted(name=table_name, opening=opening)
         self._last_seen: dict[bytes, float] = {}
@@ -118,6 +119,15 @@ class Session(SessionCore):
     def do(self, decision: Callable[[Seat], None]) -> None:
         super().do(decision)
         self._wake()
+
+    def host_can(self, feature: str) -> bool:
+        connection = self._reconnector.connection
+        return connection is not None and feature in connection.relay_features
+
+    def nudge(self, key: bytes) -> None:
+        """Does nothing at a released host, which would hang up on it."""
+        if self.host_can(nudges.FEATURE) and (connection := self._reconnector.connection):
+            connection.send(nudges.request(key))
 
     @property
     def endpoint(self) -> Endpoint:
@@ -184,6 +194,9 @@ class Session(SessionCore):
                 gone = filter(self.referee.lobby.guest, self.present - now_here)
                 self._last_seen |= dict.fromkeys(gone, now)
                 self.present = now_here
+            elif kind == "nudge":
+                for listener in self.on_nudge:
+                    listener(nudges.read_delivery(fields))
             elif kind == "synced":
                 self.public_hosts = frames.public_hosts(fields)
         if self.online and not was_online:

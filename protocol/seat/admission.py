@@ -4,6 +4,7 @@ from carats.errors import CaratsError
 from carats.messages import Message
 from carats.protocol.seat.seat import Seat
 from carats.protocol.table import features, lobby
+from carats.protocol.table.customs import NO_CUSTOMS, Customs
 from carats.protocol.table.lobby import Guest
 from carats.protocol.table.referee import Status
 from carats.protocol.wire.errors import Malformed
@@ -55,6 +56,13 @@ def check_welcome(seat: Seat, name: str) -> None:
         why = _objection(name, room.guests, max(room.opening.seat_counts))
     if why:
         raise TurnedAway(_why_turned_away(why, room.opening.name, name))
+
+
+def set_customs(seat: Seat, customs: Customs) -> None:
+    """The opener does so before its `join`, so that whoever has seen that knows the customs."""
+    room = seat.referee.lobby
+    if room.opener == seat.key and room.guest(seat.key) is None and customs != NO_CUSTOMS:
+        seat.sign("customs", customs.payload)
 
 
 def keep_order(seat: Seat) -> None:
