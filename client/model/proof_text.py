@@ -30,8 +30,8 @@ def headline(snapshot: Snapshot) -> Message | None:
     if not proofs.awaited:
         return None
     if proofs.is_working:
-        done = {"good": proofs.good, "all": proofs.expected}
-        return Message("Proving the deal: {good} of {all} proofs checked", **done)
+        done = {"made": proofs.made, "good": proofs.good, "all": proofs.expected}
+        return Message("Proving the deal: {made} of {all} proofs made, {good} checked", **done)
     return Message("Waiting for {who} to prove the deal", who=_names(snapshot, proofs.awaited))
 
 

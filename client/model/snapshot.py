@@ -112,6 +112,7 @@ class Proofs(NamedTuple):
     awaited: Seats = ()  # Whose proofs the keys wait for.
     failed: Seats = ()
     is_working: bool = False  # This process is making or checking a proof.
+    made: int = 0
     good: int = 0
     expected: int = 0
 

@@ -17,11 +17,14 @@ def proofs_of(session: Session) -> Proofs:
     if referee.status is not Status.DEALING or not referee.keys_are_owed:
         return facts
     progress = proofs.progress()
+    expected = 2 * len(progress)
+    good, made = (min(count, expected) for count in proofs.count)
     return facts._replace(
         refused=tuple(seat.refused_seats) if seat else (),
         awaited=tuple(proofs.lacking) if position.call is Call.KEYS else (),
         failed=tuple(s for s in progress if progress[s] is Progress.FAILED),
         is_working=bool(session.jobs()),
-        good=min(proofs.count[0], 2 * len(progress)),
-        expected=2 * len(progress),
+        made=made,
+        good=good,
+        expected=expected,
     )

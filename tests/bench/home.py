@@ -61,4 +61,6 @@ def full_home():
         for command in ("games", "games --json", "ledger --solo", "ledger --solo --since 2020"):
             _, walls, cpus = zip(*(_timed(*command.split()) for _ in range(5)), strict=True)
             taken = f"{median(walls):.2f} s, {median(cpus):.2f} s of CPU"
-            yield Figure(f"carats {command}, after that", taken, "", "at most 1 s", median(walls) <= 1)
+            yield Figure(
+                f"carats {command}, after that", taken, "", "at most 1 s", median(walls) <= 1
+            )

@@ -43,7 +43,7 @@ async def test_a_proven_deal_shows_its_progress_and_only_players_are_told_that_i
     await begin(ada, *guests)
     await ada.until(lambda: "The deal is proven" in ada.history)
     await spectator.until(lambda: "announced proofs" in spectator.history)
-    assert len({line for line in headlines if line.endswith("of 6 proofs checked")}) > 1
+    assert len({line for line in headlines if "of 6 proofs made" in line}) > 1
     assert str(proof_text.badge(ada.snapshot)) == "proven deal"
     assert (proof_text.badge(spectator.snapshot), "proven" in spectator.screen) == (None, False)
 
