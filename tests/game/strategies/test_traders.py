@@ -25,8 +25,9 @@ from carats import (
 from carats.events import Option
 from carats.items import GEMS
 from carats.state import Turn
-from carats.strategies import BUILT_IN, LEVELS
+from carats.strategies import BUILT_IN, LEVELS, scores
 from carats.strategies.advice import bluff, hint
+from carats.strategies.outlook import Outlook
 from tests.game.strategies.games import positions
 from tests.game.strategies.strangers import Liar, Moody, PokerFace, Spy
 
@@ -114,14 +115,16 @@ def test_expert_ranks_the_colours_that_it_knows():
 
 
 def own_gems_bid(strategy, valuation, round_number):
-    """How many gems of its own colour a strategy puts in its bids, over a few lots."""
+    """How many gems of its own colour a strategy puts in its likeliest bids, over a few lots."""
     total = 0
     for lot in (Items(blue=2), Items(black=3), Items(blue=2, green=1)):
         turn = Turn(1, card=0, lot=lot)
         view = situation(
             Phase.SEALED_BIDS, peeked={}, turn=turn, round=round_number, first_seller=2
         )
-        total += BUILT_IN[strategy](Random(1)).choose(replace(view, valuation=valuation)).items.red
+        character = BUILT_IN[strategy](Random(1)).character
+        scored = scores.of_bids(Outlook(replace(view, valuation=valuation), character))
+        total += max(scored, key=scored.get).items.red
     return total
 
 
