@@ -50,5 +50,6 @@ def run(seed, counts, world_type=World):
             assert {NAMES[seat] for seat in verified} <= set(report.proven)
     for handover in auditor.handovers.given.values():
         takeovers = len(auditor.handovers.takeovers_of(handover))
-        assert takeovers == 1 or (auditor.fouls and not takeovers), "a seat is stranded"
+        is_needless = auditor.fouls or handover.seat in auditor.position.dropped
+        assert takeovers == 1 or (is_needless and not takeovers), "a seat is stranded"
     counts[verdict.value] += 1

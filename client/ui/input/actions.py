@@ -67,6 +67,9 @@ class Action:
     choices: Callable[[Snapshot], Sequence[str]] = lambda now: ()
     # What to confirm first, if the action cannot be undone.
     question: Callable[[Snapshot, str], Message | None] = lambda now, rest: None
+    # What the person should read before they answer.
+    details: Callable[[Snapshot, str], Sequence[Text]] = lambda now, rest: ()
+    alternatives: tuple[str, ...] = ()  # The actions that may be typed in answer.
 
     @property
     def usage(self) -> Message:

@@ -1,5 +1,6 @@
 """From a typed line to a move or an action, the same for both fronts."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from carats.client.model import status
@@ -8,7 +9,7 @@ from carats.client.ui.input import completion, lobby_actions, notation, table_ac
 from carats.client.ui.input.actions import Action, Controls, Reply
 from carats.client.ui.input.vocabulary import WORDS
 from carats.errors import CaratsError, unknown
-from carats.messages import Message, joined
+from carats.messages import Message, Text, joined
 from carats.protocol.wire.text import folded, without_stray_marks
 
 LONGEST_LINE = 400
@@ -27,6 +28,7 @@ class Question(NamedTuple):
     text: Message
     action: Action
     rest: str
+    details: Sequence[Text]
 
 
 def _as_typed(line: str) -> str:
@@ -58,6 +60,11 @@ class Interpreter:
         if self.question:
             return Message("{question} `yes` or `no`", question=self.question.text)
         return status.headline(self.snapshot)
+
+    @property
+    def details(self) -> Sequence[Text]:
+        """What goes with the question, if there is one."""
+        return self.question.details if self.question else ()
 
     @property
     def tip(self) -> Message | None:
@@ -124,7 +131,7 @@ class Interpreter:
         if action:
             self._check(action)
             if text := action.question(self.snapshot, rest):
-                self.question = Question(text, action, rest)
+                self.question = Question(text, action, rest, action.details(self.snapshot, rest))
                 return None
             return action.run(self._controls, rest)
         if line.strip():
@@ -135,9 +142,12 @@ class Interpreter:
 
     def _answer(self, question: Question, line: str) -> Reply:
         self.question = None
+        other, _ = self.action_in(line)
+        if other and other.word in question.action.alternatives:
+            return self._carry_out(line)
         if folded(line.strip()) not in WORDS.yes:
             return Message("Nothing was done.")
-        asked, action, rest = question
+        asked, action, rest, _ = question
         self._check(action)
         if action.question(self.snapshot, rest) not in (asked, None):
             raise CaratsError(

@@ -29,6 +29,8 @@ class Vocabulary(NamedTuple):
     at: Synonyms
     insure: Synonyms
     any_number: Synonyms
+    to_bot: Synonyms  # This and the next follow `handover`.
+    by_code: Synonyms
     action_aliases: Mapping[str, str]  # To the action's own word.
 
 
@@ -50,6 +52,8 @@ ENGLISH = Vocabulary(
     at=("at",),
     insure=("insure", "insurance"),
     any_number=("any",),
+    to_bot=("bot",),
+    by_code=("code", "person"),
     action_aliases={
         "?": "help",
         "exit": "quit",
