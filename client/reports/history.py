@@ -137,10 +137,18 @@ def _past_game(number: int, table: HomeTable) -> PastGame:
     return PastGame(number, _began(logs)[0], tuple(logs), summary, notes, you)
 
 
-def _with_guessed_seats(games: list[PastGame], name: str | None) -> list[PastGame]:
-    """With no notes, a seat is one's own if it alone has a name that one has played under."""
+def _own_names(games: list[PastGame]) -> set[str]:
+    """Those that this person has played under; or else the only one that is in every game."""
     names = {folded(game.you.name) for game in games if game.you}
     names |= {n for game in games if not game.notes and game.summary.is_solo for n in _people(game)}
+    seated = [people for game in games if (people := _people(game))]
+    always = set.intersection(*seated) if seated else set()
+    return names or (always if len(always) == 1 else set())
+
+
+def _with_guessed_seats(games: list[PastGame], name: str | None) -> list[PastGame]:
+    """With no notes, a seat is this person's if it alone has a name of theirs."""
+    names = _own_names(games)
 
     def guessed(game: PastGame) -> PastGame:
         if game.notes or not (name or any(map(_is_own, game.logs))):

@@ -106,6 +106,9 @@ def test_with_no_notes_a_seat_is_known_by_a_name_played_under_or_else_not_at_all
     assert [(g["you"], g["place"]) for g in listed()] == [(None, None)]
     assert "? means" in carats("games").out
     assert listed("--name", "di")[0]["you"] == "Di"
+    other = keep(game("Ada", "Eve", seed=24), "20260101-200000")
+    assert [g["you"] for g in listed()] == ["Ada", "Ada"]
+    other.unlink()
     keep(alone(), "20260101-090000")
     assert [g["you"] for g in listed()] == ["Ada", "Ada"]
     assert "bots of an unknown level" in carats("games").out
