@@ -92,9 +92,11 @@ async def prospect(saved: Saved, endpoint: Endpoint, ours: Collection[bytes] = (
     except (ConnectionLost, Malformed):
         seen, lacking = None, Prospect.NO_HOST
     except Refused as refusal:
-        if refusal.code != "busy":
-            raise
-        return Prospect.LIVE  # Too full for a spectator, but a player always gets in.
+        if refusal.code == "busy":
+            return Prospect.LIVE  # Too full for a spectator, but a player always gets in.
+        if refusal.code == "invitation":
+            return Prospect.PAST  # The host at its address has another code by now.
+        raise
     else:
         lacking = Prospect.MISSING
     left_out = _is_left_out(referee, key)

@@ -134,6 +134,12 @@ class Session(SessionCore):
         """The host that the session is at, or is trying to reach."""
         return self._reconnector.endpoint
 
+    @property
+    def is_encrypted(self) -> bool | None:
+        """None while there is no link, and for a relay that serves this process alone."""
+        is_alone = self.saved is not None and not self.saved.ticket.finds_its_host
+        return self.endpoint.was_encrypted if self.online and not is_alone else None
+
     def move_to(self, address: Address, password: str | None = None) -> None:
         self._reconnector.move_to(address, password)
 

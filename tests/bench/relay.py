@@ -36,8 +36,8 @@ def usage(pid):
     return seconds, int(stat[21]) * os.sysconf("SC_PAGE_SIZE")
 
 
-async def started_table(port, name):
-    peers = [await Peer.seated(port, name) for _ in range(SEATS)]
+async def started_table(port, name, encrypted=False):
+    peers = [await Peer.seated(port, name, encrypted=encrypted) for _ in range(SEATS)]
     joins = [peer.post("join", {}) for peer in peers]
     for peer, join in zip(peers, joins, strict=True):
         await peer.expect("entry", entry=join.raw)
@@ -82,15 +82,15 @@ def prefixed(data):
     return len(data).to_bytes(4) + data
 
 
-async def both_rates(port, bare_port):
+async def both_rates(port, bare_port, encrypted):
     ours, bare = [], []
     for _ in range(20):
         name = secrets.token_hex(8)
-        peers, members = await started_table(port, name), []
+        peers, members = await started_table(port, name, encrypted), []
         entries = tosses(peers, 200)
         ours.append((peers, [frames.encode("entry", entry=entry.raw) for entry in entries]))
         for _ in range(SEATS):
-            members.append(member := await Peer.connect(bare_port))
+            members.append(member := await Peer.connect(bare_port, encrypted=encrypted))
             member.writer.write(prefixed(name.encode()))
             await receive(member, name.encode())
         bare.append(
@@ -106,18 +106,22 @@ async def both_rates(port, bare_port):
 
 
 def throughput():
-    command = [sys.executable, "-m", "tests.bench.bare_relay"]
+    return map(_throughput, (False, True))
+
+
+def _throughput(encrypted):
+    command = [sys.executable, "-m", "tests.bench.bare_relay", "tls" if encrypted else "open"]
     with host() as (_, port), subprocess.Popen(command, stdout=subprocess.PIPE) as yardstick:
         try:
             bare_port = int(yardstick.stdout.readline())
-            runs = [asyncio.run(both_rates(port, bare_port)) for _ in range(21)]
+            runs = [asyncio.run(both_rates(port, bare_port, encrypted)) for _ in range(21)]
         finally:
             yardstick.kill()
     # The run with the median ratio: its two halves met the same machine.
     ours, bare = sorted(runs, key=lambda rates: rates[0] / rates[1])[len(runs) // 2]
     yardstick = f"bare fan-out {bare:,.0f}, so {ours / bare:.2f}x"
-    yield Figure(
-        "relay, 20 tables of four",
+    return Figure(
+        f"relay, 20 tables of four, {'over TLS' if encrypted else 'open'}",
         f"{ours:,.0f} entries/s",
         yardstick,
         "at least 0.8x",

@@ -45,6 +45,7 @@ def vectors():
         "draws": bytes(map(chance, (6, 6, 30))),
         "code": toss.table_code(tossed),
         "password": password.response(key, "guest", TABLE, PREV),
+        "password-tls": password.response(key, "guest", TABLE, PREV, bytes(32)),
         "frame": frames.encode("hello", version=1),
         "record": records.encode(b"abc"),
     }

@@ -7,6 +7,7 @@ from random import Random
 import pytest
 
 from carats.protocol.wire import limits
+from carats.server import tls
 from tests.support.peers import Peer
 from tests.support.processes import result_of
 
@@ -18,7 +19,7 @@ def peak_megabytes(pid):
 
 async def flood(port, table, stop_reading):
     """Fill an author's chat quota at a table, and go on past it."""
-    talker = await Peer.seated(port, table)
+    talker = await Peer.seated(port, table, encrypted=True)
     talker.post("join", {})
     for number in range(15):
         talker.post("chat", [number, bytes(20_000)])
@@ -33,9 +34,11 @@ async def flood(port, table, stop_reading):
 async def test_a_game_ends_fair_beside_junk_slow_readers_and_a_chat_flood(processes, relays):
     host, address = processes.host()
     port, random = int(address.split(":")[1]), Random(0)
-    for _ in range(300):
+    for _ in range(100):
+        (await Peer.connect(port)).writer.write(tls.Tunnel().greeting())  # And never another word.
+    for number in range(300):
         # Each keeps the largest frame just short of complete.
-        (await Peer.connect(port)).writer.write(
+        (await Peer.connect(port, encrypted=number % 2)).writer.write(
             limits.FRAME_BYTES.to_bytes(4) + bytes(limits.FRAME_BYTES - 1)
         )
     bots = processes.start(
@@ -46,7 +49,7 @@ async def test_a_game_ends_fair_beside_junk_slow_readers_and_a_chat_flood(proces
         await flood(port, f"noise {number % 150}", stop_reading=number % 10 == 0)
         with contextlib.suppress(ConnectionError):
             vandal = await Peer.connect(port)
-            vandal.writer.write(random.randbytes(5000))
+            vandal.writer.write(b"\x16"[: number % 2] + random.randbytes(5000))
             vandal.writer.close()
     assert (await asyncio.to_thread(result_of, bots))["verdict"] == "fair"
     print("peak MB", peak_megabytes(host.pid))
