@@ -182,10 +182,14 @@ class _SeatedBot:
         return min(self._waiting_since + waits.idle, left_at + waits.absent_from_deal)
 
     def _give_up(self) -> None:
-        if self._session.referee.status is Status.DEALING:
-            self._settings.report(
-                Message("The deal has been held up for too long, so this seat abandons it.")
-            )
+        referee = self._session.referee
+        if referee.status is Status.DEALING:
+            held_up = Message("The deal has been held up for too long, so this seat abandons it.")
+            cause = None
+            if referee.awaits_proofs and referee.state:
+                who = listed(referee.state.names[seat] for seat in referee.awaited)
+                cause = Message("No good proof came from {who}.", who=who)
+            self._settings.report(sentences(held_up, cause))
             self._session.abandon()
         else:
             self._settings.report(

@@ -3,7 +3,6 @@
 from carats.client.model.snapshot import Proofs
 from carats.client.session.session import Session
 from carats.protocol.table.deal_proofs import Progress
-from carats.protocol.table.position import Call
 from carats.protocol.table.referee import Status
 
 
@@ -21,7 +20,7 @@ def proofs_of(session: Session) -> Proofs:
     good, made = (min(count, expected) for count in proofs.count)
     return facts._replace(
         refused=tuple(seat.refused_seats) if seat else (),
-        awaited=tuple(proofs.lacking) if position.call is Call.KEYS else (),
+        awaited=tuple(proofs.lacking) if referee.awaits_proofs else (),
         failed=tuple(s for s in progress if progress[s] is Progress.FAILED),
         is_working=bool(session.jobs()),
         made=made,

@@ -8,7 +8,7 @@ from carats.protocol.seat.signatory import Secrets
 from carats.protocol.seat.voter import Voter
 from carats.protocol.table import deal_proofs, features
 from carats.protocol.table.deal_proofs import DealProofs
-from carats.protocol.table.position import Call, Position
+from carats.protocol.table.position import Call
 from carats.protocol.table.referee import Referee
 
 
@@ -69,11 +69,10 @@ class Prover(Voter):
         self.sign("proof", self._made.pop())
         return True
 
-    def _awaits_proofs(self, position: Position) -> bool:
+    @property
+    def _awaits_proofs(self) -> bool:
         """Whether proofs, or the lack of them, keep this seat from signing this step."""
-        assert self.referee.proofs is not None
-        unproven = self.referee.proofs.lacking if position.call is Call.KEYS else ()
-        return bool(unproven or self.refused_seats)
+        return self.referee.awaits_proofs or bool(self.refused_seats)
 
     def _note_verified(self) -> None:
         """An entry, since a later `can` must not count, even after a crash or a handover."""

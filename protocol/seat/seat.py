@@ -114,7 +114,7 @@ class Seat(Prover):
 
     def _take_step(self) -> bool:
         position, seat = self._owed(), self.number
-        if position is None or seat is None or self._awaits_proofs(position):
+        if position is None or seat is None or self._awaits_proofs:
             return False
         if position.call is Call.KEYS:
             self._note_verified()

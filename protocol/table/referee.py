@@ -212,6 +212,12 @@ class Referee:
         """Whether the table has started, and the cards are not yet handed out."""
         return self.chain is not None and self.chain.tip.step <= self.chain.tip.layout.keys_step
 
+    @property
+    def awaits_proofs(self) -> bool:
+        """Whether the `keys` are due, but for the proofs of some seats."""
+        is_due = self.chain is not None and self.chain.tip.call is Call.KEYS
+        return is_due and self.proofs is not None and bool(self.proofs.lacking)
+
     def proof_checks(self) -> list[Job]:
         """The checks that a game in progress needs. Its referee learns their results by itself."""
         if self.proofs and self.keys_are_owed and self.status is Status.DEALING:
@@ -220,10 +226,10 @@ class Referee:
 
     def decisive_checks(self) -> list[Job]:
         """The checks of proofs that can change the verdict, the culprits or the absent."""
-        if self.proofs is None or self.chain is None:
+        if self.proofs is None:
             return []
-        awaits_proofs = self.chain.tip.call is Call.KEYS and not self.fouls
-        return self.proofs.checks() if awaits_proofs else self.proofs.disputed_checks()
+        needs_all = self.awaits_proofs and not self.fouls
+        return self.proofs.checks() if needs_all else self.proofs.disputed_checks()
 
     @property
     def awaited(self) -> list[int]:
@@ -234,8 +240,8 @@ class Referee:
         if self.chain is None or self.proofs is None:
             return []
         tip = self.chain.tip
-        if tip.call is Call.KEYS and (lacking := self.proofs.lacking):
-            return lacking
+        if self.awaits_proofs:
+            return self.proofs.lacking
         if self.wants_seeds:
             settled = tip.dropped.union(self.index.seeds)
             return [seat for seat in tip.state.seats if seat not in settled]

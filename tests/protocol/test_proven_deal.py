@@ -101,6 +101,19 @@ def test_a_seat_that_moves_a_card_is_stopped_before_any_keys(name, seat):
 
 
 @pytest.mark.parametrize(
+    "name", ["duplicate in a shuffle", "swap in a shuffle", "duplicate in a relock"]
+)
+def test_a_seat_that_moves_a_card_in_plain_sight_is_named_before_any_keys(name):
+    table = table_with(cheats.GALLERY[name][0]).run()
+    assert (signed(table.wire, "keys"), summary(table.report())[:2]) == ([], ("cheated", ["Bo"]))
+
+
+def test_a_lock_that_is_not_the_seeds_moves_no_card_and_is_named_by_the_seed():
+    table = table_with(cheats.GALLERY["stacked deck"][0]).run()
+    assert summary(table.report()) == ("cheated", ["Bo"], [], ["Bo"])
+
+
+@pytest.mark.parametrize(
     ("name", "progress"), [("one round wrong", Progress.FAILED), ("no proof", Progress.AWAITED)]
 )
 def test_those_who_wait_for_a_proof_may_leave_and_are_not_listed(name, progress):
