@@ -75,7 +75,7 @@ def test_a_package_that_imports_its_bot_runs_it_once(tmp_path, capfd):
     bot = "print('loaded')\nclass Mine:\n  def choose(self, view): pass"
     write(tmp_path, {"pack/__init__.py": "from .bot import Mine", "pack/bot.py": bot})
     load(f"{tmp_path}/pack/bot.py:Mine")
-    assert capfd.readouterr().err == "loaded\n"
+    assert capfd.readouterr().err.splitlines() == ["loaded"]
 
 
 def test_a_pickle_that_names_the_module_as_release_1_did_opens(tmp_path, capfd):
@@ -85,7 +85,7 @@ def test_a_pickle_that_names_the_module_as_release_1_did_opens(tmp_path, capfd):
     )
     write(tmp_path, {"bot.py": bot})
     load(f"{tmp_path}/bot.py:Mine")
-    assert capfd.readouterr().err == "True\n"
+    assert capfd.readouterr().err.splitlines() == ["True"]
 
 
 def test_an_error_elsewhere_in_the_package_is_located(tmp_path):
