@@ -18,6 +18,7 @@ ENABLE_ECHO_INPUT = 0x4
 _ERROR_OPERATION_ABORTED = 995
 _INPUT_RECORD_BYTES = 20
 _JOB_OBJECT_EXTENDED_LIMIT_INFORMATION, _JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE = 9, 0x2000
+_MUI_LANGUAGE_NAME = 0x8
 _PROCESS_TERMINATE, _PROCESS_SET_QUOTA, _PROCESS_SUSPEND_RESUME = 0x1, 0x100, 0x800
 
 
@@ -62,6 +63,17 @@ def read_console(descriptor: int, most: int) -> str:
         if error.winerror != _ERROR_OPERATION_ABORTED:
             raise
     return ctypes.wstring_at(typed, count.value)
+
+
+def interface_languages() -> list[str]:
+    """The user's display language and then its fallbacks, such as `pt-BR`."""
+    ask = _kernel32.GetUserPreferredUILanguages
+    count, size = wintypes.ULONG(), wintypes.ULONG()
+    ask(_MUI_LANGUAGE_NAME, ctypes.byref(count), None, ctypes.byref(size))
+    names = ctypes.create_unicode_buffer(size.value)
+    if not ask(_MUI_LANGUAGE_NAME, ctypes.byref(count), names, ctypes.byref(size)):
+        return []
+    return ctypes.wstring_at(names, len(names)).split("\0")[: count.value]
 
 
 class _BasicLimits(ctypes.Structure):
