@@ -1,26 +1,41 @@
 """What things are worth, as far as one person knows."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from statistics import fmean
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from carats.extensions.ratings import GRADES
-from carats.items import COLOURS, GOLD, Colour, Items, gold
-from carats.messages import Message, Text
+from carats.items import COLOURS, GOLD, VALUATIONS, Colour, Items, gold
+from carats.messages import Message, Text, sentences
 from carats.moves import Accept, Bid, Claim, Insure, Move, Offer, Peek, Rate, SellToBank, TakeOption
 from carats.narration import card_words, player, signed
 from carats.protocol.table.customs import Help
 from carats.state import Phase, State
+from carats.strategies import advice
 from carats.view import View, known_values, unseen_values
+
+Odds = Mapping[Colour, Mapping[int, float]]  # For each colour in play, each valuation's chance.
+
+_beliefs = lru_cache(maxsize=4)(advice.beliefs)  # Too slow to redo for each key.
+
+
+class Worth(NamedTuple):
+    points: int
+    doubt: int  # The likely error: a standard deviation. 0 only if every colour has been seen.
+
+    @property
+    def message(self) -> Message:
+        if not self.doubt:
+            return Message("{points}", points=signed(self.points))
+        figures = {"points": signed(self.points), "doubt": self.doubt}
+        return Message("about {points}, give or take {doubt}", **figures)
 
 
 @dataclass(frozen=True)
 class Estimates:
-    """Reading the other players is the game, so an unseen colour counts as a guess or as the mean.
-
-    The expert's reading is for the notebook and the hint, where it is asked for.
-    """
+    """Every figure comes from `odds`, the notebook's beliefs, unless the person has a guess."""
 
     state: State
     view: View | None  # None for a spectator.
@@ -31,6 +46,10 @@ class Estimates:
     def are_shown(self) -> bool:
         """Without full help, no screen shows or sorts by a worth that was worked out."""
         return self.help is Help.ALL
+
+    @property
+    def has_tally(self) -> bool:
+        return self.help is not Help.NONE
 
     @property
     def seat(self) -> int | None:
@@ -49,56 +68,79 @@ class Estimates:
         return unseen_values(self.state, self.known)
 
     @cached_property
-    def prices(self) -> list[float]:
-        believed, mean = {**self.guesses, **self.known}, fmean(self.unseen)
-        return [believed.get(colour, mean) for colour in COLOURS]
+    def odds(self) -> Odds:
+        """Without full help they are even, so that no order of choices gives a reading away."""
+        if self.are_shown:
+            return _beliefs(self.view or self.state)
+        even = {value: (value in self.unseen) / len(self.unseen) for value in VALUATIONS}
+        return dict.fromkeys(self.state.colours, even)
 
-    def price(self, colour: Colour) -> str:
+    @cached_property
+    def prices(self) -> list[float]:
+        """Indexed by colour."""
+        means = {colour: mean(odds) for colour, odds in self.odds.items()}
+        believed = {**means, **self.guesses, **self.known}
+        return [believed.get(colour, 0) for colour in COLOURS]
+
+    def price(self, colour: Colour) -> Text:
+        """What one gem is worth, in words."""
         if colour in self.known:
             return signed(self.known[colour])
-        return f"{signed(self.guesses[colour])}?" if colour in self.guesses else "?"
+        if colour in self.guesses:
+            return f"{signed(self.guesses[colour])}?"
+        return self.worth(Items.of([colour])).message if self.are_shown else "?"
 
-    def worth(self, items: Items) -> Text:
-        points = signed(items.worth(self.prices))
-        return points if self._is_sure_of(items) else Message("about {points}", points=points)
-
-    def figure(self, items: Items) -> str:
-        """`worth` for a column of figures."""
-        return f"{signed(items.worth(self.prices))}{' ' if self._is_sure_of(items) else '?'}"
-
-    def _is_sure_of(self, items: Items) -> bool:
-        return all(colour in self.known for colour in COLOURS if items[colour])
+    def worth(self, items: Items) -> Worth:
+        """Gems of one colour are wrong together. The colours are taken as independent."""
+        unseen = [colour for colour in self.odds if items[colour] and colour not in self.known]
+        variance = sum(
+            chance * (items[colour] * (value - self.prices[colour])) ** 2
+            for colour in unseen
+            for value, chance in self.odds[colour].items()
+        )
+        doubt = max(1, round(math.sqrt(variance))) if unseen else 0
+        return Worth(round(items.worth(self.prices)), doubt)
 
     def appraise(self, move: Move) -> Message:
-        """What a legal move of this seat does, and what that is worth."""
+        """What a legal move of this seat does and, with full help, what that is worth."""
+        effect, worth = self._effect(move)
+        return sentences(effect, worth if self.are_shown else None)
+
+    def _effect(self, move: Move) -> tuple[Message, Message | None]:
         state, turn = self.state, self.state.turn
+
+        def worth(items: Items) -> Message:
+            return Message("That is worth {worth}.", worth=self.worth(items))
+
+        def gain(change: Items) -> Message:
+            return Message("Your score changes by {gain}.", gain=self.worth(change))
+
         match move:
             case Offer(card, lot):
-                offer = {"lot": lot, "card": card_words(state, card, turn.seller)}
-                return Message(
-                    "Put up {lot}, worth {worth} (card: {card}).", worth=self.worth(lot), **offer
-                )
+                words = card_words(state, card, turn.seller)
+                return Message("Put up {lot} (card: {card}).", lot=lot, card=words), worth(lot)
             case Bid(items):
-                bid = {"bid": items, "gain": self.worth(turn.lot.minus(items))}
-                return Message("Bid {bid}: if it is taken, your score changes by {gain}.", **bid)
+                change = self.worth(turn.lot.minus(items))
+                if_taken = Message("If it is taken, your score changes by {gain}.", gain=change)
+                return Message("Bid {bid}.", bid=items), if_taken
             case Accept(seat):
-                items = dict(turn.bids)[seat]
-                return Message(
-                    "Take {bid} from {who}: your score changes by {gain}.",
-                    bid=items,
-                    who=player(state, seat),
-                    gain=self.worth(items.minus(turn.lot)),
-                )
+                bid, who = dict(turn.bids)[seat], player(state, seat)
+                take = Message("Take {bid} from {who}.", bid=bid, who=who)
+                return take, gain(bid.minus(turn.lot))
             case SellToBank():
                 paid = turn.lot.plus(Items(gold=state.bank_fee))
-                sale = {"paid": paid, "worth": self.worth(paid), "size": turn.lot.size}
-                return Message("Put {paid} in the bag, worth {worth}; draw {size}.", **sale)
+                sale = Message("Put {paid} in the bag; draw {size}.", paid=paid, size=turn.lot.size)
+                return sale, Message("What you give is worth {worth}.", worth=self.worth(paid))
             case Claim(gems):
-                claim = {"gems": gems, "worth": self.worth(gems)}
-                return Message("Shed {gems}, worth {worth}, and give the card back.", **claim)
+                shed = Message("Shed {gems}, and give the card back.", gems=gems)
+                return shed, gain(Items().minus(gems))
             case TakeOption() if turn.option:
-                gain = self.worth(turn.option.gets.minus(turn.option.gives))
-                return Message("Take it: your score changes by {gain}.", gain=gain)
+                return Message("Take it."), gain(turn.option.gets.minus(turn.option.gives))
+        return self._plain_effect(move), None
+
+    def _plain_effect(self, move: Move) -> Message:
+        state = self.state
+        match move:
             case Peek(seat):
                 peek = {"fee": gold(state.peek_fee), "colour": state.colours[seat]}
                 return Message("Pay {fee} to see what {colour} is worth.", **peek)
@@ -113,3 +155,7 @@ class Estimates:
         if state.phase is Phase.CLAIM:
             return Message("Keep the card for later.")
         return Message("Let the option go.")
+
+
+def mean(odds: Mapping[int, float]) -> float:
+    return sum(value * chance for value, chance in odds.items())

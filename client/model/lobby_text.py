@@ -22,14 +22,14 @@ def guest_rows(snapshot: Snapshot, ready: Message) -> list[Line]:
         [
             *lines.fit(lines.inset(guest.name, "strong" if guest.is_you else ""), name_width),
             *lines.fit(lines.tinted(guest.colour), _COLOUR),
-            *lines.fit(_mark(guest, ready), _MARK),
-            *lines.tinted(_roles(guest), "faint"),
+            *lines.fit(mark(guest, ready), _MARK),
+            *lines.tinted(roles(guest), "faint"),
         ]
         for guest in guests
     ]
 
 
-def _mark(guest: Guest, ready: Message) -> Line:
+def mark(guest: Guest, ready: Message) -> Line:
     if not guest.is_connected:
         return lines.tinted(Message("not connected"), "warning")
     if guest.is_ready or guest.is_opener:
@@ -37,14 +37,14 @@ def _mark(guest: Guest, ready: Message) -> Line:
     return lines.tinted(Message("not ready"), "faint")
 
 
-def _roles(guest: Guest) -> Message:
-    roles = {
+def roles(guest: Guest) -> Message:
+    applies = {
         Message("you"): guest.is_you,
         Message("bot"): guest.is_bot,
         Message("opener"): guest.is_opener,
         proof_text.mark(guest): True,
     }
-    return joined(", ", (role for role in roles if roles[role]))
+    return joined(", ", (role for role in applies if applies[role]))
 
 
 def terms(snapshot: Snapshot) -> list[Message]:

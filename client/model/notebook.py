@@ -1,16 +1,12 @@
-"""What each colour can still be worth, and who has offered and taken it."""
+"""The notebook's tally: who has offered and taken which gems."""
 
 from collections import Counter
-from collections.abc import Mapping
 
 from carats import events
-from carats.client.model.estimates import Estimates
 from carats.items import Colour
 from carats.state import State
-from carats.strategies import advice
 
 Tally = Counter[tuple[int, Colour]]
-Odds = Mapping[Colour, Mapping[int, float]]
 
 
 def tallies(state: State) -> tuple[Tally, Tally]:
@@ -25,11 +21,3 @@ def tallies(state: State) -> tuple[Tally, Tally]:
                 taken.update((seat, colour) for colour in bid.each())
                 taken.update((buyer, colour) for colour in lot.each())
     return offered, taken
-
-
-def odds_in(estimates: Estimates) -> Odds:
-    return advice.beliefs(estimates.view or estimates.state)
-
-
-def mean(odds: Mapping[int, float]) -> float:
-    return sum(value * chance for value, chance in odds.items())

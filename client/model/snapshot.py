@@ -12,7 +12,7 @@ from typing import NamedTuple
 from carats.client.model.estimates import Estimates
 from carats.client.model.standings import Standings
 from carats.errors import CaratsError
-from carats.items import Colour
+from carats.items import Colour, Items
 from carats.messages import Message, Text
 from carats.moves import Move
 from carats.protocol.table.customs import NO_CUSTOMS, Customs
@@ -183,6 +183,7 @@ class Snapshot:
     seat: int | None  # None for a spectator, and before the start.
     view: View | None  # The same object throughout a step, so that its moves are listed once.
     is_deciding: bool
+    sealed_bid: Items | None = None  # This person's own, in the sale under way.
     must_get_ready: bool
     starts_itself: bool  # The game will start as soon as the bots have sat down.
     may: Permissions
@@ -195,6 +196,8 @@ class Snapshot:
     # The feed and the ending
     notes: tuple[Note, ...]  # Only ever added to, from one table to the next.
     is_ending: bool  # From the turning of the first card on.
+    face_up: Seats = ()  # Whose valuations the feed has told.
+    pace: float = 0  # The seconds that this person wants between the bots' moves.
     in_suspense: bool  # Pausing before the next card is turned.
     outcome: Outcome | None  # Once the feed has told the verdict.
     log: Path | None

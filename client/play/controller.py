@@ -125,8 +125,7 @@ class Controller:
         view = self._table.view
         self._table.session.do(lambda seat: seat.play(move))
         if view and view.state.phase is Phase.SEALED_BIDS and isinstance(move, Bid):
-            sealed = Message("You seal your bid of {items}.", items=move.items)
-            self._table.feed.add(sealed, "faint")
+            self._table.feed.seal(view.state, move.items)
 
     def play_hint(self) -> None:
         if (view := self._table.deciding) is None:

@@ -9,6 +9,7 @@ from carats.client.play.proof_facts import proofs_of
 from carats.client.session.session import Session
 from carats.client.storage import paths
 from carats.client.text import results
+from carats.items import Items
 from carats.messages import Message, Text, joined, listed
 from carats.protocol import audit
 from carats.protocol.table.position import Call, Position
@@ -31,6 +32,7 @@ class Feed:
         self._turned = 0  # How many valuations have had their pause.
         self._history: tuple[events.Event, ...] = ()
         self._sealed = False
+        self._own_bid: tuple[int | None, Items] | None = None  # And the card that it was for.
         self._chat = 0
         self._guests: dict[bytes, str] = {}
         self._away: set[int] = set()
@@ -44,6 +46,28 @@ class Feed:
     @property
     def is_ending(self) -> bool:
         return self.in_suspense or self._turned > 0 or self.outcome is not None
+
+    @property
+    def face_up(self) -> tuple[int, ...]:
+        """The seats whose valuations have been told."""
+        shown = events.ValuationShown | events.Left
+        return tuple(
+            e.seat for e in self._history if isinstance(e, shown) and e.valuation is not None
+        )
+
+    @property
+    def sealed_bid(self) -> Items | None:
+        state = self._referee.state
+        return (
+            self._own_bid[1]
+            if state and self._own_bid and self._own_bid[0] == state.turn.card
+            else None
+        )
+
+    def seal(self, state: State, bid: Items) -> None:
+        """The person's own sealed bid, which no entry tells until all are opened."""
+        self._own_bid = state.turn.card, bid
+        self.add(Message("You seal your bid of {items}.", items=bid), "faint")
 
     def add(self, text: Text, style: str = "", *, on_board: bool = False) -> None:
         """News that the table's entries do not tell."""

@@ -21,13 +21,6 @@ TYPING = Message(
     "p {purple}, $ {gold}. Or use the arrow keys.",
     **{str(colour): colour for colour in Colour},
 )
-BOARD = Message(
-    "On the board, ▸ is the seller, `left` and `right` are your neighbours, and `c1` is a card of "
-    "yours. `bid✓` is a sealed bid that checked out, and `won` marks the bid that was taken. The "
-    "bank's prices are in {gold}. A worth with ? counts unseen colours at your guess, or else at "
-    "the mean of the unseen cards; the notebook and the hint read the bids instead.",
-    gold=GOLD,
-)
 EXTENSIONS = {
     "ratings": Message(
         "Ratings: at the end you rank the colours, for +{bonus} each in its true place. The "
@@ -35,7 +28,7 @@ EXTENSIONS = {
         bonus=BONUS,
     ),
     "options": Message("Options: two dice offer each seller a small deal with the bank."),
-    "insurance": Message("Insurance: ins2 is a card that sheds, once, up to 2 gems just received."),
+    "insurance": Message("Insurance: a card of size 2 sheds, once, up to 2 gems just received."),
     "sharks": Message(
         "Sharks: each point above or below the mean score wins or loses play tokens."
     ),

@@ -99,6 +99,15 @@ def clipped(line: Line, width: int) -> Line:
     return line if length(line) <= width else fit(line, width)
 
 
+def first_fitting(wordings: Iterable[Line], width: int) -> Line:
+    """Of several, from the fullest down. The last is cut if none fits."""
+    line: Line = []
+    for line in wordings:
+        if length(line) <= width:
+            break
+    return clipped(line, width)
+
+
 def centred(line: Line, width: int) -> Line:
     return [("", " " * ((width - length(line)) // 2)), *line]
 
@@ -159,12 +168,12 @@ def paragraph(text: object, width: int, style: str = "") -> list[Line]:
     return wrap(inset(text, style), width, 1)
 
 
-def flow(parts: Iterable[Line], width: int) -> list[Line]:
+def flow(parts: Iterable[Line], width: int, gap: int = 2) -> list[Line]:
     """As many whole parts on each row as fit."""
     rows: list[Line] = []
     for part in parts:
-        if rows and length(rows[-1]) + 2 + length(part) <= width:
-            rows[-1] += [("", "  "), *part]
+        if rows and length(rows[-1]) + gap + length(part) <= width:
+            rows[-1] += [("", " " * gap), *part]
         else:
             rows.append([*part])
     return rows

@@ -34,7 +34,9 @@ class Person:
         self.controller = Controller(session, settings, host)
         self.interpreter = Interpreter(self.controller)
         with create_app_session(DummyInput(), DummyOutput()):
-            self.front = TableFront(Screen(), self.interpreter, self.controller.report)
+            screen = Screen()
+            screen.animator.is_on = False
+            self.front = TableFront(screen, self.interpreter, self.controller.report)
         self.task = asyncio.create_task(self.controller.run())
 
     @property

@@ -11,6 +11,7 @@ import time
 
 import pyte
 import pytest
+from prompt_toolkit.utils import get_cwidth
 
 PATIENCE = 90  # Seconds. Only a failing test waits this long.
 CARATS = (sys.executable, "-m", "carats")
@@ -20,6 +21,25 @@ ENTER, TAB, PAGE_UP = "\r", "\t", "\x1b[5~"
 
 def control(letter):
     return chr(ord(letter) - ord("a") + 1)
+
+
+def rows_of(screen):
+    """Cell by cell, since pyte's `display` cannot take a half-overwritten wide letter."""
+    rows, columns = range(screen.lines), range(screen.columns)
+    return ["".join(screen.buffer[y][x].data for x in columns) for y in rows]
+
+
+def mouse(button, x, y):
+    """A press and its release. Button 0 is the left one, and 64 and 65 are the wheel."""
+    return f"\x1b[<{button};{x + 1};{y + 1}M" + f"\x1b[<{button};{x + 1};{y + 1}m" * (button < 64)
+
+
+def click_on(screen, pattern):
+    """A click where the first match ends, or None."""
+    for y, row in enumerate(rows_of(screen)):
+        if found := re.search(pattern, row):
+            return mouse(0, get_cwidth(row[: found.end()]) - 1, y)
+    return None
 
 
 class Terminal:
@@ -39,7 +59,7 @@ class Terminal:
 
     @property
     def text(self):
-        return "\n".join(self.screen.display)
+        return "\n".join(rows_of(self.screen))
 
     @property
     def typed(self):
@@ -48,6 +68,9 @@ class Terminal:
 
     def send(self, keys):
         os.write(self._master, keys.encode())
+
+    def click(self, pattern):
+        self.send(self.until(lambda: click_on(self.screen, pattern)))
 
     def resize(self, width, height):
         self.screen.resize(height, width)

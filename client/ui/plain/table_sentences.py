@@ -1,5 +1,7 @@
 """The lobby, the board and the notebook in sentences, since to a screen reader a grid is noise."""
 
+from dataclasses import replace
+
 from carats.client.model import lobby_text, notebook, standings, table_text
 from carats.client.model.estimates import Estimates
 from carats.client.model.snapshot import Snapshot
@@ -27,7 +29,7 @@ def of_lobby(snapshot: Snapshot) -> list[Text]:
 
 def of_decision(view: View, estimates: Estimates) -> list[Message]:
     """What this move needs to be in mind, since there is no board to glance at."""
-    prices = joined(", ", (joined(" ", [kind, estimates.price(kind)]) for kind in estimates.kinds))
+    prices = joined("; ", (joined(" ", [kind, estimates.price(kind)]) for kind in estimates.kinds))
     told = [Message("You hold {held}. Each is worth: {prices}.", held=view.holdings, prices=prices)]
     if view.state.phase is Phase.LOT:
         told += _cards(view)
@@ -70,7 +72,7 @@ def _seat(estimates: Estimates, seat: int) -> Message:
     if side := table_text.side(state, seat, estimates.seat):
         facts.append(side)
     if seat in state.left:
-        facts.append(Message("gone"))
+        facts.append(Message("has quit"))
     if state.insurance[seat]:
         facts.append(Message("insurance {size}", size=state.insurance[seat]))
     if state.rules.open_screens or seat == estimates.seat:
@@ -82,7 +84,7 @@ def _seat(estimates: Estimates, seat: int) -> Message:
 
 
 def of_notebook(estimates: Estimates) -> list[Message]:
-    state, odds = estimates.state, notebook.odds_in(estimates)
+    state = estimates.state
     told = [Message("An unseen colour can be {any}.", any=either(map(signed, estimates.unseen)))]
     tallies = notebook.tallies(state)
     for colour in state.colours:
@@ -91,16 +93,16 @@ def of_notebook(estimates: Estimates) -> list[Message]:
             for t in tallies
         )
         trade = Message("Offered by {offered}. Taken by {taken}.", offered=offered, taken=taken)
-        told.append(sentences(_worth(colour, estimates, odds), trade))
+        told.append(sentences(_worth(colour, estimates), trade if estimates.has_tally else None))
     return told
 
 
-def _worth(colour: Colour, estimates: Estimates, odds: notebook.Odds) -> Message:
+def _worth(colour: Colour, estimates: Estimates) -> Message:
     if colour in estimates.known:
-        worth = signed(estimates.known[colour])
-        return Message("{colour!c} is worth {worth}.", colour=colour, worth=worth)
-    reading = {"colour": colour, "mean": signed(notebook.mean(odds[colour]))}
-    if colour not in estimates.guesses:
-        return Message("{colour!c} looks like {mean}.", **reading)
-    guess = signed(estimates.guesses[colour])
-    return Message("{colour!c} looks like {mean}, and you guess {guess}.", guess=guess, **reading)
+        return Message("{colour!c} is worth {worth}.", colour=colour, worth=estimates.price(colour))
+    guess = estimates.guesses.get(colour)
+    own = None if guess is None else Message("You guess {guess}.", guess=signed(guess))
+    if not estimates.are_shown:
+        return sentences(Message("{colour!c} is unseen.", colour=colour), own)
+    reading = replace(estimates, guesses={}).price(colour)
+    return sentences(Message("{colour!c} looks like {worth}.", colour=colour, worth=reading), own)

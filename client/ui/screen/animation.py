@@ -21,13 +21,22 @@ class Animator:
         start = self._starts.setdefault(name, now)
         if not self.is_on or start < self._skipped or now >= start + seconds:
             return 1
-        self.repaint_in(_FRAME_SECONDS)
+        self._repaint_in(_FRAME_SECONDS)
         return (now - start) / seconds
+
+    def holds(self, name: Hashable, seconds: float) -> bool:
+        """A pause for reading. A key ends it too, but it stays when animation is off."""
+        now = time.monotonic()
+        start = self._starts.setdefault(name, now)
+        if start < self._skipped or now >= start + seconds:
+            return False
+        self._repaint_in(start + seconds - now)
+        return True
 
     def skip(self) -> None:
         self._skipped = time.monotonic()
 
-    def repaint_in(self, seconds: float) -> None:
+    def _repaint_in(self, seconds: float) -> None:
         """Only the earliest wish is kept, so a page repeats its wish each time that it is drawn."""
         loop = asyncio.get_running_loop()
         if self._timer and loop.time() < self._timer.when() <= loop.time() + seconds:

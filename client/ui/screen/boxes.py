@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from carats.client.text import lines
 from carats.client.text.lines import Click, Line
-from carats.messages import word
 
 PADDING = 4  # The cells of a box's width that its rows cannot use.
 _LIGHT, _HEAVY = tuple("╭╮╰╯─│"), tuple("┏┓┗┛━┃")
@@ -19,6 +18,7 @@ def box(
     style: str = "edge",
     footer: Line | None = None,
     heavy: bool = False,
+    margin: int = 1,
 ) -> list[Line]:
     """Exactly `width` by `height`, borders included. A heavy border marks a box without colour."""
     top_left, top_right, bottom_left, bottom_right, across, down = _HEAVY if heavy else _LIGHT
@@ -27,15 +27,41 @@ def box(
         words = [("", " "), *lines.clipped(label, width - PADDING), ("", " ")] if label else []
         return [(style, left), *lines.fit(words, width - 2, (style, across)), (style, right)]
 
+    space = " " * margin
     inside = list(rows) if height is None else lines.filled(list(rows), height - 2)
     return [
         border(top_left, title, top_right),
         *(
-            [(style, f"{down} "), *lines.fit(row, width - PADDING), (style, f" {down}")]
+            [(style, down + space), *lines.fit(row, width - 2 - 2 * margin), (style, space + down)]
             for row in inside
         ),
         border(bottom_left, footer, bottom_right),
     ]
+
+
+def framed(
+    title: Line,
+    rows: Sequence[Line],
+    width: int,
+    height: int,
+    *,
+    style: str = "edge",
+    footer: Line | None = None,
+    heavy: bool = False,
+) -> list[Line]:
+    """A box with its rows in the middle."""
+    inside = middle(rows, width - 2, height - 2)
+    return box(title, inside, width, height, style=style, footer=footer, heavy=heavy, margin=0)
+
+
+def clickable(rows: list[Line], click: Click | None) -> list[Line]:
+    return [lines.clickable(row, click) for row in rows] if click else rows
+
+
+def spaced(blocks: Sequence[list[Line]], height: int) -> list[Line]:
+    """One under the other, with the rows that are left over shared out around them."""
+    gaps = shares(max(0, height - sum(map(len, blocks))), len(blocks) + 1)
+    return [row for gap, block in zip(gaps, blocks, strict=False) for row in (*[[]] * gap, *block)]
 
 
 def beside(*blocks: Sequence[Line], gap: int = 0) -> list[Line]:
@@ -61,9 +87,9 @@ def middle(rows: Sequence[Line], width: int, height: int) -> list[Line]:
     return [*above, *(lines.centred(row, width) for row in rows)]
 
 
-def button(label: object, click: Click, *, chosen: bool = False) -> Line:
+def button(label: object, click: Click | None, *, chosen: bool = False) -> Line:
     """The brackets show a chosen button without colour."""
-    if chosen:
-        return lines.clickable([("chosen", f"[{word(label)}]")], click)
     face = lines.styled([("", " "), *lines.tinted(label), ("", " ")], "panel")
-    return lines.clickable(face, click)
+    if chosen:
+        face = [("chosen", f"[{lines.bare(lines.tinted(label))}]")]
+    return lines.clickable(face, click) if click else face

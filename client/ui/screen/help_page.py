@@ -1,30 +1,74 @@
-"""The rules of the step at hand, and what can be typed now."""
+"""The rules of the step at hand, what can be typed now, and how to read the board."""
+
+from collections.abc import Callable
+from functools import partial
 
 from carats.client.text import lessons, lines
 from carats.client.text.lines import Line
 from carats.client.ui.input.interpreter import Interpreter
+from carats.client.ui.screen import boxes, gems
 from carats.client.ui.screen.scrolling import ScrollingPage
-from carats.messages import Message
+from carats.items import COLOURS
+from carats.messages import Message, Text
 
 _USAGE = 17
+_TWO_COLUMNS = 120
+_BOARD = (
+    Message(
+        "Across the table sit the others, each with a guess at their colour's worth, and their "
+        "bid. The sale is in the middle. Your secret, gems and cards are at the bottom."
+    ),
+    Message(
+        "-10 ±15 means about -10, give or take 15. It comes from the notebook's reading of the "
+        "trades, so a good bluff fools it too."
+    ),
+    Message(
+        "Click your gems to add them to a lot or a bid, and click them there to take them back. "
+        "Click a card to play it, a bid to take it, or a seat to peek. The wheel scrolls. "
+        "To select text, press F2, or hold Shift while you drag."
+    ),
+)
 
 
 class HelpPage(ScrollingPage):
-    def __init__(self, interpreter: Interpreter) -> None:
+    def __init__(self, interpreter: Interpreter, choose: Callable[[str], None]) -> None:
         super().__init__(lambda: interpreter.snapshot)
-        self._interpreter = interpreter
+        self._interpreter, self._choose = interpreter, choose
 
     def rows(self, width: int, height: int) -> list[Line]:
+        if width < _TWO_COLUMNS:
+            rows = [*self._rules(width), *self._actions(width), *_board(width)]
+            return self._in_view(rows, width, height)
+        left, right = boxes.shares(width, 2)
+        rules = self._rules(left, airy=True)
+        board = _board(left, airy=True)
+        actions = self._actions(right, len(rules) + len(board))
+        return self._in_view(boxes.beside(rules + board, actions), width, height)
+
+    def _rules(self, width: int, *, airy: bool = False) -> list[Line]:
         snapshot = self._snapshot()
         rules = snapshot.table.rules if snapshot.table else None
         first, *others = lessons.for_help(rules, snapshot.state)
-        rows = lines.paragraph(first, width, "lesson")
-        for lesson in others:
-            rows += lines.paragraph(lesson, width)
-        rows.append(lines.rule(lines.tinted(Message("You can also type"), "strong"), width))
+        texts = [lines.tinted(first, "lesson"), *map(lines.tinted, others)]
+        return _section(Message("The rules"), texts, width, airy=airy)
+
+    def _actions(self, width: int, least_height: int = 0) -> list[Line]:
+        inside = []
         for action in self._interpreter.actions:
-            usage = lines.fit(lines.inset(action.usage, "typed"), _USAGE)
-            rows.append(usage + lines.tinted(action.summary))
-        if snapshot.is_dealt:
-            rows += lines.paragraph(lessons.BOARD, width)
-        return self._in_view(rows, width, height)
+            usage = lines.fit(lines.tinted(action.usage, "call"), _USAGE)
+            row = lines.clickable(usage, partial(self._choose, action.word))
+            inside += lines.wrap(row + lines.tinted(action.summary), width - boxes.PADDING, _USAGE)
+        title = lines.tinted(Message("You can also type"), "strong")
+        return boxes.box(title, inside, width, max(least_height, len(inside) + 2))
+
+
+def _board(width: int, *, airy: bool = False) -> list[Line]:
+    legend = [span for colour in COLOURS for span in (*gems.named(colour), ("", "  "))]
+    return _section(Message("The board"), [legend, *map(lines.tinted, _BOARD)], width, airy=airy)
+
+
+def _section(title: Text, paragraphs: list[Line], width: int, *, airy: bool) -> list[Line]:
+    inside: list[Line] = []
+    for paragraph in paragraphs:
+        inside += [[]] * (airy and bool(inside)) + lines.wrap(paragraph, width - boxes.PADDING)
+    return boxes.box(lines.tinted(title, "strong"), inside, width)

@@ -1,97 +1,121 @@
-"""The notebook as a grid: on a page of its own, and under the board where there is room."""
+"""The notebook: a page of its own, and a summary beside the board where there is room."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
+from functools import partial
 
 from carats.client.model import notebook
 from carats.client.model.estimates import Estimates
 from carats.client.model.snapshot import Snapshot
 from carats.client.text import lines
 from carats.client.text.lines import Line
+from carats.client.ui.input import notation
+from carats.client.ui.screen import boxes, figures, gems
 from carats.client.ui.screen.scrolling import ScrollingPage
 from carats.items import VALUATIONS, Colour
 from carats.messages import Message
 from carats.narration import signed
 from carats.state import State
 
-_LABEL, _CHANCE, _FIGURE, _TALLY = 12, 4, 7, 9
+_LABEL, _FIGURE, _TALLY = 11, 10, 5
 _LIKELY = 1.5  # Times an even share.
+_TALLEST_BARS = 3
 
 
 class NotebookPage(ScrollingPage):
-    def __init__(self, snapshot: Callable[[], Snapshot]) -> None:
+    def __init__(self, snapshot: Callable[[], Snapshot], run: Callable[[str], None]) -> None:
         super().__init__(snapshot)
-        self._notebook = Notebook()
+        self._run = run
 
     def rows(self, width: int, height: int) -> list[Line]:
-        estimates = self._snapshot().estimates
-        rows = self._notebook.rows(estimates, width) if estimates else []
-        return self._in_view(rows, width, height)
+        if (estimates := self._snapshot().estimates) is None:
+            return []
+        tally = _tally_box(estimates.state, width) if estimates.has_tally else []
+        if not estimates.are_shown:
+            custom = Message("At this table, the values are for you to work out.")
+            return self._in_view([*lines.paragraph(custom, width, "lesson"), *tally], width, height)
+        colours = estimates.state.colours
+        tall = min(_TALLEST_BARS, max(0, (height - len(tally) - 3) // len(colours) - 1))
+        cell = (width - boxes.PADDING - _LABEL - _FIGURE) // len(VALUATIONS)
+        values = (lines.right([("faint", signed(value))], cell) for value in VALUATIONS)
+        heading = [*lines.fit([], _LABEL), *(span for value in values for span in value)]
+        inside = [heading + lines.right(lines.tinted(Message("worth"), "faint"), _FIGURE)]
+        for colour in colours:
+            bars = figures.bars(colour, estimates.odds[colour], cell - 1, tall, gap=1)
+            inside += [lines.fit([], _LABEL) + row for row in bars]
+            inside.append(self._chances(colour, estimates, cell))
+        title = Message("Notebook: each value's chance in %, from the trading so far")
+        footer = Message("a click, or `guess blue -10`, notes a guess")
+        chances = boxes.box(
+            lines.tinted(title, "strong"),
+            inside,
+            width,
+            max(len(inside) + 2, height - len(tally)),
+            footer=lines.tinted(footer, "faint"),
+        )
+        return self._in_view(chances + tally, width, height)
+
+    def _chances(self, colour: Colour, estimates: Estimates, cell: int) -> Line:
+        row, odds = lines.fit(gems.named(colour), _LABEL), estimates.odds[colour]
+        known, guess = estimates.known.get(colour), estimates.guesses.get(colour)
+        for value in VALUATIONS:
+            if known is not None:
+                seen = lines.tinted(Message("seen"), "good") if value == known else [("faint", "·")]
+                row += lines.right(lines.clipped(seen, cell), cell)
+                continue
+            is_likely = odds[value] * len(estimates.unseen) > _LIKELY
+            text = f"{odds[value] * 100:.0f}" if value in estimates.unseen else "·"
+            shown = (
+                ("chosen", f"[{text}]")
+                if value == guess
+                else ("call" if is_likely else "faint", text)
+            )
+            line = f"guess {notation.write_colour(colour)} {'' if value == guess else value}"
+            row += lines.clickable(lines.right([shown], cell), partial(self._run, line))
+        return row + lines.right(figures.price(colour, estimates), _FIGURE)
 
 
-class Notebook:
-    def __init__(self) -> None:
-        self._state: State | None = None
-        self._odds: notebook.Odds = {}
-
-    @staticmethod
-    def height(state: State) -> int:
-        """Two tables, each with a title, a heading and a row for each seat."""
-        return 2 * (2 + len(state.names))
-
-    def rows(self, estimates: Estimates, width: int) -> list[Line]:
-        if self._state is not estimates.state:  # The reading is too slow to redo for each key.
-            self._state, self._odds = estimates.state, notebook.odds_in(estimates)
-        return [*_chances(estimates, self._odds, width), *_tallies(estimates.state, width)]
+def summary(estimates: Estimates, width: int, height: int) -> list[Line]:
+    """As many of its boxes as there is room for."""
+    chances = _bars_box(estimates, width) if estimates.are_shown else []
+    tally = _tally_box(estimates.state, width) if estimates.has_tally else []
+    return next(rows for rows in (chances + tally, chances, []) if len(rows) <= height)
 
 
-def _cells(texts: Iterable[object], width: int, style: str = "") -> Line:
-    return [span for text in texts for span in lines.right(lines.tinted(text, style), width)]
-
-
-def _chances(estimates: Estimates, odds: notebook.Odds, width: int) -> list[Line]:
-    caption = Message("each value's chance in %, from the bids so far")
-    heading = [
-        *lines.fit([], _LABEL),
-        *_cells(map(signed, VALUATIONS), _CHANCE, "faint"),
-        *_cells([Message("mean"), Message("guess")], _FIGURE, "faint"),
+def _bars_box(estimates: Estimates, width: int) -> list[Line]:
+    room = width - boxes.PADDING - 2 - _FIGURE
+    cell = room // len(VALUATIONS)
+    inside = [
+        lines.spread(
+            [
+                *gems.gem(colour),
+                ("", " "),
+                *figures.bars(colour, estimates.odds[colour], cell, 1)[0],
+            ],
+            figures.price(colour, estimates),
+            width - boxes.PADDING,
+        )
+        for colour in estimates.state.colours
     ]
-    return [
-        lines.rule(lines.tinted(Message("Notebook"), "strong"), width, caption),
-        heading,
-        *(_chances_of(colour, estimates, odds[colour]) for colour in estimates.state.colours),
-    ]
+    title = lines.tinted(Message("Notebook: the likely values"), "strong")
+    return boxes.box(title, [*inside, [("", "  "), *figures.axis(cell)]], width)
 
 
-def _chances_of(colour: Colour, estimates: Estimates, odds: Mapping[int, float]) -> Line:
-    row = lines.fit(lines.inset(colour), _LABEL)
-    known = estimates.known.get(colour)
-    for value in VALUATIONS:
-        if value == known:
-            cell = ("good", "■")
-        elif known is not None or value not in estimates.unseen:
-            cell = ("faint", "·")
-        else:
-            likely = odds[value] * len(estimates.unseen) > _LIKELY
-            cell = ("call" if likely else "", f"{odds[value] * 100:.0f}")
-        row += lines.right([cell], _CHANCE)
-    if known is not None:
-        seen = _cells([Message("seen")], _FIGURE, "faint")
-        return row + _cells([signed(known)], _FIGURE, "strong") + seen
-    guess = signed(estimates.guesses[colour]) if colour in estimates.guesses else ""
-    return row + _cells([signed(notebook.mean(odds))], _FIGURE) + _cells([guess], _FIGURE, "strong")
-
-
-def _tallies(state: State, width: int) -> list[Line]:
+def _tally_box(state: State, width: int) -> list[Line]:
     offered, taken = notebook.tallies(state)
-    title = lines.tinted(Message("Gems offered / taken"), "strong")
-    rows = [
-        lines.rule(title, width, Message("`guess blue -10` notes a guess")),
-        lines.fit([], _LABEL) + _cells(state.colours, _TALLY),
-    ]
-    for seat in state.seats:
-        row = lines.fit(lines.inset(state.names[seat]), _LABEL)
+    room = width - boxes.PADDING
+    cell = max(_TALLY, (room - 2 * _LABEL) // len(state.colours))
+    label = room - cell * len(state.colours)
+    heading = lines.fit([], label)
+    for colour in state.colours:
+        heading += lines.right(
+            lines.first_fitting([gems.named(colour), gems.gem(colour)], cell - 1), cell
+        )
+    inside = [heading]
+    for seat, own in enumerate(state.colours):
+        row = lines.fit(gems.named(own, state.names[seat]), label)
         for colour in state.colours:
-            style = f"{colour} strong" if colour == state.colours[seat] else ""
-            row += _cells([f"{offered[seat, colour]}/{taken[seat, colour]}"], _TALLY, style)
-        rows.append(row)
-    return rows
+            counts = offered[seat, colour], taken[seat, colour]
+            style = f"{colour} strong" if colour == own else "" if any(counts) else "faint"
+            row += lines.right([(style, "{}/{}".format(*counts) if any(counts) else "·")], cell)
+        inside.append(row)
+    return boxes.box(lines.tinted(Message("Gems offered / taken"), "strong"), inside, width)

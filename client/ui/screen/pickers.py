@@ -1,20 +1,21 @@
-"""Choosing with the arrow keys. A picker rewrites the input line, so keys and typing mix freely."""
+"""Choosing with the arrow keys or the mouse. A picker rewrites the input line, as typing would."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Protocol
 
-from carats.client.model.estimates import Estimates
 from carats.client.text import lines
-from carats.client.text.lines import Line
+from carats.client.text.lines import Click, Line
 from carats.client.text.typeset import clip
 from carats.client.ui.input import notation, vocabulary
-from carats.client.ui.input.notation import NotUnderstood
-from carats.items import MAX_ITEMS, NOTHING, Amount, Colour, Items
-from carats.messages import Message, word
-from carats.moves import Accept, Insure, Move, Offer, Peek
+from carats.client.ui.screen import boxes
+from carats.client.ui.screen.draft import Draft, least_offers
+from carats.items import NOTHING, Amount, Items
+from carats.messages import Message
+from carats.moves import Accept, Decline, Insure, Peek
 from carats.state import Phase
-from carats.view import View
+
+Drafting = Callable[[str], Draft]  # The draft that an input line holds.
 
 
 class Picker(Protocol):
@@ -23,27 +24,27 @@ class Picker(Protocol):
     def press(self, text: str, across: int, up: int) -> str:
         """The input line after an arrow key."""
 
-    def line(self, text: str, width: int) -> Line: ...
+    def rows(self, text: str, width: int) -> list[Line]: ...
 
 
-def _row(labels: Sequence[Line], focus: int | None, width: int) -> Line:
-    """The labels side by side, without the first few if the one in focus would not fit."""
-    cells = [
-        [("chosen", f"[{lines.bare(label)}]")] if index == focus else [("", " "), *label, ("", " ")]
-        for index, label in enumerate(labels)
+def _buttons(
+    buttons: Sequence[tuple[object, Click | None]], focus: int | None, width: int
+) -> list[Line]:
+    """Spaced out, if that takes no more rows."""
+    drawn = [
+        boxes.button(label, click, chosen=index == focus)
+        for index, (label, click) in enumerate(buttons)
     ]
-    first = 0
-    while focus and first < focus and sum(map(lines.length, cells[first : focus + 1])) >= width:
-        first += 1
-    return [span for cell in cells[first:] for span in cell]
+    rows = min((lines.flow(drawn, width - 1, gap) for gap in (1, 0)), key=len)
+    return [[("", " "), *row] for row in rows]
 
 
 class Menu:
     legend = Message("choose")
 
-    def __init__(self, choices: dict[str, str]) -> None:
-        """`choices` gives a label for each line that can be chosen."""
-        self._choices, self._texts = choices, list(choices)
+    def __init__(self, choices: dict[str, str], click: Callable[[str], object]) -> None:
+        """`choices` gives a label for each line that can be chosen, and `click` gets the line."""
+        self._choices, self._texts, self._click = choices, list(choices), click
 
     def press(self, text: str, across: int, up: int) -> str:
         step = across - up
@@ -51,44 +52,44 @@ class Menu:
             return self._texts[0]
         return self._texts[(self._texts.index(text) + step) % len(self._texts)]
 
-    def line(self, text: str, width: int) -> Line:
+    def rows(self, text: str, width: int) -> list[Line]:
         focus = self._texts.index(text) if text in self._texts else None
-        return _row([lines.tinted(label) for label in self._choices.values()], focus, width)
+        buttons = [(label, partial(self._click, line)) for line, label in self._choices.items()]
+        return _buttons(buttons, focus, width)
 
 
 class Dials:
-    """A count for each kind of item, up to what `stock` holds."""
+    """A count for each kind of item, up to what there is to take from."""
 
     legend = Message("build")
 
-    def __init__(self, view: View, stock: Items, most: int, if_none: str = "") -> None:
-        self._view, self._stock, self._most, self._if_none = view, stock, most, if_none
-        self.kinds = [kind for kind in (*view.state.colours, Colour.GOLD) if stock[kind]]
-        self._focus = 0
+    def __init__(self, drafting: Drafting) -> None:
+        self._drafting, self._focus = drafting, 0
+        draft = drafting("")
+        self.kinds = [kind for kind in draft.estimates.kinds if draft.stock[kind]]
+        self._may_decline = draft.phase is Phase.CLAIM
 
     def press(self, text: str, across: int, up: int) -> str:
         self._focus = (self._focus + across) % len(self.kinds)
         items = self.turned(text, self._focus, up)
-        return self._if_none if items == NOTHING else notation.write_items(items)
+        declines = self._may_decline and items == NOTHING
+        return vocabulary.WORDS.decline[0] if declines else notation.write_items(items)
 
-    def line(self, text: str, width: int) -> Line:
-        return _row(self.labels(text), self._focus, width)
+    def rows(self, text: str, width: int) -> list[Line]:
+        buttons = self.buttons(text)
+        if self._may_decline:
+            buttons.append((vocabulary.WORDS.decline[0], self._drafting(text).choosing(Decline())))
+        return _buttons(buttons, self._focus, width)
 
     def turned(self, text: str, dial: int, up: int) -> Items:
-        items, one = self._items(text), Items.of([self.kinds[dial]])
-        if up > 0 and items.size < self._most and self._stock.covers(items.plus(one)):
-            return items.plus(one)
-        return items.minus(one) if up < 0 and items.covers(one) else items
+        draft, kind = self._drafting(text), self.kinds[dial]
+        if up > 0 and draft.adding(kind):
+            return draft.items.plus(Items.of([kind]))
+        return draft.items.minus(Items.of([kind])) if up < 0 and draft.items[kind] else draft.items
 
-    def labels(self, text: str) -> list[Line]:
-        items = self._items(text)
-        amounts = (Amount(items[kind], kind) for kind in self.kinds)
-        return [lines.tinted(a) if a.count else [("faint", word(a))] for a in amounts]
-
-    def _items(self, text: str) -> Items:
-        with suppress(NotUnderstood):
-            return notation.read_bundle(text, self._view)
-        return NOTHING
+    def buttons(self, text: str) -> list[tuple[object, Click | None]]:
+        draft = self._drafting(text)
+        return [(Amount(draft.items[kind], kind), draft.adding(kind)) for kind in self.kinds]
 
 
 class LotDials:
@@ -96,16 +97,11 @@ class LotDials:
 
     legend = Message("build")
 
-    def __init__(self, view: View, estimates: Estimates) -> None:
-        self._view, self._focus = view, 0
-        self._dials = Dials(view, view.holdings, MAX_ITEMS)
-        offers = [move for move in view.legal_moves if isinstance(move, Offer)]
-        offers.sort(
-            key=lambda offer: (offer.card, offer.lot.size, offer.lot.worth(estimates.prices))
-        )
-        least: dict[int, Move] = {}
-        for offer in offers:
-            least.setdefault(offer.card, offer)
+    def __init__(self, drafting: Drafting) -> None:
+        self._drafting, self._dials, self._focus = drafting, Dials(drafting), 0
+        draft = drafting("")
+        self._view = view = draft.view
+        least = least_offers(view, draft.estimates)
         others = [move for move in view.legal_moves if isinstance(move, Peek | Insure)]
         self._starts = [notation.write_move(move, view) for move in (*least.values(), *others)]
         self._heads = [notation.card_label(view, card) for card in least]
@@ -116,18 +112,20 @@ class LotDials:
         head = self._head(text)
         self._focus = (self._focus + across) % (1 + len(self._dials.kinds))
         if self._focus == 0:
-            if head is None:
-                return self._starts[0]
-            return self._starts[(head - up) % len(self._starts)] if up else text
+            return self._next_start(head, -up) if up or head is None else text
         if not text.strip() or (head or 0) >= len(self._cards):
             text, head = self._starts[0], 0
         lot = self._dials.turned(text, self._focus - 1, up)
         return notation.write_lot(self._view, None if head is None else self._cards[head], lot)
 
-    def line(self, text: str, width: int) -> Line:
+    def rows(self, text: str, width: int) -> list[Line]:
         head = self._head(text)
-        first = lines.tinted(Message("card") if head is None else self._heads[head])
-        return _row([first, *self._dials.labels(text)], self._focus, width)
+        label = Message("card") if head is None else self._heads[head]
+        turn = partial(self._drafting(text).pick, self._next_start(head, 1))
+        return _buttons([(label, turn), *self._dials.buttons(text)], self._focus, width)
+
+    def _next_start(self, head: int | None, step: int) -> str:
+        return self._starts[0 if head is None else (head + step) % len(self._starts)]
 
     def _head(self, text: str) -> int | None:
         return next((n for n, head in enumerate(self._heads) if text.startswith(head)), None)
@@ -138,45 +136,36 @@ class Ranking:
 
     legend = Message("rank")
 
-    def __init__(self, estimates: Estimates) -> None:
-        self._state, self._focus = estimates.state, 0
-        self._likely = sorted(self._state.colours, key=lambda colour: -estimates.prices[colour])
+    def __init__(self, drafting: Drafting) -> None:
+        self._drafting, self._focus = drafting, 0
 
     def press(self, text: str, across: int, up: int) -> str:
-        grid, before = self._grid(text), self._focus
+        grid, before = self._drafting(text).grid, self._focus
         self._focus = min(max(before + across - up, 0), len(grid) - 1)
         if up:
             grid.insert(self._focus, grid.pop(before))
         return notation.write_grid(grid)
 
-    def line(self, text: str, width: int) -> Line:
-        labels = [
-            lines.tinted(Message("{place}. {colour}", place=place, colour=colour))
-            for place, colour in enumerate(self._grid(text), 1)
+    def rows(self, text: str, width: int) -> list[Line]:
+        draft = self._drafting(text)
+        buttons = [
+            (Message("{place}. {colour}", place=place, colour=colour), draft.promoting(colour))
+            for place, colour in enumerate(draft.grid, 1)
         ]
-        return _row(labels, self._focus, width)
-
-    def _grid(self, text: str) -> list[Colour]:
-        typed: tuple[Colour, ...] = ()
-        with suppress(NotUnderstood):
-            typed = notation.read_grid(text, self._state)
-        return list(dict.fromkeys((*typed, *self._likely)))
+        return _buttons(buttons, self._focus, width)
 
 
-def for_move(view: View, estimates: Estimates) -> Picker:
-    state = view.state
-    match state.phase:
+def for_move(drafting: Drafting, choose: Callable[[str], object]) -> Picker:
+    view = drafting("").view
+    match view.state.phase:
         case Phase.LOT:
-            return LotDials(view, estimates)
-        case Phase.SEALED_BIDS | Phase.OPEN_BID:
-            return Dials(view, view.holdings, MAX_ITEMS)
-        case Phase.CLAIM:
-            gems, decline = state.turn.claims[0][1].gems, vocabulary.WORDS.decline[0]
-            return Dials(view, gems, state.insurance[view.seat], decline)
+            return LotDials(drafting)
+        case Phase.SEALED_BIDS | Phase.OPEN_BID | Phase.CLAIM:
+            return Dials(drafting)
         case Phase.GRIDS:
-            return Ranking(estimates)
-    choices = {}
+            return Ranking(drafting)
+    names, choices = view.state.names, {}
     for move in view.legal_moves:
         text = notation.write_move(move, view)
-        choices[text] = clip(state.names[move.seat], 12) if isinstance(move, Accept) else text
-    return Menu(choices)
+        choices[text] = clip(names[move.seat], 11) if isinstance(move, Accept) else text
+    return Menu(choices, choose)

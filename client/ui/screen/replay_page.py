@@ -1,4 +1,4 @@
-"""A game that is over, to step through with the keyboard."""
+"""A game that is over, to step through with the keyboard or the mouse."""
 
 from collections.abc import Callable, Iterable
 
@@ -6,23 +6,18 @@ from carats.client.reports.replay_text import Telling
 from carats.client.reports.story import Story
 from carats.client.text import lines
 from carats.client.text.lines import Line
-from carats.client.ui.screen.page import Page
+from carats.client.ui.screen.page import Page, key_hint
 from carats.messages import Message, Text
 
 _FEWEST_STORY_ROWS = 4
 _HANGING_INDENT = 4
-_KEYS = (
-    Message("Left/Right step  PgUp/PgDn sale  Home/End  Up/Down scroll  Tab viewpoint  q quit"),
-    Message("Left/Right step  PgUp/PgDn sale  Home/End  Tab viewpoint  q quit"),
-    Message("Left/Right  PgUp/PgDn  Tab  q quit"),
-)
 
 
 class ReplayPage(Page):
     def __init__(self, story: Story, viewer: int | None, close: Callable[[], None]) -> None:
         super().__init__()
         self._telling = Telling(story, viewer)
-        self._number = 0
+        self._number, self._close = 0, close
         self._top: int | None = None  # The first row shown; None follows the latest event.
         self._top_shown = 0
         self.bind(lambda: self._go(self._number + 1), "right", "space", "enter", "l")
@@ -31,8 +26,8 @@ class ReplayPage(Page):
         self.bind(self._previous_part, "pageup", "p")
         self.bind(lambda: self._go(0), "home", "g")
         self.bind(lambda: self._go(self._telling.last), "end", "G")
-        self.bind(lambda: self._scroll(1), "down", "j")
-        self.bind(lambda: self._scroll(-1), "up", "k")
+        self.bind(lambda: self.wheel(1), "down", "j")
+        self.bind(lambda: self.wheel(-1), "up", "k")
         self.bind(lambda: self._change_viewer(1), "tab", "v")
         self.bind(lambda: self._change_viewer(-1), "s-tab")
         self.bind(close, "q", "Q", "c-c", "c-d")
@@ -52,7 +47,7 @@ class ReplayPage(Page):
     def _previous_part(self) -> None:
         self._go(max((end for end in self._part_ends() if end < self._number), default=0))
 
-    def _scroll(self, rows: int) -> None:
+    def wheel(self, rows: int) -> None:
         self._top = self._top_shown = max(0, self._top_shown + rows)
 
     def _change_viewer(self, direction: int) -> None:
@@ -62,8 +57,17 @@ class ReplayPage(Page):
         self._telling, self._top = Telling(story, viewer), None
 
     def toolbar(self, width: int) -> Line:
-        bars = [lines.tinted(keys, "bar") for keys in _KEYS]
-        return next((bar for bar in bars if lines.length(bar) <= width), bars[-1])
+        hints = [
+            key_hint("q", Message("quit"), self._close),
+            key_hint("←", Message("back"), lambda: self._go(self._number - 1)),
+            key_hint("→", Message("on"), lambda: self._go(self._number + 1)),
+            key_hint(Message("PgUp"), Message("last sale"), self._previous_part),
+            key_hint(Message("PgDn"), Message("next sale"), self._next_part),
+            key_hint(Message("Tab"), Message("viewpoint"), lambda: self._change_viewer(1)),
+            key_hint(Message("Home"), Message("deal"), lambda: self._go(0)),
+            key_hint(Message("End"), Message("result"), lambda: self._go(self._telling.last)),
+        ]
+        return lines.flow(hints, width, 0)[0]
 
     def rows(self, width: int, height: int) -> list[Line]:
         telling, number = self._telling, self._number

@@ -15,11 +15,18 @@ class ScrollingPage(Page):
         self._snapshot = snapshot
         self._scrolled = 0  # In rows.
         self._stride = 1
-        self.bind(lambda: self._scroll(-1), "pageup")
-        self.bind(lambda: self._scroll(1), "pagedown")
+        self.bind(lambda: self._turn(-1), "pageup")
+        self.bind(lambda: self._turn(1), "pagedown")
 
-    def _scroll(self, screens: int) -> None:
-        self._scrolled = max(0, self._scrolled + screens * self._stride)
+    @property
+    def is_scrolled(self) -> bool:
+        return self._scrolled > 0
+
+    def wheel(self, rows: int) -> None:
+        self._scrolled = max(0, self._scrolled + rows)
+
+    def _turn(self, screens: int) -> None:
+        self.wheel(screens * self._stride)
 
     def rewind(self) -> None:
         self._scrolled = 0

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from prompt_toolkit.filters import Condition
-from prompt_toolkit.key_binding import DynamicKeyBindings, KeyPressEvent, merge_key_bindings
+from prompt_toolkit.key_binding import DynamicKeyBindings, merge_key_bindings
 
-from carats.client.model import status, table_text
+from carats.client.model import status
 from carats.client.model.snapshot import Snapshot
 from carats.client.reports.story import story_of
 from carats.client.text import lines, results
@@ -14,13 +14,13 @@ from carats.client.text.lines import Line
 from carats.client.ui.input import actions
 from carats.client.ui.input.actions import Reply, Suggestion
 from carats.client.ui.input.interpreter import Interpreter
-from carats.client.ui.screen import shell_keys
+from carats.client.ui.screen import header, shell_keys
 from carats.client.ui.screen.application import Screen
 from carats.client.ui.screen.help_page import HelpPage
 from carats.client.ui.screen.input_line import InputLine, LineCompleter
 from carats.client.ui.screen.notebook_page import NotebookPage
 from carats.client.ui.screen.page import Page, key_hint
-from carats.client.ui.screen.prompt_rows import PromptRows
+from carats.client.ui.screen.prompt_rows import USUAL_ROWS, PromptRows
 from carats.client.ui.screen.replay_page import ReplayPage
 from carats.client.ui.screen.scrolling import ScrollingPage
 from carats.client.ui.screen.table_page import LEAST_HEIGHT, LEAST_WIDTH, TablePage
@@ -41,11 +41,11 @@ class TableFront(Page):
         self._screen, self._interpreter, self._report = screen, interpreter, report
         self.line = InputLine(LineCompleter(interpreter.completions))
         self.input_line = self.line.window
-        self.prompt = PromptRows(interpreter, self.line)
-        self._table = TablePage(self._snapshot)
+        self.prompt = PromptRows(interpreter, self.line, self._enter)
+        self._table = TablePage(self._snapshot, screen.animator, self.prompt.draft, self._shortcut)
         self._others = {
-            actions.Page.HELP: HelpPage(interpreter),
-            actions.Page.NOTEBOOK: NotebookPage(self._snapshot),
+            actions.Page.HELP: HelpPage(interpreter, self._begin),
+            actions.Page.NOTEBOOK: NotebookPage(self._snapshot, self._shortcut),
         }
         self._page: ScrollingPage = self._table
         self._bind_keys()
@@ -63,9 +63,12 @@ class TableFront(Page):
             return lines.paragraph(self._too_small(width, height + _ROWS_BELOW), width)[:height]
         # All that can grow is above the input line, which therefore never moves.
         asking = self.prompt.rows(width)
+        if self._snapshot().view and not self._snapshot().is_ending:
+            # Nor does the board, while somebody is clicking on it.
+            asking = lines.filled(asking, max(len(asking), USUAL_ROWS))
         room = height - len(asking) - 1
         page = lines.filled(self._page.rows(width, room), room)
-        return [_header(self._snapshot(), width), *page, *asking]
+        return [header.row(self._snapshot(), width), *page, *asking]
 
     def _too_small(self, width: int, height: int) -> Message:
         plea = Message(
@@ -82,26 +85,31 @@ class TableFront(Page):
         usable = {action.word for action in self._interpreter.actions}
 
         def for_action(word: str, key: str, use: Message) -> Line:
-            return key_hint(key, use) if word in usable else []
+            return key_hint(key, use, partial(self._shortcut, word)) if word in usable else []
 
-        escape = key_hint(Message("Esc"), Message("clear")) if self.line.text else []
+        use = Message("clear") if self._page is self._table else Message("table")
+        escape = key_hint(Message("Esc"), use, self._escape)
+        say = key_hint("say", Message("chat"), partial(self._begin, "say"))
         hints = [
-            escape if self._page is self._table else key_hint(Message("Esc"), Message("table")),
+            escape if self.line.text or self._page is not self._table else [],
             for_action("rematch", "^R", Message("rematch")),
             key_hint("←→↑↓", self.prompt.picker().legend),
             for_action("hint", "^T", Message("hint")),
             for_action("notebook", "^N", Message("notebook")),
-            key_hint("?", Message("help")),
-            key_hint("^C", Message("leave")),
+            for_action("help", "?", Message("help")),
+            key_hint("^C", Message("leave"), self._interpreter.interrupt),
             self._page.toolbar(width),
-            key_hint(Message("Tab"), Message("complete")),
-            for_action("say", "say", Message("chat")),
+            say if "say" in usable and self._snapshot().company else [],
+            key_hint(Message("Tab"), Message("complete")) if self.line.text else [],
         ]
         while sum(map(lines.length, hints)) > width:
             hints.pop()
         return [span for hint in hints for span in hint]
 
-    # Keys
+    # Keys and the mouse
+
+    def wheel(self, rows: int) -> None:
+        self._page.wheel(rows)
 
     def _bind_keys(self) -> None:
         empty = Condition(lambda: not self.line.text)
@@ -115,23 +123,29 @@ class TableFront(Page):
         self.bind(self._enter, "enter")
         self.bind(self._interpreter.interrupt, "c-c")
         self.bind(self._interpreter.interrupt, "c-d", when=empty)
-        self._bindings.add("escape", eager=shell_keys.is_last_key)(self._escape)
-        self._bindings.add("escape", "escape")(self._escape)
+        self._bindings.add("escape", eager=shell_keys.is_last_key)(lambda event: self._escape())
+        self._bindings.add("escape", "escape")(lambda event: self._escape())
 
     def _pick(self, across: int, up: int) -> None:
         self.line.pick(self.prompt.picker().press(self.line.text, across, up))
 
-    def _escape(self, event: KeyPressEvent) -> None:
+    def _escape(self) -> None:
         if self._page is not self._table:
             self.turn_to(actions.Page.TABLE)
         else:
             self._interpreter.cancel_question()
             self.line.clear()
+            self._table.rewind()
 
     def _shortcut(self, word: str) -> None:
         """An action by its key, which leaves the input line as it is."""
         self._interpreter.cancel_question()
         self._try(word, lambda: None)
+
+    def _begin(self, word: str) -> None:
+        """Put an action on the input line, for its argument to be typed or chosen."""
+        self.turn_to(actions.Page.TABLE)
+        self.line.pick(f"{word} ")
 
     def _enter(self) -> None:
         action, rest = self._interpreter.action_in(self.line.text)
@@ -171,17 +185,3 @@ class TableFront(Page):
         page = self._others.get(name, self._table)
         self._page = self._table if page is self._page else page
         self._page.rewind()
-
-
-def _header(snapshot: Snapshot, width: int) -> Line:
-    if snapshot.is_ending:
-        title = Message("The end")
-    elif snapshot.state:
-        title = table_text.progress(snapshot.state) if snapshot.is_dealt else Message("Dealing")
-    elif snapshot.table and not snapshot.is_solo:
-        title = Message("Table '{name}'", name=snapshot.table.name)
-    else:
-        title = Message("A new game")
-    code = Message("table code {code}", code=snapshot.code)
-    start = [("key", " 30 Carats "), ("bar", f" {title}")]
-    return lines.spread(start, [("bar", f" {code} ")] if snapshot.code else [], width, ("bar", " "))

@@ -1,4 +1,4 @@
-"""The table itself: its lobby or its board, with the feed below or beside it."""
+"""The table itself: its lobby, its board or its last cards, with the history below or beside."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,77 +6,148 @@ from carats.client.model import lobby_text
 from carats.client.model.snapshot import Note, Snapshot
 from carats.client.text import lessons, lines
 from carats.client.text.lines import Line
-from carats.client.ui.screen.board import Board
-from carats.client.ui.screen.notebook_page import Notebook
+from carats.client.ui.screen import (
+    board,
+    boxes,
+    final_cards,
+    lobby_seats,
+    notebook_page,
+    scene,
+    standings_box,
+)
+from carats.client.ui.screen.animation import Animator
+from carats.client.ui.screen.draft import Draft
 from carats.client.ui.screen.page import key_hint
 from carats.client.ui.screen.scrolling import ScrollingPage
 from carats.messages import Message
 
 LEAST_WIDTH, LEAST_HEIGHT = 80, 24
-_LEAST_SIDE = 36  # The feed moves beside the board when it can be this wide.
-_WIDEST_BOARD = 96
-_FEED_ROWS = 6  # The board gives up its extras to leave the feed this many.
+_SIDE = 44  # The notebook and the history move beside the board when they can be this wide.
+_LEAST_SIDE = 38
+_GALLERY = (129, 34)  # From this size, a spectator's seats take the whole width, for large bids.
+_FEED_ROWS = 3  # The board stays small to leave the history this many.
 
 
 class TablePage(ScrollingPage):
-    def __init__(self, snapshot: Callable[[], Snapshot]) -> None:
+    def __init__(
+        self,
+        snapshot: Callable[[], Snapshot],
+        animator: Animator,
+        draft: Callable[[], Draft | None],
+        run: Callable[[str], None],
+    ) -> None:
         super().__init__(snapshot)
-        self._notebook = Notebook()
+        self._animator, self._draft, self._run = animator, draft, run
 
-    def _scroll(self, screens: int) -> None:
-        """The feed rests at its end, and scrolls back from there."""
-        super()._scroll(-screens)
+    def wheel(self, rows: int) -> None:
+        """The history rests at its end, and scrolls back from there."""
+        super().wheel(-rows)
 
     def toolbar(self, width: int) -> Line:
-        return key_hint(Message("PgUp"), Message("history"))
+        return key_hint(Message("PgUp"), Message("history"), lambda: self._turn(-1))
 
     def rows(self, width: int, height: int) -> list[Line]:
         snapshot = self._snapshot()
-        notes = snapshot.notes
         if snapshot.is_ending:
             return self._ending(snapshot, width, height)
-        if snapshot.is_dealt and width > LEAST_WIDTH + _LEAST_SIDE:
-            left = min(_WIDEST_BOARD, max(LEAST_WIDTH, width * 3 // 5))
-            beside = zip(
-                lines.filled(self._board(snapshot, left, height), height),
-                lines.filled(self._feed(notes, width - left - 2, height), height),
-                strict=True,
+        is_watching = snapshot.is_dealt and snapshot.view is None
+        if is_watching and width >= _GALLERY[0] and height >= _GALLERY[1] and not self.is_scrolled:
+            return self._gallery(snapshot, width, height)
+        if width >= LEAST_WIDTH + _LEAST_SIDE:
+            side = min(max(_SIDE, width // 4), width - LEAST_WIDTH)
+            main = self._main(snapshot, width - side, height, fills=True)
+            main = [lines.fit(row, width - side) for row in lines.filled(main, height)]
+            return boxes.beside(main, self._side(snapshot, side, height))
+        if self.is_scrolled:
+            return self._boxed_feed(snapshot.notes, width, height)
+        wanted = max(_FEED_ROWS, _lesson_rows(snapshot.notes, width), height // 5)
+        is_told = snapshot.standings and (is_watching or not snapshot.is_dealt)
+        evening = (
+            standings_box.paragraph(snapshot.standings, width)
+            if snapshot.standings and is_told
+            else []
+        )
+        rows = self._main(snapshot, width, height - wanted - len(evening), fills=False)
+        rows = (rows + evening)[:height]
+        return rows + self._feed(snapshot.notes, width, height - len(rows))
+
+    def _gallery(self, snapshot: Snapshot, width: int, height: int) -> list[Line]:
+        side = width // 3
+        evening = standings_box.box(snapshot.standings, side) if snapshot.standings else []
+        below = max(len(evening), height // 5)
+        rows = self._main(snapshot, width, height - below, fills=True)
+        history = self._boxed_feed(snapshot.notes, width - side if evening else width, below)
+        return rows + boxes.beside(history, evening)
+
+    def _main(self, snapshot: Snapshot, width: int, height: int, *, fills: bool) -> list[Line]:
+        if estimates := snapshot.estimates:
+            shown = scene.compose(snapshot, estimates, self._draft(), self._animator)
+            return board.rows(shown, width, height, fills=fills)
+        goal = lines.paragraph(lessons.GOAL, width, "lesson")
+        terms = [row for text in lobby_text.terms(snapshot) for row in lines.paragraph(text, width)]
+        if len(goal) + len(terms) + lobby_seats.LEAST_HEIGHT > height + _FEED_ROWS - 1:
+            goal = []
+        room = max(lobby_seats.LEAST_HEIGHT, height - len(goal) - len(terms))
+        if snapshot.state:
+            seats = final_cards.rows(
+                snapshot, snapshot.state, self._animator, width, min(room, final_cards.MOST_HEIGHT)
             )
-            return [[*lines.fit(row, left + 1), ("faint", "│"), *past] for row, past in beside]
-        rows = self._board(snapshot, width, height - _FEED_ROWS)
-        return (rows + self._feed(notes, width, height - len(rows)))[:height]
+        else:
+            seats = lobby_seats.rows(snapshot, self._run, width, room)
+        return boxes.spaced([goal, seats, terms], height if fills else 0)
+
+    def _side(self, snapshot: Snapshot, width: int, height: int) -> list[Line]:
+        estimates = snapshot.estimates
+        room = height - max(2 + _FEED_ROWS, height // 3)
+        above = notebook_page.summary(estimates, width, room) if estimates else []
+        above = boxes.clickable(above, lambda: self._run("notebook"))
+        if snapshot.standings and snapshot.view is None:
+            evening = standings_box.box(snapshot.standings, width)
+            above = evening + above if len(evening + above) <= room else evening[:room]
+        if self.is_scrolled:
+            above = []
+        return above + self._boxed_feed(snapshot.notes, width, height - len(above))
 
     def _ending(self, snapshot: Snapshot, width: int, height: int) -> list[Line]:
-        log = _log_rows(snapshot, width, height)
+        log, state = _log_rows(snapshot, width, height), snapshot.state
         room = height - len(log)
-        if self._scrolled:
-            return self._feed(snapshot.notes, width, room) + log
-        # A long result needs the row of the feed's title too.
-        return self._feed(snapshot.notes, width, room + 1)[1:] + log
+        if self.is_scrolled:
+            return self._boxed_feed(snapshot.notes, width, room) + log
+        spare = room - max(_FEED_ROWS, _result_rows(snapshot, width))
+        cards = []
+        if state and snapshot.is_dealt and spare >= final_cards.LEAST_HEIGHT:
+            tall = min(spare, final_cards.MOST_HEIGHT)
+            cards = final_cards.rows(snapshot, state, self._animator, width, tall)
+        return (
+            cards
+            + lines.filled(self._feed(snapshot.notes, width, room - len(cards)), room - len(cards))
+            + log
+        )
 
-    def _board(self, snapshot: Snapshot, width: int, room: int) -> list[Line]:
-        """What must be in view, and as much more as fits into `room`."""
-        if estimates := snapshot.estimates:
-            board = Board(snapshot, estimates, min(width, _WIDEST_BOARD))
-            rows = board.rows(roomy=True)
-            if len(rows) > room:
-                return board.rows(roomy=False)
-            fits = len(rows) + 1 + Notebook.height(estimates.state) <= room
-            return [*rows, [], *self._notebook.rows(estimates, width)] if fits else rows
-        rows = lobby_text.guest_rows(snapshot, ready=Message("✓ ready"))
-        for sentence in lobby_text.terms(snapshot):
-            rows += lines.paragraph(sentence, width)
-        welcomed = [[], *lines.paragraph(lessons.GOAL, width, "lesson"), [], *rows]
-        return welcomed if len(welcomed) <= room + _FEED_ROWS // 2 else rows
+    def _boxed_feed(self, notes: Sequence[Note], width: int, height: int) -> list[Line]:
+        rows = self._feed(notes, width - 3, height - 2)
+        more = Message("{lines} more below: PgDn", lines=self._scrolled)
+        footer = lines.clickable(lines.tinted(more, "call"), self.rewind) if self._scrolled else []
+        title = lines.tinted(Message("History"), "strong")
+        return boxes.box(title, rows, width, height, footer=footer, margin=0)
 
     def _feed(self, notes: Sequence[Note], width: int, height: int) -> list[Line]:
-        room = max(1, height - 1)
-        rows = _last_rows(notes, width, room + self._scrolled)
-        self._stride = max(1, room - 1)
-        below = self._scrolled = min(self._scrolled, max(0, len(rows) - room))
-        more = Message("{lines} more below: PgDn", lines=below) if below else ""
-        title = lines.rule(lines.tinted(Message("History"), "faint"), width, more)
-        return [title, *rows[: len(rows) - below][-room:]]
+        if height < 1:
+            return []
+        rows = _last_rows(notes, width, height + self._scrolled)
+        self._stride = max(_FEED_ROWS, height - 1)
+        below = self._scrolled = min(self._scrolled, max(0, len(rows) - height))
+        return rows[: len(rows) - below][-height:]
+
+
+def _result_rows(snapshot: Snapshot, width: int) -> int:
+    texts = snapshot.outcome.lines if snapshot.outcome else ()
+    return sum(len(lines.paragraph(text, width)) for text in texts)
+
+
+def _lesson_rows(notes: Sequence[Note], width: int) -> int:
+    """A lesson that is the latest news is shown whole."""
+    return len(_last_rows(notes[-1:], width, 1)) if notes and notes[-1].style == "lesson" else 0
 
 
 def _log_rows(snapshot: Snapshot, width: int, height: int) -> list[Line]:
@@ -85,8 +156,7 @@ def _log_rows(snapshot: Snapshot, width: int, height: int) -> list[Line]:
         return []
     line = lines.inset(Message("The log is {path}", path=snapshot.log), "faint")
     rows = lines.wrap(line, width, 3)
-    result = sum(len(lines.paragraph(text, width)) for text in snapshot.outcome.lines)
-    return rows if result + len(rows) <= height else [lines.fit(line, width)]
+    return rows if _result_rows(snapshot, width) + len(rows) <= height else [lines.fit(line, width)]
 
 
 def _last_rows(notes: Sequence[Note], width: int, count: int) -> list[Line]:

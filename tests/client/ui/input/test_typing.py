@@ -1,7 +1,7 @@
 """Moves by typing, by Tab and by the arrow keys, against the engine's list of legal moves."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from random import Random
 
 import pytest
@@ -23,6 +23,7 @@ from carats.client.model.estimates import Estimates
 from carats.client.ui.input import completion, notation
 from carats.client.ui.input.notation import NotUnderstood
 from carats.client.ui.screen import pickers
+from carats.client.ui.screen.draft import Draft
 from carats.rules import EXTENSIONS
 
 
@@ -186,13 +187,18 @@ def test_completion_leaves_out_a_colour_that_is_not_held():
     assert completion.for_move("2 bl", replace(view, state=poor)) == ["2 black"]
 
 
+def picker_for(view):
+    drafting = partial(Draft, view, Estimates(view.state, view, {}), pick=print, enter=print)
+    return pickers.for_move(drafting, print)
+
+
 def test_arrow_keys_alone_find_a_legal_move_in_every_step():
     random = Random(0)
     for view in views()[::3]:
-        picker, line, found = pickers.for_move(view, Estimates(view.state, view, {})), "", set()
+        picker, line, found = picker_for(view), "", set()
         for _ in range(40):
             line = picker.press(line, *random.choice([(0, 1), (0, 1), (0, -1), (1, 0), (-1, 0)]))
-            assert picker.line(line, 80)
+            assert picker.rows(line, 80)
             try:
                 found.add(notation.read_move(line, view))
             except IllegalMove:
@@ -202,17 +208,9 @@ def test_arrow_keys_alone_find_a_legal_move_in_every_step():
 
 def test_the_first_dial_of_a_lot_reaches_every_card_peek_and_insurance():
     view = first(Phase.LOT)
-    picker, line, reached = pickers.for_move(view, Estimates(view.state, view, {})), "", set()
+    picker, line, reached = picker_for(view), "", set()
     for _ in range(12):
         line = picker.press(line, 0, -1)
         move = notation.read_move(line, view)
         reached.add(move.card if isinstance(move, Offer) else move)
     assert reached == {m.card if isinstance(m, Offer) else m for m in view.legal_moves}
-
-
-def test_worth_counts_known_values_then_guesses_then_the_mean():
-    view = replace(first(Phase.LOT, seats=3), seat=0, valuation=30, peeked={})
-    estimates = Estimates(view.state, view, {Colour.BLUE: -20})
-    assert str(estimates.worth(Items(red=2, gold=1))) == "+70"
-    assert str(estimates.worth(Items(red=1, blue=2))) == "about -10"
-    assert str(estimates.worth(Items(green=2))) == "about -5"  # The other twelve cards sum to -30.

@@ -17,7 +17,7 @@ def test_a_whole_game_with_all_extensions(launch):
     ada.send("7 pink", "notebook", "table", "help")
     ada.see("^Not done. ")
     ada.see("^An unseen colour can be")
-    ada.see("^Bank: fee 4, peek 4, insure")
+    ada.see("^Bank: a sale costs 4 gold, a peek costs 4 gold, insurance")
     assert ada.text.count(" holds ") == 2  # Ada and the bank.
     ada.see("^`resign`")
     while ada.see("^(Your move|The game is over)|^`quit`")[0] != "The game is over":

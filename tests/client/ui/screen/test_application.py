@@ -58,7 +58,7 @@ def test_ctrl_c_leaves_a_clean_terminal_and_the_game_is_offered_again(launch):
     ada.see("Press Enter to start")
     ada.send(ENTER)
     ada.see("Your move")
-    code = ada.see(r"table code \d+")[0]
+    code = ada.see(r"check number \d+")[0]
     ada.send(control("c"))
     assert ada.wait() == 0
     after = ada.raw.rpartition(b"\x1b[?1049l")[2]
@@ -75,13 +75,13 @@ def test_ctrl_c_leaves_a_clean_terminal_and_the_game_is_offered_again(launch):
     ada.send(control("n"))
     ada.see("Gems offered / taken")
     ada.send("?")
-    ada.see("You can also type")
+    ada.see("The rules")
     assert ada.raw.isascii()
     assert not re.search(rb"\x1b\[[0-9;]*;(3[0-8]|4[0-8]|9[0-7])[;m]", ada.raw)
     ada.resize(50, 10)
     ada.see("too small: 50x10")
     ada.resize(120, 40)
-    ada.see("You can also type")
+    ada.see("The rules")
     ada.send(control("d"))
     assert ada.wait() == 0
 
@@ -136,7 +136,7 @@ def test_two_people_a_bot_and_a_spectator(launch):
         ada.until(lambda: not ada.typed)
     assert (bo.wait(), watcher.wait()) == (0, 0)
     assert b"38;5;" in ada.raw
-    code = ada.see(r"table code (\d+)")[1]
+    code = ada.see(r"check number (\d+)")[1]
     winner = ada.see(r"\w.* (wins|share the win)\.")[0]
     for other in (bo, watcher):
         assert code in other.text and winner in other.text and "Verdict: fair" in other.text

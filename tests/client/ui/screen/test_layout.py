@@ -1,7 +1,7 @@
 """What the screen shows throughout a game, and what it must not."""
 
 import asyncio
-from dataclasses import replace
+import re
 
 import pytest
 
@@ -10,31 +10,32 @@ from carats.client.model.table_text import progress
 from carats.client.text import lines
 from carats.client.text.typeset import cells
 from carats.client.ui.input.actions import Page
-from carats.client.ui.screen.board import Board
-from carats.narration import card_words, signed
+from carats.client.ui.screen.gems import SHAPES
+from carats.narration import signed
 from carats.rules import EXTENSIONS, ROUNDS
 
 WIDE_NAME = "山田太郎" * 6
 MARKUP_NAME = "<b>{x}</b> %s [red]"
 
 
-def check_table(person):
-    view, rows = person.snapshot.deciding, person.rows()
+def check_table(person, width=80, height=24):
+    view, rows = person.snapshot.deciding, person.rows(width, height)
     state, screen = view.state, "\n".join(rows)
-    assert len(rows) == 23
-    assert max(map(cells, rows)) <= 80
+    assert len(rows) == height - 1
+    assert max(map(cells, rows)) <= width
     assert state.phase is Phase.GRIDS or ROUNDS[state.round].title() in rows[0]
     assert person.referee.position.code in rows[0]
-    assert f"Your {view.colour} is worth {signed(view.valuation)}" in screen
-    [held] = [row.partition("you hold")[2].split() for row in rows if "you hold" in row]
-    kinds = person.snapshot.estimates.kinds
-    assert [cell.replace("·", "0") for cell in held[:-1]] == [str(view.holdings[k]) for k in kinds]
-    assert all(str(card_words(state, card, view.seat)) in screen for card in view.hand)
-    seats = rows[3 : 3 + len(state.names)]
-    assert all(f" {colour} " in f"{row} " for colour, row in zip(state.colours, seats, strict=True))
-    assert " left" in seats[view.seat + 1] and " right" in seats[view.seat - 1]
-    assert state.turn.option is None or f"Dice: {state.turn.option}" in screen
-    assert "Bank:" in screen and "─ History" in screen and "Your move" in screen
+    for seat in state.seats:
+        title = f" {SHAPES[state.colours[seat]]} {state.names[seat][:2]}"
+        assert (title in rows[1]) == (seat != view.seat)
+    own = screen.partition("Your secret")[2]
+    assert signed(view.valuation) in own
+    for kind in person.snapshot.estimates.kinds:
+        assert re.search(f"{view.holdings[kind]} ({re.escape(SHAPES[kind])}|{kind})", own)
+    assert all(f"c{number + 1}" in own for number in range(len(view.hand)))
+    assert state.phase is not Phase.OPTION or str(state.turn.option) in screen
+    assert "The bank" in screen and "Your move" in screen
+    assert sum(map(screen.count, "╭┏")) == sum(map(screen.count, "╯┛"))
 
 
 @pytest.mark.parametrize("open_screens", [False, True])
@@ -44,9 +45,8 @@ async def test_six_players_and_all_extensions_fit_80_by_24(party, open_screens):
 
     def look():
         check_table(wide)
-        large = wide.rows(120, 40)
-        assert max(map(cells, large)) <= 120
-        assert any("Notebook" in row for row in large)
+        check_table(wide, 120, 40)
+        assert any("Notebook" in row for row in wide.rows(120, 40))
 
     await asyncio.gather(wide.play_on(look), marked.play_on())
     assert max(map(cells, wide.rows())) <= 80
@@ -56,10 +56,10 @@ async def test_six_players_and_all_extensions_fit_80_by_24(party, open_screens):
 
 def test_a_seat_that_has_left_has_no_sales_in_the_count():
     game, titles = Game(4, 1), {}
-    assert str(progress(game.state)).startswith("Morning, sale 1 of 12:")
+    assert str(progress(game.state)) == "Morning, sale 1 of 12"
     game.leave((game.state.first_seller + 1) % 4, resigned=True)
     while game.state.actors:
-        titles[str(progress(game.state)).partition(":")[0]] = None
+        titles[str(progress(game.state))] = None
         for seat in game.state.actors:
             game.play(seat, game.view(seat).legal_moves[0])
     assert list(titles) == [f"{ROUNDS[n // 3].title()}, sale {n + 1} of 9" for n in range(9)]
@@ -107,32 +107,18 @@ async def test_no_line_that_is_typed_breaks_the_screen(party):
     await ada.play_on(mash)
 
 
-def drawn(person, estimates):
-    return Board(person.snapshot, estimates, 80).rows(roomy=True)
-
-
-@pytest.mark.parametrize("open_screens", [False, True])
-async def test_opponents_totals_show_only_with_open_screens(party, open_screens):
-    [ada] = await party.start("Ada", bots=2, rules=Rules(open_screens=open_screens))
-    for person in (ada, await party.watch()):
-        estimates = person.snapshot.estimates
-        richer = (estimates.state.holdings[0], Items(red=17), Items(gold=13))
-        other = replace(estimates, state=estimates.state._replace(holdings=richer))
-        assert (drawn(person, other) != drawn(person, estimates)) == open_screens
-
-
 async def test_a_screen_shows_no_value_but_those_that_its_seat_has_seen(party):
     ada, bo = await party.start("Ada", "Bo", bots=2)
     watcher = await party.watch()
     secrets = [ada.snapshot.view.valuation, bo.snapshot.view.valuation]
 
     def values(person):
-        return person.rows()[2].partition("each is worth")[2].split()
+        return dict(re.findall(r"(red|blue|green|black) ([-+\d]+) *[│┃]", person.rows()[2]))
 
     async def peek_once():
         while True:
             await ada.until(lambda: ada.snapshot.deciding)
-            assert values(ada) == [signed(secrets[0]), "?", "?", "?", "+10"]
+            assert values(ada) == {}
             if ada.snapshot.deciding.state.phase is Phase.LOT:
                 return ada.interpreter.enter("peek Bo")
             ada.interpreter.enter(
@@ -144,8 +130,8 @@ async def test_a_screen_shows_no_value_but_those_that_its_seat_has_seen(party):
     await ada.until(lambda: "Only you see it" in ada.history)
     await watcher.until(lambda: "Ada pays 4 gold to peek" in watcher.history)
     playing.cancel()
-    assert values(ada) == [signed(secrets[0]), signed(secrets[1]), "?", "?", "+10"]
-    assert values(watcher) == ["?", "?", "?", "?", "+10"]
+    assert values(ada) == {"blue": signed(secrets[1])}
+    assert values(watcher) == {}
     assert "is worth" not in watcher.history
     watcher.front.turn_to(Page.NOTEBOOK)
     assert "seen" not in watcher.screen
@@ -159,13 +145,13 @@ async def test_a_sealed_bid_shows_as_a_mark_until_all_are_in(party):
     await seller.type("auto")
     await early.until(lambda: early.snapshot.deciding)
     early.interpreter.enter("4 gold")
-    row = 3 + early.snapshot.view.seat
-    await late.see("sealed ■")
-    assert late.rows()[row].endswith("sealed ■")
+    await early.see("Your bid $ $ $ $")
+    await late.until(lambda: "░" in late.rows()[3])
+    assert "$" not in late.rows()[3]
     assert "4 gold" not in late.history + late.screen + str(late.interpreter.completions(""))
     await late.type("auto")
     await late.until(lambda: "bids 4 gold (seal verified)" in late.history)
-    assert late.rows()[row].split()[-6:] == ["bid✓", "·", "·", "·", "4", "+40"]
+    assert " $ $ $ $ " in late.rows()[3] and "worth +40" in late.rows()[4]
 
 
 async def test_chat_is_text_whatever_it_holds(party):
@@ -182,5 +168,4 @@ async def test_a_name_or_chat_is_never_tinted(party):
     await bo.see("<red> `quit` for 2 gold")
     rows = {lines.bare(row): row for row in bo.front.rows(100, 60)}
     assert {style for style, _ in rows[" <red> `quit` for 2 gold"]} == {"chat"}
-    [seat] = [row for text, row in rows.items() if text[1:].startswith("red ") and "right" in text]
-    assert [span for span in seat if span[1] == "red"] == [("", "red"), ("red", "red")]
+    assert [span for span in bo.front.rows(100, 60)[1] if span[1] == "red"] == [("strong", "red")]

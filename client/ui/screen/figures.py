@@ -1,0 +1,81 @@
+"""Worths and beliefs, as short as a box needs them. None of them shows without full help."""
+
+from collections.abc import Mapping
+
+from carats.client.model.estimates import Estimates, Worth
+from carats.client.text import lines
+from carats.client.text.lines import Line
+from carats.client.ui.screen import gems
+from carats.items import VALUATIONS, Colour, Items
+from carats.messages import Message
+from carats.narration import signed
+
+_BARS = " ▁▂▃▄▅▆▇█"
+
+
+def tone(worth: Worth) -> str:
+    """Green or red only when the doubt cannot change the sign."""
+    if abs(worth.points) <= worth.doubt:
+        return "strong"
+    return "good" if worth.points > 0 else "bad"
+
+
+def figure(worth: Worth, *, has_sign: bool = True) -> str:
+    points = signed(worth.points) if has_sign else str(abs(worth.points))
+    return f"{points} ±{worth.doubt}" if worth.doubt else points
+
+
+def worth_of(items: Items, estimates: Estimates, width: int) -> Line:
+    if not estimates.are_shown:
+        return []
+    worth = estimates.worth(items)
+    wordings = (Message("worth {points}", points=figure(worth)), figure(worth))
+    return lines.first_fitting((lines.tinted(text, tone(worth)) for text in wordings), width)
+
+
+def gain_from(change: Items, estimates: Estimates, width: int) -> Line:
+    if not estimates.are_shown:
+        return []
+    worth = estimates.worth(change)
+    points = figure(worth, has_sign=False)
+    words = Message("gain {points}", points=points)
+    if worth.points < 0:
+        words = Message("lose {points}", points=points)
+    return lines.first_fitting(
+        (lines.tinted(t, tone(worth)) for t in (words, figure(worth))), width
+    )
+
+
+def price(colour: Colour, estimates: Estimates) -> Line:
+    """What one gem is worth: as seen, as guessed, as believed, or else a question mark."""
+    worth = estimates.worth(Items.of([colour]))
+    if colour in estimates.known:
+        return [(tone(worth), signed(worth.points))]
+    if colour in estimates.guesses or not estimates.are_shown:
+        return lines.tinted(estimates.price(colour), "strong")
+    return [(tone(worth), signed(worth.points)), ("faint", f" ±{worth.doubt}")]
+
+
+def named_price(colour: Colour, estimates: Estimates, width: int) -> Line:
+    names = (lines.tinted(colour), gems.gem(colour))
+    return lines.first_fitting(([*n, ("", " "), *price(colour, estimates)] for n in names), width)
+
+
+def bars(
+    colour: Colour, odds: Mapping[int, float], cell: int, height: int, gap: int = 0
+) -> list[Line]:
+    """A bar `cell` wide for each value. The tallest stops just short of the row above."""
+    steps = len(_BARS) - 1
+    scale = (steps * height - 2) / max(odds.values())
+    sizes = [max(1, round(odds[value] * scale)) if odds[value] else 0 for value in VALUATIONS]
+    rows = []
+    for floor in range(steps * (height - 1), -1, -steps):
+        signs = (_BARS[min(steps, max(0, size - floor))] for size in sizes)
+        rows.append([(str(colour), "".join(" " * gap + sign * cell for sign in signs))])
+    return rows
+
+
+def axis(cell: int) -> Line:
+    """To go under `bars`."""
+    least, *_, most = map(signed, VALUATIONS)
+    return [("faint", f"{least}{'0':^{cell * len(VALUATIONS) - len(least + most)}}{most}")]

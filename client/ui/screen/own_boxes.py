@@ -1,0 +1,132 @@
+"""What is this person's own: the secret, the gems and the cards."""
+
+import math
+
+from carats.client.text import lines
+from carats.client.text.lines import Line
+from carats.client.ui.input.notation import card_label
+from carats.client.ui.screen import boxes, figures, gems
+from carats.client.ui.screen.scene import Scene
+from carats.items import NOTHING, Colour, Items
+from carats.messages import Message
+from carats.narration import signed
+from carats.view import View
+
+SMALL_HEIGHT = 5
+_CARD_HEIGHT = 4
+LARGE_HEIGHT = 2 + gems.LARGE_HEIGHT + 2 + _CARD_HEIGHT
+_SECRET_WIDTH, _WIDEST_CARDS = 15, 37
+_LARGE_SECRET_WIDTH = 17
+
+
+def rows(scene: Scene, view: View, width: int, height: int) -> list[Line]:
+    if height >= LARGE_HEIGHT:
+        upper = height - (_CARD_HEIGHT if view.hand else 0)
+        secret = _secret(scene, view, _LARGE_SECRET_WIDTH, upper)
+        held = _gems(scene, view, width - _LARGE_SECRET_WIDTH, upper)
+        return [*boxes.beside(secret, held), *_large_cards(scene, view, width)]
+    cards = _small_cards(scene, view, height)
+    rest = width - _SECRET_WIDTH - (lines.length(cards[0]) if cards else 0)
+    secret = _secret(scene, view, _SECRET_WIDTH, height)
+    return boxes.beside(secret, _gems(scene, view, rest, height), cards)
+
+
+def _secret(scene: Scene, view: View, width: int, height: int) -> list[Line]:
+    colour, size = view.colour, scene.state.insurance[view.seat]
+    words = lines.wrap(lines.tinted(Message("each {colour} is worth", colour=colour)), width - 4)
+    value = [("good" if view.valuation > 0 else "bad", signed(view.valuation))]
+    inside = [*words[:2], [*gems.gem(colour), ("", " "), *value]]
+    if height - 2 > gems.LARGE_HEIGHT + 1:
+        each = lines.tinted(Message("each is {points}", points=signed(view.valuation)), value[0][0])
+        inside = [*gems.large(colour), lines.tinted(colour), each]
+    footer = lines.tinted(Message("insured {size}", size=size), "faint") if size else None
+    title = lines.tinted(Message("Your secret"), "strong")
+    return boxes.framed(title, inside, width, height, style=str(colour), footer=footer)
+
+
+def _gems(scene: Scene, view: View, width: int, height: int) -> list[Line]:
+    """Those that are in the move being built have left their piles."""
+    draft, kinds = scene.draft, scene.estimates.kinds
+    held = view.holdings.minus(draft.items if draft else NOTHING)
+    is_large = height - 2 > gems.LARGE_HEIGHT + 1
+    across = len(kinds) if is_large else math.ceil(len(kinds) / (height - 2))
+    cell, inside = (width - (2 if is_large else 3)) // across, []
+    for first in range(0, len(kinds), across):
+        piles = []
+        for kind in kinds[first : first + across]:
+            pile = _large_pile(scene, kind, held, cell) if is_large else [_pile(kind, held, cell)]
+            pile = [lines.fit(row, cell) for row in pile]
+            piles.append(boxes.clickable(pile, draft.adding(kind) if draft else None))
+        inside += [lines.fit(row, across * cell) for row in boxes.beside(*piles)]
+    return boxes.framed(
+        lines.tinted(Message("Your gems"), "strong"),
+        inside,
+        width,
+        height,
+        footer=figures.worth_of(view.holdings, scene.estimates, width - boxes.PADDING),
+    )
+
+
+def _pile(kind: Colour, held: Items, width: int) -> Line:
+    count, most = held[kind], (width - 3) // 2
+    if not count:
+        return [("faint", f"{count:2} {gems.SHAPES[kind]}")]
+    shapes = gems.row(Items.of([kind] * min(count, most)))
+    return [("strong", f"{count:2} "), *shapes, (str(kind), "+" if count > most else "")]
+
+
+def _large_pile(scene: Scene, kind: Colour, held: Items, width: int) -> list[Line]:
+    picture = list(gems.large(kind))
+    if not held[kind]:
+        picture = [[("edge", "".join(text for _, text in row))] for row in picture]
+    counts = (
+        [("strong", f"{held[kind]} "), *name] for name in (lines.tinted(kind), gems.gem(kind))
+    )
+    block = [*picture, lines.first_fitting(counts, width - 1), figures.price(kind, scene.estimates)]
+    return [lines.centred(row, width) for row in block]
+
+
+def _bidding(scene: Scene, card: int) -> Message:
+    return Message("sealed") if scene.state.rules.deck[card].sealed else Message("open")
+
+
+def _small_cards(scene: Scene, view: View, height: int) -> list[Line]:
+    if not view.hand:
+        return []
+    draft, title = scene.draft, lines.tinted(Message("Your cards"), "strong")
+    needs = [gems.shaped(scene.state.condition(card, view.seat).message) for card in view.hand]
+    ends = [lines.inset(_bidding(scene, card), "faint") for card in view.hand]
+    widest = max(lines.length([*title, ("", " ")]), 3 + max(map(lines.length, needs)))
+    width = min(_WIDEST_CARDS, widest + max(map(lines.length, ends)) + boxes.PADDING)
+    inside = []
+    for card, need, end in zip(view.hand, needs, ends, strict=True):
+        is_chosen = draft is not None and draft.card == card
+        label = [("chosen" if is_chosen else "typed", card_label(view, card))]
+        start = [*label, ("call", "▸" if is_chosen else " "), *need]
+        row = lines.spread(start, end, width - boxes.PADDING)
+        inside += boxes.clickable([row], draft.playing(card) if draft else None)
+    return boxes.box(title, inside, width, height)
+
+
+def _large_cards(scene: Scene, view: View, width: int) -> list[Line]:
+    draft, cards = scene.draft, []
+    for card, size in zip(view.hand, boxes.shares(width, len(view.hand)), strict=True):
+        is_chosen = draft is not None and draft.card == card
+        needs = scene.state.condition(card, view.seat).message
+        wordings = (
+            lines.tinted(Message("a lot with {needs}", needs=needs)),
+            lines.tinted(needs),
+            gems.shaped(needs),
+        )
+        is_sealed = scene.state.rules.deck[card].sealed
+        bids = Message("sealed bids") if is_sealed else Message("open bids")
+        box = boxes.framed(
+            lines.tinted(Message("Your card {label}", label=card_label(view, card)), "strong"),
+            [lines.first_fitting(wordings, size - 2), lines.tinted(bids, "faint")],
+            size,
+            _CARD_HEIGHT,
+            style="call" if is_chosen else "edge",
+            heavy=is_chosen,
+        )
+        cards.append(boxes.clickable(box, draft.playing(card) if draft else None))
+    return boxes.beside(*cards)

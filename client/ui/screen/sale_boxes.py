@@ -1,0 +1,255 @@
+"""The middle of the table: the sale, or the move that is being built, and the bank."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from carats import events
+from carats.client.model.sales import Sale
+from carats.client.text import lines
+from carats.client.text.lines import Click, Line
+from carats.client.ui.screen import boxes, figures, gems
+from carats.client.ui.screen.draft import Draft
+from carats.client.ui.screen.scene import Scene
+from carats.extensions import insurance, ratings
+from carats.items import Colour, Items, gold
+from carats.messages import Message, Text
+from carats.moves import Insure, SellToBank, TakeOption
+from carats.narration import card_words, player, signed
+from carats.rules import MIN_SEATS_TO_PEEK
+from carats.state import Phase, State
+
+LARGE_HEIGHT = 2 + 2 * gems.LARGE_HEIGHT + 1
+_BANK_WIDTH = 27
+_LAST_SALE, _HELD = Message("the last sale"), Message("the last sale: any key goes on")
+_NAME_WIDTH = 12
+
+
+class _Contents(NamedTuple):
+    title: Text
+    rows: list[Line]
+    footer: Text = ""
+
+
+def rows(scene: Scene, width: int, height: int) -> list[Line]:
+    bank = _bank(scene, _BANK_WIDTH, height)
+    return boxes.beside(_SaleBox(scene, width - _BANK_WIDTH, height).rows(), bank)
+
+
+class _SaleBox:
+    def __init__(self, scene: Scene, width: int, height: int) -> None:
+        self._scene, self._state = scene, scene.state
+        self._width, self._height = width - boxes.PADDING, height - 2
+        self._is_large = height >= LARGE_HEIGHT
+
+    def rows(self) -> list[Line]:
+        scene = self._scene
+        title, inside, footer = self._contents()
+        if scene.last_sale and footer is not _LAST_SALE and not scene.is_held:
+            air: list[Line] = [[]] if len(inside) + 2 <= self._height else []
+            inside = [*inside, *air, _summary(self._state, scene.last_sale)]
+        is_own = scene.draft is not None and not scene.is_held
+        return boxes.box(
+            lines.tinted(title, "call" if is_own else "strong"),
+            boxes.middle(inside, 0, self._height),
+            self._width + boxes.PADDING,
+            self._height + 2,
+            style="call" if is_own else "edge",
+            footer=lines.tinted(footer, "faint") if footer else None,
+        )
+
+    def _contents(self) -> _Contents:
+        scene, state, sale = self._scene, self._state, self._scene.sale
+        draft = None if scene.is_held else scene.draft
+        seller = player(state, state.turn.seller)
+        if draft and draft.phase is Phase.LOT:
+            return self._own_lot(draft)
+        if draft and draft.phase is Phase.CLAIM:
+            return self._claim(draft)
+        if draft and draft.phase is Phase.GRIDS:
+            return self._ranking(draft)
+        if state.phase is Phase.OPTION and state.turn.option and not scene.is_held:
+            return self._option(state.turn.option, draft)
+        if sale:
+            return self._ended(sale) if sale.end else self._under_way(sale, draft)
+        if state.phase is Phase.GRIDS:
+            ranking = lines.tinted(Message("The players are ranking the colours."), "faint")
+            return _Contents(Message("The ratings"), [ranking])
+        waiting = lines.tinted(Message("No lot is up yet."), "faint")
+        return _Contents(Message("{who} sells first", who=seller), [waiting])
+
+    def _under_way(self, sale: Sale, draft: Draft | None) -> _Contents:
+        estimates, (seller, lot) = self._scene.estimates, (sale.offer.seat, sale.offer.lot)
+        inside = self._items(Message("The lot"), lot, figures.worth_of(lot, estimates, self._width))
+        own = None if estimates.seat is None else sale.bids.get(estimates.seat)
+        own = draft.items if draft and draft.is_bid else own or self._scene.snapshot.sealed_bid
+        if own is not None:
+            note = lines.tinted(Message("click your gems, or type"), "faint")
+            if own.size:
+                note = figures.gain_from(lot.minus(own), estimates, self._width)
+            inside += self._items(Message("Your bid"), own, note, draft.removing if draft else None)
+        title = Message("{who} sells", who=player(self._state, seller))
+        if seller == estimates.seat:
+            title = Message("You sell")
+        return _Contents(title, inside, self._card(sale.offer.card, seller))
+
+    def _own_lot(self, draft: Draft) -> _Contents:
+        note = lines.tinted(Message("click a card or gems, or type"), "faint")
+        if draft.items.size:
+            note = figures.worth_of(draft.items, self._scene.estimates, self._width)
+        inside = self._items(Message("Your lot"), draft.items, note, draft.removing)
+        card = "" if draft.card is None else self._card(draft.card, draft.view.seat)
+        return _Contents(Message("You sell"), inside, card)
+
+    def _claim(self, draft: Draft) -> _Contents:
+        kept, estimates = draft.stock.minus(draft.items), self._scene.estimates
+        worth = figures.worth_of(kept, estimates, self._width) if kept.size else []
+        hint = lines.tinted(Message("click the gems to shed"), "faint")
+        inside = [
+            *self._items(Message("You keep"), kept, worth, draft.adding),
+            *self._items(Message("You shed"), draft.items, hint, draft.removing),
+        ]
+        return _Contents(Message("Your insurance"), inside)
+
+    def _option(self, option: events.Option, draft: Draft | None) -> _Contents:
+        who, estimates = player(self._state, self._state.turn.seller), self._scene.estimates
+        inside = [
+            row
+            for label, items in ((Message("Gives"), option.gives), (Message("Gets"), option.gets))
+            for row in self._items(label, items, figures.worth_of(items, estimates, self._width))
+        ]
+        click = draft.choosing(TakeOption()) if draft else None
+        title = Message("The dice, for {who}: {option}", who=who, option=option)
+        return _Contents(title, boxes.clickable(inside, click))
+
+    def _ranking(self, draft: Draft) -> _Contents:
+        cell, places = self._width // len(draft.grid), []
+        for place, colour in enumerate(draft.grid, 1):
+            picture = [*gems.large(colour), []] if self._is_large else []
+            label = [("faint", f"{place}. "), *gems.gem(colour)]
+            block = [*picture, label, lines.tinted(colour)]
+            block = [lines.fit(lines.centred(row, cell), cell) for row in block]
+            places.append(boxes.clickable(block, draft.promoting(colour)))
+        title = Message("Your ratings: +{bonus} for each true place", bonus=ratings.BONUS)
+        return _Contents(title, boxes.beside(*places), Message("click a colour to move it up"))
+
+    def _ended(self, sale: Sale) -> _Contents:
+        state, end = self._state, sale.end
+        who, footer = player(state, sale.offer.seat), _HELD if self._scene.is_held else _LAST_SALE
+        other: object = Message("the bank")
+        if isinstance(end, events.Swapped):
+            other, back = player(state, end.buyer), end.bid
+            title = Message("{who} swaps with {buyer}", who=who, buyer=other)
+        elif isinstance(end, events.SoldToBank):
+            back = end.drawn
+            title = Message("{who} sells to the bank, and pays {fee}", who=who, fee=gold(end.fee))
+        else:
+            kept = self._items(Message("The lot"), sale.offer.lot, [])
+            return _Contents(Message("{who} keeps the lot", who=who), kept, footer)
+        names = [lines.clipped(lines.tinted(name, "strong"), _NAME_WIDTH) for name in (who, other)]
+        there = self._lane(names, sale.offer.lot, self._scene.swapped, "→")
+        home = self._lane(names, back, 1 - self._scene.swapped, "←")
+        air: list[Line] = [[]] if self._is_large else []
+        return _Contents(title, there + air + home, footer)
+
+    def _lane(self, names: Sequence[Line], items: Items, place: float, arrow: str) -> list[Line]:
+        """Gems on their way between two names: at the left one when `place` is 0."""
+        room = self._width - sum(map(lines.length, names)) - 6
+        is_large = self._is_large and room >= gems.LARGE_ROW_WIDTH
+        block = gems.large_row(items) if is_large else [gems.row(items)]
+        track = room - lines.length(block[0]) - 2
+        before = round(place * track)
+        start = [*names[0], ("call", f" {arrow} "), ("edge", "·" * before + " ")]
+        end = [("edge", " " + "·" * (track - before)), ("call", f" {arrow} "), *names[1]]
+        return boxes.beside(
+            boxes.middle([start], 0, len(block)), block, boxes.middle([end], 0, len(block))
+        )
+
+    def _items(
+        self,
+        label: Message,
+        items: Items,
+        note: Line,
+        click: Callable[[Colour], Click | None] | None = None,
+    ) -> list[Line]:
+        """The gems of a lot or a bid in its five places, named in words where there is room."""
+        shown = gems.in_places(items, click, is_large=self._is_large)
+        room = self._width - lines.length(shown[0]) - 1
+        words = lines.tinted(items) if items.size else []
+        if self._is_large:
+            if lines.length(words) > room:
+                words = []
+            text = [lines.tinted(label, "faint"), words, lines.clipped(note, room)]
+            return boxes.beside(shown, text, gap=1)
+        start = [*lines.fit(lines.tinted(label, "faint"), _label_width()), *shown[0], ("", " ")]
+        both = [*start, *words, ("", "  " if words else ""), *note]
+        return [lines.first_fitting([both, [*start, *note]], self._width)]
+
+    def _card(self, card: int, seller: int) -> Message:
+        return Message("card: {card}", card=card_words(self._state, card, seller))
+
+
+def _label_width() -> int:
+    labels = (Message("The lot"), Message("Your bid"), Message("You keep"), Message("You shed"))
+    return 2 + max(lines.length(lines.tinted(label)) for label in (*labels, Message("Your lot")))
+
+
+def _summary(state: State, sale: Sale) -> Line:
+    who, lot = player(state, sale.offer.seat), sale.offer.lot
+    match sale.end:
+        case events.Swapped(buyer=seat, bid=bid):
+            swap = {"who": who, "buyer": player(state, seat), "lot": lot, "bid": bid}
+            text = Message("Last sale: {who} {lot} ↔ {bid} {buyer}", **swap)
+        case events.SoldToBank(drawn=drawn):
+            text = Message("Last sale: {who} {lot} ↔ {drawn} bank", who=who, lot=lot, drawn=drawn)
+        case _:
+            text = Message("Last sale: {who} kept {lot}", who=who, lot=lot)
+    return gems.pictured(text, "faint")
+
+
+def _bank(scene: Scene, width: int, height: int) -> list[Line]:
+    state, draft = scene.state, scene.draft
+    is_chosen = draft is not None and draft.move == SellToBank()
+    inside = [lines.tinted(Message("A sale costs {fee}", fee=gold(state.bank_fee)))]
+    if len(state.names) >= MIN_SEATS_TO_PEEK:
+        inside.append(lines.tinted(Message("A peek costs {fee}", fee=gold(state.peek_fee))))
+    if "insurance" in state.rules.extensions:
+        inside.append(_insurance(state, draft))
+    if draft and draft.phase is Phase.LOT:
+        inside = inside[2 - height :]  # A small box drops what cannot be bought at this step.
+    bag: Line = []
+    if "options" in state.rules.extensions:
+        bag, *more = gems.counts(state.bank, scene.estimates.kinds, width - boxes.PADDING)
+        if len(inside) + len(more) + 2 <= height - 2:
+            inside, bag = [*inside, lines.tinted(Message("In the bag:"), "faint"), bag, *more], []
+        else:
+            bag = gems.counts(state.bank, scene.estimates.kinds, width - boxes.PADDING, gap=0)[0]
+    if state.spares and len(inside) + 2 <= height - 2:
+        spares = " ".join(map(signed, state.spares))
+        inside += [lines.tinted(Message("No colour is worth:"), "faint"), [("strong", spares)]]
+    if len(inside) + gems.LARGE_HEIGHT <= height - 2:
+        inside = [*gems.large(Colour.GOLD), *inside]
+    bank = boxes.framed(
+        lines.tinted(Message("The bank"), "strong"),
+        inside,
+        width,
+        height,
+        style="call" if is_chosen else "edge",
+        footer=bag,
+        heavy=is_chosen,
+    )
+    is_closing = draft is not None and draft.phase is Phase.CLOSE
+    return boxes.clickable(bank, draft.choosing(SellToBank()) if draft and is_closing else None)
+
+
+def _insurance(state: State, draft: Draft | None) -> Line:
+    sizes = [size for size in insurance.SIZES if size not in state.insurance]
+    if not sizes:
+        return lines.tinted(Message("No insurance is left"), "faint")
+    row = lines.tinted(Message("Insurance:"))
+    for size in sizes:
+        if draft and draft.phase is Phase.LOT:
+            click = draft.choosing(Insure(size))
+            row += [("", " "), *boxes.button(size, click, chosen=draft.move == Insure(size))]
+        else:
+            row += [("", f" {size}")]
+    return row
