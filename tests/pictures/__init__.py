@@ -1,0 +1,1 @@
+"""Pictures of the full screen, as text and as PNG. See docs/development.md."""
