@@ -17,6 +17,7 @@ EXIT_INTERRUPTED = 130
 EXIT_BROKEN_PIPE = 141
 
 COMMANDS = {
+    "tutorial": "learn the game in three minutes",
     "play": "play against bots, at once",
     "host": "host a table for friends on your network",
     "join": "take a seat at a table, or take it back",
@@ -74,16 +75,21 @@ def _run(words: list[str]) -> int:
 def _without_command(words: list[str]) -> int:
     parser = _Parser(
         prog="carats",
-        usage="carats COMMAND [options]",
+        usage="carats [--plain] | carats COMMAND [options]",
         description="30 Carats: trade gems when you know the value of just one colour.",
         epilog="commands:\n"
-        + "".join(f"  {name:8}{summary}\n" for name, summary in COMMANDS.items())
-        + "\nNew here? Run `carats play`. `carats COMMAND --help` tells more.",
+        + "".join(f"  {name:10}{summary}\n" for name, summary in COMMANDS.items())
+        + "\nNew here? Run `carats` alone for the menu. `carats COMMAND --help` tells more.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"carats {__version__}")
+    parser.add_argument("--plain", action="store_true", help="the menu, line by line")
     if words and not words[0].startswith("-"):
         parser.error(str(unknown(Message("unknown command"), words[0], COMMANDS)))
-    parser.parse_args(words)
+    plain = parser.parse_args(words).plain
+    if streams.is_terminal(sys.stdin) and streams.is_terminal(sys.stdout):
+        from carats.client.ui import launch
+
+        return launch.home(plain=plain)
     parser.print_help()
     return 0

@@ -4,18 +4,23 @@ import argparse
 
 from carats.client.bots import loader, seated_bot
 from carats.client.commands import arguments, table_options
-from carats.client.play.settings import DEFAULT_LEVEL, DEFAULT_PACE, Settings, TableOptions
+from carats.client.play.settings import Settings, TableOptions
+from carats.client.ui import launch
 from carats.items import GEMS
 from carats.strategies import LEVELS
 
 
-def configure_display(parser: argparse.ArgumentParser) -> None:
+def configure_plain(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--plain", action="store_true", help="line by line; implied without a terminal")
-    add(
+
+
+def configure_display(parser: argparse.ArgumentParser) -> None:
+    configure_plain(parser)
+    parser.add_argument(
         "--pace",
         type=arguments.seconds,
-        default=DEFAULT_PACE,
+        default=launch.remembered().pace,
         metavar="SECONDS",
         help="the pause before your bots' moves, and before each card of the ending (default: 1)",
     )
@@ -46,7 +51,7 @@ def configure_seat(parser: argparse.ArgumentParser) -> None:
         "--level",
         type=str.lower,
         choices=LEVELS,
-        default=DEFAULT_LEVEL,
+        default=launch.remembered().level,
         help="of the bots that you seat",
     )
     arguments.configure_strategies(bots.add_argument)
@@ -66,6 +71,7 @@ def settings(args: argparse.Namespace, table: str | None = None) -> Settings:
     options = TableOptions(table_options.chosen_rules(args, args.players), args.players)
     return Settings(
         name=args.name,
+        usual_name=launch.remembered().name,
         colour=args.colour,
         table=table,
         options=options if table_options.given(args) else None,

@@ -28,6 +28,14 @@ class Parting:
     def serves_others(self) -> bool:
         return self._host.serves_others({self._table.key, *self._bots.keys})
 
+    @property
+    def hosts_game_in_play(self) -> bool:
+        """Whether other people have seats in a game on this relay, be they connected or not."""
+        referee, ours = self._table.referee, {self._table.key, *self._bots.keys}
+        if self._host.relay is None or referee.seating is None or self.has_abandoned:
+            return False
+        return not referee.status.is_final and not ours >= set(referee.seating.keys)
+
     def abandon(self) -> None:
         self._table.session.abandon()
         self.has_abandoned = True
@@ -41,8 +49,7 @@ class Parting:
         """Keep the relay and the bots running for as long as anybody else needs them."""
         if self._host.relay is None or self._host.is_solo:
             return
-        referee = self._table.referee
-        if referee.seating and company and not referee.status.is_final and not self.has_abandoned:
+        if self.hosts_game_in_play:
             news = Message("Still hosting for {who}, until their game ends.", who=listed(company))
             say(sentences(news, _STOP))
             if way_back := self._way_back():

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from carats.client.bots.seated_bot import DEFAULT_PATIENCE
 from carats.client.net.address import Address
 from carats.client.storage import folders
+from carats.client.storage.preferences import DEFAULT_LEVEL, DEFAULT_PACE
 from carats.client.storage.ticket import Ticket
 from carats.errors import CaratsError
 from carats.protocol.wire import text
@@ -15,8 +16,6 @@ from carats.protocol.wire.frames import DEFAULT_PORT
 from carats.rules import Rules
 from carats.server.relay import EVERY_ADDRESS
 
-DEFAULT_LEVEL = "normal"
-DEFAULT_PACE = 1.0
 _USUAL_PLAYERS = 4
 
 
@@ -41,7 +40,8 @@ class HostSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    name: str | None = None  # None stands for the login name.
+    name: str | None = None  # Asked for this time, so it also tells old seats apart.
+    usual_name: str | None = None  # If there is no `name`. None stands for the login name.
     colour: str | None = None  # The key of the colour wished for.
     table: str | None = None  # The name of the table to join, watch or open.
     options: TableOptions | None = None  # For a table that this person opens, if they gave any.
@@ -59,13 +59,13 @@ class Settings:
 
     def ticket(self, command: str, address: Address) -> Ticket:
         """The request that a seat file keeps, by which the same command finds the seat again."""
-        name, log = self.name or _login_name(), str(folders.new_log())
+        name, log = self.name or self.usual_name or login_name(), str(folders.new_log())
         return Ticket(
             command, name, self.table, self.name, colour=self.colour, log=log, address=str(address)
         )
 
 
-def _login_name() -> str:
+def login_name() -> str:
     with suppress(OSError, KeyError, ImportError, CaratsError):
         return text.typed_name(getpass.getuser().title())
     return "Player"

@@ -1,11 +1,11 @@
 """The four ways into a game: play, host, join and watch. Each gives a controller, not yet running.
 
 Nothing here prints, exits or owns the event loop. Whatever has to be asked or told goes through
-`Questions`, and a start that fails or is cancelled leaves no relay running.
+`Questions`, and a start that fails or is cancelled leaves no relay running and no seat locked.
 """
 
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from carats.client.net import passwords
@@ -95,7 +95,8 @@ async def join(settings: Settings, address: Address | None, questions: Questions
         return endpoints[address, old_code]
 
     if back := await _seat_to_join(settings, address, reach_once, questions):
-        await seat_choice.offer_to_drop_password(back, questions)
+        with _unlocking_on_failure(back.seat_file):
+            await seat_choice.offer_to_drop_password(back, questions)
         return Controller(Session(back.endpoint, back.seat_file), settings)
     if address is None:
         address, table, _ = await questions.choose_table(settings.table, to_sit=True)
@@ -132,7 +133,29 @@ async def _seat_to_host(
     if settings.resume:
         return seats.by_id(settings.resume, "host", "join")
     request = settings.ticket("host", Address(hosted.bind, hosted.port))
-    return None if settings.new else await seat_choice.to_host(seats.taken_by(request), questions)
+    if settings.new:
+        return None
+    with _unlocking_on_failure() as claimed:
+        return await seat_choice.to_host(_noted(seats.taken_by(request), claimed), questions)
+
+
+@contextmanager
+def _unlocking_on_failure(*locked: SeatFile) -> Iterator[list[SeatFile]]:
+    """The same goes for the seats that are added to the list. A cancellation is a failure too."""
+    claimed = list(locked)
+    try:
+        yield claimed
+    except BaseException:
+        for seat_file in claimed:
+            seat_file.close()
+        raise
+
+
+def _noted(candidates: Iterable[SeatFile], claimed: list[SeatFile]) -> Iterator[SeatFile]:
+    """Each is locked only when its turn comes."""
+    for seat_file in candidates:
+        claimed.append(seat_file)
+        yield seat_file
 
 
 def _with_way_back(error: PortTaken, port: int) -> CaratsError:
@@ -165,16 +188,14 @@ async def _seat_to_join(
     if settings.new:
         return None
     if settings.resume is None:
-        candidates = _own_seats(settings, address)
-        return await seat_choice.to_join(candidates, address, settings.table, reach, questions)
+        with _unlocking_on_failure() as claimed:
+            candidates = _noted(_own_seats(settings, address), claimed)
+            return await seat_choice.to_join(candidates, address, settings.table, reach, questions)
     seat_file = seats.by_id(settings.resume, "join", "host")
-    with ExitStack() as undo:
-        undo.callback(seat_file.close)
+    with _unlocking_on_failure(seat_file):
         if (address := address or await seat_choice.whereabouts(seat_file)) is None:
             raise CaratsError(Message("found no host with that seat's table: give its address"))
-        back = seat_choice.Return(seat_file, await reach(address, seat_file.notes.code))
-        undo.pop_all()
-    return back
+        return seat_choice.Return(seat_file, await reach(address, seat_file.notes.code))
 
 
 def _own_seats(settings: Settings, address: Address | None) -> Iterator[SeatFile]:

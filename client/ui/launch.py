@@ -1,23 +1,26 @@
-"""Running a controller from the command line: the front, Ctrl-C, and what is said on leaving."""
+"""Starting the home menu, the tutorial or one game from the command line, and ending it."""
 
-import asyncio
 import os
 import signal
 import sys
-from collections.abc import Awaitable, Callable
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Awaitable, Coroutine
+from typing import Any
 
 from carats.client.model.snapshot import Stage
 from carats.client.play.controller import Controller
-from carats.client.storage import paths
+from carats.client.storage import paths, preferences
+from carats.client.storage.preferences import Preferences
 from carats.client.text import encoding, results
-from carats.client.ui.input.interpreter import Interpreter
+from carats.client.ui import attendance, racing
+from carats.client.ui.front import Front
+from carats.client.ui.home.main_menu import Home
 from carats.client.ui.plain import standard_input
-from carats.client.ui.plain.front import Plain
+from carats.client.ui.plain.plain_front import PlainFront
 from carats.errors import CaratsError
 from carats.messages import Message, Text, joined
-from carats.server.system import event_loop, signals, streams
+from carats.server.system import event_loop, streams
 
+_TERMINATED = 128 + signal.SIGTERM
 _FAILED = 2  # The exit status of any `CaratsError`.
 
 
@@ -26,9 +29,54 @@ def has_screen() -> bool:
     return standard_input.is_terminal() and streams.is_terminal(sys.stdout) and not dumb
 
 
+def remembered() -> Preferences:
+    """A script does the same on any machine, so piped input meets the defaults."""
+    return preferences.load() if standard_input.is_terminal() else Preferences()
+
+
+def home(*, plain: bool) -> int:
+    async def stay() -> int:
+        front = _front(plain)
+        return 0 if await _survives(front.run(Home(front).run())) else _TERMINATED
+
+    return event_loop.run(stay())
+
+
+def tutorial(*, plain: bool) -> int:
+    async def learn() -> int:
+        front = _front(plain)
+        if not await _survives(front.run(attendance.teach(front))):
+            return _TERMINATED
+        _say(Message("For a real game, run `carats`."))
+        return 0
+
+    return event_loop.run(learn())
+
+
 def run(starting: Awaitable[Controller], *, plain: bool) -> int:
     """Start a game, stay until the person leaves, and return the exit status."""
     return event_loop.run(_attend(starting, plain))
+
+
+def _front(plain: bool) -> Front:
+    if plain or not has_screen():
+        return PlainFront()
+    # Only this front pays for loading prompt_toolkit.
+    from carats.client.ui.screen.screen_front import ScreenFront
+
+    front = ScreenFront()
+    front.apply(remembered())
+    return front
+
+
+async def _survives(work: Coroutine[Any, Any, object]) -> bool:
+    """False if the process was told to end. The terminal is put back either way."""
+
+    async def finish() -> bool:
+        await work
+        return True
+
+    return bool(await racing.unless_signalled(signal.SIGTERM, finish()))
 
 
 async def _attend(starting: Awaitable[Controller], plain: bool) -> int:
@@ -36,8 +84,9 @@ async def _attend(starting: Awaitable[Controller], plain: bool) -> int:
     full_screen, parting = has_screen() and not plain, controller.parting
     try:
         try:
-            if not await _stay(controller, full_screen):
-                return 128 + signal.SIGTERM
+            front = _front(plain)
+            if not await _survives(attendance.attend(controller, front, owns_terminal=False)):
+                return _TERMINATED
             status = _sum_up(controller, again=full_screen)
         except CaratsError as error:
             if not parting.serves_others:
@@ -51,54 +100,6 @@ async def _attend(starting: Awaitable[Controller], plain: bool) -> int:
         await parting.close()
         if parting.keeps_seat and controller.arrived.is_set():
             _say(Message("Your seat is kept: the same command takes it back."))
-
-
-async def _stay(controller: Controller, full_screen: bool) -> bool:
-    """False if the process was told to end. The terminal is put back either way."""
-    interpreter, terminated = Interpreter(controller), asyncio.Event()
-
-    def terminate() -> None:
-        terminated.set()
-        controller.leave()
-
-    staying = asyncio.create_task(controller.run())
-    fronting = asyncio.create_task(_open_front(controller, interpreter, full_screen))
-    try:
-        with _on(signal.SIGINT, interpreter.interrupt), _on(signal.SIGTERM, terminate):
-            await asyncio.wait([staying, fronting], return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        controller.leave()
-        fronting.cancel()
-        await asyncio.wait([staying, fronting])
-    with suppress(asyncio.CancelledError):
-        fronting.result()
-    staying.result()
-    return not terminated.is_set()
-
-
-async def _open_front(controller: Controller, interpreter: Interpreter, full_screen: bool) -> None:
-    """Only once there is a table, so that a refusal is one line on an untouched terminal."""
-    await controller.arrived.wait()
-    if not full_screen:
-        plain = Plain(interpreter)
-        controller.on_change.append(plain.catch_up)
-        await plain.run()
-        return
-    # Only this front pays for loading prompt_toolkit.
-    from carats.client.ui.screen.application import Screen
-    from carats.client.ui.screen.table_front import TableFront
-
-    screen = Screen()
-    screen.show(TableFront(screen, interpreter, controller.report))
-    controller.on_change.append(screen.refresh)
-    if controller.snapshot.rings_bell:
-        controller.on_turn.append(screen.ring)
-    await screen.run()
-
-
-def _on(kind: signal.Signals, handle: Callable[[], None]) -> AbstractContextManager[None]:
-    loop = asyncio.get_running_loop()
-    return signals.handling(kind, lambda number, frame: loop.call_soon_threadsafe(handle))
 
 
 def _sum_up(controller: Controller, *, again: bool) -> int:

@@ -15,7 +15,7 @@ from carats.protocol.wire.text import folded, without_stray_marks
 LONGEST_LINE = 400
 
 _ACTIONS = {action.word: action for action in (*lobby_actions.ACTIONS, *table_actions.ACTIONS)}
-_ON_EMPTY_LINE = ("start", "ready")
+_ON_EMPTY_LINE = ("start", "next", "ready")
 _TIPS_AFTER_GAME = {
     "rematch": Message("`rematch` plays again"),
     "replay": Message("`replay` shows all"),
@@ -68,7 +68,11 @@ class Interpreter:
 
     @property
     def tip(self) -> Message | None:
-        if not (now := self.snapshot).is_concluded:
+        now = self.snapshot
+        if now.coaching and now.coaching.move and now.view:
+            line = notation.write_move(now.coaching.move, now.view)
+            return Message("Type `{line}` and press Enter, or try a move of your own.", line=line)
+        if not now.is_concluded:
             return status.tip(now)
         tips = filter(None, (_TIPS_AFTER_GAME.get(action.word) for action in self.actions))
         return Message("{tips}.", tips=joined(", ", tips))

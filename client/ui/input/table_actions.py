@@ -18,6 +18,9 @@ def _hint(controls: Controls, rest: str) -> Suggestion:
     now = controls.snapshot
     view = now.deciding
     assert view is not None
+    if now.coaching and now.coaching.move:
+        line = notation.write_move(now.coaching.move, view)
+        return Suggestion(line, Message("This is the move that the coach means."))
     move, reason = suggestions.sound(view)
     alternative = caveat = None
     if bluff := suggestions.bluff(view):
@@ -82,6 +85,12 @@ def _confirm_quit(now: Snapshot, rest: str) -> Message | None:
 
 
 ACTIONS = (
+    Action(
+        "next",
+        Message("go on with the tutorial"),
+        lambda now: now.is_coach_waiting,
+        lambda controls, rest: controls.set_ready(True),
+    ),
     Action(
         "rematch",
         Message("play again"),

@@ -18,6 +18,7 @@ class Vocabulary(NamedTuple):
     fillers: Synonyms  # Skipped between items and between colours.
     yes: Synonyms
     no: Synonyms
+    back: Synonyms
     card: Synonyms
     offer: Synonyms
     bid_or_claim: Synonyms
@@ -41,6 +42,7 @@ ENGLISH = Vocabulary(
     fillers=("+", ",", ">", "&", "*", "x", "and", "gem", "gems"),
     yes=("yes", "y"),
     no=("no", "n"),
+    back=("back", "quit", "exit"),
     card=("c", "card"),
     offer=("lot", "offer", "sell"),
     bid_or_claim=("bid", "claim", "shed"),

@@ -1,0 +1,14 @@
+"""Learn the game in three minutes, by playing a short one with a coach."""
+
+import argparse
+
+from carats.client.commands import player_options
+from carats.client.ui import launch
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    player_options.configure_plain(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    return launch.tutorial(plain=args.plain)

@@ -1,0 +1,149 @@
+"""The home menu: everything that a player does starts here, and comes back here."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+
+from carats.client.model.snapshot import Note
+from carats.client.play import unfinished
+from carats.client.play.controller import Controller
+from carats.client.play.settings import Settings
+from carats.client.play.unfinished import Game
+from carats.client.ui import attendance
+from carats.client.ui.front import Front, Item, Menu
+from carats.client.ui.home import past_games
+from carats.client.ui.home.lingering import Lingering
+from carats.client.ui.home.questions import HomeQuestions, WentBack
+from carats.client.ui.home.settings_menu import SettingsMenu
+from carats.client.ui.home.ways_in import WaysIn
+from carats.errors import CaratsError
+from carats.messages import Message, Plural, listed
+
+Choice = Callable[[], Awaitable[object]]
+WayIn = Callable[[WaysIn], Awaitable[Controller | None]]
+
+
+class Home:
+    def __init__(self, front: Front) -> None:
+        self._front = front
+        self._news: list[Note] = []  # For the next menu to show, once.
+        self._settings = SettingsMenu(front, self._news)
+        self._lingering = Lingering()
+
+    async def run(self) -> None:
+        """Until the person quits."""
+        try:
+            while await self._do_one():
+                pass
+        finally:
+            await self._lingering.stop()
+
+    async def _do_one(self) -> bool:
+        choice = await self._front.choose(await self._menu())
+        if choice is None:
+            return self._lingering.is_hosting and not await self._stops_hosting()
+        try:
+            with suppress(WentBack):
+                await choice()
+        except CaratsError as error:
+            self._news.append(Note.of_error(error))
+        return True
+
+    async def _menu(self) -> Menu[Choice | None]:
+        chosen, games = self._settings.chosen, await asyncio.to_thread(_games_to_continue)
+        play = partial(self._sit, WaysIn.play)
+        bots = Message("against bots, at level {level}", level=chosen.level)
+        items: list[Item[Choice | None]] = [
+            Item(self._learn, Message("Learn"), Message("a guided game of three minutes")),
+            Item(play, Message("Play"), bots),
+        ]
+        if games:
+            count = Plural("{count} unfinished game", "{count} unfinished games", len(games))
+            items.append(Item(partial(self._continue, games), Message("Continue"), count))
+        host, join = (partial(self._meet_friends, way) for way in (WaysIn.host, WaysIn.join))
+        look_back = partial(past_games.browse, self._front)
+        own = Message("you are {name}", name=self._settings.name)
+        items += [
+            Item(host, Message("Host"), Message("open a table for friends")),
+            Item(join, Message("Join"), Message("sit down at a friend's table")),
+            Item(partial(self._sit, WaysIn.watch), Message("Watch"), Message("follow a table")),
+            Item(look_back, Message("Past games"), Message("results and replays")),
+            Item(self._settings.run, Message("Settings"), own),
+            Item(None, Message("Quit")),
+        ]
+        news, self._news[:] = [*self._news, *self._standing_news()], []
+        return Menu(
+            Message("Home"), items, news=news, focus=0 if chosen.is_new else 1, is_main=True
+        )
+
+    def _standing_news(self) -> list[Note]:
+        if self._lingering.is_hosting:
+            who = listed(self._lingering.company or [Message("the others")])
+            hosting = Message("You are still hosting for {who}. Keep Carats open.", who=who)
+            return [Note(hosting, "warning")]
+        if self._settings.chosen.is_new:
+            return [Note(Message("New here? Press Enter, and learn by playing."), "lesson")]
+        return []
+
+    async def _stops_hosting(self) -> bool:
+        warning = Message("Their table stalls until you are back, or one of them hosts it.")
+        items = [Item(False, Message("Keep hosting")), Item(True, Message("Quit anyway"))]
+        menu = Menu(Message("Others are still at your table"), items, news=[Note(warning)])
+        return await self._front.choose(menu) is not False
+
+    async def _learn(self) -> None:
+        if await attendance.teach(self._front):
+            self._settings.change(is_new=False)
+            self._news.append(Note(Message("You know the game. Now Play one for real!"), "good"))
+
+    async def _meet_friends(self, way_in: WayIn) -> None:
+        if self._settings.chosen.name or await self._settings.ask_name():
+            await self._sit(way_in)
+
+    async def _continue(self, games: list[Game]) -> None:
+        items = [
+            Item(game, game.when, Message("with {others}", others=listed(game.others)))
+            for game in games
+        ]
+        if not (game := await self._front.choose(Menu(Message("Continue"), items))):
+            return
+        items_of_game = [
+            Item(True, Message("Go on"), Message("take your seat back")),
+            Item(False, Message("Give it up"), Message("for good; its log is kept")),
+        ]
+        title = Message("Your game with {others}", others=listed(game.others))
+        if goes_on := await self._front.choose(Menu(title, items_of_game)):
+            is_here = self._lingering.hosts(game.table)
+            await self._sit(partial(WaysIn.resume, game=game, is_hosted_here=is_here))
+        elif goes_on is not None and await self._gives_up(game):
+            unfinished.give_up(game, games)
+            self._news.append(Note(Message("You have given that game up.")))
+
+    async def _gives_up(self, game: Game) -> bool | None:
+        items = [Item(False, Message("Keep it")), Item(True, Message("Give it up"))]
+        menu = Menu(Message("Give it up?"), items, news=[Note(game.loss_on_giving_up, "warning")])
+        return await self._front.choose(menu)
+
+    async def _sit(self, way_in: WayIn) -> None:
+        chosen = self._settings.chosen
+        settings = Settings(usual_name=chosen.name, level=chosen.level, pace=chosen.pace)
+        questions = HomeQuestions(self._front, self._news)
+        if not (controller := await way_in(WaysIn(self._front, questions, settings))):
+            return
+        try:
+            await attendance.attend(controller, self._front, owns_terminal=True)
+        finally:
+            await self._lingering.take_over(controller)
+        if chosen.is_new and controller.snapshot.is_dealt:
+            self._settings.change(is_new=False)
+        if controller.parting.keeps_seat and controller.arrived.is_set():
+            self._news.append(Note(Message("Your seat is kept: Continue takes it back."), "good"))
+
+
+def _games_to_continue() -> list[Game]:
+    """Not the seats of `carats bot`, which are no person's."""
+    games = unfinished.games()
+    return [
+        game for game in games if game.saved and game.command and not game.saved.ticket.strategy
+    ]

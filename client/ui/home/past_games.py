@@ -1,0 +1,57 @@
+"""The games that a person has played, each with its result and its replay."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from carats.client.model.snapshot import Note
+from carats.client.reports import games_text, history
+from carats.client.reports.history import PastGame
+from carats.client.reports.html.page import write_page
+from carats.client.reports.log_files import LogFiles
+from carats.client.reports.story import story_of
+from carats.client.text import results
+from carats.client.ui import browser
+from carats.client.ui.front import Front, Item, Menu
+from carats.errors import CaratsError
+from carats.messages import Message
+from carats.protocol.audit import Report
+
+
+async def browse(front: Front) -> None:
+    past = await front.wait(Message("Reading your games…"), asyncio.to_thread(history.read))
+    if past is None:
+        return
+    if not past.games:
+        raise CaratsError(Message("you have no past games yet"))
+    items = [
+        Item(game, f"{game.when:%Y-%m-%d %H:%M}", games_text.gist(game)) for game in past.games
+    ]
+    news, focus = [*map(Note, games_text.record_lines(past.games))], 0
+    while game := await front.choose(Menu(Message("Past games"), items, news=news, focus=focus)):
+        focus = past.games.index(game)
+        auditing = asyncio.to_thread(_report, game)
+        if report := await front.wait(Message("Checking the log…"), auditing):
+            await _look_at(front, game, report)
+
+
+def _report(game: PastGame) -> Report:
+    for logged in LogFiles(game.logs).games():
+        return logged.report
+    raise CaratsError(Message("that game's log cannot be read"))
+
+
+async def _look_at(front: Front, game: PastGame, report: Report) -> None:
+    story, news = story_of(report), [Note(results.verdict_line(report))]
+
+    async def open_page() -> None:
+        page = game.logs[0].with_suffix(".html")
+        write_page(report, page)
+        news[1:] = [Note(browser.show(page), "good")]
+
+    items: list[Item[Callable[[], Awaitable[None]]]] = []
+    if story:
+        items.append(Item(partial(front.show_replay, story), Message("Replay")))
+    items.append(Item(open_page, Message("Open it in a browser")))
+    while look := await front.choose(Menu(games_text.gist(game), items, news=news)):
+        await look()

@@ -1,0 +1,90 @@
+"""The settings that are remembered, and the menu that changes them."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+from carats.client.model.snapshot import Note
+from carats.client.play.settings import login_name
+from carats.client.storage import preferences
+from carats.client.ui.front import Front, Item, Menu, Question
+from carats.errors import CaratsError
+from carats.messages import Message, Text
+from carats.protocol.wire import text
+from carats.strategies import LEVELS
+
+LANGUAGES = {"en": "English"}  # Each by its own name.
+_PACES = {2.0: Message("long"), 1.0: Message("normal"), 0.4: Message("short"), 0: Message("none")}
+_SWITCH = {True: Message("on"), False: Message("off")}
+
+
+class _Setting(NamedTuple):
+    label: Message
+    choices: Mapping[Any, Text]
+
+
+class SettingsMenu:
+    def __init__(self, front: Front, news: list[Note]) -> None:
+        self.chosen = preferences.load()
+        self._front, self._news = front, news
+        front.apply(self.chosen)
+
+    @property
+    def name(self) -> str:
+        return self.chosen.name or login_name()
+
+    def change(self, **changes: Any) -> None:
+        self.chosen = self.chosen._replace(**changes)
+        self._front.apply(self.chosen)
+        try:
+            preferences.remember(**changes)
+        except CaratsError as error:
+            lost = Message("The settings last only until you quit: {reason}.", reason=error)
+            self._news.append(Note(lost, "warning"))
+
+    async def run(self) -> None:
+        settings, focus = self._settings(), 0
+        while True:
+            items = [Item(self.ask_name, Message("Name"), self.name)]
+            for key, (label, choices) in settings.items():
+                value = getattr(self.chosen, key)
+                shown = choices.get(value) or text.printable(str(value))
+                items.append(Item(partial(self._pick, key, settings[key]), label, shown))
+            news, self._news[:] = self._news[:], []
+            menu = Menu(Message("Settings"), items, news=news, focus=focus)
+            if (edit := await self._front.choose(menu)) is None:
+                return
+            focus = [item.value for item in items].index(edit)
+            await edit()
+
+    def _settings(self) -> dict[str, _Setting]:
+        """Those that leave a choice."""
+        themes = self._front.themes
+        every = {
+            "language": _Setting(Message("Language"), LANGUAGES),
+            "level": _Setting(Message("Level of the bots"), {level: level for level in LEVELS}),
+            "pace": _Setting(Message("Pause before a bot's move"), _PACES),
+            "theme": _Setting(Message("Theme"), themes),
+            "animation": _Setting(Message("Animation"), _SWITCH if themes else {}),
+        }
+        return {key: setting for key, setting in every.items() if len(setting.choices) > 1}
+
+    async def _pick(self, key: str, setting: _Setting) -> bool:
+        values, current = list(setting.choices), getattr(self.chosen, key)
+        items = [Item(value, label) for value, label in setting.choices.items()]
+        menu = Menu(setting.label, items, focus=values.index(current) if current in values else 0)
+        if (value := await self._front.choose(menu)) is not None:
+            self.change(**{key: value})
+        return value is not None
+
+    async def ask_name(self) -> bool:
+        """False if the person goes back."""
+        question = Question(Message("Your name at the table. Enter keeps {name}", name=self.name))
+        while (typed := await self._front.ask(question)) is not None:
+            try:
+                self.change(name=text.typed_name(typed.strip() or self.name))
+            except CaratsError as error:
+                question = question._replace(news=[Note.of_error(error)])
+            else:
+                return True
+        return False

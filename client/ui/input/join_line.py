@@ -1,0 +1,43 @@
+"""Where to join, as a person gives it: an address, or the whole line that a host showed."""
+
+import re
+from typing import NamedTuple
+
+from carats.client.net.address import Address
+from carats.errors import CaratsError
+from carats.messages import Message
+from carats.protocol.wire import invitation_codes, text
+from carats.server.system import shell
+
+# A copy may begin and end in the sentence around the command, whose backticks then mark its end.
+_COMMAND = re.compile(r"carats\s+(?:join|watch)\b([^`]*)")
+_OPTIONS = {"--table": text.typed_name, "--name": text.typed_name, "--code": invitation_codes.read}
+
+
+class JoinLine(NamedTuple):
+    address: Address | None  # None if the host says to search for it.
+    table: str | None = None
+    name: str | None = None
+    code: str | None = None
+
+
+def read(typed: str) -> JoinLine:
+    """Raises `CaratsError`."""
+    command = _COMMAND.search(typed := text.without_stray_marks(typed))
+    try:
+        words = shell.split(command[1] if command else typed.strip().strip("`"))
+    except ValueError:
+        raise CaratsError(Message("a quotation mark is not closed")) from None
+    address, options = None, {}
+    while words:
+        word = words.pop(0)
+        option, has_value, value = word.partition("=")
+        if option in _OPTIONS and (has_value or words):
+            options[option] = _OPTIONS[option](value if has_value else words.pop(0))
+        elif address is None and not word.startswith("-"):
+            address = Address.parse(word)
+        else:
+            raise CaratsError(Message("cannot use '{word}' here", word=text.printable(word, 40)))
+    if address is None and not command:
+        raise CaratsError(Message("give the address that the host's screen shows"))
+    return JoinLine(address, *map(options.get, _OPTIONS))

@@ -1,0 +1,104 @@
+"""Plain lines as a `Front`: a menu is a numbered list, and a typed line answers it."""
+
+import signal
+from collections.abc import Awaitable, Coroutine, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from carats import numerals
+from carats.client.model.snapshot import Note
+from carats.client.reports.replay_text import Telling
+from carats.client.reports.story import Story
+from carats.client.storage.preferences import Preferences
+from carats.client.text import lessons
+from carats.client.ui import racing
+from carats.client.ui.front import Item, Menu, Question, Sitting
+from carats.client.ui.input.interpreter import Interpreter
+from carats.client.ui.input.vocabulary import WORDS
+from carats.client.ui.plain import standard_input
+from carats.client.ui.plain.front import Plain, say
+from carats.client.ui.plain.password_prompt import read_hidden
+from carats.errors import CaratsError
+from carats.messages import Message, Text, word
+from carats.protocol.wire.text import folded
+
+T = TypeVar("T")
+
+
+class PlainFront:
+    def __init__(self) -> None:
+        self._has_opened = False
+
+    @property
+    def themes(self) -> Mapping[str, Message]:
+        return {}
+
+    def apply(self, preferences: Preferences) -> None:
+        """Lines have no theme and no animation."""
+
+    async def run(self, work: Coroutine[Any, Any, T]) -> T | None:
+        return await work
+
+    async def choose(self, menu: Menu[T]) -> T | None:
+        self._open()
+        say("", Message("{title}:", title=menu.title), *_texts(menu.news))
+        say(*(_numbered(number, item) for number, item in enumerate(menu.items, 1)))
+        usual = menu.items[menu.focus].label
+        how = Message("Type a number or a name; Enter takes {item}. `back` goes back.", item=usual)
+        if menu.is_main:
+            how = Message("Type a number or a name; Enter takes {item}.", item=usual)
+        while (typed := await self.ask(Question(how))) is not None:
+            if folded(typed.strip()) in WORDS.back:
+                break
+            if item := _item_called(typed.strip(), menu):
+                return item.value
+            say(Message("That is not one of the choices."))
+        return None
+
+    async def ask(self, question: Question) -> str | None:
+        say(*_texts(question.news))
+        if question.is_secret:
+            return await read_hidden(question.text)
+        say(question.text)
+        return await racing.unless_signalled(signal.SIGINT, standard_input.next_line())
+
+    async def wait(self, text: Text, work: Awaitable[T]) -> T | None:
+        say(text)
+        return await racing.unless_signalled(signal.SIGINT, work)
+
+    async def show_table(self, sitting: Sitting, interpreter: Interpreter) -> None:
+        # The tutorial begins with the aim in its own words, and a spectator has no aim.
+        if not (sitting.snapshot.coaching or sitting.snapshot.is_spectator):
+            self._open()
+        plain = Plain(interpreter)
+        sitting.on_change.append(plain.catch_up)
+        await plain.run()
+
+    async def show_replay(self, story: Story) -> None:
+        say(*Telling(story, None).transcript())
+
+    def _open(self) -> None:
+        if not self._has_opened:
+            self._has_opened = True
+            say(Message("30 Carats. {aim}", aim=lessons.GOAL))
+
+
+def _texts(news: Sequence[Note]) -> list[Text]:
+    return [note.text for note in news]
+
+
+def _numbered(number: int, item: Item[T]) -> Message:
+    parts = {"number": number, "label": item.label}
+    if item.detail:
+        return Message("{number}. {label}: {detail}.", detail=item.detail, **parts)
+    return Message("{number}. {label}.", **parts)
+
+
+def _item_called(typed: str, menu: Menu[T]) -> Item[T] | None:
+    """By its number, or by a beginning of its label that fits no other."""
+    if not typed:
+        return menu.items[menu.focus]
+    with suppress(CaratsError, KeyError):
+        return dict(enumerate(menu.items, 1))[numerals.whole(typed.rstrip("."))]
+    fitting = [item for item in menu.items if folded(word(item.label)).startswith(folded(typed))]
+    return fitting[0] if len(fitting) == 1 else None

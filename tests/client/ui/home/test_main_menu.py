@@ -1,0 +1,145 @@
+"""The home screen: every way in, and the way back from each."""
+
+import asyncio
+
+import pytest
+
+from carats.client.net.address import Address
+from carats.client.net.connection import Endpoint
+from carats.client.play import start, unfinished
+from carats.client.play.settings import Settings
+from carats.client.storage import folders, preferences, seat_files
+from carats.client.ui.home.questions import HomeQuestions
+from carats.client.ui.input import join_line
+from carats.errors import CaratsError
+from tests.support.terminals import ENTER, control
+from tests.support.visitor import ESCAPE, Visitor
+
+
+@pytest.fixture
+async def ada():
+    preferences.remember(name="Ada", level="easy", pace=0, animation=False)
+    async with Visitor() as visitor:
+        yield visitor
+
+
+def locked_seats():
+    taken = [seat_files.take(path) for path, _ in seat_files.heads()]
+    for seat_file in filter(None, taken):
+        seat_file.close()
+    return taken.count(None)
+
+
+async def test_a_game_is_left_continued_finished_and_found_among_the_past(ada):
+    await ada.click("Play")
+    await ada.see("Press Enter to start")
+    ada.send(ENTER)
+    await ada.see("Your move")
+    ada.send(control("c"))
+    await ada.see("Your seat is kept: Continue takes it back.")
+    assert locked_seats() == 0
+    await ada.click("Continue", "20", "Go on")
+    while "The game is over" not in ada.text:
+        ada.send("auto" + ENTER + control("u") if "Your move" in ada.text else "")
+        await asyncio.sleep(0.02)
+    ada.send("quit" + ENTER)
+    await ada.see("Past games")
+    assert "Continue" not in ada.text and "New here" not in ada.text
+    await ada.click("Past games")
+    await ada.see("Against easy bots: won")
+    await ada.click("20")
+    await ada.see("Verdict: fair")
+    await ada.click("Replay")
+    ada.send("q")
+    await ada.see("Open it in a browser")
+
+
+async def test_a_pasted_join_line_a_hidden_password_and_a_refusal(ada, relays):
+    relay = await relays(password="sesame")
+    line = f"Friends type `carats join 127.0.0.1:{relay.port} --table 'the den'`, and then"
+    for password, outcome in (("sesame", "the den"), ("open up", "Wrong password")):
+        await ada.click("Join", "Type an address")
+        ada.send("no:port" + ENTER)
+        await ada.see("Cannot read the address")
+        ada.send(line + ENTER)
+        await ada.see("This table's password")
+        ada.send(password + ENTER)
+        await ada.see(outcome)
+        ada.send(control("c"))
+        await ada.see("Past games")
+    await ada.see("No password was given.")
+    assert locked_seats() == 0
+
+
+async def test_a_start_that_is_cancelled_at_a_question_leaves_no_seat_locked(ada, party, relays):
+    _, cy = await party.start("Bo", "Cy", bots=1)
+    await cy.leave()
+    locked, relay = locked_seats(), await relays(password="sesame")
+    address = party.endpoint.address._replace(port=relay.port)
+    joining = asyncio.create_task(start.join(Settings(), address, HomeQuestions(ada.front, [])))
+    await ada.see("This table's password")
+    assert locked_seats() == locked + 1
+    joining.cancel()
+    await asyncio.wait([joining])
+    assert locked_seats() == locked and "Past games" in ada.text
+
+
+async def test_a_host_who_leaves_goes_on_hosting_is_told_so_and_can_come_back(ada, party):
+    await ada.click("Host", "On this computer")
+    await ada.see("carats join")
+    [game] = unfinished.games()
+    party.endpoint = Endpoint(Address.parse(game.address))
+    bo = await party.sit("Bo")
+    await bo.type("ready")
+    ada.send("bot" + ENTER)
+    await ada.see("Press Enter to start")
+    ada.send(ENTER)
+    await bo.until(lambda: bo.snapshot.view)
+    ada.send(control("c"))
+    await ada.see("You are still hosting for Bo.")
+    ada.send(ESCAPE)
+    await ada.click("Keep hosting", "Continue", "with Bo and", "Go on")
+    await bo.until(lambda: not bo.snapshot.away)
+    await ada.until(lambda: "Home" not in ada.text and "Bo" in ada.text)
+    ada.send(control("c"))
+    await ada.click("Quit", "Quit anyway")
+    await ada.task
+    await bo.until(lambda: not bo.snapshot.is_online)
+
+
+async def test_settings_take_effect_and_are_remembered(ada):
+    await ada.click("Settings", "Theme", "light", "Level", "hard", "Name")
+    ada.send("x" * 99 + ENTER)
+    await ada.see("cannot be a name")
+    ada.send("Grace" + ENTER)
+    await ada.see("Name Grace")
+    assert "Language" not in ada.text
+    chosen = preferences.load()
+    assert (chosen.name, chosen.level, chosen.theme) == ("Grace", "hard", "light")
+
+
+async def test_settings_that_cannot_be_saved_still_last_for_the_run(ada):
+    (folders.folder() / "settings.json").write_text('{"version": 2}', encoding="utf-8")
+    await ada.click("Settings", "Level", "hard")
+    await ada.see("is from a newer Carats")
+    ada.send(ESCAPE)
+    await ada.see("at level hard")
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        (" 10.0.0.7 ", ("10.0.0.7:3030", None, None)),
+        ("$ carats join [fd30::1]:4000 --table=den --name Bo", ("[fd30::1]:4000", "den", "Bo")),
+        ("To join: carats join --table den", ("None", "den", None)),
+    ],
+)
+def test_a_join_line_is_read_as_the_command_would_be(typed, meant):
+    address, *rest, _ = join_line.read(typed)
+    assert (str(address), *rest) == meant
+
+
+@pytest.mark.parametrize("typed", [" ", "a b", "carats join a --tabel x", "a --table", '"a'])
+def test_no_part_of_a_join_line_is_passed_over(typed):
+    with pytest.raises(CaratsError):
+        join_line.read(typed)
