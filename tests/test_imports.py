@@ -18,7 +18,8 @@ FOLDERS = ("carats", "protocol", "server", "client")
 # From the top down.
 LAYERS = {
     "client": (
-        *("cli", "commands", "ui.launch", "ui.screen", "ui.plain", "ui.input", "play", "model"),
+        *("cli", "commands", "ui.launch", "ui.home", "ui.attendance", "ui.screen", "ui.plain"),
+        *("ui.front", "ui.input", "ui.browser", "ui.racing", "play", "model"),
         *("reports", "bots", "session", "net", "storage", "text"),
     ),
     "protocol": ("seat", "audit", "evidence", "table", "crypto", "wire"),

@@ -49,7 +49,7 @@ class Visitor:
         while not condition():
             if self.task.done():
                 self.task.result()
-            assert time.monotonic() < deadline, "\n".join(map(lines.bare, self.rows()))
+            assert time.monotonic() < deadline, f"the screen stayed at: {self.text}"
             await asyncio.sleep(0.005)
 
     async def see(self, text):

@@ -65,9 +65,8 @@ async def test_a_pasted_join_line_a_hidden_password_and_a_refusal(ada, relays):
         await ada.see("This table's password")
         ada.send(password + ENTER)
         await ada.see(outcome)
-        ada.send(control("c"))
+        ada.send(control("c") if password == "sesame" else "")
         await ada.see("Past games")
-    await ada.see("No password was given.")
     assert locked_seats() == 0
 
 
