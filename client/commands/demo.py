@@ -91,7 +91,7 @@ def _narrate(session: Session) -> None:
         state = position.state
         if not told:
             seated = ", ".join(f"{state.names[s]} ({state.colours[s]})" for s in state.seats)
-            print(f"The secret cards are dealt to {seated}. Table code: {position.code}.")
+            print(f"The secret cards are dealt to {seated}. Check number: {position.code}.")
         for event in state.history[told:]:
             begins = isinstance(event, events.TurnBegan | events.RoundBegan)
             ending = isinstance(event, events.ValuationShown | events.Rated)

@@ -157,6 +157,7 @@ class Snapshot:
     lobby: Lobby | None  # None unless the table waits for its start.
     company: tuple[str, ...]  # The others at the table, apart from this process's bots.
     is_online: bool
+    is_encrypted: bool | None = None  # The link to the host. None while there is none.
     is_host_overdue: bool  # Out of reach for so long that somebody else should host.
     is_moving: bool  # On the way to the table that follows this one.
     is_rematch_offered: bool

@@ -34,6 +34,7 @@ class Feed:
         self._sealed = False
         self._own_bid: tuple[int | None, Items] | None = None  # And the card that it was for.
         self._chat = 0
+        self._is_encrypted: bool | None = None
         self._guests: dict[bytes, str] = {}
         self._away: set[int] = set()
         self._told: set[Hashable] = set()
@@ -76,6 +77,7 @@ class Feed:
 
     def catch_up(self, view: View | None) -> None:
         referee = self._referee = self._session.referee
+        self._tell_link()
         if referee.status is Status.LOBBY:
             self._tell_lobby()
         if referee.status is Status.DEALING and self._session.jobs():
@@ -103,6 +105,17 @@ class Feed:
             self._told.add(key)
             self._note(text, style, on_board=on_board)
 
+    def _tell_link(self) -> None:
+        is_encrypted = self._session.is_encrypted
+        if is_encrypted in (None, self._is_encrypted):
+            return
+        self._is_encrypted = is_encrypted
+        if is_encrypted:
+            self._note(Message("Your link to the host is encrypted."), "faint", on_board=True)
+        else:
+            text = Message("Your link to the host is open: others on the network can read it.")
+            self._note(text, "warning")
+
     def _tell_lobby(self) -> None:
         lobby = self._referee.lobby
         for guest in lobby.guests:
@@ -128,7 +141,7 @@ class Feed:
         )
         self._once("seats", Message("Clockwise: {seated}.", seated=seated), on_board=True)
         code = Message(
-            "The cards are dealt. Everyone should see the same table code: {code}.",
+            "The cards are dealt. Everyone should see the same check number: {code}.",
             code=position.code,
         )
         self._once("code", code, "faint")

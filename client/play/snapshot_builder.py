@@ -49,6 +49,7 @@ class SnapshotBuilder:
             lobby=self._lobby(),
             company=tuple(guest.name for guest in guests if guest.key not in ours),
             is_online=session.online,
+            is_encrypted=session.is_encrypted,
             is_host_overdue=table.is_host_overdue,
             is_moving=table.is_moving,
             is_rematch_offered=session.online and referee.successor is not None,

@@ -6,7 +6,7 @@ from carats.client.reports.checks_text import UNPROVED, checks, proofs_check
 from carats.client.reports.foul_text import proofs
 from carats.client.reports.log_files import Game
 from carats.client.text import handovers, results
-from carats.client.text.phrases import moment, table_code, table_words
+from carats.client.text.phrases import check_number, moment, table_words
 from carats.client.text.typeset import columns, indented
 from carats.messages import Message, Plural, Text, joined, listed, sentences
 from carats.protocol.audit import Report, Verdict
@@ -16,11 +16,11 @@ _MOST_DAMAGE_SHOWN = 10
 
 def brief(game: Game) -> list[Text]:
     """The verdict, the game that it is about, and all that is wrong."""
-    report, code = game.report, table_code(game.report)
+    report, code = game.report, check_number(game.report)
     about = Message("Game: {table}.", table=table_words(report))
     lines: list[Text] = [
         results.verdict_line(report),
-        sentences(about, code and Message("Table code: {code}.", code=code)),
+        sentences(about, code and Message("Check number: {code}.", code=code)),
         Plural("Log: {logs}", "Logs, merged: {logs}", len(game.logs), logs=joined(", ", game.logs)),
     ]
     if changes := [sentence for _, sentence in handovers.account(report.referee)]:

@@ -10,7 +10,7 @@ UNPROVED = (
     Message("that players kept their secrets from each other: they can always talk"),
     Message("who sat behind a name: keys are made anew for each table"),
     Message(
-        "that this is the game that you played: compare the table code with the one that you saw"
+        "that this is the game that you played: compare the check number with the one that you saw"
     ),
 )
 

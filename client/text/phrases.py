@@ -26,7 +26,7 @@ def table_words(report: Report) -> Message:
     return Message("{table}, with {names}", table=table, names=listed(report.state.names))
 
 
-def table_code(report: Report) -> str | None:
+def check_number(report: Report) -> str | None:
     position = report.referee.checked or report.referee.position
     return position.code if position else None
 

@@ -29,5 +29,5 @@ def chance(tossed: bytes, label: str = "draw") -> Chance:
     return below
 
 
-def table_code(tossed: bytes) -> str:
+def check_number(tossed: bytes) -> str:
     return f"{chance(tossed, 'code')(10**6):06}"

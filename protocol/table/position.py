@@ -65,7 +65,7 @@ class Position(NamedTuple):
     faces: Mapping[Place, int] = _EMPTY  # The cards that the table has seen.
     spent: frozenset[Place] = frozenset()  # The transaction cards that were played.
     tosses: int = 0
-    code: str | None = None  # The table code. Known from the first toss, which ends the deal.
+    code: str | None = None  # The check number. Known from the first toss, which ends the deal.
     commitments: Mapping[int, Entry] = _EMPTY
     peeks: tuple[PeekRecord, ...] = ()
     seeds: Mapping[int, Seed] = _EMPTY  # Of the seats that resigned.

@@ -135,7 +135,7 @@ def _toss(before: Position, position: Position, given: Contributions, leavers: L
         state=state,
         links=tuple(links.get(seat, last) for seat, last in enumerate(before.links)),
         tosses=before.tosses + 1,
-        code=before.code or toss.table_code(tossed),
+        code=before.code or toss.check_number(tossed),
     )
 
 

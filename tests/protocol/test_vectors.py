@@ -43,7 +43,7 @@ def vectors():
         "commit": sealing.commitment(TABLE, 20, signer.key, seed.salt(20), [2, 0, 0, 0, 0, 0, 1]),
         "tossed": tossed,
         "draws": bytes(map(chance, (6, 6, 30))),
-        "code": toss.table_code(tossed),
+        "code": toss.check_number(tossed),
         "password": password.response(key, "guest", TABLE, PREV),
         "password-tls": password.response(key, "guest", TABLE, PREV, bytes(32)),
         "frame": frames.encode("hello", version=1),

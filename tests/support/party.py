@@ -97,9 +97,12 @@ class Person:
 
 
 class Party:
+    def __init__(self, **relay_options):
+        self._relay_options = relay_options
+
     async def __aenter__(self):
         self.people = []
-        self.relay = Relay()
+        self.relay = Relay(**self._relay_options)
         await self.relay.listen("127.0.0.1", 0)
         self.endpoint = Endpoint(Address(self.relay.host, self.relay.port))
         return self

@@ -15,7 +15,7 @@ from carats.client.reports.html.markup import Content, Html, joined, tag
 from carats.client.reports.story import Story, story_of
 from carats.client.storage import paths
 from carats.client.text import results
-from carats.client.text.phrases import table_code
+from carats.client.text.phrases import check_number
 from carats.errors import CaratsError
 from carats.extensions import ratings
 from carats.messages import Message, Plural, Text, listed, sentences
@@ -114,8 +114,8 @@ def _header(report: Report) -> Html:
     facts: list[Text] = []
     if state:
         facts += [Message("{count} players", count=len(state.seats)), *state.rules.extensions]
-    if code := table_code(report):
-        facts.append(Message("table code {code}", code=code))
+    if code := check_number(report):
+        facts.append(Message("check number {code}", code=code))
     verdict = tag("a", results.VERDICT_WORDS[report.verdict], href="#checked")
     return tag(
         "header",

@@ -34,7 +34,7 @@ def assert_refused(status, output, errors, cause):
 def test_demo_tells_the_game_and_then_the_scores_and_the_verdict(capsys):
     status, output, _ = run(capsys, "demo", "--players", 3, "--extensions", "all")
     told = [
-        "Table code",
+        "Check number",
         "Morning",
         "rolls an option",
         "puts up",

@@ -20,6 +20,7 @@ from carats.protocol.wire.errors import Refused
 from carats.protocol.wire.handshake import Wanted
 from carats.server import tls
 from carats.server.bounds import Bounds
+from tests.support.party import Party
 from tests.support.peers import (
     Peer,
     bot,
@@ -32,7 +33,7 @@ from tests.support.peers import (
 )
 from tests.support.processes import result_of
 
-CODE, OTHER_CODE = invitation_codes.new(), invitation_codes.new()
+CODE, OTHER_CODE = "GEM-7K2M-Q9XD-4TBH", "GEM-7K2M-Q9XD-4TBJ"
 CERTIFICATE = tls.Certificate()
 
 
@@ -191,6 +192,16 @@ async def test_a_seat_that_had_an_encrypted_link_is_asked_before_an_open_one(rel
         assert len(asked) == (answer is not None)
         assert ada.online == bool(older.directory.rooms) == (answer is not False)
         assert any("open link" in notice for notice in notices) == (answer is not True)
+
+
+@pytest.mark.parametrize(
+    ("certificate", "told"), [(CERTIFICATE, "is encrypted"), (None, "is open")]
+)
+async def test_a_person_is_told_whether_the_link_is_encrypted(certificate, told):
+    async with Party(certificate=certificate) as party:
+        for guest in (await party.sit("Ada"), await party.watch()):
+            await guest.until(lambda guest=guest: f"link to the host {told}" in guest.history)
+            assert guest.snapshot.is_encrypted == (certificate is not None)
 
 
 async def test_a_private_table_stays_private_through_a_crash_and_a_change_of_host(relays):

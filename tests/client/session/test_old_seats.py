@@ -40,7 +40,7 @@ def listing(launch, who):
 
 
 def test_a_solo_game_whose_bots_are_held_by_another_process_is_kept(launch, monkeypatch):
-    code = finished(launch, "ada", SOLO).see(r"table code: \d+")[0]
+    code = finished(launch, "ada", SOLO).see(r"check number: \d+")[0]
     kept = seat_files(launch, "ada")
     monkeypatch.setenv("CARATS_HOME", str(launch.folder / "ada"))
     held = [claim(lambda ticket: ticket.strategy is not None) for _ in range(2)]

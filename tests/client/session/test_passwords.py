@@ -42,7 +42,7 @@ def port(address):
 
 def is_guarded(launch, address):
     stranger = launch.piped("eve", f"watch {address}")
-    return stranger.see("a password is needed|table code")[0] != "table code"
+    return stranger.see("a password is needed|check number")[0] != "check number"
 
 
 def test_a_guest_who_takes_the_table_over_is_asked_for_its_password(launch, address):

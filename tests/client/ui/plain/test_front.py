@@ -39,7 +39,7 @@ def test_the_end_of_input_keeps_the_seat_and_no_gives_it_up(launch):
         ada.send(*answer)
         ada.end_input()
         assert ada.wait() == 0
-        codes.append(ada.see(r"table code: (\d+)")[1])
+        codes.append(ada.see(r"check number: (\d+)")[1])
         ada.see("Your seat is kept: the same command takes it back")
         assert len(list((launch.folder / "ada" / "seats").iterdir())) == 3
     assert codes[0] == codes[1] != codes[2]
