@@ -8,7 +8,6 @@ import hashlib
 import secrets
 import ssl
 from contextlib import suppress
-from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,26 +25,14 @@ class Certificate:
     """A fresh key and its self-signed certificate, for the life of one relay."""
 
     def __init__(self) -> None:
-        # Only a host pays for importing these.
-        from cryptography import x509
-        from cryptography.hazmat.primitives import hashes, serialization
-        from cryptography.hazmat.primitives.asymmetric import ec
+        from carats.protocol.wire import certificates  # Only a host pays for importing X.509.
 
-        key = ec.generate_private_key(ec.SECP256R1())
-        name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "carats")])
-        always = datetime(2000, 1, 1, tzinfo=UTC), datetime(9999, 12, 31, tzinfo=UTC)
-        builder = x509.CertificateBuilder(name, name, key.public_key(), 1, *always)
-        der = builder.sign(key, hashes.SHA256()).public_bytes(serialization.Encoding.DER)
+        # `ssl` reads a key only from a file, so it goes there under a passphrase that does not.
+        passphrase = secrets.token_hex(32).encode()
+        der, locked_key = certificates.new(passphrase)
         self.hash = hashlib.sha256(der).digest()
         self.context = _context(ssl.PROTOCOL_TLS_SERVER)
         self.context.num_tickets = 0  # A resumed session would show no certificate.
-        # `ssl` reads a key only from a file, so it goes there under a passphrase that does not.
-        passphrase = secrets.token_hex(32).encode()
-        locked_key = key.private_bytes(
-            serialization.Encoding.PEM,
-            serialization.PrivateFormat.PKCS8,
-            serialization.BestAvailableEncryption(passphrase),
-        )
         with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             path = Path(folder) / "host.pem"
             path.write_bytes(locked_key + ssl.DER_cert_to_PEM_cert(der).encode())
