@@ -79,11 +79,11 @@ class Condition:
         return missing + sum(lot[colour] for colour in self.forbidden)
 
     def met_from(self, holdings: Items) -> bool:
-        return bool(bundles.within(holdings) & self._by_shortfall[0])
+        """The gems of any one way make a lot, since no card asks for more than a lot holds."""
+        return any(all(holdings[colour] >= gems for colour, gems in way) for way in self.ways)
 
     def is_met_by(self, lot: Items) -> bool:
-        enough = any(all(lot[colour] >= gems for colour, gems in way) for way in self.ways)
-        return enough and not any(lot[colour] for colour in self.forbidden)
+        return self.met_from(lot) and not any(lot[colour] for colour in self.forbidden)
 
     def closest(self, holdings: Items) -> tuple[int, BundleSet]:
         """The least shortfall that `holdings` allow, and the set of bundles that have it."""

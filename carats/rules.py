@@ -61,7 +61,7 @@ class Rules:
             if key not in _READERS:
                 raise RulesError(unknown(Message("unknown key"), key, _READERS))
         rules = Rules(**{key: _READERS[key](key, value) for key, value in data.items()})
-        if not rules.seat_counts:
+        if all(map(rules._unfit_for, SEAT_COUNTS)):
             # The largest table that the deck can deal to gives the most telling reason.
             rules.check_for(max(SEAT_COUNTS[0], min(SEAT_COUNTS[-1], len(rules.deck) // HAND_SIZE)))
         return rules

@@ -17,12 +17,16 @@ def grids(state: State) -> list[Rate]:
     return [Rate(grid) for grid in permutations(state.colours)]
 
 
-def fill(state: State, seat: int, grid: tuple[Colour, ...]) -> State:
+def check_grid(state: State, grid: tuple[Colour, ...]) -> None:
     if sorted(grid) != sorted(state.colours):
         colours = joined(", ", state.colours)
         raise IllegalMove(
             Message("a grid ranks each of these once, best first: {all}", all=colours)
         )
+
+
+def fill(state: State, seat: int, grid: tuple[Colour, ...]) -> State:
+    check_grid(state, grid)
     return state._replace(grids=replaced(state.grids, seat, grid)).noting(Rated(seat, grid))
 
 

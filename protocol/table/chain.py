@@ -22,7 +22,7 @@ answer, so `_bypassed` maps each `prev` on it back to the step of the vote.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -59,7 +59,8 @@ class Chain:
         self._index = index
         self._judged: dict[bytes, steps.Contribution] = {}  # By entry id.
         self._reached: dict[bytes, Position] = {}  # By `prev`.
-        self._audited: set[bytes] = set()  # The ids of entries that their seed bears out.
+        # By seat: its judged entries that its seed dictates, until that has borne them out.
+        self._unaudited: dict[int, list[Entry]] = defaultdict(list)
         self._bypassed: dict[bytes, int] = {}
         self._counted: dict[bytes, Motion] = {}  # What `_motion_at` found in this walk, by `prev`.
 
@@ -111,12 +112,10 @@ class Chain:
 
     def audit_seed(self, seat: int, seed: Seed, proof: Entry) -> None:
         """Redo a seat's part in the deal so far. Raises `Fouled` at an entry that differs."""
-        for position in self.positions:
-            if position.call in disclosure.SEEDED_CALLS:
-                entry = self.entries_at(position).get(seat)
-                if entry and entry.id in self._judged and entry.id not in self._audited:
-                    disclosure.check_entry(position, seat, seed, entry, proof)
-                    self._audited.add(entry.id)
+        for entry in sorted(self._unaudited[seat], key=lambda entry: entry.step):
+            if self.has_reached(entry):
+                disclosure.check_entry(self.positions[entry.step - 1], seat, seed, entry, proof)
+                self._unaudited[seat].remove(entry)
 
     def _close(self, position: Position) -> Position | None:
         entries = self.entries_at(position)
@@ -167,8 +166,10 @@ class Chain:
                 if entry.kind == "challenge" and position.call is Call.TOSS and not position.dealt:
                     self._hear_challenge(position, seat, entry)
                 self._judged[entry.id] = given = judging.judge(position, seat, entry)
-                if isinstance(given, steps.CardKeys):
-                    self.published_keys.append(PublishedKeys(entry, seat, given.keys))
+                if position.call in disclosure.SEEDED_CALLS:
+                    self._unaudited[seat].append(entry)
+                    if isinstance(given, steps.CardKeys):
+                        self.published_keys.append(PublishedKeys(entry, seat, given.keys))
             except Fouled as fouled:
                 fouls.append(fouled.foul)
             except Spoiled as error:
@@ -195,20 +196,31 @@ class Chain:
         """The next position under this motion, if every entry that it needs is in."""
         if len(entries) + len(self._index.resignations) + len(motion.drop) < len(position.owing):
             return None  # A shortcut for the commonest case, a step that is still filling up.
-        resigned = {*self.resigned_at(position), *motion.excused}.difference(motion.drop)
-        counted = [s for s in position.owing if s not in resigned and s not in motion.drop]
-        if any(seat not in entries for seat in counted) or (resigned and not position.dealt):
+        gone = self._stand_ins(position, motion) if self._index.resignations or motion.drop else {}
+        if gone and not position.dealt:
             return None
-        ids = {seat: entries[seat].id for seat in counted}
-        ids |= {seat: self._index.resignations[seat].entry.id for seat in resigned}
-        ids |= dict.fromkeys(motion.drop, _DROPPED)
+        ids, given = dict(gone), {}
+        for seat in position.owing:
+            if seat not in gone:
+                if (entry := entries.get(seat)) is None:
+                    return None
+                ids[seat], given[seat] = entry.id, self._judged[entry.id]
         prev = digest("step", position.prev, sorted(ids.items()))
         if prev not in self._reached:
-            given = {seat: self._judged[entries[seat].id] for seat in counted}
-            seeds = {seat: self._resigners_seed(position, seat) for seat in sorted(resigned)}
-            leavers = steps.Leavers(seeds, frozenset(motion.drop))
+            leavers = self._leavers(position, gone.keys(), motion) if gone else steps.NOBODY
             self._reached[prev] = steps.advance(position, prev, given, leavers)
         return self._reached[prev]
+
+    def _stand_ins(self, position: Position, motion: Motion) -> dict[int, bytes]:
+        """For each seat that leaves in this step, what stands for the id of its entry."""
+        resigned = (*self.resigned_at(position), *motion.excused)
+        ids = {seat: self._index.resignations[seat].entry.id for seat in resigned}
+        return ids | dict.fromkeys(motion.drop, _DROPPED)
+
+    def _leavers(self, position: Position, gone: Set[int], motion: Motion) -> steps.Leavers:
+        dropped = frozenset(motion.drop)
+        seeds = {seat: self._resigners_seed(position, seat) for seat in sorted(gone - dropped)}
+        return steps.Leavers(seeds, dropped)
 
     def _resigners_seed(self, position: Position, seat: int) -> Seed:
         resignation = self._index.resignations[seat]

@@ -2,8 +2,9 @@
 
 from typing import assert_never
 
-from carats import turn
+from carats import legal, turn
 from carats.errors import IllegalMove
+from carats.extensions import ratings
 from carats.messages import Message
 from carats.moves import Bid, Move, Offer, Peek, Rate
 from carats.protocol.crypto import curve, deal, sealing, toss
@@ -38,15 +39,15 @@ def judge(position: Position, seat: int, entry: Entry) -> steps.Contribution:
 
 
 def _read(position: Position, seat: int, entry: Entry) -> steps.Contribution:
-    layout, payload = position.layout, entry.payload
+    layout = position.layout
     match position.call:
         case Call.CONFIRM | Call.DONE | Call.OVER:
-            fields(payload)
+            fields(entry.payload)
             return None
         case Call.SHUFFLE:
-            return steps.LockedDecks(deal.read_decks(payload, layout.sizes, shuffled=True))
+            return steps.LockedDecks(deal.read_decks(entry.payload, layout.sizes, shuffled=True))
         case Call.RELOCK:
-            return steps.LockedDecks(deal.read_decks(payload, layout.in_use, shuffled=False))
+            return steps.LockedDecks(deal.read_decks(entry.payload, layout.in_use, shuffled=False))
         case Call.KEYS:
             return steps.CardKeys(_keys_to(layout.handed_out_by(seat), entry))
         case Call.TOSS:
@@ -56,10 +57,10 @@ def _read(position: Position, seat: int, entry: Entry) -> steps.Contribution:
         case Call.MOVE:
             return _move(position, seat, entry)
         case Call.ANSWER:
-            blob(fields(payload, "envelope")[0], sealing.ENVELOPE_BYTES)
+            blob(fields(entry.payload, "envelope")[0], sealing.ENVELOPE_BYTES)
             return position.peeks[-1]._replace(answer=entry)
         case Call.COMMIT:
-            blob(*fields(payload, "hash"))
+            blob(*fields(entry.payload, "hash"))
             return steps.Commitment(entry)
         case Call.REVEAL:
             return _reveal(position, seat, entry)
@@ -152,5 +153,8 @@ def _reveal(position: Position, seat: int, entry: Entry) -> Bid | Rate:
     sealed = sealing.commitment(entry.table, commit.step, entry.author, blob(salt), choice)
     if sealed != commit.payload["hash"]:
         raise Fouled(entry, Message("its reveal does not match its commitment"), commit)
-    turn.play(position.state, seat, move)  # Only to raise `IllegalMove`.
+    if isinstance(move, Bid):
+        legal.check_bid(position.state, seat, move.items)
+    else:
+        ratings.check_grid(position.state, move.grid)
     return move

@@ -122,13 +122,13 @@ class Position(NamedTuple):
         }
         return [last[target] for target in sorted(last) if target in self.dropped]
 
-    def next_call(self) -> tuple[Call, tuple[int, ...]] | None:
-        """This step's call, and who owes it. None if it is time to turn the valuations over."""
+    def call_at(self, step: int) -> tuple[Call, tuple[int, ...]] | None:
+        """The coming step's call, and who owes it. None if the valuations must first be turned."""
         state, seats = self.state, self.layout.seats
-        if self.step < self.layout.keys_step:
-            passes, seat = divmod(self.step - 2, seats)
+        if step < self.layout.keys_step:
+            passes, seat = divmod(step - 2, seats)
             return (Call.SHUFFLE, Call.RELOCK)[passes], (seat,)
-        if self.step == self.layout.keys_step:
+        if step == self.layout.keys_step:
             return Call.KEYS, state.in_play
         if state.phase in TOSSES:
             return Call.TOSS, state.in_play

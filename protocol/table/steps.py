@@ -57,6 +57,9 @@ class Leavers(NamedTuple):
     dropped: frozenset[int] = frozenset()
 
 
+NOBODY = Leavers({})
+
+
 def advance(before: Position, prev: bytes, given: Contributions, leavers: Leavers) -> Position:
     """Close the step of `before`. `prev` names the position that results."""
     position = before
@@ -76,7 +79,7 @@ def advance(before: Position, prev: bytes, given: Contributions, leavers: Leaver
         before.call is Call.REVEAL or position.state.phase is not before.state.phase
     ):
         position = position._replace(commitments={})
-    return _call_next(position._replace(step=before.step + 1, prev=prev))
+    return _call_next(position, before.step + 1, prev)
 
 
 def _apply_all(position: Position, given: Contributions) -> Position:
@@ -150,10 +153,10 @@ def _leave(position: Position, leavers: Leavers) -> Position:
     return position._replace(state=turn.leave(position.state, leaving))
 
 
-def _call_next(position: Position) -> Position:
-    while (call := position.next_call()) is None:
+def _call_next(position: Position, step: int, prev: bytes) -> Position:
+    while (call := position.call_at(step)) is None:
         assert position.state.phase is Phase.SHOW
         places = {seat: deal.valuation_of(seat) for seat in position.state.seats}
         shown = {seat: position.faces[p] for seat, p in places.items() if p in position.faces}
         position = position._replace(state=turn.show(position.state, shown))
-    return position._replace(call=call[0], owing=call[1])
+    return position._replace(step=step, prev=prev, call=call[0], owing=call[1])
