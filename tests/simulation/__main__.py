@@ -6,8 +6,9 @@ import traceback
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import count, islice
 
-from tests.simulation import handovers, schedule
+from tests.simulation import handovers, schedule, world
 
 
 def attempt(run, seed):
@@ -26,14 +27,16 @@ def main():
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--jobs", type=int, help="processes; one for each core by default")
     parser.add_argument("--handovers", action="store_true", help="aim each at one handover")
+    parser.add_argument("--proofs", action="store_true", help="take only the seeds with proofs")
     args = parser.parse_args()
-    seeds = range(args.first, args.first + args.schedules)
+    suitable = (seed for seed in count(args.first) if world.has_proofs(seed) or not args.proofs)
+    seeds = list(islice(suitable, args.schedules))
     run = partial(attempt, handovers.run if args.handovers else schedule.run)
     with ProcessPoolExecutor(args.jobs) as pool:
         counts = sum(pool.map(run, seeds, chunksize=5), Counter())
     print(f"{len(seeds)} schedules, {counts['FAILED']} failed")
-    for name, count in sorted(counts.items()):
-        print(f"{count:8}  {name}")
+    for name, times in sorted(counts.items()):
+        print(f"{times:8}  {name}")
     return bool(counts["FAILED"])
 
 

@@ -32,6 +32,11 @@ CHEATS_AT_THE_DEAL = [
 ]
 
 
+def has_proofs(seed):
+    """Proofs cost more than all the rest of a schedule, so two in ten have them."""
+    return seed % 10 < 2
+
+
 class Crash(BaseException):
     """The power fails. No handler of the product runs."""
 
@@ -335,8 +340,7 @@ class World:
             peek_fee=(0, 1, 1),
             spare_cards=random.random() < 0.3,
         )
-        # Proofs cost more than all the rest of a schedule, so two in ten have them.
-        provers = random.sample(range(seats), random.randint(1, seats)) if seed % 10 < 2 else ()
+        provers = random.sample(range(seats), random.randint(1, seats)) if has_proofs(seed) else ()
         counts["with proofs"] += bool(provers)
         lobby = Table(seats, rules, seed, provers=provers)
         self.opening = lobby.opening
