@@ -197,7 +197,6 @@ def test_a_bad_file_is_named_with_its_cause_and_stops_nothing(cause, carats, sav
     assert run.out.startswith("Verdict: fair.")
 
 
-@marks.needs_any_file_name
 @cache
 def proven_log():
     return log_bytes(Table(3, Rules(deck=Rules().deck[:9]), provers=[0, 2]).run().wire)
@@ -233,6 +232,7 @@ def test_many_logs_get_the_same_audit_on_several_cores(carats, saved, tmp_path, 
     assert (len(runs[0].out.splitlines()), runs[0].status) == (6, 2)
 
 
+@marks.needs_any_file_name
 def test_a_file_name_cannot_write_to_the_terminal(carats, saved):
     run = carats(
         "audit",
