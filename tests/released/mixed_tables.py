@@ -12,6 +12,7 @@ from tests.support.processes import Processes, result_of, wait_for
 from tests.support.table import NAMES
 
 VERSIONS = ("released", "new")
+CODE = "GEM-7K2M-Q9XD-4TBH"
 
 
 def play(processes, pythons, host, seats, password):
@@ -42,8 +43,35 @@ def play(processes, pythons, host, seats, password):
             assert audit("released", name) == as_released, name
 
 
+def is_refused(processes, python, address, words, env, reason):
+    """Each way in ends at once with that reason, and leaves nothing at the host."""
+    for command in (("bot", "--players", 3), ("join", "--name", "Ada"), ("watch",)):
+        run = processes.run(*command, address, *words, python=python, env=env)
+        assert (run.returncode, reason in run.stderr) == (2, True), run
+        assert "Traceback" not in run.stderr, run
+    assert not processes.files("host", "*.carats")
+
+
+def released_guest_at_a_private_host(processes, pythons, password):
+    _, address = processes.host("--code", CODE)
+    env = {"CARATS_PASSWORD": password}
+    is_refused(processes, pythons["released"], address, (), env, "this host is private")
+
+
+def code_holder_at_a_released_host(processes, pythons, password):
+    flags, env = ["--password"] * bool(password), {"CARATS_PASSWORD": password}
+    _, address = processes.host(*flags, python=pythons["released"], env=env)
+    is_refused(processes, pythons["new"], address, ("--code", CODE), {}, "is not private")
+
+
 def main(released_python):
     pythons = {"released": [released_python], "new": [sys.executable]}
+    meetings = (released_guest_at_a_private_host, code_holder_at_a_released_host)
+    for meet, password in product(meetings, ("", CODE)):
+        print(f"{meet.__name__.replace('_', ' ')}, password {password!r}: ", end="", flush=True)
+        with tempfile.TemporaryDirectory() as folder, Processes(Path(folder)) as processes:
+            meet(processes, pythons, password)
+        print("refused")
     guests = combinations_with_replacement(VERSIONS, 2)
     for host, opener, others, password in product(VERSIONS, VERSIONS, guests, ("", "sesame")):
         seats = (opener, *others)
