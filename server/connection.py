@@ -114,7 +114,9 @@ class Connection(asyncio.BufferedProtocol):
             self._tunnel = tls.Tunnel(certificate)
         is_private = bool(self._host.gate and self._host.gate.code)
         self._handshake = HostHandshake(
-            certificate.hash if certificate else None, is_private=is_private
+            certificate.hash if certificate else None,
+            is_private=is_private,
+            has_tls=self._host.certificate is not None,
         )
 
     def _decrypted(self, data: bytes) -> bytes:

@@ -49,6 +49,7 @@ class Tunnel:
         context = certificate.context if certificate else _guests_context()
         self._tls = context.wrap_bio(self._incoming, self._outgoing, server_side=bool(certificate))
         self._handshake_bytes = 0
+        self._unchecked = b""  # Of a guest's handshake, the start of a record.
 
     @property
     def certificate_hash(self) -> bytes:
@@ -67,7 +68,7 @@ class Tunnel:
         received = b""
         try:
             if not self.is_ready:
-                self._shake_hands(len(data))
+                self._shake_hands(data)
             # Asking for a record that has not come costs an exception, so look first.
             while self._incoming.pending and (record := self._tls.read(_RECORD_BYTES)):
                 received += record
@@ -86,12 +87,28 @@ class Tunnel:
                 self._tls.write(data)
         return self._outgoing.read()
 
-    def _shake_hands(self, size: int) -> None:
+    def _shake_hands(self, data: bytes) -> None:
         if self._handshake_bytes > _MOST_HANDSHAKE_BYTES:
             raise Malformed("the TLS handshake is too long")
-        self._handshake_bytes += size
+        self._handshake_bytes += len(data)
+        if self._certificate:
+            self._unchecked = _after_whole_hellos(self._unchecked + data)
         self._tls.do_handshake()
-        self.is_ready = True
+        self.is_ready, self._unchecked = True, b""
+
+
+def _after_whole_hellos(data: bytes) -> bytes:
+    """What follows the whole records. Each one in the clear must hold exactly one message.
+
+    OpenSSL clears memory for the length that a hello claims, so nine bytes could cost 128 KiB.
+    """
+    start = 0
+    while (end := start + 5 + int.from_bytes(data[start + 3 : start + 5])) <= len(data):
+        claimed = int.from_bytes(data[start + 6 : start + 9])
+        if data[start] == FIRST_BYTE and start + 9 + claimed != end:
+            raise Malformed("a TLS hello must fill one record")
+        start = end
+    return data[start:]
 
 
 @cache

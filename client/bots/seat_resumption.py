@@ -23,7 +23,7 @@ async def resumable(
     """The seat to take back, if any."""
     waiting: SeatFile | None = None
     for seat_file in islice(seats.taken_by(ticket), old_seats.MOST_LOOKED_UP):
-        prospect = await old_seats.prospect(seat_file.saved, endpoint)
+        prospect = await old_seats.prospect(seat_file, endpoint)
         is_recent = seat_files.is_recent(seat_file.path)
         # A crash may have come between the end of a game and the printing of its result.
         if prospect is Prospect.LIVE or (prospect is Prospect.ENDED and is_recent):
@@ -37,7 +37,7 @@ async def resumable(
             seat_file.close()
         else:
             waiting = seat_file
-    if waiting and await old_seats.has_other_lobby(endpoint, ticket.table_name, waiting.saved):
+    if waiting and await old_seats.has_other_lobby(endpoint, ticket.table_name, waiting):
         waiting.close()
         return None
     return waiting
@@ -69,9 +69,9 @@ async def _is_superseded(old: list[SeatFile], endpoint: Endpoint, name: str | No
     with suppress(CaratsError):  # The seats meet the same refusal, and report it.
         while True:
             await asyncio.sleep(_LOOK_AGAIN_SECONDS)
-            prospect = await old_seats.prospect(saved, endpoint, ours)
+            prospect = await old_seats.prospect(old[0], endpoint, ours)
             if prospect not in (Prospect.DESERTED, Prospect.MISSING, Prospect.NO_HOST):
                 break
-            if await old_seats.has_other_lobby(endpoint, name, saved):
+            if await old_seats.has_other_lobby(endpoint, name, old[0]):
                 return True
     return False

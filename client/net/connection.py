@@ -29,8 +29,8 @@ class ConnectionLost(CaratsError):
     """The host cannot be reached, or has stopped making sense. Trying again may help."""
 
 
-class _NoTls(Exception):
-    """A host without TLS takes our first bytes for a bad frame, and hangs up."""
+class _WrongLink(Exception):
+    """An open link to a host with TLS, or the reverse, in which case the host hangs up."""
 
 
 @dataclass(frozen=True)
@@ -84,10 +84,17 @@ class HostConnection:
     @staticmethod
     async def greet(address: Address) -> "HostConnection":
         """Connect, over TLS if the host has it, and agree on the protocol."""
-        try:
-            return await HostConnection._greet(address, encrypted=True)
-        except _NoTls:
-            return await HostConnection._greet(address, encrypted=False)
+        # A handshake also breaks when a host restarts, or sheds connections. The open link is
+        # then turned down, as its host says that it has TLS.
+        for encrypted in (True, False, True):
+            with suppress(_WrongLink):
+                return await HostConnection._greet(address, encrypted=encrypted)
+        raise ConnectionLost(
+            Message(
+                "the host at {address} has encryption, but something on the way cuts it off",
+                address=address,
+            )
+        )
 
     @staticmethod
     async def _greet(address: Address, *, encrypted: bool) -> "HostConnection":
@@ -98,10 +105,19 @@ class HostConnection:
                 if encrypted:
                     await connection._start_tls()
                 connection.send(connection._handshake.hello())
-                welcome = await connection._expect("welcome")
-            connection.relay, connection.salt = connection._handshake.read_welcome(welcome)
+                await connection._read_welcome()
             undo.pop_all()
         return connection
+
+    async def _read_welcome(self) -> None:
+        try:
+            self.relay, self.salt = self._handshake.read_welcome(await self._expect("welcome"))
+        except Refused as refusal:
+            if refusal.code == "private" and not self.is_encrypted:
+                raise _WrongLink from None
+            raise
+        if self._handshake.host_has_tls and not self.is_encrypted:
+            raise _WrongLink
 
     async def _start_tls(self) -> None:
         tunnel = tls.Tunnel()
@@ -110,8 +126,22 @@ class HostConnection:
             while not tunnel.is_ready and (data := await self._reader.read(64 * limits.KIB)):
                 tunnel.decrypt(data)
         if not tunnel.is_ready:
-            raise _NoTls
+            raise _WrongLink
         self._tunnel, self._handshake = tunnel, GuestHandshake(tunnel.certificate_hash)
+
+    async def check_downgrade(self, endpoint: Endpoint) -> bool:
+        """Whether entering would answer a password in the open, where the last link had TLS.
+
+        If so, any person is asked first, and a no raises `ConnectionLost`. Without a password
+        anybody may watch anyway, and a code is never used on such a link.
+        """
+        if self.is_encrypted or not (endpoint.was_encrypted and self.salt) or endpoint.code:
+            return False
+        if endpoint.prompt and not await endpoint.prompt.allows_open_link(self.relay, self.address):
+            raise ConnectionLost(
+                Message("the host at {address} offers only an open link", address=self.address)
+            )
+        return True
 
     async def enter(self, wanted: Wanted, signer: Signer | None, secret: str | None) -> bytes:
         """Enter a table, and return its id. Its entries follow."""

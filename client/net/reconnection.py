@@ -103,8 +103,13 @@ class Reconnector:
                     )
                 )
             signer = self._subscriber.signer
-            if self.endpoint.was_encrypted and not connection.is_encrypted:
-                await self._ask_about_open_link(connection)
+            if await connection.check_downgrade(self.endpoint) and not self.endpoint.prompt:
+                self._subscriber.warn(
+                    Message(
+                        "The host at {address} has no encryption: taking an open link.",
+                        address=connection.address,
+                    )
+                )
             table = await connection.enter(
                 self._subscriber.wanted(), signer, self.endpoint.password
             )
@@ -125,22 +130,6 @@ class Reconnector:
             raise ConnectionLost(Message("the table has moved to another host"))
         finally:
             connection.close()
-
-    async def _ask_about_open_link(self, connection: HostConnection) -> None:
-        """Without a password anybody may watch anyway, and a code is never used on such a link."""
-        prompt, address = self.endpoint.prompt, connection.address
-        if not self.endpoint.guarded or self.endpoint.code:
-            return
-        if prompt is None:
-            self._subscriber.warn(
-                Message(
-                    "The host at {address} has no encryption: taking an open link.", address=address
-                )
-            )
-        elif not await prompt.allows_open_link(connection.relay, address):
-            raise ConnectionLost(
-                Message("the host at {address} offers only an open link", address=address)
-            )
 
     async def _follow_table(self) -> None:
         """All prefer the relay with the most seats, then the highest id, and so settle on one."""

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from carats.client.net.connection import Endpoint
+from carats.client.net.passwords import Prompt
 from carats.client.reports import summary
 from carats.client.reports.log_files import LogFiles
 from carats.client.reports.summary import Summary
@@ -53,7 +54,7 @@ async def _fetch(endpoint: Endpoint, opening: Opening) -> Referee | None:
     """None if the host lacks the game, as one that took over in the meantime does."""
     table = opening.entry.id
     watcher = Session(
-        replace(endpoint, roams=False, prompt=None), log=game_notes.fetched_log(table)
+        replace(endpoint, roams=False, prompt=Prompt.declining()), log=game_notes.fetched_log(table)
     )
     watcher.entered(table)
     watcher.referee.take(opening.entry)

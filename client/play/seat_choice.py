@@ -39,7 +39,7 @@ async def to_join(
             _pass_over(seat_file, questions)
             continue
         back = Return(seat_file, await reach(place, seat_file.notes.code))
-        prospect = await old_seats.prospect(seat_file.saved, back.endpoint)
+        prospect = await old_seats.prospect(seat_file, back.endpoint)
         if prospect is Prospect.LIVE:
             if waiting:
                 waiting[0].seat_file.close()
@@ -88,7 +88,7 @@ async def _has_todays_table(back: Return, table: str | None, *, searches: bool) 
         found = table_search.choices(await discovery.search(), table, to_sit=True)
         if any(choice.address != back.endpoint.address for choice in found):
             return True
-    return await old_seats.has_other_lobby(back.endpoint, table, back.seat_file.saved)
+    return await old_seats.has_other_lobby(back.endpoint, table, back.seat_file)
 
 
 async def _goes_back(back: Return, prospect: Prospect, questions: Questions) -> bool:

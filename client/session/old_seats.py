@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from enum import Enum, auto
 
 from carats.client.net.address import Address
@@ -84,8 +85,11 @@ def was_at(seat_file: SeatFile, address: Address) -> bool:
     )
 
 
-async def prospect(saved: Saved, endpoint: Endpoint, ours: Collection[bytes] = ()) -> Prospect:
-    """Looks as a spectator, and gives the host nothing. The keys in `ours` are no company."""
+async def prospect(
+    seat_file: SeatFile, endpoint: Endpoint, ours: Collection[bytes] = ()
+) -> Prospect:
+    """Looks as a spectator, and gives the host no entry. The keys in `ours` are no company."""
+    saved, endpoint = seat_file.saved, _as_last_reached(seat_file, endpoint)
     referee, key = replayed(saved), saved.key
     try:
         seen = await look(endpoint, Wanted(saved.table), referee) if saved.table else None
@@ -110,8 +114,14 @@ async def prospect(saved: Saved, endpoint: Endpoint, ours: Collection[bytes] = (
     return Prospect.LIVE if company else Prospect.DESERTED
 
 
-async def has_other_lobby(endpoint: Endpoint, name: str | None, saved: Saved) -> bool:
+def _as_last_reached(seat_file: SeatFile, endpoint: Endpoint) -> Endpoint:
+    """A look answers the password too, so it must not take an open link unasked."""
+    return replace(endpoint, was_encrypted=endpoint.was_encrypted or seat_file.notes.was_encrypted)
+
+
+async def has_other_lobby(endpoint: Endpoint, name: str | None, seat_file: SeatFile) -> bool:
     """Whether a newcomer who asked for this name would find people at another table's lobby."""
+    saved, endpoint = seat_file.saved, _as_last_reached(seat_file, endpoint)
     with suppress(ConnectionLost, Malformed, Refused):
         if seen := await look(endpoint, Wanted(name=name), None):
             referee, present = seen
@@ -125,6 +135,7 @@ async def look(
     """The table with the host's entries added, and who is connected; None if there is none."""
     connection = await HostConnection.greet(endpoint.address)
     try:
+        await connection.check_downgrade(endpoint)
         async with asyncio.timeout(_LOOK_SECONDS):
             table = await connection.enter(wanted, None, endpoint.password)
             referee = referee or Referee(table)

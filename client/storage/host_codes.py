@@ -20,6 +20,8 @@ def read(port: int) -> str | None:
 
 def write(port: int, code: str) -> None:
     path = _path(port)
+    if read(port) == code:
+        return  # A power cut in the middle of writing it again would shut everybody out.
     with disk(Message("cannot keep the invitation code in {path}", path=path)):
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         path.touch(mode=0o600)

@@ -42,6 +42,7 @@ class GuestHandshake:
     def __init__(self, certificate: bytes | None = None) -> None:
         self.relay_features: frozenset[str] = frozenset()
         self.is_private = False  # Whether the host says that its secret is an invitation code.
+        self.host_has_tls = False  # By its own word, whatever this link is.
         self._certificate = certificate
         self._nonce = b""
         self._table: bytes | None = None
@@ -68,6 +69,7 @@ class GuestHandshake:
         listed = array(fields.get("can") or [], 0, limits.FEATURES)
         self.relay_features = frozenset(known for known in RELAY_FEATURES if known in listed)
         self.is_private = fields.get("private") is True
+        self.host_has_tls = fields.get("tls") is True
         return relay, None if salt is None else blob(salt, password.SALT_BYTES)
 
     def enter(self, wanted: Wanted, signer: Signer | None, password_key: bytes | None) -> bytes:
@@ -95,8 +97,10 @@ class GuestHandshake:
 
 
 class HostHandshake:
-    def __init__(self, certificate: bytes | None = None, *, is_private: bool = False) -> None:
-        self._certificate, self._is_private = certificate, is_private
+    def __init__(
+        self, certificate: bytes | None = None, *, is_private: bool = False, has_tls: bool = False
+    ) -> None:
+        self._certificate, self._is_private, self._has_tls = certificate, is_private, has_tls
         self._nonce = b""
         self._proof: bytes | None = None
 
@@ -123,6 +127,7 @@ class HostHandshake:
             salt=salt,
             can=RELAY_FEATURES,
             private=self._is_private,
+            tls=self._has_tls,
         )
 
     def read_enter(

@@ -36,6 +36,8 @@ async def test_a_game_ends_fair_beside_junk_slow_readers_and_a_chat_flood(proces
     port, random = int(address.split(":")[1]), Random(0)
     for _ in range(100):
         (await Peer.connect(port)).writer.write(tls.Tunnel().greeting())  # And never another word.
+    for _ in range(300):  # A hello that says that it has 128 KiB.
+        (await Peer.connect(port)).writer.write(b"\x16\x03\x01\x00\x04\x01\x01\xff\xff")
     for number in range(300):
         # Each keeps the largest frame just short of complete.
         (await Peer.connect(port, encrypted=number % 2)).writer.write(

@@ -10,13 +10,12 @@ import pytest
 from carats import Rules
 from carats.client.net.address import Address
 from carats.client.net.connection import ConnectionLost, Endpoint, HostConnection
-from carats.client.net.passwords import Prompt
 from carats.client.play.local_host import LocalHost
 from carats.client.session import seats
 from carats.client.session.session import Session
 from carats.errors import CaratsError
 from carats.protocol.wire import datagrams, frames, invitation_codes
-from carats.protocol.wire.errors import Refused
+from carats.protocol.wire.errors import Malformed, Refused
 from carats.protocol.wire.handshake import Wanted
 from carats.server import tls
 from carats.server.bounds import Bounds
@@ -172,26 +171,12 @@ async def test_a_broken_or_stalled_handshake_costs_only_its_own_connection(relay
         assert ada.endpoint.was_encrypted
 
 
-@pytest.mark.parametrize("answer", [True, False, None], ids=["yes", "no", "nobody to ask"])
-async def test_a_seat_that_had_an_encrypted_link_is_asked_before_an_open_one(relays, answer):
-    relay, asked, notices = await relays(password="pw", certificate=CERTIFICATE), [], []
-
-    async def confirm(question):
-        asked.append(str(question))
-        return answer
-
-    request = replace(ticket("Ada"), command="join")
-    async with Session(endpoint(relay, "pw"), seats.new(request, Rules(), 3)) as ada:
-        await ada.until(lambda: ada.delivered)
-    older = await relays(password="pw")
-    prompt = None if answer is None else Prompt(None, confirm)
-    ada = Session(replace(endpoint(older, "pw"), prompt=prompt), taken_back(request))
-    ada.on_notice.append(lambda notice: notices.append(str(notice)))
-    async with ada:
-        await ada.until(lambda: ada.online or notices)
-        assert len(asked) == (answer is not None)
-        assert ada.online == bool(older.directory.rooms) == (answer is not False)
-        assert any("open link" in notice for notice in notices) == (answer is not True)
+def test_a_hello_that_claims_more_than_its_record_gets_no_memory_set_aside():
+    host = tls.Tunnel(CERTIFICATE)
+    for byte in b"\x16\x03\x01\x00\x04\x01\x01\xff":
+        host.decrypt(bytes([byte]))
+    with pytest.raises(Malformed, match="must fill one record"):
+        host.decrypt(b"\xff")
 
 
 @pytest.mark.parametrize(
