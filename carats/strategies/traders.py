@@ -5,6 +5,7 @@ from random import Random
 from typing import Any
 
 from carats.errors import IllegalMove
+from carats.messages import Message
 from carats.moves import Move
 from carats.state import Phase
 from carats.strategies import characters, extension_moves, networks, scores
@@ -31,7 +32,7 @@ class Trader:
 
 def decide(outlook: Outlook, pick: Pick) -> Move:
     if outlook.view.seat not in outlook.state.actors:
-        raise IllegalMove("it is not your move")
+        raise IllegalMove(Message("it is not your move"))
     move: Move
     match outlook.state.phase:
         case Phase.OPTION:

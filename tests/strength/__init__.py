@@ -1,1 +1,1 @@
-"""Measuring the bots against their targets: `python -m tests.strength`. Not tests."""
+"""Measuring the bots against their targets: `python -m tests.strength`."""

@@ -6,6 +6,7 @@ from random import Random
 
 from carats import Game
 from carats.client.bots.arena_standings import interval
+from tests.strength import log_loss
 
 
 def games(hero, others, count, seed, rules=None, repeats=None):
@@ -13,9 +14,7 @@ def games(hero, others, count, seed, rules=None, repeats=None):
     seats = len(others) + 1
     for number in range(count):
         deal, seat = number // (repeats or seats), number % seats
-        random.seed(
-            f"{seed} game {number}"
-        )  # The styles in tests/game/strategies/strangers.py use it.
+        random.seed(f"{seed} game {number}")  # For tests/game/strategies/strangers.py.
         makers = [*others[:seat], hero, *others[seat:]]
         bots = [make(Random(f"{seed} {number} {place}")) for place, make in enumerate(makers)]
         yield deal, seat, Game(seats, f"{seed} deal {deal}", rules), bots
@@ -23,9 +22,25 @@ def games(hero, others, count, seed, rules=None, repeats=None):
 
 def win_rate(hero, others, count, seed, rules=None):
     """The rate and its 95% interval. A shared win is split."""
+    return _rate(
+        (deal, seat, game.play_out(bots).winners)
+        for deal, seat, game, bots in games(hero, others, count, seed, rules)
+    )
+
+
+def win_rate_and_beliefs(hero, others, count, seed):
+    """From the same games, also what `beliefs` gains in the hero's seat after each round."""
+    finishes, gains = [], []
+    for deal, seat, game, bots in games(hero, others, count, seed):
+        gains.append(log_loss.gains_by_round(game, bots, [seat]))
+        finishes.append((deal, seat, game.play_out(bots).winners))
+    return _rate(finishes), *map(log_loss.mean_gain, zip(*gains, strict=True))
+
+
+def _rate(finishes):
     deals = {}
-    for deal, seat, game, bots in games(hero, others, count, seed, rules):
-        winners = game.play_out(bots).winners
+    for deal, seat, winners in finishes:
         deals.setdefault(deal, []).append(Fraction(seat in winners, len(winners)))
     records = [(sum(wins), len(wins)) for wins in deals.values()]
-    return float(sum(wins for wins, _ in records) / count), *interval(records)
+    won, played = map(sum, zip(*records, strict=True))
+    return float(won / played), *interval(records)

@@ -165,8 +165,8 @@ class Batch:
         learners, biased = (np.flatnonzero(real & (style.kind == k)) for k in (LEARNER, BIASED))
         if len(at := np.concatenate([learners, biased])):
             question = self._question(decision, known, legal, parts, at)
-            outputs, summary, _ = self._player.forward(decision, *question[:2])
-            odds = odds_of(question.scores(outputs), legal[at])
+            scores, summary = self._scores(decision, seat, question, at)
+            odds = odds_of(scores, legal[at])
             choices[at] = chosen = pick(self._random, odds)
             cases = slice(len(learners))
             question, chance = question.where(cases), odds[range(len(at)), chosen]
@@ -174,6 +174,10 @@ class Batch:
             choice = chosen[cases], chance[cases], self._standing[seat, learners]
             self.answers.append(Answer(decision, seat, learners, question, *choice, to_come))
         return choices
+
+    def _scores(self, decision, seat, question, at):
+        outputs, summary, _ = self._player.forward(decision, *question[:2])
+        return question.scores(outputs), summary
 
     def _question(self, decision, known, legal, parts, at):
         position, count, seat = self.games.position, self.games.count, known.seat
@@ -216,7 +220,7 @@ class Batch:
         values, doubts = games.values.copy(), np.zeros_like(games.values)
         for owner in range(games.seats):
             if owner != seat:
-                odds = self._odds[owner] * unseen + 1e-12
+                odds = self._evidence(seat, owner) * unseen + 1e-12
                 mean, doubt = moments(odds / odds.sum(0))
                 values[owner] = np.where(seen[owner], values[owner], mean)
                 doubts[owner] = doubt * (1 - seen[owner])
@@ -224,6 +228,10 @@ class Batch:
         required = (TERMS[games.hands[seat], 0] * games.unplayed[seat]).sum(0)
         public = [doubt for _, doubt in self._moments], self._habits, self._tallies
         return Knowledge(seat, values, doubts, required, self._opinions, *public)
+
+    def _evidence(self, seat, owner):
+        """Every seat goes by the one public reading."""
+        return self._odds[owner]
 
     def _hindsight(self, decision, known):
         games, position, seat = self.games, self.games.position, known.seat

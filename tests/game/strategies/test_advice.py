@@ -2,6 +2,7 @@ from dataclasses import replace
 from itertools import permutations
 from math import prod
 from random import Random
+from statistics import fmean
 
 import pytest
 
@@ -13,7 +14,7 @@ from carats.strategies.advice import beliefs, bluff, hint
 from carats.strategies.reading import read
 from tests.game.strategies.games import EVERYTHING, first_view, positions
 from tests.game.strategies.strangers import Liar, Moody
-from tests.strength import log_loss
+from tests.strength import log_loss, matches
 
 HARSH = Rules.from_data(
     {
@@ -76,18 +77,24 @@ def test_deck_odds_agree_with_counting_every_deal():
         assert deck_odds.by_place(weights)[card] == pytest.approx(places)
 
 
+def gains(style, count):
+    """By round, at a table where all play in this style and each is asked about the others."""
+    games = matches.games(style, [style] * 3, count, "test", repeats=1)
+    by_game = [log_loss.gains_by_round(game, bots, range(4)) for *_, game, bots in games]
+    return list(map(fmean, zip(*by_game, strict=True)))
+
+
 @pytest.mark.parametrize(
     ("style", "least"),
     [(BUILT_IN["steady"], 0.15), (lambda _: Liar(), 0.1), (lambda _: Moody(), 0.1)],
     ids=["honest", "lying", "moody"],
 )
 def test_beliefs_after_midday_beat_knowing_only_ones_own_card(style, least):
-    _, (gain, _, _), _ = log_loss.gains(style, 6, "test")
-    assert gain > least
+    assert gains(style, 6)[1] > least
 
 
 def test_beliefs_about_random_play_stay_nearly_even():
-    assert all(abs(gain) < 0.03 for gain, _, _ in log_loss.gains(BUILT_IN["random"], 12, "test"))
+    assert all(abs(gain) < 0.03 for gain in gains(BUILT_IN["random"], 12))
 
 
 def test_a_spectator_starts_with_even_odds_and_learns_every_colour():
