@@ -3,19 +3,57 @@
     Message("{name} bids {items}.", name=name, items=items)
     Plural("{count} card is left.", "{count} cards are left.", len(hand))
 
-A template is a whole sentence or label, written as a string literal in the call, where
-`xgettext --keyword=Message --keyword=Plural:1,2` finds it. Its fields are those of `str.format`,
-and `{colour!c}` also gives the value a capital letter. A value is never read as a template.
+A template is a whole sentence or label, written as a string literal in the call, where the
+catalogues' tool finds it. Its fields are those of `str.format`, and `{colour!c}` also gives the
+value a capital letter. A value is never read as a template.
 
 A value may be a message, or anything whose `message` attribute is one: a colour, some items, an
-error. Whoever prints or draws calls `word` or `pieces`; no code edits or searches the result.
+error. Whoever prints or draws calls `word` or `pieces`, which speak the player's language; no code
+edits or searches the result. `str` is always English: it is for programs, files and the wire.
+
+A translation may also use what docs/languages.md describes: `{who:a/ont}` agrees with the number
+of a value, and `{colour.du}` asks for one of its forms.
 """
 
-from collections.abc import Iterable, Iterator
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
+from gettext import NullTranslations
 from string import Formatter
 from typing import NamedTuple
+
+ALTERNATIVE = "||"  # In a translation, it comes before each further form or spelling.
+
+
+class Language(NamedTuple):
+    code: str  # As gettext names it: "pt_BR".
+    catalogue: NullTranslations
+    plural_form: Callable[[int], int]
+
+
+ENGLISH = Language("en", NullTranslations(), lambda count: int(count != 1))
+_spoken = ENGLISH  # One person sits at each process.
+
+
+def spoken() -> Language:
+    return _spoken
+
+
+def speak(language: Language) -> None:
+    global _spoken
+    _spoken = language
+
+
+@contextmanager
+def speaking(language: Language) -> Iterator[None]:
+    before = spoken()
+    speak(language)
+    try:
+        yield
+    finally:
+        speak(before)
 
 
 @dataclass(frozen=True, init=False)
@@ -27,8 +65,11 @@ class Message:
         object.__setattr__(self, "template", template)
         object.__setattr__(self, "values", tuple(sorted(values.items())))
 
+    def translated(self, language: Language) -> str:
+        return language.catalogue.gettext(self.template) if self.template else ""
+
     def __str__(self) -> str:
-        return word(self)
+        return word(self, ENGLISH)
 
     def __format__(self, spec: str) -> str:
         return format(str(self), spec)
@@ -44,6 +85,56 @@ class Plural(Message):
         super().__init__(singular, count=count, **values)
         object.__setattr__(self, "plural", plural)
 
+    def translated(self, language: Language) -> str:
+        return language.catalogue.ngettext(self.template, self.plural, _number(self))
+
+
+@dataclass(frozen=True, init=False)
+class InContext(Message):
+    """A word that English uses for several things: `InContext("a neighbour", "left")`."""
+
+    context: str
+
+    def __init__(self, context: str, template: str, /, **values: object) -> None:
+        super().__init__(template, **values)
+        object.__setattr__(self, "context", context)
+
+    def translated(self, language: Language) -> str:
+        return language.catalogue.pgettext(self.context, self.template)
+
+
+@dataclass(frozen=True, init=False)
+class Keyword(InContext):
+    """Something to type, with its other English spellings: `Keyword("take", "accept")`.
+
+    It is a sequence of spellings, the player's own and then the English ones. The first is the
+    one to write, and `typed in keyword` takes any of them, with or without accents.
+    """
+
+    synonyms: tuple[str, ...]
+
+    def __init__(self, first: str, /, *synonyms: str) -> None:
+        super().__init__("typed", first)
+        object.__setattr__(self, "synonyms", synonyms)
+
+    @property
+    def english(self) -> tuple[str, ...]:
+        return (self.template, *self.synonyms)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys([*self.translated(spoken()).split(ALTERNATIVE), *self.english]))
+
+    def __getitem__(self, index: int) -> str:
+        return [*self][index]
+
+    def __contains__(self, typed: str) -> bool:
+        return unaccented(typed) in map(unaccented, self)
+
+
+class _Joined(Message):
+    def translated(self, language: Language) -> str:
+        return self.template
+
 
 Text = Message | str  # A `str` is shown as it is: a name, a path, a line of chat.
 
@@ -51,7 +142,7 @@ Text = Message | str  # A `str` is shown as it is: a name, a path, a line of cha
 def joined(separator: str, things: Iterable[object]) -> Message:
     """Things with the same punctuation between them: "2 red + 1 gold"."""
     values = {str(index): thing for index, thing in enumerate(things)}
-    return Message(separator.join(f"{{{index}}}" for index in values), **values)
+    return _Joined(separator.join(f"{{{index}}}" for index in values), **values)
 
 
 def sentences(*parts: Text | None) -> Message:
@@ -64,7 +155,8 @@ def listed(things: Iterable[object]) -> Message:
     *others, last = [*things] or [Message("nobody")]
     if not others:
         return joined("", [last])
-    return Message("{others} and {last}", others=joined(", ", others), last=last)
+    start = joined(", ", others)
+    return Message("{others} and {last}", others=start, last=last, count=len(others) + 1)
 
 
 def either(things: Iterable[object]) -> Message:
@@ -80,9 +172,14 @@ class Piece(NamedTuple):
     value: object = None  # What the text stands for; None for a template's own words.
 
 
-def word(text: object) -> str:
-    """A message, or any value that a message may hold, in English."""
-    return "".join(piece.text for piece in pieces(text))
+def word(text: object, language: Language | None = None) -> str:
+    """A message, or any value that a message may hold, in the player's language."""
+    return "".join(piece.text for piece in _Wording(language or _spoken).pieces(text))
+
+
+def worded(template: str, /, **values: object) -> str:
+    """A message that is worded at once, for a library that takes only strings."""
+    return word(Message(template, **values))
 
 
 def pieces(text: object, whole: tuple[type, ...] = ()) -> Iterator[Piece]:
@@ -91,33 +188,89 @@ def pieces(text: object, whole: tuple[type, ...] = ()) -> Iterator[Piece]:
     Values that have a message of their own are taken apart too, except those of the types in
     `whole`: with `(Amount,)`, the "2 red" of "Ada bids 2 red + 1 gold." is one piece.
     """
-    if isinstance(text, whole):
-        yield Piece(word(text), text)
-    elif isinstance(text, Message):
-        yield from _filled(text, whole)
-    elif isinstance(message := getattr(text, "message", None), Message):
-        yield from pieces(message, whole)
-    else:
-        yield Piece(str(text), text)
+    return _Wording(_spoken, whole).pieces(text)
 
 
-def _filled(message: Message, whole: tuple[type, ...]) -> Iterator[Piece]:
-    template, values = message.template, dict(message.values)
-    if isinstance(message, Plural) and values["count"] != 1:
-        template = message.plural
-    for literal, field, spec, conversion in _parsed(template):
-        if literal:
-            yield Piece(literal)
-        if field is None:
-            continue
-        value = values[field]
-        if conversion == "r":
-            yield Piece(repr(value), value)
-        elif spec:
-            yield Piece(format(word(value) if hasattr(value, "message") else value, spec), value)
+@lru_cache(maxsize=2048)
+def unaccented(text: str) -> str:
+    """In lower case, and as it is typed on a keyboard with no accents."""
+    letters = unicodedata.normalize("NFD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+# Its translation holds the forms that any value has, such as a name: "de Bo", but "d'Ada".
+ANY_VALUE = InContext("the forms of any value", "{value}")
+
+
+class _Wording(NamedTuple):
+    language: Language
+    whole: tuple[type, ...] = ()
+
+    def pieces(self, text: object) -> Iterator[Piece]:
+        if isinstance(text, self.whole):
+            yield Piece(word(text, self.language), text)
+        elif message := _message_of(text):
+            template = message.translated(self.language).partition(ALTERNATIVE)[0]
+            yield from self._filled(template, dict(message.values))
         else:
-            for index, piece in enumerate(pieces(value, whole)):
-                yield _capitalised(piece) if conversion == "c" and index == 0 else piece
+            yield Piece(str(text), text)
+
+    def _filled(self, template: str, values: Mapping[str, object]) -> Iterator[Piece]:
+        for literal, field, spec, conversion in _parsed(template):
+            if literal:
+                yield Piece(literal)
+            if field is None:
+                continue
+            name, _, form = field.partition(".")
+            value = values[name]
+            if conversion == "r":
+                yield Piece(repr(value), value)
+            elif spec and "/" in spec:
+                yield Piece(spec.split("/")[self.language.plural_form(_number(value))])
+            elif spec:
+                plain = word(value, self.language) if _message_of(value) else value
+                yield Piece(format(plain, spec), value)
+            else:
+                parts = self._in_form(value, form) if form else self.pieces(value)
+                for index, piece in enumerate(parts):
+                    yield _capitalised(piece) if conversion == "c" and index == 0 else piece
+
+    def _in_form(self, value: object, form: str) -> Iterator[Piece]:
+        """The value's own form of that name, or else the one that any value has."""
+        message = _message_of(value)
+        if message and (own := forms(message.translated(self.language)).get(form)):
+            parts = self._filled(own, dict(message.values))
+            if isinstance(value, self.whole):
+                return iter([Piece("".join(part.text for part in parts), value)])
+            return parts
+        general = forms(ANY_VALUE.translated(self.language))
+        initial = unaccented(word(value, self.language)[:1])
+        for key, template in general.items():
+            name, _, initials = key.partition("+")
+            if name == form and initial and initial in initials:
+                return self._filled(template, {"value": value})
+        return self._filled(general.get(form, ANY_VALUE.template), {"value": value})
+
+
+def forms(translation: str) -> dict[str, str]:
+    """What follows the plain wording, by name: "noite||da=da noite" has the form `da`."""
+    named = (each.partition("=") for each in translation.split(ALTERNATIVE)[1:])
+    return {name: template for name, _, template in named}
+
+
+def _message_of(value: object) -> Message | None:
+    message = value if isinstance(value, Message) else getattr(value, "message", None)
+    return message if isinstance(message, Message) else None
+
+
+def _number(value: object) -> int:
+    """What a verb or a noun agrees with: a number, or how many people or items there are."""
+    if message := _message_of(value):
+        values = dict(message.values)
+        if isinstance(message, _Joined):
+            return sum(map(_number, values.values()))
+        return _number(values.get("count", 1))
+    return abs(value) if isinstance(value, int) else 1
 
 
 def _capitalised(piece: Piece) -> Piece:

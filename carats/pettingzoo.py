@@ -15,7 +15,7 @@ from carats import dealing, narration
 from carats.encoding import Encoder
 from carats.errors import IllegalMove
 from carats.game import Game
-from carats.messages import Message, joined, word
+from carats.messages import Message, joined
 from carats.rules import Rules
 
 
@@ -102,7 +102,7 @@ class CaratsEnv(AECEnv):
         """The narration since the last call: returned for "ansi", and printed for "human"."""
         state = self.game.state
         news, self._rendered = state.history[self._rendered :], len(state.history)
-        text = word(joined("\n", (narration.tell(state, event) for event in news)))
+        text = str(joined("\n", (narration.tell(state, event) for event in news)))
         if self.render_mode == "human" and text:
             print(text)
         return text if self.render_mode == "ansi" else None

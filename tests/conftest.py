@@ -1,8 +1,10 @@
+import os
 from contextlib import ExitStack
 from typing import NamedTuple
 
 import pytest
 
+from carats import messages
 from carats.client.cli import main
 from carats.protocol.seat.seat import Seat
 from carats.protocol.table import features
@@ -15,6 +17,7 @@ from tests.support.terminals import Launcher
 
 
 def pytest_configure(config):
+    os.environ["CARATS_LANGUAGE"] = "en"  # For child processes too, on a machine of any language.
     config.addinivalue_line("markers", "proofs: the seats of this process prove their deal")
 
 
@@ -27,6 +30,13 @@ def _own_home(tmp_path_factory, monkeypatch):
     """No test touches the seats, logs or password of whoever runs it."""
     monkeypatch.setenv("CARATS_HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.delenv("CARATS_PASSWORD", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def _in_english():
+    """Whatever language a test turns to, the next begins in English."""
+    with messages.speaking(messages.ENGLISH):
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,5 @@
 """Messages as values, and the errors that carry them."""
 
-import ast
 import copy
 import pickle
 from string import Formatter
@@ -9,8 +8,18 @@ import pytest
 
 from carats import CaratsError, Colour, IllegalMove, Items
 from carats.items import Amount
-from carats.messages import Message, Piece, Plural, either, joined, listed, pieces
-from tests.support.files import ROOT
+from carats.messages import (
+    ALTERNATIVE,
+    ANY_VALUE,
+    Message,
+    Piece,
+    Plural,
+    either,
+    joined,
+    listed,
+    pieces,
+)
+from tests.translation import sources
 
 BID = Message("{name} bids {items}.", name="Ada", items=Items(red=2, gold=1))
 
@@ -61,21 +70,14 @@ def test_an_error_keeps_its_message_and_reads_as_english():
     assert [CaratsError(*args).message for args in [(), ("{x}",), (1, 2)]] == ["", "{x}", "(1, 2)"]
 
 
-def calls():
-    for folder in ("carats", "protocol", "server", "client"):
-        for path in {path.resolve() for path in (ROOT / folder).rglob("*.py")}:
-            if path != ROOT / "carats" / "messages.py":
-                for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-                    if getattr(getattr(node, "func", None), "id", "") in ("Message", "Plural"):
-                        yield f"{path}:{node.lineno}", node
-
-
 def test_every_template_is_a_literal_whose_fields_are_given():
-    for where, call in calls():
-        plural = call.func.id == "Plural"
-        templates = call.args[: 1 + plural]
-        assert all(isinstance(template, ast.Constant) for template in templates), where
-        fields = {field for t in templates for _, field, _, _ in Formatter().parse(t.value)}
-        given = {keyword.arg for keyword in call.keywords}
-        if None not in given:  # With `**values`, the source does not tell.
-            assert fields - {None} <= given | ({"count"} if plural else set()), where
+    for file, call in sources.calls():
+        if (key := sources.key_of(call)) is None:
+            assert file in ("carats/messages.py", "server/logfile.py", "client/ui/input/actions.py")
+            continue
+        templates = filter(None, (key.template, key.plural))
+        fields = {field for t in templates for _, field, _, _ in Formatter().parse(t)} - {None}
+        given = {keyword.arg for keyword in call.keywords} | ({"count"} if key.plural else set())
+        assert ALTERNATIVE not in key.template, key
+        # With `**values`, the source does not tell.
+        assert None in given or fields <= given or key.template == ANY_VALUE.template, key

@@ -1,0 +1,1 @@
+"""The catalogues' tool, and the tests of all that differs from one language to another."""
