@@ -5,46 +5,52 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
 
 from carats import __version__
-from carats.client.commands import EXIT_USAGE
+from carats.client.commands import EXIT_USAGE, language_option
+from carats.client.commands.parser import Parser, argparse_translated
 from carats.errors import CaratsError, unknown
-from carats.messages import Message
+from carats.messages import ENGLISH, Message, speaking, word, worded
 from carats.server.system import error_codes, streams
 
 EXIT_INTERRUPTED = 130
 EXIT_BROKEN_PIPE = 141
 
 COMMANDS = {
-    "tutorial": "learn the game in three minutes",
-    "play": "play against bots, at once",
-    "host": "host a table for friends on your network",
-    "join": "take a seat at a table, or take it back",
-    "watch": "watch a table",
-    "seats": "list your unfinished games, or give one up",
-    "rules": "how to play; write or check a rules file",
-    "demo": "have bots play a narrated game, then audit it",
-    "games": "list your games, and your record",
-    "audit": "check from its log that a game was fair",
-    "replay": "go through a game with all cards face up",
-    "ledger": "an evening's standings and shark balances",
-    "bot": "seat headless bots at a table",
-    "arena": "run a tournament between strategies",
+    "tutorial": Message("learn the game in three minutes"),
+    "play": Message("play against bots, at once"),
+    "host": Message("host a table for friends on your network"),
+    "join": Message("take a seat at a table, or take it back"),
+    "watch": Message("watch a table"),
+    "seats": Message("list your unfinished games, or give one up"),
+    "rules": Message("how to play; write or check a rules file"),
+    "demo": Message("have bots play a narrated game, then audit it"),
+    "games": Message("list your games, and your record"),
+    "audit": Message("check from its log that a game was fair"),
+    "replay": Message("go through a game with all cards face up"),
+    "ledger": Message("an evening's standings and shark balances"),
+    "bot": Message("seat headless bots at a table"),
+    "arena": Message("run a tournament between strategies"),
 }
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(EXIT_USAGE, f"{self.prog}: {message}\nTry `{self.prog} --help`.\n")
+_FOR_BOT_AUTHORS = ("bot", "arena")  # These speak English alone.
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     streams.prepare_output()
+    words = language_option.after_command(list(sys.argv[1:] if argv is None else argv))
+    is_translated = not words or words[0] not in _FOR_BOT_AUTHORS
+    with (
+        speaking(language_option.chosen(words) if is_translated else ENGLISH),
+        argparse_translated(),
+    ):
+        return _status_of(words)
+
+
+def _status_of(words: list[str]) -> int:
     try:
-        return _run(list(sys.argv[1:] if argv is None else argv))
+        return _run(words)
     except CaratsError as error:
-        print(f"carats: {error}", file=sys.stderr)
+        print(f"carats: {word(error)}", file=sys.stderr)
         return EXIT_USAGE
     except KeyboardInterrupt:
         return EXIT_INTERRUPTED
@@ -54,7 +60,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if is_closed_pipe:
             return EXIT_BROKEN_PIPE
-        print(f"carats: cannot go on: {error}", file=sys.stderr)
+        failure = worded("cannot go on: {reason}", reason=error_codes.described(error))
+        print(f"carats: {failure}", file=sys.stderr)
         return EXIT_USAGE
 
 
@@ -65,27 +72,34 @@ def _run(words: list[str]) -> int:
 
     name = words[0]
     command = importlib.import_module(f"carats.client.commands.{name}")
-    parser = _Parser(prog=f"carats {name}", description=command.__doc__, allow_abbrev=False)
+    description = word(getattr(command, "DESCRIPTION", command.__doc__))
+    parser = Parser(prog=f"carats {name}", description=description, allow_abbrev=False)
     value_types.register(parser)
     command.configure(parser)
+    if name not in _FOR_BOT_AUTHORS:
+        language_option.configure(parser)
     status: int = command.run(parser.parse_intermixed_args(words[1:]))
     return status
 
 
 def _without_command(words: list[str]) -> int:
-    parser = _Parser(
+    summaries = (f"  {name:10}{word(summary)}" for name, summary in COMMANDS.items())
+    advice = worded(
+        "New here? Run `carats` alone for the menu. `carats COMMAND --help` tells more."
+    )
+    parser = Parser(
         prog="carats",
-        usage="carats [--plain] | carats COMMAND [options]",
-        description="30 Carats: trade gems when you know the value of just one colour.",
-        epilog="commands:\n"
-        + "".join(f"  {name:10}{summary}\n" for name, summary in COMMANDS.items())
-        + "\nNew here? Run `carats` alone for the menu. `carats COMMAND --help` tells more.",
+        usage=worded("carats [--plain] | carats COMMAND [options]"),
+        description=worded("30 Carats: trade gems when you know the value of just one colour."),
+        epilog="\n".join([worded("commands:"), *summaries, "", advice]),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("--version", action="version", version=f"carats {__version__}")
-    parser.add_argument("--plain", action="store_true", help="the menu, line by line")
+    version, version_help = f"carats {__version__}", worded("show the version and exit")
+    parser.add_argument("--version", action="version", version=version, help=version_help)
+    language_option.configure(parser)
+    parser.add_argument("--plain", action="store_true", help=worded("the menu, line by line"))
     if words and not words[0].startswith("-"):
-        parser.error(str(unknown(Message("unknown command"), words[0], COMMANDS)))
+        parser.error(word(unknown(Message("unknown command"), words[0], COMMANDS)))
     plain = parser.parse_args(words).plain
     if streams.is_terminal(sys.stdin) and streams.is_terminal(sys.stdout):
         from carats.client.ui import launch

@@ -11,7 +11,7 @@ from carats.messages import Message
 from carats.protocol.wire import entries, limits, records, text
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Malformed, NotALog
-from carats.server.system import files
+from carats.server.system import error_codes, files
 
 SUFFIX = ".carats"
 
@@ -26,7 +26,7 @@ def disk(failure: Message) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        reason = error.strerror or str(error)
+        reason = error_codes.file_reason(error)
         raise DiskError(
             Message("{failure}: {reason}", failure=_with_printable_paths(failure), reason=reason)
         ) from None

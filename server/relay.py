@@ -121,7 +121,7 @@ class Relay:
                 self._warn(
                     Message(
                         "Searches may not find this host ({reason}); give its address.",
-                        reason=error.strerror,
+                        reason=error_codes.network_reason(error),
                     )
                 )
 

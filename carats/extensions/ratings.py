@@ -9,7 +9,14 @@ from carats.messages import Message, joined
 from carats.moves import Rate
 from carats.state import State, replaced
 
-GRADES = ("Triple Ah", "Double Ah", "Simple Ah", "Simple Bouh", "Double Bouh", "Triple Bouh")
+GRADES = (
+    Message("Triple Ah"),
+    Message("Double Ah"),
+    Message("Simple Ah"),
+    Message("Simple Bouh"),
+    Message("Double Bouh"),
+    Message("Triple Bouh"),
+)
 BONUS = 20
 
 

@@ -60,7 +60,7 @@ def load(
     is_program = spec.startswith("exec:")
     if not is_program and ".py" not in spec.lower():
         problem = unknown(Message("unknown strategy"), spec, BUILT_IN)
-        raise CaratsError(f"{problem}, FILE.py:Class or exec:COMMAND")
+        raise CaratsError(Message("{problem}, FILE.py:Class or exec:COMMAND", problem=problem))
     make: Callable[[Random], Program | InProcessBot]
     try:
         if in_process and not is_program:
@@ -74,7 +74,10 @@ def load(
             with closing(make(Random(0))) as trial:
                 trial.start()
     except (Breakdown, Fault, ValueError, OSError) as error:
-        raise CaratsError(f"cannot load {printable(spec)}: {printable(str(error))}") from None
+        why = printable(str(error))  # For the bot's author, and so in English.
+        raise CaratsError(
+            Message("cannot load {bot}: {why}", bot=printable(spec), why=why)
+        ) from None
     return Strategy(spec, make)
 
 

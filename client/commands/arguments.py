@@ -9,7 +9,7 @@ from carats import numerals
 from carats.client.commands import value_types
 from carats.client.text import results
 from carats.errors import CaratsError
-from carats.messages import joined
+from carats.messages import joined, word, worded
 from carats.protocol.audit import Report
 from carats.protocol.wire import invitation_codes, text
 from carats.protocol.wire.errors import Malformed
@@ -19,41 +19,47 @@ def name(typed: str) -> str:
     try:
         return text.typed_name(typed)
     except Malformed as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
+        raise argparse.ArgumentTypeError(word(error)) from None
 
 
 def seconds(typed: str) -> float:
     try:
         value = value_types.number(typed)
     except numerals.AmbiguousNumber as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
+        raise argparse.ArgumentTypeError(word(error)) from None
     except numerals.NotANumber:
         value = math.nan
     if not 0 <= value <= 10**7:
-        raise argparse.ArgumentTypeError(f"give seconds, such as 0.5 or 30, not {typed!r}")
+        raise argparse.ArgumentTypeError(
+            worded("give seconds, such as 0.5 or 30, not {typed!r}", typed=typed)
+        )
     return value
 
 
 def configure_seat_choice(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
-    add("--new", action="store_true", help="take a new seat, even if an old one is unfinished")
-    add("--resume", metavar="ID", help="take this seat back; `carats seats` lists them")
+    add(
+        "--new",
+        action="store_true",
+        help=worded("take a new seat, even if an old one is unfinished"),
+    )
+    add("--resume", metavar="ID", help=worded("take this seat back; `carats seats` lists them"))
 
 
 def configure_code(add: Callable[..., object]) -> None:
-    add("--code", type=_code, metavar="CODE", help="the invitation code of a private host")
+    add("--code", type=_code, metavar="CODE", help=worded("the invitation code of a private host"))
 
 
 def _code(typed: str) -> str:
     try:
         return invitation_codes.read(typed)
     except CaratsError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
+        raise argparse.ArgumentTypeError(word(error)) from None
 
 
 def configure_proven(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--proven", action="store_true", help="play only where every seat proves its deal"
+        "--proven", action="store_true", help=worded("play only where every seat proves its deal")
     )
 
 
@@ -63,11 +69,13 @@ def configure_strategies(add: Callable[..., object]) -> None:
         action="append",
         default=[],
         metavar="S",
-        help="the bots' strategy: a built-in name, FILE.py:Class or exec:COMMAND. "
-        "Given more than once, the bots take them in turn",
+        help=worded(
+            "the bots' strategy: a built-in name, FILE.py:Class or exec:COMMAND. "
+            "Given more than once, the bots take them in turn"
+        ),
     )
 
 
 def conclude(report: Report, *, as_json: bool) -> int:
-    print(json.dumps(report.to_json()) if as_json else joined("\n", results.lines(report)))
+    print(json.dumps(report.to_json()) if as_json else word(joined("\n", results.lines(report))))
     return report.verdict.exit_status

@@ -1,8 +1,4 @@
-"""Check from its logs that a game was fair. Copies of one table are merged.
-
-Exit status: 0 fair; 1 cheated or damaged; 2 a file that is missing or no log; 3 unfinished or
-partial.
-"""
+"""The command `carats audit`."""
 
 import argparse
 import json
@@ -18,10 +14,15 @@ from carats.client.commands import EXIT_USAGE
 from carats.client.reports import audit_text, entry_text, game_numbers
 from carats.client.reports.log_files import Game, LogFiles
 from carats.errors import CaratsError
-from carats.messages import Message
+from carats.messages import Message, word, worded
 from carats.protocol.audit import Report, Verdict
 from carats.protocol.crypto import work
 from carats.server.system import processes
+
+DESCRIPTION = Message(
+    "Check from its logs that a game was fair. Copies of one table are merged. Exit status: 0 "
+    "fair; 1 cheated or damaged; 2 a file that is missing or no log; 3 unfinished or partial."
+)
 
 _WORST_FIRST = (Verdict.CHEATED.exit_status, EXIT_USAGE, Verdict.UNFINISHED.exit_status)
 
@@ -39,13 +40,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "logs",
         nargs="*",
         type=Path,
-        metavar="LOG",
-        help="logs, folders or numbers of games (default: latest game)",
+        metavar=worded("LOG"),
+        help=worded("logs, folders or numbers of games (default: latest game)"),
     )
     form = parser.add_mutually_exclusive_group()
-    form.add_argument("--json", action="store_true", help="print one table's result as JSON")
-    form.add_argument("--jsonl", action="store_true", help="print a line of JSON for each table")
-    form.add_argument("--entries", action="store_true", help="print a line of JSON for each entry")
+    form.add_argument(
+        "--json", action="store_true", help=worded("print one table's result as JSON")
+    )
+    form.add_argument(
+        "--jsonl", action="store_true", help=worded("print a line of JSON for each table")
+    )
+    form.add_argument(
+        "--entries", action="store_true", help=worded("print a line of JSON for each entry")
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -64,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
             print(line, file=sys.stderr)
         verdicts[verdict] += 1
     if readable and len(logs) > 1:
-        print(audit_text.tally(verdicts))
+        print(word(audit_text.tally(verdicts)))
     logs.complain()
     statuses = {verdict.exit_status for verdict in verdicts}
     if logs.unreadable:
@@ -84,7 +91,7 @@ def _at_most_one(logs: LogFiles) -> list[Game]:
 def _as_text(game: Game, *, in_full: bool) -> _Finding:
     _check_proofs(game.report)
     lines = audit_text.full(game) if in_full else [*audit_text.one_of_many(game), ""]
-    return _Finding(game.report.verdict, list(map(str, lines)), [])
+    return _Finding(game.report.verdict, list(map(word, lines)), [])
 
 
 def _as_json(game: Game, *, entries: bool) -> _Finding:
@@ -93,7 +100,7 @@ def _as_json(game: Game, *, entries: bool) -> _Finding:
         _check_proofs(report)
     objects = entry_text.entry_objects(report.referee) if entries else [report.to_json()]
     places = audit_text.damage(report)
-    damage = [str(Message("carats: damage: {place}", place=place)) for place in places]
+    damage = [word(Message("carats: damage: {place}", place=place)) for place in places]
     return _Finding(report.verdict, list(map(json.dumps, objects)), damage)
 
 

@@ -1,4 +1,4 @@
-"""Have bots play a narrated game through a relay on this machine, then audit its log."""
+"""The command `carats demo`."""
 
 import argparse
 import asyncio
@@ -18,20 +18,28 @@ from carats.client.session.session import Session
 from carats.client.storage import folders, paths
 from carats.client.storage.ticket import Ticket
 from carats.client.ui.plain import questions
-from carats.messages import Message
+from carats.messages import Message, joined, word, worded
 from carats.protocol import audit
 from carats.rules import Rules
 from carats.server.logfile import disk
 from carats.server.relay import Relay
 from carats.server.system import event_loop
 
+DESCRIPTION = Message(
+    "Have bots play a narrated game through a relay on this machine, then audit its log."
+)
+
 _NAMES = ("Ada", "Bo", "Cy", "Di", "Eve", "Flo")
 _STRATEGIES = ("expert", "reader", "bluffer", "steady", "reader", "steady")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--log", type=Path, metavar="FILE", help="where to write the game's log")
-    parser.add_argument("--json", action="store_true", help="print only the result, as JSON")
+    parser.add_argument(
+        "--log", type=Path, metavar=worded("FILE"), help=worded("where to write the game's log")
+    )
+    parser.add_argument(
+        "--json", action="store_true", help=worded("print only the result, as JSON")
+    )
     arguments.configure_strategies(parser.add_argument)
     table_options.configure(parser)
 
@@ -50,7 +58,8 @@ def run(args: argparse.Namespace) -> int:
         print()
     status = arguments.conclude(report, as_json=args.json)
     if not args.json:
-        print(f"Check it yourself: carats audit {paths.in_command(log)}")
+        command = f"carats audit {paths.in_command(log)}"
+        questions.tell(Message("Check it yourself: {command}", command=command))
     return status
 
 
@@ -90,12 +99,18 @@ def _narrate(session: Session) -> None:
             return
         state = position.state
         if not told:
-            seated = ", ".join(f"{state.names[s]} ({state.colours[s]})" for s in state.seats)
-            print(f"The secret cards are dealt to {seated}. Check number: {position.code}.")
+            seated = (
+                Message("{name} ({colour})", name=state.names[s], colour=state.colours[s])
+                for s in state.seats
+            )
+            dealt = {"seated": joined(", ", seated), "code": position.code}
+            questions.tell(
+                Message("The secret cards are dealt to {seated}. Check number: {code}.", **dealt)
+            )
         for event in state.history[told:]:
             begins = isinstance(event, events.TurnBegan | events.RoundBegan)
             ending = isinstance(event, events.ValuationShown | events.Rated)
-            print(("\n" if begins else "" if ending else "  ") + str(narration.tell(state, event)))
+            print(("\n" if begins else "" if ending else "  ") + word(narration.tell(state, event)))
         told = len(state.history)
 
     session.on_change.append(tell)

@@ -1,20 +1,27 @@
-"""List your games, newest first, and your record against each level of bots.
-
-A game's number serves in place of a log, as in `carats replay 3`.
-"""
+"""The command `carats games`."""
 
 import argparse
 import json
 
 from carats.client.commands import arguments
 from carats.client.reports import games_text, history, log_files
-from carats.messages import word
+from carats.messages import Message, word, worded
+
+DESCRIPTION = Message(
+    "List your games, newest first, and your record against each level of bots. A game's number "
+    "serves in place of a log, as in `carats replay 3`."
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--name", type=arguments.name, help="your name, for logs that do not tell your seat")
-    add("--json", action="store_true", help="print the list as JSON")
+    add(
+        "--name",
+        type=arguments.name,
+        metavar=worded("NAME"),
+        help=worded("your name, for logs that do not tell your seat"),
+    )
+    add("--json", action="store_true", help=worded("print the list as JSON"))
 
 
 def run(args: argparse.Namespace) -> int:

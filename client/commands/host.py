@@ -1,4 +1,4 @@
-"""Host a table for friends on your network."""
+"""The command `carats host`."""
 
 import argparse
 
@@ -9,29 +9,39 @@ from carats.client.play.settings import HostSettings
 from carats.client.ui import launch
 from carats.client.ui.plain import questions
 from carats.errors import CaratsError
-from carats.messages import Message
+from carats.messages import Message, worded
 from carats.protocol.wire.frames import DEFAULT_PORT
 from carats.server.relay import EVERY_ADDRESS
 from carats.server.system import event_loop
 
+DESCRIPTION = Message("Host a table for friends on your network.")
+
 
 def _port(typed: str) -> int:
     if (port := port_number(typed)) is None:
-        raise argparse.ArgumentTypeError(f"a port is from 0 to 65535, not {typed!r}")
+        raise argparse.ArgumentTypeError(
+            worded("a port is from 0 to 65535, not {typed!r}", typed=typed)
+        )
     return port
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--bind", default=EVERY_ADDRESS, metavar="A", help="the address to listen on")
-    add("--port", type=_port, default=DEFAULT_PORT, metavar="P", help="0 picks a free one")
+    add("--bind", default=EVERY_ADDRESS, metavar="A", help=worded("the address to listen on"))
+    add("--port", type=_port, default=DEFAULT_PORT, metavar="P", help=worded("0 picks a free one"))
     secret = parser.add_mutually_exclusive_group().add_argument
-    secret("--password", action="store_true", help="ask for a password, or use CARATS_PASSWORD")
-    secret("--private", action="store_true", help="let in only those with an invitation code")
+    secret(
+        "--password", action="store_true", help=worded("ask for a password, or use CARATS_PASSWORD")
+    )
+    secret(
+        "--private", action="store_true", help=worded("let in only those with an invitation code")
+    )
     arguments.configure_code(add)
-    add("--headless", action="store_true", help="run the relay alone, with no seat of yours")
-    add("--bots", type=int, default=0, metavar="N", help="seat this many bots")
-    add("--table", type=arguments.name, metavar="T", help="the table's name")
+    add(
+        "--headless", action="store_true", help=worded("run the relay alone, with no seat of yours")
+    )
+    add("--bots", type=int, default=0, metavar="N", help=worded("seat this many bots"))
+    add("--table", type=arguments.name, metavar="T", help=worded("the table's name"))
     player_options.configure_seat(parser)
 
 

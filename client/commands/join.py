@@ -1,4 +1,4 @@
-"""Take a seat at a table, or take it back. With no address, search the local network."""
+"""The command `carats join`."""
 
 import argparse
 from dataclasses import replace
@@ -8,12 +8,27 @@ from carats.client.net.address import Address
 from carats.client.play import start
 from carats.client.ui import launch
 from carats.client.ui.plain import questions
+from carats.messages import Message, worded
+
+DESCRIPTION = Message(
+    "Take a seat at a table, or take it back. With no address, search the local network."
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("address", nargs="?", metavar="ADDRESS", help="the host, as HOST or HOST:PORT")
-    add("--table", type=arguments.name, metavar="T", help="the table to join, or else to open")
+    add(
+        "address",
+        nargs="?",
+        metavar=worded("ADDRESS"),
+        help=worded("the host, as HOST or HOST:PORT"),
+    )
+    add(
+        "--table",
+        type=arguments.name,
+        metavar="T",
+        help=worded("the table to join, or else to open"),
+    )
     arguments.configure_code(add)
     player_options.configure_seat(parser)
 

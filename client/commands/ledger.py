@@ -1,8 +1,4 @@
-"""Add up an evening: games, wins, points, shark balances and the payments that settle them.
-
-With no LOG, it is your latest evening with other people, as the screen counted it; --since and
---with make a league of several. Every log is audited, and a table counts once.
-"""
+"""The command `carats ledger`."""
 
 import argparse
 import json
@@ -17,18 +13,31 @@ from carats.client.reports.ledger import Ledger
 from carats.client.reports.summary import Summary
 from carats.client.storage.paths import shown
 from carats.errors import CaratsError, unknown
-from carats.messages import Message, joined, word
+from carats.messages import Message, joined, word, worded
 from carats.protocol.wire.text import folded
+
+DESCRIPTION = Message(
+    "Add up an evening: games, wins, points, shark balances and the payments that settle them. "
+    "With no LOG, it is your latest evening with other people, as the screen counted it; "
+    "--since and --with make a league of several. Every log is audited, and a table counts "
+    "once."
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("logs", nargs="*", type=Path, metavar="LOG", help="logs, folders or numbers of games")
+    add(
+        "logs",
+        nargs="*",
+        type=Path,
+        metavar=worded("LOG"),
+        help=worded("logs, folders or numbers of games"),
+    )
     add(
         "--since",
         type=lambda typed: dates.read(typed, date.today()),
-        metavar="DATE",
-        help="all your games from this day on",
+        metavar=worded("DATE"),
+        help=worded("all your games from this day on"),
     )
     add(
         "--with",
@@ -36,12 +45,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         type=arguments.name,
-        metavar="NAME",
-        help="all your games with this player; it can be repeated",
+        metavar=worded("NAME"),
+        help=worded("all your games with this player; it can be repeated"),
     )
-    add("--solo", action="store_true", help="count games alone against bots too")
-    add("--partial", action="store_true", help="count provisional games among the LOGs too")
-    add("--json", action="store_true", help="print the ledger as JSON")
+    add("--solo", action="store_true", help=worded("count games alone against bots too"))
+    add("--partial", action="store_true", help=worded("count provisional games among the LOGs too"))
+    add("--json", action="store_true", help=worded("print the ledger as JSON"))
 
 
 def run(args: argparse.Namespace) -> int:
@@ -57,7 +66,7 @@ def _of_logs(args: argparse.Namespace) -> int:
     if ledger.counted or ledger.left_out:
         for file in logs.unreadable:
             ledger.add_unreadable(file)
-        print(json.dumps(ledger.to_json()) if args.json else joined("\n", ledger.lines()))
+        print(json.dumps(ledger.to_json()) if args.json else word(joined("\n", ledger.lines())))
     logs.complain()
     return EXIT_USAGE if logs.unreadable else 0
 

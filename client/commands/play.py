@@ -1,4 +1,4 @@
-"""Play against bots, at once. An unfinished game is offered again."""
+"""The command `carats play`."""
 
 import argparse
 
@@ -6,6 +6,9 @@ from carats.client.commands import player_options
 from carats.client.play import start
 from carats.client.ui import launch
 from carats.client.ui.plain import questions
+from carats.messages import Message
+
+DESCRIPTION = Message("Play against bots, at once. An unfinished game is offered again.")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -7,12 +7,13 @@ from carats.client.commands import arguments, table_options
 from carats.client.play.settings import Settings, TableOptions
 from carats.client.ui import launch
 from carats.items import GEMS
+from carats.messages import worded
 from carats.strategies import LEVELS
 
 
 def configure_plain(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--plain", action="store_true", help="line by line; implied without a terminal")
+    add("--plain", action="store_true", help=worded("line by line; implied without a terminal"))
 
 
 def configure_display(parser: argparse.ArgumentParser) -> None:
@@ -21,46 +22,48 @@ def configure_display(parser: argparse.ArgumentParser) -> None:
         "--pace",
         type=arguments.seconds,
         default=launch.remembered().pace,
-        metavar="SECONDS",
-        help="the pause before your bots' moves, and before each card of the ending (default: 1)",
+        metavar=worded("SECONDS"),
+        help=worded(
+            "the pause before your bots' moves, and before each card of the ending (default: 1)"
+        ),
     )
 
 
 def configure_seat(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--name", type=arguments.name, metavar="N", help="your name (default: your login)")
+    add("--name", type=arguments.name, metavar="N", help=worded("your name (default: your login)"))
     colours = list(map(str, GEMS))
     add(
         "--colour",
         type=str.lower,
         choices=colours,
         metavar="C",
-        help="your gems, if nobody asks first",
+        help=worded("your gems, if nobody asks first"),
     )
     arguments.configure_seat_choice(parser)
     arguments.configure_proven(parser)
     add(
         "--clock",
         type=arguments.seconds,
-        metavar="SECONDS",
-        help="a limit on each of your decisions, after which the hint is played",
+        metavar=worded("SECONDS"),
+        help=worded("a limit on each of your decisions, after which the hint is played"),
     )
-    add("--bell", action="store_true", help="ring when it is your move")
+    add("--bell", action="store_true", help=worded("ring when it is your move"))
     bots = parser.add_mutually_exclusive_group()
     bots.add_argument(
         "--level",
         type=str.lower,
         choices=LEVELS,
         default=launch.remembered().level,
-        help="of the bots that you seat",
+        help=worded("of the bots that you seat"),
     )
     arguments.configure_strategies(bots.add_argument)
     add(
         "--patience",
         type=arguments.seconds,
         default=seated_bot.DEFAULT_PATIENCE,
-        metavar="SECONDS",
-        help="how long those bots wait before voting out an absent seat (default: 120)",
+        metavar=worded("SECONDS"),
+        help=worded("how long those bots wait before voting out an absent seat (default: 120)"),
     )
     configure_display(parser)
     table_options.configure(parser)

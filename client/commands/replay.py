@@ -1,7 +1,4 @@
-"""Go through a game with all cards face up, or write it as a page to share.
-
-In a terminal, step with the arrow keys; anywhere else the whole game is printed.
-"""
+"""The command `carats replay`."""
 
 import argparse
 import os
@@ -14,10 +11,16 @@ from carats.client.reports.story import Story, story_of
 from carats.client.storage import paths
 from carats.client.text import results
 from carats.client.ui.input import notation
+from carats.client.ui.plain import questions
 from carats.errors import CaratsError, unknown
-from carats.messages import Message, joined
+from carats.messages import Message, worded
 from carats.protocol.audit import Report
 from carats.server.system import event_loop, streams
+
+DESCRIPTION = Message(
+    "Go through a game with all cards face up, or write it as a page to share. In a terminal, "
+    "step with the arrow keys; anywhere else the whole game is printed."
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,19 +28,27 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "logs",
         nargs="*",
         type=Path,
-        metavar="LOG",
-        help="one table's logs, or a game's number (default: latest game)",
+        metavar=worded("LOG"),
+        help=worded("one table's logs, or a game's number (default: latest game)"),
     )
-    parser.add_argument("--plain", action="store_true", help="print the game, even in a terminal")
+    parser.add_argument(
+        "--plain", action="store_true", help=worded("print the game, even in a terminal")
+    )
     form = parser.add_mutually_exclusive_group()
-    form.add_argument("--html", type=Path, metavar="FILE", help="write a self-contained page")
-    form.add_argument("--seat", metavar="NAME", help="show only what this player saw")
+    form.add_argument(
+        "--html", type=Path, metavar=worded("FILE"), help=worded("write a self-contained page")
+    )
+    form.add_argument(
+        "--seat", metavar=worded("NAME"), help=worded("show only what this player saw")
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     shelf = game_numbers.log_files(args.logs)
     if len(shelf) > 1:
-        raise CaratsError(f"these logs are of {len(shelf)} tables: replay one at a time")
+        raise CaratsError(
+            Message("these logs are of {count} tables: replay one at a time", count=len(shelf))
+        )
     games = list(shelf.games())
     shelf.complain()
     if games:
@@ -50,15 +61,16 @@ def _replay(report: Report, args: argparse.Namespace) -> None:
         from carats.client.reports.html.page import write_page
 
         write_page(report, args.html)
-        print(results.verdict_line(report), f"Wrote {paths.shown(args.html)}", sep="\n")
+        written = Message("Wrote {path}", path=paths.shown(args.html))
+        questions.tell(results.verdict_line(report), written)
         return
     viewer = None if args.seat is None else _seat_named(report, args.seat)
     if (story := story_of(report)) is None:
-        print(joined("\n", replay_text.ending(report)))
+        questions.tell(*replay_text.ending(report))
     elif _has_screen() and not args.plain:
         _step_through(story, viewer)
     else:
-        print(joined("\n", replay_text.Telling(story, viewer).transcript()))
+        questions.tell(*replay_text.Telling(story, viewer).transcript())
 
 
 def _step_through(story: Story, viewer: int | None) -> None:
@@ -79,7 +91,7 @@ def _has_screen() -> bool:
 def _seat_named(report: Report, typed: str) -> int:
     """By name, in any letter case, or else by colour."""
     if report.state is None:
-        raise CaratsError("no game starts in this log, so it has no seats")
+        raise CaratsError(Message("no game starts in this log, so it has no seats"))
     if seats := notation.seats_called(typed, report.state, colour_first=False):
         return seats[0]
     raise CaratsError(unknown(Message("unknown player"), typed, report.state.names))

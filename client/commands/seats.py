@@ -1,4 +1,4 @@
-"""List your unfinished games, and how to go on with each; or give one up."""
+"""The command `carats seats`."""
 
 import argparse
 import json
@@ -9,9 +9,11 @@ from carats.client.play.unfinished import Game
 from carats.client.storage import paths
 from carats.client.ui.plain import questions
 from carats.errors import CaratsError
-from carats.messages import Message, Text, joined, listed
+from carats.messages import Message, Text, joined, listed, word, worded
 from carats.protocol.wire.text import printable
 from carats.server.system import event_loop, shell
+
+DESCRIPTION = Message("List your unfinished games, and how to go on with each; or give one up.")
 
 _STATES = {
     "lobby": Message("in the lobby"),
@@ -22,11 +24,11 @@ _STATES = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--json", action="store_true", help="print the result as one JSON object")
+    add("--json", action="store_true", help=worded("print the result as one JSON object"))
     add(
         "--give-up",
         metavar="N",
-        help="delete this seat, by its number or id, and its bots; the game's log is kept",
+        help=worded("delete this seat, by its number or id, and its bots; the game's log is kept"),
     )
 
 
@@ -38,12 +40,12 @@ def run(args: argparse.Namespace) -> int:
         print(json.dumps({"seats": [_as_json(n, game) for n, game in enumerate(games, 1)]}))
     elif games:
         for number, game in enumerate(games, 1):
-            print(f"{number}. {_describe(game)}")
+            print(f"{number}. {word(_describe(game))}")
             if game.command:
-                print("  ", Message("To go on: {command}", command=_for_a_shell(game.command)))
-        print(Message("To give one up: {command}", command="carats seats --give-up N"))
+                print("  ", worded("To go on: {command}", command=_for_a_shell(game.command)))
+        questions.tell(Message("To give one up: {command}", command="carats seats --give-up N"))
     else:
-        print(Message("You have no unfinished game."))
+        questions.tell(Message("You have no unfinished game."))
     return 0
 
 
@@ -107,15 +109,15 @@ def _chosen(games: list[Game], typed: str) -> Game:
 
 def _give_up(game: Game, every: list[Game], *, as_json: bool) -> None:
     if not as_json:
-        print(_describe(game), game.loss_on_giving_up, sep="\n")
+        questions.tell(_describe(game), game.loss_on_giving_up)
         question = Message("Give it up? `yes` or `no`")
         if questions.can_ask() and not event_loop.run(questions.confirm(question)):
-            print(Message("Nothing was done."))
+            questions.tell(Message("Nothing was done."))
             return
     log = unfinished.give_up(game, every)
     if as_json:
         print(json.dumps({"given_up": game.id, "log": log and str(log)}))
     elif log:
-        print(Message("Given up. The log is {path}", path=paths.shown(log)))
+        questions.tell(Message("Given up. The log is {path}", path=paths.shown(log)))
     else:
-        print(Message("Given up."))
+        questions.tell(Message("Given up."))

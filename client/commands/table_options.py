@@ -5,23 +5,31 @@ from dataclasses import replace
 
 from carats.client.play.settings import TableOptions
 from carats.client.storage import paths, rules_files
+from carats.messages import worded
 from carats.rules import EXTENSIONS, Rules, read_extensions
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("table options, for whoever opens the table")
-    group.add_argument("--players", type=int, metavar="N", help="seats, bots included: 3 to 6")
+    group = parser.add_argument_group(worded("table options, for whoever opens the table"))
+    group.add_argument(
+        "--players", type=int, metavar="N", help=worded("seats, bots included: 3 to 6")
+    )
     group.add_argument(
         "--extensions",
         metavar="A,B",
-        help=f"any of {', '.join(EXTENSIONS)}; or all, or none. Overrides the rules file's",
+        help=worded(
+            "any of {names}; or {all}, or {none}. Overrides the rules file's",
+            names=", ".join(EXTENSIONS),
+            all="all",
+            none="none",
+        ),
     )
     # Read here, once, since a pipe gives nothing the second time.
     group.add_argument(
         "--rules",
         type=lambda given: rules_files.read(paths.read(given)),
-        metavar="FILE",
-        help="house rules, in TOML",
+        metavar=worded("FILE"),
+        help=worded("house rules, in TOML"),
     )
 
 

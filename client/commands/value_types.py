@@ -8,6 +8,7 @@ from pathlib import Path
 from carats import numerals
 from carats.client.storage import paths
 from carats.errors import CaratsError
+from carats.messages import word
 
 
 def register(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +32,6 @@ def _as_argument_type(read: Callable[[str], object]) -> Callable[[str], object]:
         try:
             return read(typed)
         except CaratsError as error:
-            raise argparse.ArgumentTypeError(str(error)) from None
+            raise argparse.ArgumentTypeError(word(error)) from None
 
     return convert

@@ -1,4 +1,4 @@
-"""Watch a table: its public game, from any point, and the result face up."""
+"""The command `carats watch`."""
 
 import argparse
 
@@ -8,12 +8,20 @@ from carats.client.play import start
 from carats.client.play.settings import Settings
 from carats.client.ui import launch
 from carats.client.ui.plain import questions
+from carats.messages import Message, worded
+
+DESCRIPTION = Message("Watch a table: its public game, from any point, and the result face up.")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("address", nargs="?", metavar="ADDRESS", help="the host; searched for if not given")
-    add("--table", type=arguments.name, metavar="T", help="the table to watch")
+    add(
+        "address",
+        nargs="?",
+        metavar=worded("ADDRESS"),
+        help=worded("the host; searched for if not given"),
+    )
+    add("--table", type=arguments.name, metavar="T", help=worded("the table to watch"))
     arguments.configure_code(add)
     player_options.configure_display(parser)
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from carats.client.text import results
+from carats.client.text.results import sum_of_tokens
 from carats.client.text.typeset import columns, indented
-from carats.extensions.sharks import tokens
 from carats.messages import Message, Plural, joined
 
 
@@ -42,7 +42,9 @@ def rows(standings: Standings) -> list[Message]:
     """A heading, and a line for each player."""
     table: list[list[object]] = [["", Message("games"), Message("wins"), Message("points")]]
     table += [[each.name, each.games, each.wins, each.points] for each in standings.players]
-    if balances := [tokens(each.balance) for each in standings.players if each.balance is not None]:
+    if balances := [
+        sum_of_tokens(each.balance) for each in standings.players if each.balance is not None
+    ]:
         for row, cell in zip(table, [Message("balance"), *balances], strict=True):
             row.append(cell)
     return columns(table)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from carats.client.reports.log_files import Unreadable
 from carats.client.reports.summary import Summary
 from carats.client.text import results
+from carats.client.text.results import sum_of_tokens
 from carats.client.text.typeset import columns, indented
 from carats.extensions.sharks import settle, tokens
 from carats.messages import Message, Plural, Text, joined, listed
@@ -186,7 +187,9 @@ class Ledger:
     def _account_lines(self) -> list[Message]:
         headings = [Message("games"), Message("wins"), Message("points"), Message("balance")]
         rows: list[list[object]] = [["", *headings]]
-        rows += [[s.name, s.games, s.wins, s.points, tokens(s.balance)] for s in self.accounts]
+        rows += [
+            [s.name, s.games, s.wins, s.points, sum_of_tokens(s.balance)] for s in self.accounts
+        ]
         return columns(rows if self.for_tokens else [row[:-1] for row in rows])
 
     def _running_lines(self) -> list[Message]:
@@ -194,6 +197,6 @@ class Ledger:
         rows: list[list[object]] = [[Message("game"), Message("won by"), *names]]
         for number, game in enumerate(self.counted, 1):
             if running := game.running:
-                cells = (tokens(running[name]) if name in running else "" for name in names)
+                cells = (sum_of_tokens(running[name]) if name in running else "" for name in names)
                 rows.append([number, listed(game.winners), *cells])
         return indented(columns(rows, left=2))

@@ -17,14 +17,15 @@ from typing import NamedTuple, TypeVar
 from carats.client.reports import transit_damage
 from carats.client.storage import folders
 from carats.client.storage.paths import shown
+from carats.client.text import languages
 from carats.errors import CaratsError
-from carats.messages import Message, Text
+from carats.messages import Message, Text, speaking, spoken, word, worded
 from carats.protocol import audit
 from carats.protocol.audit import Copy, Report
 from carats.protocol.wire import entries, limits, records
 from carats.protocol.wire.errors import Malformed, NotALog
 from carats.server.logfile import SUFFIX
-from carats.server.system import processes, shell, streams, workers
+from carats.server.system import error_codes, processes, shell, streams, workers
 
 _HOST_PREFIX = "host-"
 # What systems, editors and archivers leave beside a file that they copy or open.
@@ -96,7 +97,8 @@ class LogFiles:
             yield from map(describe, self.games())
             return
         with workers.pool(count) as pool:
-            submitted = (pool.submit(_audit, files, describe) for files in self._groups)
+            task = partial(_audit_in, spoken().code, describe=describe)
+            submitted = (pool.submit(task, files) for files in self._groups)
             ahead = deque(islice(submitted, 2 * count))  # Results must not pile up unread.
             try:
                 for number in range(1, len(self) + 1):
@@ -119,7 +121,7 @@ class LogFiles:
 
     def _show_progress(self, line: Text) -> None:
         if len(self) > 1 and streams.is_terminal(sys.stderr):
-            print(f"\r{line:40}\r", end="", file=sys.stderr, flush=True)
+            print(f"\r{word(line):40}\r", end="", file=sys.stderr, flush=True)
 
     def _files_at(self, path: Path) -> list[Path]:
         try:
@@ -136,7 +138,15 @@ class LogFiles:
 
 def complain(files: Sequence[Unreadable]) -> None:
     for file in files:
-        print(f"carats: {file.log}: {file.reason}", file=sys.stderr)
+        print("carats:", worded("{log}: {why}", log=file.log, why=file.reason), file=sys.stderr)
+
+
+def _audit_in(
+    language: str, files: list[Path], describe: Callable[[Game], T]
+) -> tuple[list[T], list[Unreadable]]:
+    """For a worker, which starts out in English."""
+    with speaking(languages.load(language)):
+        return _audit(files, describe)
 
 
 def _audit(files: list[Path], describe: Callable[[Game], T]) -> tuple[list[T], list[Unreadable]]:
@@ -176,7 +186,7 @@ def _explained_copy(name: str, data: bytes) -> Copy:
 def _reason(error: OSError | NotALog) -> Text:
     if isinstance(error, NotALog):
         return error.message
-    return error.strerror.lower() if error.strerror else Message("unreadable")
+    return error_codes.file_reason(error) if error.strerror else Message("unreadable")
 
 
 def _opening_table(path: Path) -> bytes | None:

@@ -12,11 +12,13 @@ from pathlib import Path
 from carats import __version__
 from carats.client.reports.summary import Player, Summary
 from carats.client.storage import drafts, folders
+from carats.client.text.languages import NAMES, load
+from carats.messages import Language, Message, Text, word
 from carats.protocol.audit import Verdict
 from carats.protocol.wire import limits, text
 from carats.protocol.wire.errors import Malformed
 
-VERSION = 1
+VERSION = 2
 
 # Another Carats may judge or word a log differently.
 _HEADER = f"carats summaries {VERSION} {__version__}\n".encode()
@@ -26,12 +28,23 @@ _LONGEST_REASON = 4000
 Summaries = dict[frozenset[str], Summary]  # By the digests of the logs that were audited together.
 
 
+class _Worded(Message):
+    """A message that was stored as text. Its values are its wordings, by language."""
+
+    def translated(self, language: Language) -> str:
+        return f"{{{language.code}}}"
+
+
+def _wordings(reason: Text) -> dict[str, str]:
+    return {code: word(reason, load(code)) for code in NAMES}
+
+
 def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
 def read() -> Summaries:
-    with suppress(OSError, Malformed, ValueError, TypeError, RecursionError):
+    with suppress(OSError, Malformed, ValueError, KeyError, TypeError, RecursionError):
         if _path().is_file():
             with _path().open("rb") as file:
                 data = file.read(_MOST_BYTES)
@@ -43,7 +56,7 @@ def read() -> Summaries:
 
 def write(summaries: Summaries) -> None:
     rows = [
-        [sorted(digests), s.table, s.verdict.value, str(s.reason), s.players, s.successor]
+        [sorted(digests), s.table, s.verdict.value, _wordings(s.reason), s.players, s.successor]
         for digests, s in summaries.items()
     ]
     with suppress(OSError):
@@ -64,11 +77,12 @@ def _read_row(row: object) -> tuple[frozenset[str], Summary]:
             [_, *_] as digests,
             str() | None as table,
             verdict,
-            str(reason),
+            dict(wordings),
             list(players),
             str() | None as successor,
         ]:
-            reason = text.printable(reason, _LONGEST_REASON)
+            texts = {code: text.printable(wordings[code], _LONGEST_REASON) for code in NAMES}
+            reason = _Worded("", **texts)
             seated = tuple(map(_read_player, players))
             return frozenset(map(str, digests)), Summary(
                 table, Verdict(verdict), reason, seated, successor

@@ -7,6 +7,7 @@ from carats.client.storage import paths
 from carats.errors import RulesError
 from carats.messages import Message
 from carats.rules import Rules
+from carats.server.system import error_codes
 
 
 def read(path: Path, *, may_wait: bool = True) -> Rules:
@@ -21,7 +22,11 @@ def read(path: Path, *, may_wait: bool = True) -> Rules:
             content = file.read(rules_file.MAX_BYTES + 1)
     except OSError as error:
         raise RulesError(
-            Message("cannot read the rules file {path}: {why}", path=shown, why=error.strerror)
+            Message(
+                "cannot read the rules file {path}: {why}",
+                path=shown,
+                why=error_codes.file_reason(error),
+            )
         ) from None
     try:
         return rules_file.parse(content)

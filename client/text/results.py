@@ -6,7 +6,7 @@ from carats.client.text.typeset import columns, indented
 from carats.extensions import ratings
 from carats.extensions.sharks import tokens
 from carats.items import GOLD
-from carats.messages import Message, Plural, Text, joined, listed, sentences
+from carats.messages import InContext, Message, Plural, Text, joined, listed, sentences
 from carats.narration import player, signed
 from carats.protocol.audit import Report, Verdict
 from carats.protocol.table.faults import Foul
@@ -58,13 +58,22 @@ def scores(state: State, result: Result) -> list[Text]:
         )
         lines.append(Message("Ratings: {grades}.", grades=joined(", ", grades)))
     if result.balances:
-        owed = (joined(" ", [player(state, s), tokens(result.balances[s])]) for s in state.seats)
+        owed = (
+            joined(" ", [player(state, s), sum_of_tokens(result.balances[s])]) for s in state.seats
+        )
         lines.append(Message("Balances, in play tokens: {balances}.", balances=joined(", ", owed)))
     return lines
 
 
+def sum_of_tokens(hundredths: int) -> Message:
+    whole, _, part = tokens(hundredths).partition(".")
+    return InContext("a decimal number", "{whole}.{part}", whole=whole, part=part)
+
+
 def payment(payer: object, payee: object, hundredths: int) -> Message:
-    return Message("{payer} pays {payee} {sum}", payer=payer, payee=payee, sum=tokens(hundredths))
+    return Message(
+        "{payer} pays {payee} {sum}", payer=payer, payee=payee, sum=sum_of_tokens(hundredths)
+    )
 
 
 def payments(state: State, result: Result) -> list[Message]:

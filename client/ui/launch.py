@@ -17,7 +17,7 @@ from carats.client.ui.home.main_menu import Home
 from carats.client.ui.plain import standard_input
 from carats.client.ui.plain.plain_front import PlainFront
 from carats.errors import CaratsError
-from carats.messages import Message, Text, joined
+from carats.messages import Message, Text, joined, word
 from carats.server.system import event_loop, streams
 
 _TERMINATED = 128 + signal.SIGTERM
@@ -92,7 +92,7 @@ async def _attend(starting: Awaitable[Controller], plain: bool) -> int:
             if not parting.serves_others:
                 raise
             # The relay needs neither this seat nor a disk, and the others need the relay.
-            print(f"carats: {error}", file=sys.stderr)
+            print(f"carats: {word(error)}", file=sys.stderr)
             status = _FAILED
         await parting.host_on(controller.snapshot.company, _say)
         return status
@@ -120,4 +120,4 @@ def _sum_up(controller: Controller, *, again: bool) -> int:
 
 
 def _say(text: Text) -> None:
-    print(encoding.legible(str(text), streams.output_encoding()))
+    print(encoding.legible(word(text), streams.output_encoding()))

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-from carats.messages import Message
+from carats.messages import ENGLISH, Language, Message
 from carats.protocol.wire.errors import Refused
 from carats.protocol.wire.text import printable
 
-# The other codes (busy, no-table, quota, roster, version, malformed) each stand for several
-# reasons, or for one with details that only the host knows.
 _REASONS = {
     "flood": Message("too many entries that this table cannot use"),
     "invitation": Message("wrong invitation code. Copy the whole line that the host shows"),
@@ -17,6 +15,22 @@ _REASONS = {
     "started": Message("the game at this table has started"),
     "timeout": Message("this connection entered no table in time"),
 }
+# Each of these stands for several reasons, or for one with details that only the host knows.
+_SUMMARIES = {
+    "busy": Message("this host, or this table, has no room for you now"),
+    "malformed": Message("this host could not read what it was sent"),
+    "no-table": Message("this host has no such table: check --table, or wait until one is opened"),
+    "quota": Message("this table has no room for more such entries"),
+    "roster": Message("that entry has no place at this table"),
+    "version": Message("this host speaks another protocol: upgrade the older Carats"),
+}
+
+
+class _HostsReason(Message):
+    """The host's own words for whoever reads English, and what its code means for the others."""
+
+    def translated(self, language: Language) -> str:
+        return "{english}" if language is ENGLISH else "{summary}"
 
 
 def of(code: str) -> Refused:
@@ -26,5 +40,7 @@ def of(code: str) -> Refused:
 
 def read(fields: dict[str, Any]) -> Refused:
     """From an `error` or `refused` frame: in our own words if its code tells all."""
-    code = printable(fields.get("code"))
-    return Refused(code, _REASONS.get(code) or printable(fields.get("reason")))
+    code, english = printable(fields.get("code")), printable(fields.get("reason"))
+    if code in _SUMMARIES:
+        return Refused(code, _HostsReason("", english=english, summary=_SUMMARIES[code]))
+    return Refused(code, _REASONS.get(code, english))

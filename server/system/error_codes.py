@@ -17,6 +17,22 @@ _NETWORK_REASONS = {
     errno.EADDRINUSE: Message("address already in use"),
     errno.EADDRNOTAVAIL: Message("cannot assign requested address"),
 }
+_FILE_REASONS = {
+    errno.ENOENT: Message("no such file or directory"),
+    errno.EACCES: Message("permission denied"),
+    errno.EPERM: Message("operation not permitted"),
+    errno.EEXIST: Message("file exists"),
+    errno.EISDIR: Message("is a directory"),
+    errno.ENOTDIR: Message("not a directory"),
+    errno.ENAMETOOLONG: Message("file name too long"),
+    errno.ELOOP: Message("too many levels of symbolic links"),
+    errno.ENOSPC: Message("no space left on device"),
+    errno.EDQUOT: Message("disk quota exceeded"),
+    errno.EFBIG: Message("file too large"),
+    errno.EROFS: Message("read-only file system"),
+    errno.EMFILE: Message("too many open files"),
+    errno.EIO: Message("input/output error"),
+}
 _FIRST_WINSOCK_CODE = 10_000
 
 
@@ -30,7 +46,19 @@ def network_reason(error: OSError) -> Text:
         import ctypes
 
         return ctypes.FormatError(error.errno).rstrip(".").lower()
-    return os.strerror(error.errno).lower()
+    return _FILE_REASONS.get(error.errno) or os.strerror(error.errno).lower()
+
+
+def file_reason(error: OSError) -> Text:
+    """A rare one is left in the system's words, which are English except on Windows."""
+    return _FILE_REASONS.get(error.errno or 0) or (error.strerror or str(error)).lower()
+
+
+def described(error: OSError) -> Text:
+    """With the file's name, for an error that nothing else explains."""
+    if error.filename is None:
+        return file_reason(error)
+    return Message("{path!r}: {problem}", path=error.filename, problem=file_reason(error))
 
 
 def is_closed_pipe(error: OSError) -> bool:

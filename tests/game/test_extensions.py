@@ -35,7 +35,7 @@ def test_each_colour_in_its_true_place_earns_20():
     result = scoring.result(turn.show(state, {0: 0, 1: 30, 2: -5, 3: 10}))
     assert (result.official_grid, result.bonuses) == (true, (80, 40, 0, 80))
     assert result.scores == (305, 265, 225, 305)
-    assert ratings.GRADES[3] == "Simple Bouh"
+    assert str(ratings.GRADES[3]) == "Simple Bouh"
 
 
 def test_a_perfect_grid_of_six_earns_120():

@@ -14,21 +14,18 @@ from carats.client.reports.html.chart import wealth_chart
 from carats.client.reports.html.markup import Content, Html, joined, tag
 from carats.client.reports.story import Story, story_of
 from carats.client.storage import paths
-from carats.client.text import results
+from carats.client.text import keywords, results
 from carats.client.text.phrases import check_number
 from carats.errors import CaratsError
 from carats.extensions import ratings
-from carats.messages import Message, Plural, Text, listed, sentences
+from carats.messages import Message, Plural, Text, listed, sentences, spoken
 from carats.protocol.audit import Report, Verdict
 from carats.protocol.wire import limits, records
 from carats.protocol.wire.errors import NotALog
 from carats.server.logfile import SUFFIX, disk
 from carats.server.system import files
 
-_PREAMBLE = Html(
-    '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
-    '<meta name="generator" content="Carats">\n'
-)
+_PREAMBLE = Html('<meta charset="utf-8">\n<meta name="generator" content="Carats">\n')
 _HEAD = Html(
     '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
     '<meta name="color-scheme" content="light dark">\n'
@@ -94,7 +91,9 @@ def render(report: Report) -> str:
         tag("footer", Message("Made from the game's signed log, which {it} checks.", it=command)),
     )
     title = tag("title", _headline(report), " \N{MIDDLE DOT} 30 Carats")
-    return joined(_PREAMBLE, _HEAD, title, tag("style", Html(style)), body, Html("\n</html>\n"))
+    start = Html(f'<!doctype html>\n<html lang="{spoken().code.replace("_", "-")}">\n')
+    head = (_PREAMBLE, _HEAD, title, tag("style", Html(style)))
+    return joined(start, head, body, Html("\n</html>\n"))
 
 
 def _headline(report: Report) -> Message:
@@ -113,7 +112,8 @@ def _header(report: Report) -> Html:
     state = report.state
     facts: list[Text] = []
     if state:
-        facts += [Message("{count} players", count=len(state.seats)), *state.rules.extensions]
+        facts += [Message("{count} players", count=len(state.seats))]
+        facts += [keywords.EXTENSIONS[name] for name in state.rules.extensions]
     if code := check_number(report):
         facts.append(Message("check number {code}", code=code))
     verdict = tag("a", results.VERDICT_WORDS[report.verdict], href="#checked")

@@ -5,10 +5,10 @@ from carats.client.reports.analysis import Bluff, Deal, Sale
 from carats.client.reports.html import gems
 from carats.client.reports.html.markup import Content, Html, joined, tag
 from carats.client.reports.story import Story, worth
+from carats.client.text.results import sum_of_tokens
 from carats.extensions import ratings
-from carats.extensions.sharks import tokens
 from carats.items import Amount, Colour
-from carats.messages import Message
+from carats.messages import Message, word
 from carats.scoring import Result
 from carats.state import State
 from carats.transfers import Source
@@ -202,7 +202,11 @@ def balances(story: Story, result: Result) -> Html:
     state, owed = story.state, result.balances or ()
 
     def row(words: Content, hundredths: int) -> Html:
-        return tag("tr", tag("th", words, scope="row"), tag("td", gems.figure(tokens(hundredths))))
+        return tag(
+            "tr",
+            tag("th", words, scope="row"),
+            tag("td", gems.figure(word(sum_of_tokens(hundredths)))),
+        )
 
     standing = [row(gems.player(state, seat), owed[seat]) for seat in by_rank(story)]
     payments = [

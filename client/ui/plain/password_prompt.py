@@ -7,7 +7,7 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 
 from carats.client.ui.input.vocabulary import WORDS
 from carats.client.ui.plain import standard_input
-from carats.messages import Message, Text
+from carats.messages import Text, word, worded
 from carats.server.system import console, signals
 
 
@@ -15,7 +15,7 @@ async def read_hidden(question: Text) -> str | None:
     """None after Ctrl-C or Ctrl-D."""
     async with _screen_set_aside():
         with console.echo_off():
-            print(question, end="", file=sys.stderr, flush=True)
+            print(word(question), end="", file=sys.stderr, flush=True)
             try:
                 return await _line_unless_interrupted()
             finally:
@@ -24,7 +24,7 @@ async def read_hidden(question: Text) -> str | None:
 
 async def confirm_in_game(question: Text) -> bool:
     async with _screen_set_aside():
-        print(Message("{question} `yes` or `no`", question=question), file=sys.stderr)
+        print(worded("{question} `yes` or `no`", question=question), file=sys.stderr)
         return (await _line_unless_interrupted() or "").strip().lower() in WORDS.yes
 
 

@@ -12,7 +12,7 @@ from carats.client.ui.input.vocabulary import WORDS
 from carats.client.ui.plain import standard_input
 from carats.client.ui.plain.password_prompt import confirm_in_game, read_hidden
 from carats.errors import CaratsError
-from carats.messages import Message, Text
+from carats.messages import Message, Text, word
 from carats.server.system import signals
 
 
@@ -21,12 +21,12 @@ def can_ask() -> bool:
 
 
 def tell(*lines: Text) -> None:
-    print(*lines, sep="\n")
+    print(*map(word, lines), sep="\n")
 
 
 def notice(news: Text) -> None:
     """Standard output is for the result alone."""
-    print(news, file=sys.stderr)
+    print(word(news), file=sys.stderr)
 
 
 async def ask(*lines: Text) -> str | None:
@@ -42,14 +42,14 @@ async def confirm(*lines: Text, default: bool = False) -> bool:
 
 
 async def choose_table(name: str | None, *, to_sit: bool) -> table_search.Choice:
-    print(Message("Looking for tables on this network..."))
+    tell(Message("Looking for tables on this network..."))
     found = await table_search.search(name, to_sit=to_sit)
     if len(found) == 1:
-        print(Message("Found {table}.", table=found[0].description))
+        tell(Message("Found {table}.", table=found[0].description))
         return found[0]
     numbered = dict(enumerate(found, 1))
     for number, choice in numbered.items():
-        print(f"  {number}. {choice.description}")
+        print(f"  {number}. {word(choice.description)}")
     question = Message("Which table? 1 to {last}; Enter takes the first.", last=len(found))
     while (answer := await ask(question)) is not None:
         with suppress(CaratsError, KeyError):
@@ -71,7 +71,7 @@ def read_password(question: Message) -> str:
         )
     # A running event loop would hold the first Ctrl-C back until the prompt was answered.
     with signals.handling(signal.SIGINT, signal.default_int_handler), suppress(EOFError):
-        secret = getpass.getpass(str(question))
+        secret = getpass.getpass(word(question))
     return passwords.required(secret)
 
 

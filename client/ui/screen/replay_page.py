@@ -7,7 +7,7 @@ from carats.client.reports.story import Story
 from carats.client.text import lines
 from carats.client.text.lines import Line
 from carats.client.ui.screen.page import Page, key_hint
-from carats.messages import Message, Text
+from carats.messages import Message, Text, word
 
 _FEWEST_STORY_ROWS = 4
 _HANGING_INDENT = 4
@@ -72,7 +72,7 @@ class ReplayPage(Page):
     def rows(self, width: int, height: int) -> list[Line]:
         telling, number = self._telling, self._number
         scene, room = telling.scene(number), max(1, height - 1)
-        title = f" {scene.title} | {number}/{telling.last} | {telling.viewpoint}"
+        title = f" {word(scene.title)} | {number}/{telling.last} | {word(telling.viewpoint)}"
         board = [lines.tinted(row) for row in (*scene.board, "")] if scene.board else []
         if room - len(board) < _FEWEST_STORY_ROWS:
             board = []
