@@ -121,11 +121,16 @@ class Keyword(InContext):
     def english(self) -> tuple[str, ...]:
         return (self.template, *self.synonyms)
 
+    @property
+    def own(self) -> list[str]:
+        """The spellings in the player's language. In English, just the first."""
+        return self.translated(spoken()).split(ALTERNATIVE)
+
     def __iter__(self) -> Iterator[str]:
-        return iter(dict.fromkeys([*self.translated(spoken()).split(ALTERNATIVE), *self.english]))
+        return iter(dict.fromkeys([*self.own, *self.english]))
 
     def __getitem__(self, index: int) -> str:
-        return [*self][index]
+        return list(iter(self))[index]
 
     def __contains__(self, typed: str) -> bool:
         return unaccented(typed) in map(unaccented, self)

@@ -5,15 +5,46 @@ import unicodedata
 from contextlib import suppress
 from datetime import date, timedelta
 
+from carats.client.text import keywords
 from carats.errors import CaratsError
-from carats.messages import Message
+from carats.messages import Keyword, Message, unaccented
 from carats.protocol.wire.text import printable
 
 _MONTHS = (
-    *("january", "february", "march", "april", "may", "june", "july", "august"),
-    *("september", "october", "november", "december"),
+    Keyword("january"),
+    Keyword("february"),
+    Keyword("march"),
+    Keyword("april"),
+    Keyword("may"),
+    Keyword("june"),
+    Keyword("july"),
+    Keyword("august"),
+    Keyword("september"),
+    Keyword("october"),
+    Keyword("november"),
+    Keyword("december"),
 )
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_WEEKDAYS = (
+    Keyword("monday"),
+    Keyword("tuesday"),
+    Keyword("wednesday"),
+    Keyword("thursday"),
+    Keyword("friday"),
+    Keyword("saturday"),
+    Keyword("sunday"),
+)
+_OTHER_WORDS = (
+    Keyword("today"),
+    Keyword("yesterday"),
+    Keyword("day"),
+    Keyword("week"),
+    Keyword("month"),
+    Keyword("year"),
+    Keyword("ago"),
+    Keyword("last"),
+    Keyword("one"),
+    Keyword("the"),
+)
 _DAYS_AGO = {"today": 0, "tonight": 0, "yesterday": 1, "last night": 1, "last week": 7}
 _AGO = re.compile(r"(\d{1,4}|an?|one) ?(day|week|month|year)s?(?: ago)?")
 _TIME = re.compile(r"(?:t|,? (?:at )?)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?$")
@@ -33,8 +64,7 @@ def read(typed: str, today: date) -> date:
     plain = " ".join(unicodedata.normalize("NFKC", typed).lower().split())
     found: set[date] = set()
     if len(plain) <= _LONGEST:
-        with suppress(ValueError, OverflowError):
-            found = _relative(plain, today) or _absolute(_TIME.sub("", plain), today)
+        found = _meanings(plain, today) or _meanings(_in_english(plain), today)
     shown = printable(typed, _LONGEST)
     if not found:
         raise CaratsError(
@@ -55,6 +85,28 @@ def read(typed: str, today: date) -> date:
             )
         )
     return first
+
+
+def _meanings(plain: str, today: date) -> set[date]:
+    with suppress(ValueError, OverflowError):
+        return _relative(plain, today) or _absolute(_TIME.sub("", plain), today)
+    return set()
+
+
+def _in_english(plain: str) -> str:
+    """Word for word, and then in English order: "vendredi dernier" is "last friday"."""
+    plain = unaccented(plain).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    known = {unaccented(own): each.template for each in _OTHER_WORDS for own in each.own}
+    names = {unaccented(own): each.template for each in (*_MONTHS, *_WEEKDAYS) for own in each.own}
+
+    def english(found: re.Match[str]) -> str:
+        begun = {name for own, name in names.items() if found[0][2:] and own.startswith(found[0])}
+        meant = (known | names).get(found[0]) or (begun.pop() if len(begun) == 1 else found[0])
+        return f" {meant} "
+
+    words = re.sub(rf"(?:{keywords.pattern(known | names)})\b|[^\W\d_]+", english, plain).split()
+    kept = (word for word in words if word not in ("ago", "the"))
+    return " ".join(sorted(kept, key=lambda word: word != "last"))
 
 
 def _relative(plain: str, today: date) -> set[date]:
@@ -129,6 +181,7 @@ def _day_of(reading: _Reading, today: date) -> date | None:
     return None
 
 
-def _index(word: str, names: tuple[str, ...]) -> int | None:
+def _index(word: str, names: tuple[Keyword, ...]) -> int | None:
     """A name may be cut to three letters or more."""
-    return next((n for n, name in enumerate(names) if word[2:] and name.startswith(word)), None)
+    begun = (n for n, name in enumerate(names) if word[2:] and name.template.startswith(word))
+    return next(begun, None)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from carats.client.text import languages
 from carats.errors import CaratsError, unknown
-from carats.messages import ENGLISH, Language, Message, either, worded
+from carats.messages import Language, Message, either, worded
 from carats.server.system import streams
 
 OPTION = "--language"
@@ -36,7 +36,7 @@ def after_command(words: list[str]) -> list[str]:
 
 
 def chosen(words: Sequence[str]) -> Language:
-    return languages.load(languages.first_known(_wishes(words)) or ENGLISH.code)
+    return languages.first_of(_wishes(words))
 
 
 def _wishes(words: Sequence[str]) -> Iterator[str]:
@@ -47,5 +47,5 @@ def _wishes(words: Sequence[str]) -> Iterator[str]:
     if streams.is_terminal(sys.stdin):  # Piped input meets no remembered setting.
         from carats.client.storage import preferences
 
-        yield preferences.load().language or ""
+        yield preferences.load().language
     yield from languages.asked_for_by_environment()

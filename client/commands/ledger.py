@@ -12,6 +12,7 @@ from carats.client.reports.history import History, PastGame
 from carats.client.reports.ledger import Ledger
 from carats.client.reports.summary import Summary
 from carats.client.storage.paths import shown
+from carats.client.text import phrases
 from carats.errors import CaratsError, unknown
 from carats.messages import Message, joined, word, worded
 from carats.protocol.wire.text import folded
@@ -108,7 +109,7 @@ def _title(games: list[PastGame], solo: bool, is_league: bool) -> Message:
         if solo:
             return Message("There is no such game here. `carats games` lists yours.")
         return Message("There is no such game with other people. --solo counts those with bots.")
-    first, last = games[0].when.date(), games[-1].when.date()
+    first, last = phrases.day(games[0].when), phrases.day(games[-1].when)
     if is_league:
         return Message("Your games from {first} to {last}.", first=first, last=last)
     return Message("The evening of {day}.", day=first)

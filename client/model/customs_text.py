@@ -4,13 +4,13 @@ import math
 import time
 
 from carats.client.model.snapshot import Snapshot
-from carats.messages import Message, Plural, listed, sentences
+from carats.messages import InContext, Message, Plural, listed, sentences
 from carats.protocol.table.customs import NO_CUSTOMS, Customs, Help
 
 _HELP = {
-    Help.ALL: Message("all"),
+    Help.ALL: InContext("help", "all"),
     Help.TALLY: Message("only the notebook's tally"),
-    Help.NONE: Message("none"),
+    Help.NONE: InContext("help", "none"),
 }
 
 
@@ -18,7 +18,7 @@ def summary(customs: Customs) -> Message:
     clock = Message("{seconds} s a move", seconds=customs.clock)
     return Message(
         "Clock: {clock}. Help: {help}.",
-        clock=clock if customs.clock else Message("none"),
+        clock=clock if customs.clock else InContext("a clock", "none"),
         help=_HELP[customs.help],
     )
 

@@ -2,10 +2,10 @@
 
 from carats.client.model import proof_text
 from carats.client.model.snapshot import Guest, Invitation, Snapshot
-from carats.client.text import lessons, lines
+from carats.client.text import keywords, lessons, lines
 from carats.client.text.lines import Line
 from carats.client.text.typeset import cells
-from carats.messages import Message, either, joined, sentences
+from carats.messages import InContext, Message, either, joined, sentences
 
 _MOST_HOUSE_RULES = 3
 _COLOUR, _MARK = 8, 15
@@ -55,10 +55,14 @@ def terms(snapshot: Snapshot) -> list[Message]:
     options = Message(
         "Players: {players}. Extensions: {extensions}.",
         players=least if least == most else Message("{least} to {most}", least=least, most=most),
-        extensions=joined(", ", extensions) if extensions else Message("none"),
+        extensions=joined(", ", map(keywords.EXTENSIONS.get, extensions))
+        if extensions
+        else InContext("extensions", "none"),
     )
     if lobby and lobby.is_yours and lobby.bot_level:
-        options = sentences(options, Message("Bots: {level}.", level=lobby.bot_level))
+        options = sentences(
+            options, Message("Bots: {level}.", level=keywords.LEVELS[lobby.bot_level])
+        )
     house_rules = lessons.house_rules(table.rules, _MOST_HOUSE_RULES)
     invitation = _invitation(lobby.invitation) if lobby and lobby.invitation else None
     warning = proof_text.lobby_warning(snapshot)

@@ -1,8 +1,8 @@
 """A person's unfinished games: what there is to say of each, and giving one up."""
 
-import time
 from contextlib import closing
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from carats.client.net.address import Address
@@ -10,6 +10,7 @@ from carats.client.session import old_seats, seats
 from carats.client.storage import folders, seat_files, seat_notes
 from carats.client.storage.seat_files import Saved, SeatFile
 from carats.client.storage.table_store import Store
+from carats.client.text import phrases
 from carats.errors import CaratsError
 from carats.messages import Message
 from carats.protocol.table.referee import Referee
@@ -33,8 +34,8 @@ class Game:
         return self.path.stem
 
     @property
-    def when(self) -> str:
-        return time.strftime("%Y-%m-%d %H:%M", time.localtime(self.played))
+    def when(self) -> Message:
+        return phrases.day_and_time(datetime.fromtimestamp(self.played))
 
     @property
     def table(self) -> bytes | None:

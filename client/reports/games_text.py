@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from carats.client.reports.history import PastGame
-from carats.client.text import results
+from carats.client.text import keywords, phrases, results
 from carats.client.text.typeset import columns
 from carats.messages import Message, Plural, Text, joined, listed
 from carats.protocol.audit import Verdict
@@ -66,7 +66,7 @@ def rows(games: Sequence[PastGame]) -> list[Message]:
     heading = ["", Message("when"), Message("verdict"), Message("place"), Message("score")]
     table: list[list[object]] = [heading]
     for game in games:
-        when, verdict = game.when.isoformat(" ", "minutes"), game.summary.verdict
+        when, verdict = phrases.day_and_time(game.when), game.summary.verdict
         table.append([game.number, when, results.VERDICT_WORDS[verdict], *_standing(game)])
     company = [Message("with"), *map(_company, games)]
     return [joined("  ", pair) for pair in zip(columns(table, left=4), company, strict=True)]
@@ -98,7 +98,9 @@ def record_lines(games: Sequence[PastGame]) -> list[Message]:
 
 
 def _bots(level: str | None) -> Message:
-    return Message("{level} bots", level=level) if level else Message("bots of an unknown level")
+    if level is None:
+        return Message("bots of an unknown level")
+    return Message("{level} bots", level=keywords.LEVELS.get(level, level))
 
 
 def _is_seat_unknown(game: PastGame) -> bool:

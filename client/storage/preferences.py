@@ -23,7 +23,7 @@ _SLOWEST_PACE = 60
 
 class Preferences(NamedTuple):
     name: str | None = None  # None stands for the login name.
-    language: str | None = None  # None stands for that of the environment or the system.
+    language: str = ""  # Empty for that of the environment, or else of the system.
     level: str = DEFAULT_LEVEL  # Of the house bots.
     pace: float = DEFAULT_PACE
     theme: str = "dark"

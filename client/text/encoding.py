@@ -1,5 +1,7 @@
 """Text for a terminal whose encoding may lack some of its signs."""
 
+import unicodedata
+
 from carats.client.text.typeset import cells
 
 # All that the screens are drawn with, and its stand-ins. A gem becomes the letter that types it.
@@ -11,6 +13,7 @@ SIGNS = {
     "·•…▸✓✗±←→↑↓↔": ".*~>+x~<>^v=",
 }
 _ASCII = str.maketrans("".join(SIGNS), "".join(SIGNS.values()))
+_PUNCTUATION = dict(zip("«»“”\N{RIGHT SINGLE QUOTATION MARK}—ºª°", '""""\'-oao', strict=True))
 
 
 def legible(text: str, encoding: str) -> str:
@@ -18,6 +21,12 @@ def legible(text: str, encoding: str) -> str:
     if text.isascii() or encoding.lower().startswith("utf"):
         return text
     return "".join(
-        char if char.encode(encoding, "ignore") else "?" * cells(char)
+        char if char.encode(encoding, "ignore") else _stand_in(char)
         for char in text.translate(_ASCII)
     )
+
+
+def _stand_in(char: str) -> str:
+    """A Latin letter does without its accent."""
+    letter = _PUNCTUATION.get(char) or unicodedata.normalize("NFD", char)[0]
+    return letter if letter.isascii() else "?" * cells(char)

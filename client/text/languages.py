@@ -43,8 +43,9 @@ def code_of(name: str) -> str | None:
     return _ENGLISH_NAMES.get(wanted)
 
 
-def first_known(names: Iterable[str]) -> str | None:
-    return next(filter(None, map(code_of, names)), None)
+def first_of(names: Iterable[str]) -> Language:
+    """The first that Carats speaks, or else English."""
+    return load(next(filter(None, map(code_of, names)), ENGLISH.code))
 
 
 def asked_for_by_environment() -> list[str]:

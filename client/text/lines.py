@@ -152,7 +152,20 @@ def wrap(line: Line, width: int, indent: int = 0) -> list[Line]:
 def _words_and_gaps(line: Line) -> list[Line]:
     """A word may have several styles, as a colour has with the full stop after it."""
     spans = [(style, "".join(run)) for style, text in line for _, run in groupby(text, str.isspace)]
-    return [list(run) for _, run in groupby(spans, lambda span: span[1].isspace())]
+    runs: list[Line] = []
+    for run in (list(run) for _, run in groupby(spans, lambda span: span[1].isspace())):
+        after_space = len(runs) > 1 and runs[-1][0][1] == " " and len(runs[-1]) == 1
+        if after_space and (_is_spaced_off(bare(run)) or bare(runs[-2]).endswith("«")):
+            gap = runs.pop()
+            runs[-1] += gap + run
+        else:
+            runs.append(run)
+    return runs
+
+
+def _is_spaced_off(word: str) -> bool:
+    """French puts a space before these, and no row may begin with one."""
+    return word != "" and not word.strip(":;?!».,)")
 
 
 def _cut(line: Line, width: int) -> tuple[Line, Line]:

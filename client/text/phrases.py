@@ -1,7 +1,9 @@
 """Turns of phrase that the reports share."""
 
+from datetime import date, datetime
+
 from carats.events import RoundBegan
-from carats.messages import Message, listed
+from carats.messages import InContext, Message, listed
 from carats.narration import ROUND_WORDS, player, signed
 from carats.protocol.audit import Report
 from carats.state import Phase, State
@@ -11,6 +13,16 @@ _AFTER_TRADING = (Phase.GRIDS, Phase.SHOW, Phase.REDRAW, Phase.OVER)
 
 def value(points: int | None) -> str:
     return "?" if points is None else signed(points)
+
+
+def day(when: date) -> Message:
+    year, month, number = f"{when.year:04}", f"{when.month:02}", f"{when.day:02}"
+    return InContext("a date", "{year}-{month}-{day}", year=year, month=month, day=number)
+
+
+def day_and_time(when: datetime) -> Message:
+    time = {"hour": f"{when.hour:02}", "minute": f"{when.minute:02}"}
+    return InContext("a date and a time", "{day} {hour}:{minute}", day=day(when), **time)
 
 
 def table_words(report: Report) -> Message:

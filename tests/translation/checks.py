@@ -74,11 +74,11 @@ class Checker:
 
     def _typing_faults(self, english: str, text: str) -> Iterator[str]:
         """Whatever a message tells the player to type must be what the game then accepts."""
-        told = {unaccented(word) for quoted in _QUOTED.findall(text) for word in quoted.split()}
+        told = unaccented(f" {' '.join(_QUOTED.findall(text))} ")
         for quoted in _QUOTED.findall(english):
             for word in () if quoted.startswith("carats") else quoted.split():
                 spellings = self._keywords.get(word)
-                if spellings and not told & set(map(unaccented, spellings)):
+                if spellings and not any(f" {unaccented(each)} " in told for each in spellings):
                     yield f"must tell the player to type `{spellings[0]}` for `{word}`"
 
 

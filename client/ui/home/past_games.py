@@ -10,7 +10,7 @@ from carats.client.reports.history import PastGame
 from carats.client.reports.html.page import write_page
 from carats.client.reports.log_files import LogFiles
 from carats.client.reports.story import story_of
-from carats.client.text import results
+from carats.client.text import phrases, results
 from carats.client.ui import browser
 from carats.client.ui.front import Front, Item, Menu
 from carats.errors import CaratsError
@@ -25,7 +25,7 @@ async def browse(front: Front) -> None:
     if not past.games:
         raise CaratsError(Message("you have no past games yet"))
     items = [
-        Item(game, f"{game.when:%Y-%m-%d %H:%M}", games_text.gist(game)) for game in past.games
+        Item(game, phrases.day_and_time(game.when), games_text.gist(game)) for game in past.games
     ]
     news, focus = [*map(Note, games_text.record_lines(past.games))], 0
     while game := await front.choose(Menu(Message("Past games"), items, news=news, focus=focus)):

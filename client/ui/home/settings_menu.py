@@ -7,15 +7,20 @@ from typing import Any, NamedTuple
 from carats.client.model.snapshot import Note
 from carats.client.play.settings import login_name
 from carats.client.storage import preferences
+from carats.client.text import keywords, languages
 from carats.client.ui.front import Front, Item, Menu, Question
 from carats.errors import CaratsError
-from carats.messages import Message, Text
+from carats.messages import InContext, Message, Text, speak
 from carats.protocol.wire import text
-from carats.strategies import LEVELS
 
-LANGUAGES = {"en": "English"}  # Each by its own name.
-_PACES = {2.0: Message("long"), 1.0: Message("normal"), 0.4: Message("short"), 0: Message("none")}
-_SWITCH = {True: Message("on"), False: Message("off")}
+LANGUAGES: Mapping[str, Text] = {"": Message("the system's"), **languages.NAMES}
+_PACES = {
+    2.0: InContext("a pause", "long"),
+    1.0: InContext("a pause", "normal"),
+    0.4: InContext("a pause", "short"),
+    0: InContext("a pause", "none"),
+}
+_SWITCH = {True: InContext("animation", "on"), False: InContext("animation", "off")}
 
 
 class _Setting(NamedTuple):
@@ -35,6 +40,8 @@ class SettingsMenu:
 
     def change(self, **changes: Any) -> None:
         self.chosen = self.chosen._replace(**changes)
+        if "language" in changes:
+            speak(languages.first_of([self.chosen.language, *languages.asked_for_by_environment()]))
         self._front.apply(self.chosen)
         try:
             preferences.remember(**changes)
@@ -62,7 +69,7 @@ class SettingsMenu:
         themes = self._front.themes
         every = {
             "language": _Setting(Message("Language"), LANGUAGES),
-            "level": _Setting(Message("Level of the bots"), {level: level for level in LEVELS}),
+            "level": _Setting(Message("Level of the bots"), keywords.LEVELS),
             "pace": _Setting(Message("Pause before a bot's move"), _PACES),
             "theme": _Setting(Message("Theme"), themes),
             "animation": _Setting(Message("Animation"), _SWITCH if themes else {}),

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 from carats.client.model.snapshot import Guest, Snapshot
 from carats.items import Colour
-from carats.messages import Message, Text, joined
+from carats.messages import Keyword, Message, Text, joined
 from carats.moves import Move
 from carats.rules import Rules
 
@@ -72,8 +72,13 @@ class Action:
     alternatives: tuple[str, ...] = ()  # The actions that may be typed in answer.
 
     @property
+    def keyword(self) -> Keyword:
+        """What the player types and reads. `word` is the action's name in the code."""
+        return Keyword(self.word)
+
+    @property
     def usage(self) -> Message:
-        return joined(" ", filter(None, (self.word, self.argument)))
+        return joined(" ", filter(None, (self.keyword[0], self.argument)))
 
     @property
     def description(self) -> Message:

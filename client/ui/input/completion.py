@@ -3,30 +3,31 @@
 import re
 
 from carats import numerals
+from carats.client.text.keywords import begins
 from carats.client.ui.input import notation
 from carats.client.ui.input.notation import NotUnderstood
 from carats.client.ui.input.vocabulary import WORDS
-from carats.items import GOLD, Colour, Items
+from carats.items import GOLD, Items
 from carats.moves import Bid, Claim, Move, Offer, Rate
 from carats.state import Phase
 from carats.view import View
 
 _LAST_WORD = re.compile(r"[^\W\d_]*$")
-_COUNT = re.compile(rf"(?<!{WORDS.card[0]})(?<!\d)(\d{{1,2}}) *$")  # Not the 1 of `c1`.
+_COUNT = re.compile(rf"(?<!{WORDS.card.english[0]})(?<!\d)(\d{{1,2}}) *$")  # Not the 1 of `c1`.
 
 
 def for_move(text: str, view: View) -> list[str]:
     """Each is the whole line as it would be, and is a legal move or the beginning of one."""
     text = text.lower()
     whole = dict.fromkeys(_opening_words(move, view) for move in view.legal_moves)
-    found = [words for words in whole if words and words.lower().startswith(text.lstrip())]
+    found = [words for words in whole if words and begins(text.lstrip(), words)]
     before = _LAST_WORD.sub("", text, 1)
     try:
-        colours = list(map(notation.write_colour, _colours_after(before, view)))
+        colours = _colours_after(before, view)
     except NotUnderstood:
         colours = []
     gap = " " if before[-1:].strip() else ""
-    return found + [before + gap + c for c in colours if c.startswith(text[len(before) :])]
+    return found + [before + gap + c for c in colours if begins(text[len(before) :], c)]
 
 
 def _opening_words(move: Move, view: View) -> str:
@@ -35,11 +36,11 @@ def _opening_words(move: Move, view: View) -> str:
     return "" if isinstance(move, Bid | Claim | Rate) else notation.write_move(move, view)
 
 
-def _colours_after(before: str, view: View) -> list[Colour]:
+def _colours_after(before: str, view: View) -> list[str]:
     state = view.state
     if state.phase is Phase.GRIDS:
         ranked = notation.read_grid(before, state)
-        return [colour for colour in state.colours if colour not in ranked]
+        return [notation.write_colour(colour) for colour in state.colours if colour not in ranked]
     counted = _COUNT.search(before)
     count, before = (
         (numerals.whole(counted[1]), before[: counted.start()]) if counted else (1, before)
@@ -49,7 +50,7 @@ def _colours_after(before: str, view: View) -> list[Colour]:
     bundles = {_bundle(move, card) for move in view.legal_moves}
     wider = {kind: so_far.plus(Items.of([kind] * count)) for kind in (*state.colours, GOLD)}
     return [
-        kind
+        notation.write_colour(kind, count)
         for kind, items in wider.items()
         if any(bundle and bundle.covers(items) for bundle in bundles)
     ]

@@ -1,16 +1,20 @@
 """From a typed line to a move or an action, the same for both fronts."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from carats.client.model import status
 from carats.client.model.snapshot import Snapshot
+from carats.client.text import keywords
 from carats.client.ui.input import completion, lobby_actions, notation, table_actions
 from carats.client.ui.input.actions import Action, Controls, Reply
 from carats.client.ui.input.vocabulary import WORDS
 from carats.errors import CaratsError, unknown
-from carats.messages import Message, Text, joined
+from carats.messages import ENGLISH, Message, Text, joined, speaking
+from carats.moves import Move
 from carats.protocol.wire.text import folded, without_stray_marks
+from carats.view import View
 
 LONGEST_LINE = 400
 
@@ -37,13 +41,15 @@ def _as_typed(line: str) -> str:
 
 
 def _continues(whole: str, typed: str) -> bool:
-    return folded(whole).startswith(folded(typed) + " " * typed.endswith(" "))
+    return keywords.begins(folded(typed) + " " * typed.endswith(" "), folded(whole))
 
 
 class Interpreter:
     def __init__(self, controls: Controls) -> None:
         self._controls = controls
         self.question: Question | None = None  # An action that waits for a yes.
+        # A script's line that is a move in English is that move, whatever else it could mean.
+        self.is_scripted = False
 
     @property
     def snapshot(self) -> Snapshot:
@@ -83,7 +89,24 @@ class Interpreter:
         if not word:
             return next((each for each in self.actions if each.word in _ON_EMPTY_LINE), None), ""
         word = folded(word)
-        return _ACTIONS.get(WORDS.action_aliases.get(word, word)), rest.strip()
+        action = _ACTIONS.get(WORDS.action_aliases.get(word, word))
+        if action is None and not (self.is_scripted and self._names_seat_in_english(line)):
+            action = next((each for each in _ACTIONS.values() if word in each.keyword), None)
+        return action, rest.strip()
+
+    def _names_seat_in_english(self, line: str) -> bool:
+        """A name alone takes that player's bid, and a player may be called Aide."""
+        with speaking(ENGLISH), suppress(CaratsError):
+            if state := self.snapshot.state:
+                notation.read_seat(line, state)
+                return True
+        return False
+
+    def _move_in(self, line: str, view: View) -> Move:
+        if self.is_scripted:
+            with speaking(ENGLISH), suppress(CaratsError):
+                return notation.read_move(line, view)
+        return notation.read_move(line, view)
 
     def enter(self, line: str) -> Reply:
         """Do what the line says. Raises `CaratsError`, with the reason, if nothing was done."""
@@ -121,13 +144,14 @@ class Interpreter:
     def completions(self, line: str) -> list[str]:
         """Whole lines that begin with this one, and lead to something that can be done now."""
         if self.question:
-            return [word for word in (WORDS.yes[0], WORDS.no[0]) if word.startswith(line.lower())]
+            return [word for word in (WORDS.yes[0], WORDS.no[0]) if _continues(word, line)]
         now = self.snapshot
         view = now.deciding
         found = completion.for_move(line, view) if view and len(line) < LONGEST_LINE else []
         for action in self.actions:
             ends = [f" {choice}" for choice in action.choices(now)] if " " in line else [""]
-            found += [action.word + end for end in ends if _continues(action.word + end, line)]
+            word = action.keyword[0]
+            found += [word + end for end in ends if _continues(word + end, line)]
         return found
 
     def _carry_out(self, line: str) -> Reply:
@@ -141,7 +165,7 @@ class Interpreter:
         if line.strip():
             if (view := self.snapshot.deciding) is None:
                 raise CaratsError(self._why_no_move(line))
-            self._controls.play(notation.read_move(line, view))
+            self._controls.play(self._move_in(line, view))
         return None
 
     def _answer(self, question: Question, line: str) -> Reply:
@@ -162,13 +186,15 @@ class Interpreter:
     def _check(self, action: Action) -> None:
         if not action.applies(self.snapshot):
             raise CaratsError(
-                Message("you cannot use `{word}` now; `help` lists what you can", word=action.word)
+                Message(
+                    "you cannot use `{word}` now; `help` lists what you can", word=action.keyword
+                )
             )
 
     def _why_no_move(self, line: str) -> Message:
         now = self.snapshot
         if now.view is None or now.is_ending:
-            words = (action.word for action in self.actions)
+            words = (action.keyword[0] for action in self.actions)
             return unknown(Message("unknown word"), "".join(line.split()[:1]), words)
         if now.is_online:
             return Message("it is not your move. To chat, begin with `say`")

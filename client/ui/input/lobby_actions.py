@@ -7,13 +7,15 @@ from functools import partial
 from carats import numerals
 from carats.client.model.snapshot import Guest, Snapshot
 from carats.client.storage import paths, rules_files
+from carats.client.text import keywords
 from carats.client.ui.input import notation
 from carats.client.ui.input.actions import Action, Controls
 from carats.client.ui.input.vocabulary import WORDS
-from carats.errors import CaratsError, unknown
+from carats.errors import CaratsError
 from carats.messages import Message, joined
-from carats.rules import EXTENSIONS, SEAT_COUNTS, Rules, read_extensions
-from carats.strategies import LEVELS
+from carats.rules import SEAT_COUNTS, Rules, read_extensions
+
+_EXTENSIONS = {"all": WORDS.every, "none": WORDS.not_one, **keywords.EXTENSIONS}
 
 
 def _rules(now: Snapshot) -> Rules:
@@ -36,9 +38,7 @@ def _confirm_removal(now: Snapshot, typed: str) -> Message | None:
 
 
 def _level(typed: str) -> str:
-    if typed.lower() not in LEVELS:
-        raise CaratsError(unknown(Message("unknown level"), typed, LEVELS))
-    return typed.lower()
+    return keywords.chosen(typed, keywords.LEVELS, Message("unknown level"))
 
 
 def _seat_count(typed: str) -> int | None:
@@ -53,11 +53,13 @@ def _seat_count(typed: str) -> int | None:
 
 def _set_extensions(controls: Controls, typed: str) -> None:
     if not typed:
-        names = joined(", ", EXTENSIONS)
+        names = joined(", ", keywords.EXTENSIONS.values())
         raise CaratsError(
-            Message("name the extensions: all, none, or some of {names}", names=names)
+            Message("name the extensions: `all`, `none`, or some of {names}", names=names)
         )
-    chosen = read_extensions("extensions", typed)
+    problem, words = Message("unknown extension"), typed.replace(",", " ").split()
+    named = [keywords.chosen(word, _EXTENSIONS, problem) for word in words]
+    chosen = read_extensions("extensions", named)
     controls.set_rules(replace(_rules(controls.snapshot), extensions=chosen))
 
 
@@ -114,7 +116,7 @@ ACTIONS = (
         lambda now: now.may.change_table,
         lambda controls, rest: controls.set_level(_level(rest)),
         argument=Message("LEVEL"),
-        choices=lambda now: list(LEVELS),
+        choices=lambda now: keywords.written(keywords.LEVELS),
     ),
     Action(
         "players",
@@ -130,7 +132,7 @@ ACTIONS = (
         lambda now: now.may.change_table,
         _set_extensions,
         argument=Message("A,B"),
-        choices=lambda now: ["all", "none", *EXTENSIONS],
+        choices=lambda now: keywords.written(_EXTENSIONS),
     ),
     Action(
         "stake",

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from carats import legal, numerals
-from carats.client.ui.input.vocabulary import LETTERS, WORDS, Synonyms
+from carats.client.text import keywords
+from carats.client.ui.input.vocabulary import LETTERS, WORDS
 from carats.errors import CaratsError, IllegalMove
 from carats.items import COLOURS, GOLD, Colour, Items
-from carats.messages import Message, either
+from carats.messages import Keyword, Message, either, unaccented
 from carats.moves import (
     Accept,
     Bid,
@@ -26,7 +28,6 @@ from carats.state import Phase, State
 from carats.view import View
 
 _TOKEN = re.compile(r"\d+|[^\W\d_]+|\S")
-_CARD = re.compile(rf"(?<![a-z])(?:{'|'.join(WORDS.card)}) ?(\d)")
 _LONGEST_QUOTED = 20
 
 
@@ -59,9 +60,11 @@ def read_colour(word: str, in_play: Sequence[Colour]) -> Colour:
 def _colours_meant(word: str) -> list[Colour]:
     if word in LETTERS:
         return [LETTERS[word]]
+    if (named := keywords.meaning(word, WORDS.colours)) is not None:
+        return [named]
     others = WORDS.other_colour_names.items()
     return [colour for name, colour in others if len(word) > 2 and name.startswith(word)] or [
-        colour for colour in COLOURS if any(name.startswith(word) for name in WORDS.colours[colour])
+        colour for colour, names in WORDS.colours.items() if keywords.begins(word, *names)
     ]
 
 
@@ -100,7 +103,12 @@ def seats_called(text: str, state: State, *, colour_first: bool) -> list[int]:
     seat can be named whatever its player is called; `carats replay --seat` puts the name first.
     """
     by_name = matches(text.strip(), state.names)
-    by_colour = matches(text.strip(), [write_colour(colour) for colour in state.colours])
+    typed = unaccented(folded(text))
+    by_colour = [
+        seat
+        for seat, colour in enumerate(state.colours)
+        if typed in (str(colour), unaccented(write_colour(colour)))
+    ]
     return (by_colour or by_name) if colour_first else (by_name or by_colour)
 
 
@@ -111,20 +119,22 @@ def read_seat(text: str, state: State) -> int:
     try:
         return read_name(text, state.names)
     except NotUnderstood as error:
-        try:
+        with suppress(NotUnderstood):
             return state.colours.index(read_colour(text.strip(), state.colours))
-        except NotUnderstood:
-            raise error from None
+        with suppress(NotUnderstood):
+            return read_name(unaccented(text), list(map(unaccented, state.names)))
+        raise error from None
 
 
 def read_lot(text: str, view: View) -> tuple[int | None, Items]:
     """The card, if one is named, and the items."""
     text, card = _without(text, WORDS.offer), None
-    if named := _CARD.search(text):
+    label = re.compile(rf"(?<![^\W\d_])(?:{keywords.pattern(WORDS.card)}) ?(\d)")
+    if named := label.search(text):
         if not 1 <= (number := _count(named[1])) <= len(view.hand):
             labels = [card_label(view, card) for card in view.hand]
             raise _choose_from(labels, Message("you hold no card {number}", number=number))
-        card, text = view.hand[number - 1], _CARD.sub(" ", text, 1)
+        card, text = view.hand[number - 1], label.sub(" ", text, 1)
     return card, read_items(text, view.state)
 
 
@@ -148,9 +158,9 @@ def read_move(text: str, view: View) -> Move:
 
 
 def _read(text: str, view: View) -> Move:
-    state, declines = view.state, text in (*WORDS.decline, *WORDS.no)
+    state, declines = view.state, text in WORDS.decline or text in WORDS.no
     match state.phase:
-        case Phase.OPTION if text in (*WORDS.take, *WORDS.yes):
+        case Phase.OPTION if text in WORDS.take or text in WORDS.yes:
             return TakeOption()
         case Phase.OPTION | Phase.CLAIM if declines:
             return Decline()
@@ -207,13 +217,16 @@ def card_label(view: View, card: int) -> str:
     return f"{WORDS.card[0]}{view.hand.index(card) + 1}"
 
 
-def write_colour(colour: Colour) -> str:
-    return WORDS.colours[colour][0]
+def write_colour(colour: Colour, count: int = 1) -> str:
+    """A colour's first two spellings are its singular and, where it has one, its plural."""
+    return WORDS.colours[colour].own[:2][-1 if count > 1 else 0]
 
 
 def write_items(items: Items) -> str:
     """Empty for no items."""
-    return " + ".join(f"{items[kind]} {write_colour(kind)}" for kind in COLOURS if items[kind])
+    return " + ".join(
+        f"{n} {write_colour(kind, n)}" for kind, n in zip(COLOURS, items, strict=True) if n
+    )
 
 
 def write_lot(view: View, card: int | None, lot: Items) -> str:
@@ -247,8 +260,9 @@ def write_move(move: Move, view: View) -> str:
 def _plainest_name(seat: int, state: State) -> str:
     """The player's name, unless it could be taken for another seat or for the bank."""
     name = state.names[seat]
-    words = [*state.names, *map(write_colour, state.colours), WORDS.bank[0]]
-    is_plain = name.isalnum() and list(map(folded, words)).count(folded(name)) == 1
+    colours = (spelling for colour in state.colours for spelling in WORDS.colours[colour])
+    words = [unaccented(folded(word)) for word in (*state.names, *colours, WORDS.bank[0], "bank")]
+    is_plain = name.isalnum() and words.count(unaccented(folded(name))) == 1
     return name if is_plain else write_colour(state.colours[seat])
 
 
@@ -260,11 +274,15 @@ def _count(digits: str) -> int:
 
 
 def _tokens(text: str) -> list[str]:
-    words = _TOKEN.findall(folded(text))
-    return [str(WORDS.numbers.get(word, word)) for word in words if word not in WORDS.fillers]
+    text = folded(text).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    for colour, names in WORDS.colours.items():  # "2 pépites d'or" names gold once.
+        if phrases := [name for name in names if not name.isalpha()]:
+            text = re.sub(keywords.pattern(phrases), f" {colour} ", text)
+    words = (word for word in _TOKEN.findall(text) if word not in WORDS.fillers)
+    return [str(keywords.meaning(word, WORDS.numbers) or word) for word in words]
 
 
-def _without(text: str, verbs: Synonyms) -> str:
+def _without(text: str, verbs: Keyword) -> str:
     """The text after a verb that may be left out."""
     first, _, rest = folded(text).strip().partition(" ")
     return rest if first in verbs else f"{first} {rest}"

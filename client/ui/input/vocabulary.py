@@ -1,68 +1,64 @@
-"""Every word that can be typed. Messages are worded elsewhere, and are never read back."""
+"""Every word that can be typed. Messages are worded elsewhere, and are never read back.
 
-from collections.abc import Mapping
-from typing import NamedTuple
+Each `Keyword` takes its English spellings, and those in the catalogue of the player's language.
+"""
+
+from typing import Final
 
 from carats.items import COLOURS, GOLD, Colour
+from carats.messages import Keyword
 
-Synonyms = tuple[str, ...]  # In lower case. The first is the one that hints and pickers write.
-
-# A letter means one thing at every table, whichever colours are in play.
+# A letter means one thing at every table, whichever colours are in play, and in every language.
 LETTERS = dict(zip("rbgkwp$", COLOURS, strict=True))
 
 
-class Vocabulary(NamedTuple):
-    colours: Mapping[Colour, Synonyms]  # Any beginning will do, if it fits one colour alone.
-    other_colour_names: Mapping[str, Colour]  # These need three letters.
-    numbers: Mapping[str, int]
-    fillers: Synonyms  # Skipped between items and between colours.
-    yes: Synonyms
-    no: Synonyms
-    back: Synonyms
-    card: Synonyms
-    offer: Synonyms
-    bid_or_claim: Synonyms
-    rate: Synonyms
-    take: Synonyms
-    decline: Synonyms
-    bank: Synonyms
-    peek: Synonyms
-    at: Synonyms
-    insure: Synonyms
-    any_number: Synonyms
-    to_bot: Synonyms  # This and the next follow `handover`.
-    by_code: Synonyms
-    action_aliases: Mapping[str, str]  # To the action's own word.
-
-
-ENGLISH = Vocabulary(
-    colours={colour: (str(colour), f"{colour}s") for colour in COLOURS},
-    other_colour_names={"nuggets": GOLD},
-    numbers={"one": 1, "two": 2, "three": 3, "four": 4, "five": 5},
-    fillers=("+", ",", ">", "&", "*", "x", "and", "gem", "gems"),
-    yes=("yes", "y"),
-    no=("no", "n"),
-    back=("back", "quit", "exit"),
-    card=("c", "card"),
-    offer=("lot", "offer", "sell"),
-    bid_or_claim=("bid", "claim", "shed"),
-    rate=("rate", "rank"),
-    take=("take", "accept"),
-    decline=("decline", "pass", "none"),
-    bank=("bank", "sell", "take bank"),
-    peek=("peek",),
-    at=("at",),
-    insure=("insure", "insurance"),
-    any_number=("any",),
-    to_bot=("bot",),
-    by_code=("code", "person"),
-    action_aliases={
+class Vocabulary:
+    # Any beginning will do, if it fits one colour alone.
+    colours: Final = {
+        Colour.RED: Keyword("red", "reds"),
+        Colour.BLUE: Keyword("blue", "blues"),
+        Colour.GREEN: Keyword("green", "greens"),
+        Colour.BLACK: Keyword("black", "blacks"),
+        Colour.WHITE: Keyword("white", "whites"),
+        Colour.PURPLE: Keyword("purple", "purples"),
+        Colour.GOLD: Keyword("gold", "golds"),
+    }
+    other_colour_names: Final = {"nuggets": GOLD}  # These need three letters.
+    numbers: Final = {
+        1: Keyword("one"),
+        2: Keyword("two"),
+        3: Keyword("three"),
+        4: Keyword("four"),
+        5: Keyword("five"),
+    }
+    # Skipped between items and between colours.
+    fillers = Keyword("and", "+", ",", ">", "&", "*", "x", "gem", "gems")
+    yes = Keyword("yes", "y")
+    no = Keyword("no", "n")
+    back = Keyword("back", "quit", "exit")
+    card = Keyword("c", "card")
+    offer = Keyword("lot", "offer", "sell")
+    bid_or_claim = Keyword("bid", "claim", "shed")
+    rate = Keyword("rate", "rank")
+    take = Keyword("take", "accept")
+    decline = Keyword("decline", "pass", "none")
+    bank = Keyword("bank", "sell", "take bank")
+    peek = Keyword("peek")
+    at = Keyword("at")
+    insure = Keyword("insure", "insurance")
+    any_number = Keyword("any")
+    every = Keyword("all")
+    not_one = Keyword("none")
+    to_bot = Keyword("bot")  # This and the next follow `handover`.
+    by_code = Keyword("code", "person")
+    # To the action's own word.
+    action_aliases: Final = {
         "?": "help",
         "exit": "quit",
         "chat": "say",
         "notes": "notebook",
         "html": "page",
-    },
-)
+    }
 
-WORDS = ENGLISH  # The vocabulary in use.
+
+WORDS = Vocabulary()

@@ -31,7 +31,7 @@ class Plain:
     async def run(self) -> None:
         """Until cancelled, or until the input ends."""
         self.catch_up()
-        piped = not standard_input.is_terminal()
+        piped = self._interpreter.is_scripted = not standard_input.is_terminal()
         while (line := await standard_input.next_line()) is not None:
             if piped:
                 await self._wait_for_the_turn_of(line)

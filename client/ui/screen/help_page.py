@@ -56,7 +56,7 @@ class HelpPage(ScrollingPage):
         inside = []
         for action in self._interpreter.actions:
             usage = lines.fit(lines.tinted(action.usage, "call"), _USAGE)
-            row = lines.clickable(usage, partial(self._choose, action.word))
+            row = lines.clickable(usage, partial(self._choose, action.keyword[0]))
             inside += lines.wrap(row + lines.tinted(action.summary), width - boxes.PADDING, _USAGE)
         title = lines.tinted(Message("You can also type"), "strong")
         return boxes.box(title, inside, width, max(least_height, len(inside) + 2))

@@ -76,8 +76,11 @@ class PromptRows:
         typed, usable = self._line.text, self._interpreter.actions
         action, _ = self._interpreter.action_in(typed)
         if action and action in usable and " " in typed and (choices := action.choices(snapshot)):
-            return Menu({f"{action.word} {choice}": choice for choice in choices}, self.choose)
-        return Menu({a.word: a.word for a in usable if a.word not in _NOT_ON_MENU}, self.choose)
+            return Menu(
+                {f"{action.keyword[0]} {choice}": choice for choice in choices}, self.choose
+            )
+        words = [action.keyword[0] for action in usable if action.word not in _NOT_ON_MENU]
+        return Menu({word: word for word in words}, self.choose)
 
     def rows(self, width: int) -> list[Line]:
         interpreter, typed = self._interpreter, self._line.text

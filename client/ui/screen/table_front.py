@@ -25,11 +25,12 @@ from carats.client.ui.screen.replay_page import ReplayPage
 from carats.client.ui.screen.scrolling import ScrollingPage
 from carats.client.ui.screen.table_page import LEAST_HEIGHT, LEAST_WIDTH, TablePage
 from carats.errors import CaratsError
-from carats.messages import Message, sentences
+from carats.messages import Keyword, Message, sentences
 from carats.protocol.audit import Report
 
 _ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, 1), "down": (0, -1)}
 _SHORTCUTS = {"c-t": "hint", "c-n": "notebook", "c-r": "rematch", "f1": "help"}
+_SAY = Keyword("say")
 _ROWS_BELOW = 2  # The input line and the toolbar.
 
 
@@ -89,7 +90,7 @@ class TableFront(Page):
 
         use = Message("clear") if self._page is self._table else Message("table")
         escape = key_hint(Message("Esc"), use, self._escape)
-        say = key_hint("say", Message("chat"), partial(self._begin, "say"))
+        say = key_hint(_SAY, Message("chat"), partial(self._begin, _SAY[0]))
         hints = [
             escape if self.line.text or self._page is not self._table else [],
             for_action("rematch", "^R", Message("rematch")),
@@ -151,7 +152,7 @@ class TableFront(Page):
         action, rest = self._interpreter.action_in(self.line.text)
         from_menu = self.line.is_picked and not rest and action in self._interpreter.actions
         if action and from_menu and (choices := action.choices(self._snapshot())):
-            self.line.pick(f"{action.word} {choices[0]}")
+            self.line.pick(f"{action.keyword[0]} {choices[0]}")
         else:
             self._try(self.line.text, self.line.clear)
 
