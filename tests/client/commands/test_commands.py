@@ -143,7 +143,7 @@ def test_output_to_a_full_disk_is_reported_and_is_no_verdict():
     with Path("/dev/full").open("w") as full:
         command = [sys.executable, "-m", "carats", "audit", log]
         ended = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, timeout=60)
-    assert_refused(ended.returncode, "", ended.stderr, "No space left")
+    assert_refused(ended.returncode, "", ended.stderr, "no space left")
 
 
 def test_a_home_that_cannot_be_written_is_reported(capsys, tmp_path, monkeypatch):

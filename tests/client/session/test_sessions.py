@@ -176,7 +176,7 @@ async def test_what_cannot_be_saved_is_not_sent_and_the_seat_survives(relays, mo
         await play_by_hand(cy, in_midday(cy))
         with monkeypatch.context() as patch:
             patch.setattr(os, "fsync", full)
-            with pytest.raises(DiskError, match=r"cannot save the seat .* No space left"):
+            with pytest.raises(DiskError, match=r"cannot save the seat .* no space left"):
                 cy.do(lambda seat: seat.play(seat.view().legal_moves[0]))
     [room] = relay.directory.rooms.values()
     await eventually(lambda: cy.seat.key not in room.connected)

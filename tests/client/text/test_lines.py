@@ -48,7 +48,7 @@ def test_wrapping_loses_nothing_and_never_overflows():
 
 
 def test_stand_ins_keep_the_layout():
-    assert legible("─ ✓ Zoë 山", "ascii") == "- + Zo? ??"
+    assert legible("─ ✓ Zoë 山", "ascii") == "- + Zoe ??"
     assert legible("─ ✓ Zoë 山", "latin-1") == "- + Zoë ??"
 
 

@@ -112,7 +112,6 @@ async def test_settings_take_effect_and_are_remembered(ada):
     await ada.see("cannot be a name")
     ada.send("Grace" + ENTER)
     await ada.see("Name Grace")
-    assert "Language" not in ada.text
     chosen = preferences.load()
     assert (chosen.name, chosen.level, chosen.theme) == ("Grace", "hard", "light")
 

@@ -31,7 +31,7 @@ async def test_what_cannot_be_a_rules_file_is_explained(party, tmp_path):
     ada = await party.sit("Ada")
     os.mkfifo(tmp_path / "pipe")
     reasons = {
-        "~missing.toml": "No such file",
+        "~missing.toml": "no such file",
         "a\0b": "no file name can have",
         "x" * 300: "too long",
         tmp_path: "a folder",

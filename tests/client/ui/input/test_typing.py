@@ -120,7 +120,7 @@ def test_what_is_written_to_be_typed_does_not_depend_on_the_wording_of_messages(
         ]
 
     in_english = written()
-    monkeypatch.setattr(messages, "pieces", lambda text, whole=(): [messages.Piece("?")])
+    monkeypatch.setattr(messages, "word", lambda text, language=None: "?")
     assert str(Items(red=2)) == "?"
     assert written() == in_english
 
