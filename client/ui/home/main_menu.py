@@ -18,7 +18,7 @@ from carats.client.ui.home.questions import HomeQuestions, WentBack
 from carats.client.ui.home.settings_menu import SettingsMenu
 from carats.client.ui.home.ways_in import WaysIn
 from carats.errors import CaratsError
-from carats.messages import Message, Plural, listed
+from carats.messages import InContext, Message, Plural, listed
 
 Choice = Callable[[], Awaitable[object]]
 WayIn = Callable[[WaysIn], Awaitable[Controller | None]]
@@ -65,7 +65,7 @@ class Home:
         look_back = partial(past_games.browse, self._front)
         own = Message("you are {name}", name=self._settings.name)
         items += [
-            Item(host, Message("Host"), Message("open a table for friends")),
+            Item(host, InContext("a verb", "Host"), Message("open a table for friends")),
             Item(join, Message("Join"), Message("sit down at a friend's table")),
             Item(partial(self._sit, WaysIn.watch), Message("Watch"), Message("follow a table")),
             Item(look_back, Message("Past games"), Message("results and replays")),

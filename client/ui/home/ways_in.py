@@ -14,7 +14,7 @@ from carats.client.ui.front import Front, Item, Menu, Question
 from carats.client.ui.input import join_line
 from carats.client.ui.input.join_line import JoinLine
 from carats.errors import CaratsError
-from carats.messages import Message
+from carats.messages import InContext, Message
 from carats.protocol.wire.frames import DEFAULT_PORT
 from carats.server.relay import EVERY_ADDRESS, PortTaken
 
@@ -29,7 +29,7 @@ class _Guests(Enum):
 
 
 _WHO_MAY_COME = [
-    Item(_Guests.ANYONE, Message("Open"), Message("anyone on your network may join")),
+    Item(_Guests.ANYONE, InContext("a table", "Open"), Message("anyone on your network may join")),
     Item(_Guests.INVITED, Message("Private"), Message("only those with your invitation code")),
     Item(_Guests.WITH_PASSWORD, Message("With a password"), Message("only those whom you tell")),
     Item(_Guests.THIS_COMPUTER, Message("On this computer"), Message("for its other terminals")),

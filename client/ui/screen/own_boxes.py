@@ -8,7 +8,7 @@ from carats.client.ui.input.notation import card_label
 from carats.client.ui.screen import boxes, figures, gems
 from carats.client.ui.screen.scene import Scene
 from carats.items import NOTHING, Colour, Items
-from carats.messages import Message
+from carats.messages import InContext, Message
 from carats.narration import signed
 from carats.view import View
 
@@ -87,7 +87,11 @@ def _large_pile(scene: Scene, kind: Colour, held: Items, width: int) -> list[Lin
 
 
 def _bidding(scene: Scene, card: int) -> Message:
-    return Message("sealed") if scene.state.rules.deck[card].sealed else Message("open")
+    return (
+        InContext("a card's bids", "sealed")
+        if scene.state.rules.deck[card].sealed
+        else InContext("a card's bids", "open")
+    )
 
 
 def _small_cards(scene: Scene, view: View, height: int) -> list[Line]:

@@ -11,7 +11,7 @@ from carats.client.ui.input import notation, vocabulary
 from carats.client.ui.screen import boxes
 from carats.client.ui.screen.draft import Draft, least_offers
 from carats.items import NOTHING, Amount, Items
-from carats.messages import Message
+from carats.messages import InContext, Message
 from carats.moves import Accept, Decline, Insure, Peek
 from carats.state import Phase
 
@@ -61,7 +61,7 @@ class Menu:
 class Dials:
     """A count for each kind of item, up to what there is to take from."""
 
-    legend = Message("build")
+    legend = InContext("a verb", "build")
 
     def __init__(self, drafting: Drafting) -> None:
         self._drafting, self._focus = drafting, 0
@@ -95,7 +95,7 @@ class Dials:
 class LotDials:
     """The first dial runs through the cards, each with a least lot, then peeks and insurance."""
 
-    legend = Message("build")
+    legend = InContext("a verb", "build")
 
     def __init__(self, drafting: Drafting) -> None:
         self._drafting, self._dials, self._focus = drafting, Dials(drafting), 0
@@ -134,7 +134,7 @@ class LotDials:
 class Ranking:
     """Up moves the colour in focus towards the best place, and down towards the worst."""
 
-    legend = Message("rank")
+    legend = InContext("a verb", "rank")
 
     def __init__(self, drafting: Drafting) -> None:
         self._drafting, self._focus = drafting, 0

@@ -7,7 +7,7 @@ from carats.client.reports.story import Story
 from carats.client.text import lines
 from carats.client.text.lines import Line
 from carats.client.ui.screen.page import Page, key_hint
-from carats.messages import Message, Text, word
+from carats.messages import InContext, Message, Text, word
 
 _FEWEST_STORY_ROWS = 4
 _HANGING_INDENT = 4
@@ -59,13 +59,23 @@ class ReplayPage(Page):
     def toolbar(self, width: int) -> Line:
         hints = [
             key_hint("q", Message("quit"), self._close),
-            key_hint("←", Message("back"), lambda: self._go(self._number - 1)),
-            key_hint("→", Message("on"), lambda: self._go(self._number + 1)),
+            key_hint(
+                "←", InContext("a step of the replay", "back"), lambda: self._go(self._number - 1)
+            ),
+            key_hint(
+                "→", InContext("a step of the replay", "on"), lambda: self._go(self._number + 1)
+            ),
             key_hint(Message("PgUp"), Message("last sale"), self._previous_part),
             key_hint(Message("PgDn"), Message("next sale"), self._next_part),
             key_hint(Message("Tab"), Message("viewpoint"), lambda: self._change_viewer(1)),
-            key_hint(Message("Home"), Message("deal"), lambda: self._go(0)),
-            key_hint(Message("End"), Message("result"), lambda: self._go(self._telling.last)),
+            key_hint(
+                InContext("a key", "Home"),
+                InContext("the start of the replay", "deal"),
+                lambda: self._go(0),
+            ),
+            key_hint(
+                InContext("a key", "End"), Message("result"), lambda: self._go(self._telling.last)
+            ),
         ]
         return lines.flow(hints, width, 0)[0]
 

@@ -5,7 +5,7 @@ from carats.client.text.lines import Line
 from carats.client.ui.screen import boxes, figures, gems
 from carats.client.ui.screen.scene import Scene
 from carats.items import MAX_ITEMS, VALUATIONS
-from carats.messages import Message
+from carats.messages import InContext, Message
 from carats.moves import Accept, Peek
 from carats.state import Phase
 
@@ -106,7 +106,7 @@ def _part_in_sale(
 
 
 def _sealed() -> tuple[list[Line], Line]:
-    return [[("faint", _FACE_DOWN)]], lines.tinted(Message("sealed"), "faint")
+    return [[("faint", _FACE_DOWN)]], lines.tinted(InContext("one bid", "sealed"), "faint")
 
 
 def _holdings(scene: Scene, seat: int, width: int) -> list[Line]:

@@ -25,7 +25,7 @@ from carats.client.ui.screen.replay_page import ReplayPage
 from carats.client.ui.screen.scrolling import ScrollingPage
 from carats.client.ui.screen.table_page import LEAST_HEIGHT, LEAST_WIDTH, TablePage
 from carats.errors import CaratsError
-from carats.messages import Keyword, Message, sentences
+from carats.messages import InContext, Keyword, Message, sentences
 from carats.protocol.audit import Report
 
 _ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, 1), "down": (0, -1)}
@@ -88,7 +88,7 @@ class TableFront(Page):
         def for_action(word: str, key: str, use: Message) -> Line:
             return key_hint(key, use, partial(self._shortcut, word)) if word in usable else []
 
-        use = Message("clear") if self._page is self._table else Message("table")
+        use = InContext("a verb", "clear") if self._page is self._table else Message("table")
         escape = key_hint(Message("Esc"), use, self._escape)
         say = key_hint(_SAY, Message("chat"), partial(self._begin, _SAY[0]))
         hints = [
@@ -101,7 +101,7 @@ class TableFront(Page):
             key_hint("^C", Message("leave"), self._interpreter.interrupt),
             self._page.toolbar(width),
             say if "say" in usable and self._snapshot().company else [],
-            key_hint(Message("Tab"), Message("complete")) if self.line.text else [],
+            key_hint(Message("Tab"), InContext("a verb", "complete")) if self.line.text else [],
         ]
         while sum(map(lines.length, hints)) > width:
             hints.pop()
