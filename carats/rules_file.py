@@ -110,6 +110,13 @@ def _toml(key: str, value: Any) -> str:
     if key == "deck":
         cards = (f'  {{ needs = "{card["needs"]}", bids = "{card["bids"]}" }},\n' for card in value)
         return f"[\n{''.join(cards)}]"
-    if key in ("stake", "ante") and 10**4 % (amount := Fraction(value)).denominator == 0:
-        return f"{float(amount):.4f}".rstrip("0").rstrip(".")
+    if key in ("stake", "ante") and "/" not in (amount := tokens_as_written(Fraction(value))):
+        return amount
     return json.dumps(value)
+
+
+def tokens_as_written(amount: Fraction) -> str:
+    """A stake or an ante: as a decimal where a short one is exact, or else as a fraction."""
+    if 10**4 % amount.denominator:
+        return str(amount)
+    return f"{float(amount):.4f}".rstrip("0").rstrip(".")

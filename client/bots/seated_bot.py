@@ -12,7 +12,7 @@ from carats import scoring
 from carats.client.bots.guard import GuardedBot
 from carats.client.bots.loader import Strategy
 from carats.client.bots.lobby_conduct import BotLobby
-from carats.client.bots.patience import Waits, waits_for
+from carats.client.bots.patience import LEAST_SECONDS, Waits, waits_for
 from carats.client.net.connection import ConnectionLost, Endpoint
 from carats.client.session import given_seats, seats, ways_out
 from carats.client.session.session import Session
@@ -103,6 +103,8 @@ class _SeatedBot:
 
     async def play(self) -> None:
         session, patience = self._session, self._settings.patience
+        if session.holder and session.holder.is_taking:
+            patience = max(patience, LEAST_SECONDS)
         wait = patience if session.resumed else None
         if not await session.until(lambda: session.online or _is_played_out(session), wait):
             raise _no_host(session)

@@ -22,11 +22,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=worded("the host; searched for if not given"),
     )
     add("--table", type=arguments.name, metavar="T", help=worded("the table to watch"))
+    add(
+        "--name", type=arguments.name, metavar="N", help=worded("your name, should you take a seat")
+    )
     arguments.configure_code(add)
     player_options.configure_display(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     address = None if args.address is None else Address.parse(args.address)
-    settings = Settings(table=args.table, code=args.code, pace=args.pace)
+    settings = Settings(
+        name=args.name,
+        usual_name=launch.remembered().name,
+        table=args.table,
+        code=args.code,
+        pace=args.pace,
+    )
     return launch.run(start.watch(settings, address, questions), plain=args.plain)

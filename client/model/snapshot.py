@@ -1,7 +1,8 @@
 """The table as one person may see it at one moment.
 
 A snapshot is made of plain values and is frozen all the way down. Nothing in it leads to a seed, a
-signing key, a session or a socket: its only secret is the person's own `view`.
+signing key, a session or a socket: its only secrets are the person's own `view`, and the seat code
+of a seat that they have given away.
 """
 
 from dataclasses import dataclass, field
@@ -117,6 +118,21 @@ class Proofs(NamedTuple):
     expected: int = 0
 
 
+class Holder(NamedTuple):
+    seat: int
+    name: str | None  # As the taker claims it. None for a bot.
+
+
+class Handovers(NamedTuple):
+    holders: tuple[Holder, ...] = ()  # Of the seats that have changed hands.
+    unclaimed: Seats = ()  # Waiting for somebody to come with their seat code.
+    # Whose machines could run a bot in this person's seat, best first and their own last.
+    # Empty unless the seat can be handed over now.
+    machines: Seats = ()
+    is_under_way: bool = False  # This person is giving a seat, or taking one.
+    invitation: Invitation | None = None  # To the seat that this person gave, with its code.
+
+
 class Permissions(NamedTuple):
     """What this person can do now, other than move."""
 
@@ -132,6 +148,7 @@ class Permissions(NamedTuple):
     abandon: bool
     rematch: bool
     review: bool  # Replay the game, or write its page.
+    take_seat: bool = False
 
 
 class Rematch(NamedTuple):
@@ -178,6 +195,7 @@ class Snapshot:
     house_bots: Seats  # The bots that this process is running.
     vote: Vote
     proofs: Proofs
+    handovers: Handovers = field(default_factory=Handovers)
 
     # This person
     is_spectator: bool
@@ -193,6 +211,8 @@ class Snapshot:
     deadline: float | None  # For this step, whoever is to decide, on `time.monotonic`.
     rings_bell: bool
     is_solo: bool  # Against bots alone, on a relay that nobody else is told of.
+    is_hosting: bool = False
+    is_scripted: bool = False  # The input is piped.
 
     # The feed and the ending
     notes: tuple[Note, ...]  # Only ever added to, from one table to the next.

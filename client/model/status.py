@@ -1,6 +1,6 @@
 """Whom the table waits for, and what this person can do about it."""
 
-from carats.client.model import proof_text
+from carats.client.model import leaving_text, proof_text
 from carats.client.model.snapshot import Lobby, Seats, Snapshot, Stage
 from carats.client.text.phases import PHASE_TEXTS
 from carats.messages import Message, either, listed, sentences
@@ -14,6 +14,8 @@ def headline(snapshot: Snapshot) -> Message:
         return Message("The game is over")
     if snapshot.is_moving:
         return moving
+    if snapshot.handovers.is_under_way and not snapshot.is_deciding:
+        return Message("The seat is changing hands")
     if not snapshot.is_online and snapshot.stage is not Stage.OVER:
         return Message("Waiting for the host")
     if view := snapshot.deciding:
@@ -68,6 +70,10 @@ def way_out(snapshot: Snapshot) -> Message | None:
     passing = snapshot.stage in (Stage.DEALING, Stage.DISCLOSING) and not snapshot.company
     if passing or snapshot.is_moving or (snapshot.is_ending and snapshot.stage is Stage.OVER):
         return None
+    if snapshot.handovers.is_under_way:
+        return None
+    if snapshot.may.resign and not snapshot.is_solo:
+        return Message("To leave, `quit` for now; `handover` or `resign` for good.")
     if snapshot.may.resign:
         return Message("To leave, `quit` for now or `resign` for good.")
     if snapshot.may.abandon and snapshot.state:
@@ -81,12 +87,14 @@ def trouble(snapshot: Snapshot) -> Message | None:
         return _rematch(snapshot)
     if snapshot.is_concluded or snapshot.stage is Stage.OVER or snapshot.is_moving:
         return None  # Whoever has gone is not needed.
-    if not snapshot.is_online:
+    if not snapshot.is_online and not snapshot.handovers.is_under_way:
         if snapshot.is_host_overdue and snapshot.may.host:
             return Message(
                 "The host has not come back. `host` hosts the table here; or wait, or `abandon`."
             )
         return Message("The host is out of reach. Trying again; no move is lost.")
+    if handover := leaving_text.waiting(snapshot):
+        return handover
     table, lobby = snapshot.table, snapshot.lobby
     if table and lobby and not lobby.opener_is_connected and not snapshot.is_spectator:
         return Message(

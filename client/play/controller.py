@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from carats.client.model import leaving_text
 from carats.client.model.snapshot import Guest, Snapshot
 from carats.client.play import parting, voting
 from carats.client.play.current_table import CurrentTable
@@ -18,6 +19,7 @@ from carats.client.play.evening import Evening
 from carats.client.play.house_bots import HouseBots
 from carats.client.play.lobby_keeper import LobbyKeeper
 from carats.client.play.local_host import LocalHost
+from carats.client.play.seat_handing import SeatHanding
 from carats.client.play.settings import Settings
 from carats.client.play.snapshot_builder import SnapshotBuilder
 from carats.client.play.tutor import Tutor
@@ -47,16 +49,18 @@ class Controller:
         self._evening = evening = Evening(table, bots, self.wake)
         self._lobby = LobbyKeeper(table, bots, evening, settings, is_solo=self._host.is_solo)
         self._clock = DecisionClock(settings.clock)
+        self._handing = SeatHanding(table, bots, self._host, settings)
         self._builder = SnapshotBuilder(
-            settings, table, evening, self._lobby, bots, self._host, self._clock
+            settings, table, evening, self._lobby, bots, self._host, self._handing, self._clock
         )
         self._snapshot: Snapshot | None = None
         self._woken = asyncio.Event()
         self._is_leaving = self._wants_to_host = False
-        self.parting = parting.Parting(table, bots, self._host)
+        self.parting = parting.Parting(table, bots, self._host, self._handing)
         self._host.warn = self.warn
         if session.resumed:
             bots.resume(session.endpoint, session.referee.table)
+        self._handing.arrive()
 
     @property
     def snapshot(self) -> Snapshot:
@@ -153,6 +157,18 @@ class Controller:
     def resign(self) -> None:
         self._table.session.do(lambda seat: seat.resign())
 
+    def hand_over_to_bot(self, machine: int) -> None:
+        with self._doing(machine in self.snapshot.handovers.machines):
+            self._handing.give_to_bot(machine)
+
+    def hand_over_by_code(self) -> None:
+        with self._doing(bool(self.snapshot.handovers.machines)):
+            self._handing.give_by_code()
+
+    def take_seat(self, code: bytes) -> None:
+        with self._doing(self.snapshot.may.take_seat):
+            self._handing.take(code)
+
     def rematch(self) -> None:
         with self._doing(self.snapshot.may.rematch):
             self._lobby.rematch()
@@ -183,7 +199,7 @@ class Controller:
         while True:
             try:
                 async with self._table.session as session:
-                    while not self._is_leaving and self._table.next_session is None:
+                    while self._is_staying and self._table.next_session is None:
                         await self._attend(session)
                     if self._table.next_session is None:
                         self._evening.close()
@@ -192,8 +208,14 @@ class Controller:
             finally:
                 self.wake()  # A session that is closing reports no change.
             self._table.move_on()
+            self._handing.arrive()
             self._clock.begins(None)
             self.wake()
+
+    @property
+    def _is_staying(self) -> bool:
+        """A seat that is on its way to a bot is seen there first."""
+        return not self._is_leaving or self._handing.deadline is not None
 
     async def _attend(self, session: Session) -> None:
         """Do all that is due, and wait until there is more."""
@@ -208,8 +230,15 @@ class Controller:
             self._greet()
         if self.arrived.is_set() and self._table.settle_in():
             self._catch_up()
-        times = (self._clock.next_tick, self._table.feed.next_card_at, timeout)
+        times = (
+            self._clock.next_tick,
+            self._table.feed.next_card_at,
+            self._handing.deadline,
+            timeout,
+        )
         waits = (at - time.monotonic() for at in times if at is not None)
+        if not self._is_staying:
+            return
         with suppress(TimeoutError):
             # With no timeout at all, an idle table costs nothing.
             async with asyncio.timeout(min(waits, default=None)):
@@ -218,7 +247,12 @@ class Controller:
     def _greet(self) -> None:
         self.arrived.set()
         opening, options = self._table.opening, self._settings.options
-        if self._table.session.resumed:
+        holder = self._table.session.holder
+        if holder and holder.given:
+            self._table.feed.add(Message("You have handed your seat over, and are watching."))
+        elif holder and holder.is_taking:
+            self._table.feed.add(leaving_text.price_of_taking(), "lesson")
+        elif self._table.session.resumed:
             back = Message("You have your seat back. (`--new` would take a new one.)")
             self._table.feed.add(back, "good")
         elif opening and options and options != (opening.rules, opening.seats):
@@ -226,6 +260,7 @@ class Controller:
 
     def _catch_up(self) -> None:
         self._lobby.catch_up()
+        self._handing.catch_up()
         self._table.feed.catch_up(self._table.view)
         self._evening.catch_up()
         view = self._table.deciding

@@ -11,6 +11,7 @@ from carats.client.play.feed import Feed
 from carats.client.session import seats
 from carats.client.session.session import Session
 from carats.client.storage import folders
+from carats.client.storage.seat_files import SeatFile
 from carats.items import Colour
 from carats.protocol.table.lobby import Opening
 from carats.protocol.table.position import Position
@@ -27,12 +28,14 @@ class CurrentTable:
         self._pace, self._wake = pace, wake
         self._moving_until = 0.0
         self._left_behind: set[bytes] = set()  # The tables that a spectator has moved on from.
-        self._enter(session, [])
-
-    def _enter(self, session: Session, notes: list[Note]) -> None:
-        self.session = session
-        self.feed = Feed(session, notes, self._pace, self._wake)
         self.guesses: dict[Colour, int] = {}
+        self._enter(session, self._feed_for(session, []))
+
+    def _feed_for(self, session: Session, notes: list[Note]) -> Feed:
+        return Feed(session, notes, self._pace, self._wake)
+
+    def _enter(self, session: Session, feed: Feed) -> None:
+        self.session, self.feed = session, feed
         self.next_session: Session | None = None
         self._seen: tuple[Position | None, View | None] = (None, None)
         session.on_change.append(self._wake)
@@ -61,9 +64,10 @@ class CurrentTable:
     @property
     def view(self) -> View | None:
         """The same object throughout a step."""
+        if (seat := self.session.seat) is None:
+            return None
         if self._seen[0] is not self.referee.position:
-            seat = self.session.seat
-            self._seen = (self.referee.position, seat.view() if seat else None)
+            self._seen = (self.referee.position, seat.view())
         return self._seen[1]
 
     @property
@@ -99,13 +103,18 @@ class CurrentTable:
     def follow(self, successor: Opening) -> None:
         """Set out for a table that somebody else has opened."""
         endpoint = self.session.endpoint
-        if self.session.seat:
+        if self.session.saved:
             self._set_out(Session(endpoint, seats.following(self.session, successor)))
         else:
             # By name, as the players go: they may have left that table too, or never met there.
             self._left_behind.add(self.referee.table)
             name, log = successor.name, folders.new_log()
             self._set_out(Session(endpoint, table_name=name, opening=successor.entry, log=log))
+
+    def change_seat(self, seat_file: SeatFile) -> None:
+        """Set out for a seat at this very table. Its file replaces that of a seat given away."""
+        self._set_out(Session(self.session.endpoint, seat_file))
+        self.session.retire()
 
     def _set_out(self, session: Session) -> None:
         session.insists_on_proofs = self.session.insists_on_proofs
@@ -115,8 +124,13 @@ class CurrentTable:
     def move_on(self) -> None:
         """Make the next session the current one, once the old one is closed."""
         assert self.next_session is not None
-        self._enter(self.next_session, self.feed.notes)
-        self._moving_until = time.monotonic() + _MOVING_SECONDS
+        if self.next_session.holder and self.next_session.referee.table == self.referee.table:
+            self.feed.listen_to(self.next_session)
+            self._enter(self.next_session, self.feed)
+        else:
+            self._enter(self.next_session, self._feed_for(self.next_session, self.feed.notes))
+            self.guesses = {}
+            self._moving_until = time.monotonic() + _MOVING_SECONDS
 
     def settle_in(self) -> bool:
         """Whether this is the table to show. A spectator passes over those that are left behind."""

@@ -62,6 +62,8 @@ class Evening:
 
     def _arrive(self, referee: Referee) -> None:
         before, self._referee = self._referee, referee
+        if before and before.table == referee.table:
+            return  # A spectator has taken a seat.
         self._is_first_hand &= bool(before and succession.names_as_next(before, referee.table))
         self._has_looked_up, self._counted_entries = False, 0
         self._noted = game_notes.read(referee.table.hex())
@@ -146,7 +148,8 @@ class Evening:
         session, old = self._table.session, self._noted
         if session.log_path is None or referee.seating is None:
             return
-        has_bots = not session.resumed and not self._bots.keys.isdisjoint(referee.seating.keys)
+        bots = {guest.key for guest in referee.seating.guests if guest.bot}
+        has_bots = not session.resumed and not self._bots.keys.isdisjoint(bots)
         key, level = self._table.key, self._bots.level if has_bots else None
         earlier = tuple(table for table in self._games if table != referee.table)
         notes = GameNotes(key, level, session.log_path.name, earlier)

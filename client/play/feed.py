@@ -8,7 +8,7 @@ from carats.client.model.snapshot import Note, Outcome
 from carats.client.play.proof_facts import proofs_of
 from carats.client.session.session import Session
 from carats.client.storage import paths
-from carats.client.text import results
+from carats.client.text import handovers, results
 from carats.items import Items
 from carats.messages import Message, Text, joined, listed
 from carats.protocol import audit
@@ -28,7 +28,7 @@ class Feed:
         self.notes, self.pace = notes, pace
         self.next_card_at: float | None = None  # The end of the pause before a valuation is told.
         self.outcome: Outcome | None = None  # Once the verdict is told.
-        self._session, self._referee, self._wake = session, session.referee, wake
+        self._wake = wake
         self._turned = 0  # How many valuations have had their pause.
         self._history: tuple[events.Event, ...] = ()
         self._sealed = False
@@ -38,6 +38,12 @@ class Feed:
         self._guests: dict[bytes, str] = {}
         self._away: set[int] = set()
         self._told: set[Hashable] = set()
+        self._changing_hands: set[int] = set()  # Their new holders have yet to connect.
+        self.listen_to(session)
+
+    def listen_to(self, session: Session) -> None:
+        """Another session at the same table carries the account on."""
+        self._session, self._referee = session, session.referee
         session.on_notice.append(self._hear)
 
     @property
@@ -86,6 +92,7 @@ class Feed:
             self._tell_deal(position, view)
             self._tell_events(position.state, view)
             self._tell_seals(position)
+            self._tell_handovers()
             self._tell_departures(position.state)
         for author, line in referee.lobby.chat[self._chat :]:
             self._note(Message("<{name}> {line}", name=referee.name_of(author), line=line), "chat")
@@ -220,6 +227,19 @@ class Feed:
                 text = Message("{name} has sealed a bid.", name=name)
             self._once(("seal", step, seat), text, on_board=True)
 
+    def _tell_handovers(self) -> None:
+        referee, present = self._referee, self._session.present
+        assert referee.seating is not None
+        self._changing_hands |= {
+            given.seat for given in referee.handovers.given.values() if given.id not in self._told
+        }
+        for entry_id, text in handovers.account(referee):
+            self._once(entry_id, text, "strong")
+        self._away -= self._changing_hands
+        for seat, takeover in referee.handovers.holders().items():
+            if takeover and referee.seating.keys[seat] in present:
+                self._changing_hands.discard(seat)
+
     def _tell_departures(self, state: State) -> None:
         referee, names = self._referee, state.names
         for seat in referee.resigned - state.left:
@@ -232,7 +252,7 @@ class Feed:
                     text = _ballot(names[seat], [names[dropped] for dropped in motion.drop])
                     self._once(("ballot", poll.position.step, number, seat), text, "warning")
         if self._session.online and referee.status is Status.PLAYING:
-            away = set(self._session.away())
+            away = set(self._session.away()) - self._changing_hands
             for seat in sorted(away - self._away):
                 self._note(Message("{name} is not connected.", name=names[seat]), "warning")
             for seat in sorted(self._away - away - state.left - referee.resigned):

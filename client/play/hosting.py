@@ -73,11 +73,11 @@ def bind_in_place_of(lost: Endpoint) -> str:
     return str(address) if address.is_loopback else "127.0.0.1"
 
 
-def join_commands(relay: Relay, table: str | None = None) -> list[str]:
+def join_commands(relay: Relay, table: str | None = None, seat: str | None = None) -> list[str]:
     """What friends should type: one command for each network that the host is on."""
     addresses: list[Address | None] = [Address(host, relay.port) for host in relay.public_hosts]
     code = relay.gate.code if relay.gate else None
-    return [join_command(address, table, code=code) for address in addresses or [None]]
+    return [join_command(address, table, code=code, seat=seat) for address in addresses or [None]]
 
 
 def join_command(
@@ -85,10 +85,12 @@ def join_command(
     table: str | None = None,
     name: str | None = None,
     code: str | None = None,
+    seat: str | None = None,
 ) -> str:
     words = ["carats", "join"]
     if address:
         words.append(address.host if address.port == DEFAULT_PORT else str(address))
+    words += ["--seat", seat] if seat else []
     words += ["--table", table] if table else []
     words += ["--name", name] if name else []
     words += ["--code", code] if code else []

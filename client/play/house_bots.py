@@ -47,6 +47,10 @@ class HouseBots:
     def running_keys(self) -> set[bytes]:
         return _keys_of(session for task, session in self._bots.items() if not task.done())
 
+    @property
+    def are_running(self) -> bool:
+        return not all(task.done() for task in self._bots)
+
     def seat(self, endpoint: Endpoint, opening: Opening, name: str) -> None:
         strategies = LEVELS[self.level] if self.level else self._settings.strategies
         strategy = strategies[self._seated % len(strategies)]

@@ -143,7 +143,8 @@ class LobbyKeeper:
     def _go_to_rematch(self) -> None:
         """Follow it or open it, with as many bots. A spectator needs no asking."""
         table, referee = self._table, self._table.referee
-        follows_unasked = table.key is None and table.feed.outcome and not self._is_scripted
+        is_spectator = table.session.saved is None  # A seat's giver may want the next one.
+        follows_unasked = is_spectator and table.feed.outcome and not self._is_scripted
         if referee.successor and (self.awaits_rematch or follows_unasked):
             table.follow(referee.successor)
         elif self.awaits_rematch and rematch.is_ours_to_open(table.session):

@@ -46,12 +46,15 @@ class LocalHost:
                 raise  # Clients of a loopback host never search, so no other port would do.
             return await self.listen(bind, 0, password)
 
-    def invitation(self, session: Session, table: str) -> Invitation | None:
+    def invitation(
+        self, session: Session, table: str, seat: str | None = None
+    ) -> Invitation | None:
+        """With a seat code, it is to that seat."""
         if self.is_solo:
             return None
         named, endpoint = None if table == DEFAULT_TABLE else table, session.endpoint
         if self.relay:
-            commands = hosting.join_commands(self.relay, named)
+            commands = hosting.join_commands(self.relay, named, seat)
             return Invitation(
                 tuple(commands), has_password=bool(self.relay.gate and not self.relay.gate.code)
             )
@@ -59,7 +62,8 @@ class LocalHost:
         told = session.public_hosts if endpoint.address.is_loopback else ()
         addresses = [Address(host, endpoint.address.port) for host in told] or [endpoint.address]
         commands = [
-            hosting.join_command(address, named, code=endpoint.code) for address in addresses
+            hosting.join_command(address, named, code=endpoint.code, seat=seat)
+            for address in addresses
         ]
         return Invitation(
             tuple(commands), has_password=bool(endpoint.guarded and not endpoint.code)

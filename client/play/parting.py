@@ -3,26 +3,68 @@
 import asyncio
 from collections.abc import Callable, Sequence
 
+from carats.client.model import leaving_text
 from carats.client.play import hosting
 from carats.client.play.current_table import CurrentTable
 from carats.client.play.house_bots import HouseBots
 from carats.client.play.local_host import LocalHost
+from carats.client.play.seat_handing import SeatHanding
 from carats.client.session.session import Session
-from carats.messages import Message, listed, sentences
+from carats.messages import Message, Text, listed, sentences
 
 _LOOK_SECONDS = 1.0
 _STOP = Message("Ctrl-C stops hosting, and stalls them until somebody else hosts.")
 
 
 class Parting:
-    def __init__(self, table: CurrentTable, bots: HouseBots, host: LocalHost) -> None:
+    def __init__(
+        self, table: CurrentTable, bots: HouseBots, host: LocalHost, handing: SeatHanding
+    ) -> None:
         self.has_abandoned = False
-        self._table, self._bots, self._host = table, bots, host
+        self._table, self._bots, self._host, self._handing = table, bots, host, handing
         self._game_has_ended = False  # After the person left it.
 
     @property
     def keeps_seat(self) -> bool:
+        return self._keeps_file and not self._has_left_for_good
+
+    @property
+    def _keeps_file(self) -> bool:
         return self._table.session.has_seat_file and not self._game_has_ended
+
+    @property
+    def _has_left_for_good(self) -> bool:
+        """Such a seat's file may stay, for the sake of its seat code or of this machine's bots."""
+        holder = self._table.session.holder
+        is_lent = holder is not None and holder.seat.has_resigned and holder.has_consented
+        return is_lent or self._handing.given is not None
+
+    @property
+    def playing_for(self) -> list[str]:
+        """The seats whose bots must outlast the person's stay, or be voted out."""
+        referee, running = self._table.referee, self._bots.running_keys
+        if not (self._has_left_for_good and referee.seating) or referee.status.is_final:
+            return []
+        guests = () if self._host.is_solo else referee.seating.guests
+        return [guest.name for guest in guests if guest.key in running]
+
+    @property
+    def is_still_needed(self) -> bool:
+        return self.serves_others or self.hosts_game_in_play or bool(self.playing_for)
+
+    @property
+    def seat_code_lines(self) -> list[Text]:
+        return [] if self._game_has_ended else leaving_text.how_to_take(self._handing.invitation)
+
+    def last_words(self) -> list[Text]:
+        """How to come back, if there is anything to come back to."""
+        if not self.keeps_seat:
+            has_duties = self._keeps_file and self._table.session.keeps_given_seat
+            duties = Message("The game needs this machine: the same command brings its part back.")
+            return [*self.seat_code_lines, *[duties] * has_duties]
+        if self._handing.came_by_code:
+            return [Message("Your seat is kept. To take it back: {command}", command=self._rejoin)]
+        return [Message("Your seat is kept: the same command takes it back.")]
 
     @property
     def serves_others(self) -> bool:
@@ -45,16 +87,18 @@ class Parting:
         if self._table.session.has_seat_file and not self._table.referee.seating:
             self._table.session.abandon()
 
-    async def host_on(self, company: Sequence[str], say: Callable[[Message], None]) -> None:
+    async def host_on(self, company: Sequence[str], say: Callable[[Text], None]) -> None:
         """Keep the relay and the bots running for as long as anybody else needs them."""
-        if self._host.relay is None or self._host.is_solo:
+        if self._host.is_solo:
             return
         if self.hosts_game_in_play:
             news = Message("Still hosting for {who}, until their game ends.", who=listed(company))
             say(sentences(news, _STOP))
-            if way_back := self._way_back():
-                say(way_back)
-            await self._watch_to_the_end()
+            await self._watch_to_the_end(say)
+        elif bots := self.playing_for:
+            news = Message("Still playing for {who}, until the game ends.", who=listed(bots))
+            say(sentences(news, Message("Ctrl-C stops that, and stalls the others.")))
+            await self._watch_to_the_end(say)
         if self.serves_others:
             say(sentences(Message("Still hosting for the others here, until they leave."), _STOP))
         while self.serves_others:
@@ -64,24 +108,35 @@ class Parting:
         """Stop the bots and the relay. The bots keep their seats if the person does."""
         await self._bots.stop()
         self._host.close()
-        if not self.keeps_seat:
+        if not self._keeps_file:
             self._bots.give_up_seats()
 
-    def _way_back(self) -> Message | None:
+    @property
+    def _rejoin(self) -> str:
         session = self._table.session
-        if not (session.has_seat_file and session.saved):
-            return None
+        assert session.saved is not None
         address, name = session.endpoint.address, session.saved.ticket.asked_name
-        return Message(
-            "To take your seat back meanwhile, in another terminal: {command}",
-            command=hosting.join_command(address, name=name, code=session.endpoint.code),
-        )
+        return hosting.join_command(address, name=name, code=session.endpoint.code)
 
-    async def _watch_to_the_end(self) -> None:
-        relay, opening = self._host.relay, self._table.opening
-        assert relay and opening
-        watcher = Session(hosting.own_endpoint(relay, self._table.session.endpoint.password))
+    async def _watch_to_the_end(self, say: Callable[[Text], None]) -> None:
+        session, relay, opening = self._table.session, self._host.relay, self._table.opening
+        assert opening is not None
+        for line in self.seat_code_lines:
+            say(line)
+        if self.keeps_seat:
+            say(
+                Message(
+                    "To take your seat back meanwhile, in another terminal: {command}",
+                    command=self._rejoin,
+                )
+            )
+        endpoint = hosting.own_endpoint(relay, session.endpoint.password) if relay else None
+        # Nobody comes back to a seat that was given up, so its log is completed here.
+        log = session.log_path if self._has_left_for_good else None
+        watcher = Session(endpoint or session.endpoint, log=log)
         watcher.entered(opening.entry.id)  # This very table, whatever has become of its name.
         watcher.referee.take(opening.entry)
         async with watcher:
             self._game_has_ended = await watcher.until(lambda: watcher.over)
+        if self._has_left_for_good and self._game_has_ended:
+            session.retire()

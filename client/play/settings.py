@@ -46,6 +46,7 @@ class Settings:
     table: str | None = None  # The name of the table to join, watch or open.
     options: TableOptions | None = None  # For a table that this person opens, if they gave any.
     code: str | None = field(default=None, repr=False)  # A private host's invitation code.
+    seat_code: bytes | None = field(default=None, repr=False)  # Of a seat that was handed over.
     new: bool = False  # Take a new seat, even if an old one is unfinished.
     resume: str | None = None  # The id of the seat to take back.
     insists_on_proofs: bool = False  # Play only where every seat proves its deal.

@@ -21,6 +21,7 @@ from carats.client.play.house_bots import HouseBots
 from carats.client.play.lobby_keeper import LobbyKeeper
 from carats.client.play.local_host import LocalHost
 from carats.client.play.proof_facts import proofs_of
+from carats.client.play.seat_handing import SeatHanding, played_by_bots
 from carats.client.play.settings import Settings
 from carats.client.session import ways_out
 from carats.protocol.table import features
@@ -36,6 +37,7 @@ class SnapshotBuilder:
     lobby: LobbyKeeper
     bots: HouseBots
     host: LocalHost
+    handing: SeatHanding
     clock: DecisionClock
 
     def build(self) -> Snapshot:
@@ -66,10 +68,11 @@ class SnapshotBuilder:
             sealed=tuple(sorted(referee.sealed)),
             connected=self._seats_of(session.present),
             away=tuple(session.away()),
-            bots=self._seats_of({guest.key for guest in guests if guest.bot}),
+            bots=played_by_bots(session),
             house_bots=self._seats_of(self.bots.running_keys),
             vote=vote,
             proofs=proofs_of(session),
+            handovers=self.handing.facts(),
             is_spectator=table.key is None,
             seat=session.seat.number if session.seat else None,
             view=table.view,
@@ -83,6 +86,8 @@ class SnapshotBuilder:
             deadline=self.clock.deadline,
             rings_bell=self.settings.bell,
             is_solo=self.host.is_solo,
+            is_hosting=self.host.relay is not None,
+            is_scripted=self.settings.is_scripted,
             notes=tuple(feed.notes),
             is_ending=feed.is_ending,
             face_up=feed.face_up,
@@ -160,4 +165,5 @@ class SnapshotBuilder:
             and referee.seating is not None
             and bool(has_next_table),
             review=is_over and referee.position is not None and referee.position.dealt,
+            take_seat=not is_seated and session.online and table.next_session is None,
         )

@@ -17,7 +17,7 @@ from carats.client.play.host_access import reach
 from carats.client.play.local_host import LocalHost
 from carats.client.play.questions import Questions
 from carats.client.play.settings import HostSettings, Settings, TableOptions
-from carats.client.session import seats
+from carats.client.session import given_seats, seats
 from carats.client.session.session import Session
 from carats.client.storage import folders, seat_files
 from carats.client.storage.seat_files import SeatFile
@@ -86,6 +86,8 @@ async def host(settings: Settings, hosted: HostSettings, questions: Questions) -
 async def join(settings: Settings, address: Address | None, questions: Questions) -> Controller:
     """Take a seat, or take it back. With no address, search the local network."""
     settings = replace(settings, is_scripted=not questions.can_ask())
+    if settings.seat_code:
+        return await _take_given_seat(settings, settings.seat_code, address, questions)
     endpoints: dict[tuple[Address, str | None], Endpoint] = {}
 
     async def reach_once(address: Address, old_code: str | None = None) -> Endpoint:
@@ -103,6 +105,17 @@ async def join(settings: Settings, address: Address | None, questions: Questions
         settings = replace(settings, table=table)
     endpoint = await reach_once(address)
     return Controller(Session(endpoint, _new_seat("join", settings, address)), settings)
+
+
+async def _take_given_seat(
+    settings: Settings, code: bytes, address: Address | None, questions: Questions
+) -> Controller:
+    if address is None:
+        address, table, _ = await questions.choose_table(settings.table, to_sit=False)
+        settings = replace(settings, table=table)
+    endpoint = await reach(address, questions, settings.code)
+    seat_file = await given_seats.look_up(endpoint, code, settings.ticket("join", address))
+    return Controller(Session(endpoint, seat_file), settings)
 
 
 async def watch(settings: Settings, address: Address | None, questions: Questions) -> Controller:

@@ -31,6 +31,7 @@ from carats.protocol.wire.handshake import Wanted
 from carats.server.logfile import DiskError
 
 _PARTING_SECONDS = 3.0
+_CHANGING_HANDS_SECONDS = 10.0
 
 
 class Session(SessionCore):
@@ -150,13 +151,17 @@ class Session(SessionCore):
         return saved._replace(guarded=self.endpoint.guarded)
 
     def away(self) -> dict[int, float]:
-        """Each seat in play that is not connected, and since when we have known."""
+        """Each seat in play that is not connected, and since when it counts as missed.
+
+        One that was handed over counts a little later, since its taker needs time to connect.
+        """
         position, excusable = self.referee.position, self.referee.excusable
         if position is None or not self.online:
             return {}
         keys = {seat: position.seating.keys[seat] for seat in position.state.in_play}
+        handed = {handover.seat for handover in self.referee.handovers.given.values()}
         return {
-            seat: self.missed_since(key)
+            seat: self.missed_since(key) + _CHANGING_HANDS_SECONDS * (seat in handed)
             for seat, key in keys.items()
             if key not in self.present and seat not in excusable
         }

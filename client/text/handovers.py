@@ -26,6 +26,8 @@ def _given(referee: Referee, handover: Handover) -> Message:
         return Message("{name}'s seat is handed over, under a seat code.", name=name)
     if (machine := referee.handovers.machine_of(handover)) is None:
         return Message("{name}'s seat is handed over to another machine.", name=name)
+    if machine == handover.seat:
+        return Message("{name}'s seat is handed over, and stays on its machine.", name=name)
     who = _name(referee, machine)
     return Message("{name}'s seat is handed over to {who}'s machine.", name=name, who=who)
 

@@ -98,8 +98,8 @@ async def _attend(starting: Awaitable[Controller], plain: bool) -> int:
         return status
     finally:
         await parting.close()
-        if parting.keeps_seat and controller.arrived.is_set():
-            _say(Message("Your seat is kept: the same command takes it back."))
+        for line in parting.last_words() if controller.arrived.is_set() else ():
+            _say(line)
 
 
 def _sum_up(controller: Controller, *, again: bool) -> int:

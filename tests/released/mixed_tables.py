@@ -3,6 +3,7 @@
 `.ci/play-with-release` installs the release, and gives its Python as the one argument.
 """
 
+import subprocess
 import sys
 import tempfile
 from itertools import combinations_with_replacement, product
@@ -64,6 +65,34 @@ def code_holder_at_a_released_host(processes, pythons, password):
     is_refused(processes, pythons["new"], address, ("--code", CODE), {}, "is not private")
 
 
+def hand_over(processes, pythons, host, how):
+    """Ada, who is new, leaves her seat to a bot or to Di. Bo is released, and Cy is new."""
+    _, address = processes.host(python=pythons[host])
+    bots = []
+    for name, version in (("Bo", "released"), ("Cy", "new")):
+        bots.append(processes.bot(address, name, 3, python=pythons[version]))
+        wait_for(lambda name=name: processes.has_joined(name))
+
+    def person(name, words, lines):
+        options = ("--name", name, "--pace", 0)
+        process = processes.start(*words, *options, home=name, stdin=subprocess.PIPE)
+        output, errors = process.communicate("\n".join(lines) + "\n", timeout=120)
+        assert process.returncode == 0, (output, errors)
+        return output
+
+    leaving = ["ready", "auto", "auto", f"handover {how}", "yes", "quit"]
+    said = person("Ada", ("join", address, "--table", "t"), leaving)
+    if how == "code":
+        line = next(line for line in said.splitlines() if "--seat" in line)
+        person("Di", line.split()[1:], ["auto"] * 100)
+    as_released, as_new = map(result_of, bots)
+    assert as_released["verdict"] == "fair" and as_new.items() >= as_released.items(), as_released
+    assert [(each["name"], each["to"]) for each in as_new["handovers"]] == [("Ada", how)]
+    logs = processes.files("host", "*.carats")
+    audit = processes.start("audit", "--json", *logs, python=pythons["released"])
+    assert result_of(audit) == as_released
+
+
 def main(released_python):
     pythons = {"released": [released_python], "new": [sys.executable]}
     meetings = (released_guest_at_a_private_host, code_holder_at_a_released_host)
@@ -78,6 +107,11 @@ def main(released_python):
         print(f"{host} host, seats {', '.join(seats)}, password {password!r}: ", end="", flush=True)
         with tempfile.TemporaryDirectory() as folder, Processes(Path(folder)) as processes:
             play(processes, pythons, host, seats, password)
+        print("fair")
+    for host, how in product(VERSIONS, ("bot", "code")):
+        print(f"{host} host, a released seat, `handover {how}`: ", end="", flush=True)
+        with tempfile.TemporaryDirectory() as folder, Processes(Path(folder)) as processes:
+            hand_over(processes, pythons, host, how)
         print("fair")
 
 

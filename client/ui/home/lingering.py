@@ -25,7 +25,7 @@ class Lingering:
 
     async def take_over(self, controller: Controller) -> None:
         """See to a table that the person has left. It is closed at once if nobody needs it."""
-        if controller.parting.serves_others or controller.parting.hosts_game_in_play:
+        if controller.parting.is_still_needed:
             self._tables[asyncio.create_task(_host_on(controller))] = controller
         else:
             await controller.parting.close()

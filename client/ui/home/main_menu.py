@@ -139,6 +139,7 @@ class Home:
             self._settings.change(is_new=False)
         if controller.parting.keeps_seat and controller.arrived.is_set():
             self._news.append(Note(Message("Your seat is kept: Continue takes it back."), "good"))
+        self._news += map(Note, controller.parting.seat_code_lines)
 
 
 def _games_to_continue() -> list[Game]:

@@ -78,11 +78,17 @@ class WaysIn:
         searches = await self._front.choose(Menu(title, _SEARCH_OR_TYPE))
         if searches is None or not (line := JoinLine(None) if searches else await self._ask_line()):
             return None
-        settings = replace(self._settings, table=line.table, name=line.name, code=line.code)
+        settings = replace(
+            self._settings,
+            table=line.table,
+            name=line.name,
+            code=line.code,
+            seat_code=line.seat_code,
+        )
         text = Message("Looking for tables on this network…")
         if line.address:
             text = Message("Connecting to {address}…", address=line.address)
-        starting = start.join if to_sit else start.watch
+        starting = start.join if to_sit or line.seat_code else start.watch
         return await self._front.wait(text, starting(settings, line.address, self._questions))
 
     async def _ask_line(self) -> JoinLine | None:

@@ -4,10 +4,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from carats.client.model import status
+from carats.client.model import leaving_text, status
 from carats.client.model.snapshot import Snapshot
 from carats.client.text import keywords
-from carats.client.ui.input import completion, lobby_actions, notation, table_actions
+from carats.client.ui.input import (
+    completion,
+    leaving_actions,
+    lobby_actions,
+    notation,
+    table_actions,
+)
 from carats.client.ui.input.actions import Action, Controls, Reply
 from carats.client.ui.input.vocabulary import WORDS
 from carats.errors import CaratsError, unknown
@@ -18,8 +24,11 @@ from carats.view import View
 
 LONGEST_LINE = 400
 
-_ACTIONS = {action.word: action for action in (*lobby_actions.ACTIONS, *table_actions.ACTIONS)}
 _ON_EMPTY_LINE = ("start", "next", "ready")
+_ACTIONS = {
+    action.word: action
+    for action in (*lobby_actions.ACTIONS, *table_actions.ACTIONS, *leaving_actions.ACTIONS)
+}
 _TIPS_AFTER_GAME = {
     "rematch": Message("`rematch` plays again"),
     "replay": Message("`replay` shows all"),
@@ -69,8 +78,10 @@ class Interpreter:
 
     @property
     def details(self) -> Sequence[Text]:
-        """What goes with the question, if there is one."""
-        return self.question.details if self.question else ()
+        """What goes with the question; or else what the person has to pass on."""
+        if self.question:
+            return self.question.details
+        return leaving_text.how_to_take(self.snapshot.handovers.invitation)
 
     @property
     def tip(self) -> Message | None:
@@ -92,6 +103,8 @@ class Interpreter:
         action = _ACTIONS.get(WORDS.action_aliases.get(word, word))
         if action is None and not (self.is_scripted and self._names_seat_in_english(line)):
             action = next((each for each in _ACTIONS.values() if word in each.keyword), None)
+        if action is None and self.snapshot.is_spectator and leaving_actions.has_seat_code(line):
+            return _ACTIONS["seat"], _as_typed(line)
         return action, rest.strip()
 
     def _names_seat_in_english(self, line: str) -> bool:
@@ -173,7 +186,8 @@ class Interpreter:
         other, _ = self.action_in(line)
         if other and other.word in question.action.alternatives:
             return self._carry_out(line)
-        if folded(line.strip()) not in WORDS.yes:
+        confirms = other is not None and other.word in question.action.confirmations
+        if not confirms and folded(line.strip()) not in WORDS.yes:
             return Message("Nothing was done.")
         asked, action, rest, _ = question
         self._check(action)

@@ -1,17 +1,24 @@
 """Where to join, as a person gives it: an address, or the whole line that a host showed."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from carats.client.net.address import Address
 from carats.errors import CaratsError
 from carats.messages import Message
+from carats.protocol.crypto import seat_codes
 from carats.protocol.wire import invitation_codes, text
 from carats.server.system import shell
 
 # A copy may begin and end in the sentence around the command, whose backticks then mark its end.
 _COMMAND = re.compile(r"carats\s+(?:join|watch)\b([^`]*)")
-_OPTIONS = {"--table": text.typed_name, "--name": text.typed_name, "--code": invitation_codes.read}
+_OPTIONS: dict[str, Callable[[str], Any]] = {
+    "--table": text.typed_name,
+    "--name": text.typed_name,
+    "--code": invitation_codes.read,
+    "--seat": seat_codes.read,
+}
 
 
 class JoinLine(NamedTuple):
@@ -19,6 +26,7 @@ class JoinLine(NamedTuple):
     table: str | None = None
     name: str | None = None
     code: str | None = None
+    seat_code: bytes | None = None
 
 
 def read(typed: str) -> JoinLine:

@@ -1,4 +1,4 @@
-"""The actions of a game and its end: help to think, votes, and ways to leave."""
+"""The actions of a game and its end: help to think, chat and votes."""
 
 import re
 
@@ -78,12 +78,6 @@ def _confirm_drop(now: Snapshot, rest: str) -> Message:
     return Message("Vote to drop {whom}? The result would be provisional.", whom=whom)
 
 
-def _confirm_quit(now: Snapshot, rest: str) -> Message | None:
-    if now.is_opener and now.company:
-        return Message("Leave, and close the table on {names}?", names=listed(now.company))
-    return None
-
-
 ACTIONS = (
     Action(
         "next",
@@ -152,34 +146,11 @@ ACTIONS = (
         lambda now: now.may.host,
         lambda controls, rest: controls.host_here(),
     ),
-    Action(
-        "resign",
-        Message("leave the game, and watch on"),
-        lambda now: now.may.resign,
-        lambda controls, rest: controls.resign(),
-        question=lambda now, rest: Message("Resign? Your card is shown, and you come last."),
-    ),
-    Action(
-        "abandon",
-        Message("give the seat up for good"),
-        lambda now: now.may.abandon,
-        lambda controls, rest: controls.abandon(),
-        question=lambda now, rest: Message(
-            "Abandon the table? You could never take this seat back."
-        ),
-    ),
     Action("table", Message("show the table"), lambda now: True, lambda controls, rest: Page.TABLE),
     Action(
         "help",
         Message("the rules of this step"),
         lambda now: True,
         lambda controls, rest: Page.HELP,
-    ),
-    Action(
-        "quit",
-        Message("leave; a game in play keeps your seat"),
-        lambda now: True,
-        lambda controls, rest: controls.leave(),
-        question=_confirm_quit,
     ),
 )

@@ -98,10 +98,11 @@ class Plain:
                 say(*table_sentences.of_notebook(estimates))
             case Page.TABLE:
                 if estimates:
-                    say(*table_sentences.of_table(estimates))
+                    say(*table_sentences.of_table(estimates), *table_sentences.of_holders(snapshot))
                 else:
                     say(*table_sentences.of_lobby(snapshot))
                 self._said.pop("asked", None)
+                self._said.pop("details", None)
             case Page.REPLAY if snapshot.log:
                 log = paths.in_command(snapshot.log)
                 say(Message("To go through the game: carats replay {log}", log=log))
@@ -115,6 +116,7 @@ class Plain:
         if snapshot.lobby and snapshot.table and self._is_news("lobby", snapshot.table.id):
             say(*table_sentences.of_lobby(snapshot))
             say(Message("`help` lists what you can type."))
+            self._said.pop("asked", None)
         say(*(note.text for note in snapshot.notes[self._told :]))
         self._told = len(snapshot.notes)
         if self._is_news("trouble", trouble := status.trouble(snapshot)) and trouble:
@@ -124,6 +126,8 @@ class Plain:
         view, estimates = snapshot.deciding, snapshot.estimates
         if self._is_news("view", view) and view and estimates:
             say(*table_sentences.of_decision(view, estimates))
+        if self._is_news("details", details := self._interpreter.details):
+            say(*details)
         if self._is_worth_saying() and self._is_news(
             "asked", (self._interpreter.headline, view, snapshot.coaching)
         ):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from carats.client.model import lobby_text, notebook, standings, table_text
+from carats.client.model import leaving_text, lobby_text, notebook, standings, table_text
 from carats.client.model.estimates import Estimates
 from carats.client.model.snapshot import Snapshot
 from carats.client.text import lines
@@ -64,6 +64,15 @@ def of_table(estimates: Estimates) -> list[Message]:
         told.append(Message("Your {colour} is worth {worth}.", colour=view.colour, worth=worth))
         told += _cards(view)
     return told
+
+
+def of_holders(snapshot: Snapshot) -> list[Message]:
+    names = snapshot.state.names if snapshot.state else ()
+    return [
+        Message("{name}'s seat: {holder}.", name=name, holder=holder)
+        for seat, name in enumerate(names)
+        if (holder := leaving_text.holder_of(snapshot, seat))
+    ]
 
 
 def _seat(estimates: Estimates, seat: int) -> Message:

@@ -20,7 +20,7 @@ from carats.view import View
 _FEEDBACK_ROWS = 2
 USUAL_ROWS = 2 + _FEEDBACK_ROWS
 _HURRY_SECONDS = 10
-_NOT_ON_MENU = ("say", "rules", "guess", "table", "auto", "hint")
+_NOT_ON_MENU = ("say", "rules", "guess", "table", "auto", "hint", "seat")
 
 
 class PromptRows:

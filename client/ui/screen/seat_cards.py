@@ -1,5 +1,6 @@
 """The other players, a box each: what their colour seems to be worth, and what they bid."""
 
+from carats.client.model import leaving_text
 from carats.client.text import lines
 from carats.client.text.lines import Line
 from carats.client.ui.screen import boxes, figures, gems
@@ -49,13 +50,19 @@ def _card(scene: Scene, seat: int, width: int, height: int, contents: list[Line]
 def _footer(scene: Scene, seat: int, width: int, *, is_chosen: bool, has_won: bool) -> Line:
     if is_chosen:
         return [("chosen", " "), *lines.tinted(Message("Enter"), "chosen"), ("chosen", " ")]
-    if seat in scene.snapshot.away:
+    if seat in scene.snapshot.away and seat not in scene.snapshot.handovers.unclaimed:
         return lines.tinted(Message("away"), "warning")
     won = lines.tinted(Message("✓ taken"), "good") if has_won else []
     size = scene.state.insurance[seat]
     insured = lines.tinted(Message("insured {size}", size=size), "faint") if size else []
-    both = [*won, ("", " "), *insured] if won and insured else won or insured
-    return lines.first_fitting([both, won or insured], width)
+    holder = leaving_text.holder_of(scene.snapshot, seat)
+    parts = list(filter(None, [won, insured, lines.tinted(holder, "strong") if holder else []]))
+    choices = [_spaced(parts[:count]) for count in range(len(parts), 0, -1)]
+    return lines.first_fitting(choices, width) if parts else []
+
+
+def _spaced(parts: list[Line]) -> Line:
+    return [span for part in parts for span in (("", " "), *part)][1:]
 
 
 def _contents(scene: Scene, seat: int, width: int, spare: int) -> list[Line]:

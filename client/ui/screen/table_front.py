@@ -69,7 +69,19 @@ class TableFront(Page):
             asking = lines.filled(asking, max(len(asking), USUAL_ROWS))
         room = height - len(asking) - 1
         page = lines.filled(self._page.rows(width, room), room)
-        return [header.row(self._snapshot(), width), *page, *asking]
+        details = self._details(width)[:room]
+        return [
+            header.row(self._snapshot(), width),
+            *page[: room - len(details)],
+            *details,
+            *asking,
+        ]
+
+    def _details(self, width: int) -> list[Line]:
+        """They cover the foot of the page. They have no frame, since a command may be copied."""
+        texts = self._interpreter.details
+        rows = [row for text in texts for row in lines.wrap(lines.inset(text), width, 3)]
+        return [lines.rule([], width), *rows] if rows else []
 
     def _too_small(self, width: int, height: int) -> Message:
         plea = Message(

@@ -95,6 +95,8 @@ async def test_a_host_who_leaves_goes_on_hosting_is_told_so_and_can_come_back(ad
     ada.send(ENTER)
     await bo.until(lambda: bo.snapshot.view)
     ada.send(control("c"))
+    await ada.see("Leave, and keep your seat")
+    ada.send(control("c"))
     await ada.see("You are still hosting for Bo.")
     ada.send(ESCAPE)
     await ada.click("Keep hosting", "Continue", "with Bo and", "Go on")
@@ -133,7 +135,7 @@ async def test_settings_that_cannot_be_saved_still_last_for_the_run(ada):
     ],
 )
 def test_a_join_line_is_read_as_the_command_would_be(typed, meant):
-    address, *rest, _ = join_line.read(typed)
+    address, *rest, _, _ = join_line.read(typed)
     assert (str(address), *rest) == meant
 
 

@@ -1,0 +1,140 @@
+"""The ways to leave a game in play, each with its price; and where a handover stands."""
+
+from carats.client.model.snapshot import Invitation, Snapshot
+from carats.messages import Message, Text, listed, sentences
+from carats.rules_file import tokens_as_written
+
+_NO_TOKENS = Message("No tokens are at stake.")
+_TOKENS_WHEN_HANDED = Message("After a handover, the tokens won or lost are still yours.")
+
+
+def choices(now: Snapshot) -> list[Text]:
+    """What to read before quitting."""
+    keep = Message(
+        "`yes`: keep my seat. The table waits for you, and may vote you out, into last place."
+    )
+    bot = Message("`handover bot`: a bot finishes your game, on a machine that sees your card.")
+    code = Message("`handover code`: a friend finishes it, or you do on another machine.")
+    resign = Message("`resign`: your card is shown, and you come last.")
+    handed = [bot, code] if now.handovers.machines else []
+    tokens = sentences(_TOKENS_WHEN_HANDED if handed else None, _tokens_when_last(now))
+    return [
+        keep,
+        *handed,
+        *([resign] if now.may.resign else []),
+        tokens if _is_for_tokens(now) else _NO_TOKENS,
+        *_duties(now),
+    ]
+
+
+def price_of_resigning(now: Snapshot) -> list[Text]:
+    instead = Message("`handover bot` or `handover code` would have your game played on instead.")
+    return [
+        *([_tokens_when_last(now)] if _is_for_tokens(now) else []),
+        *([instead] if now.handovers.machines and not now.is_solo else []),
+    ]
+
+
+def price_of_bot(now: Snapshot, machine: int) -> list[Text]:
+    if machine == now.seat:
+        here = Message("The bot plays only while this machine stays on. You cannot undo this.")
+        return [here, _result(now), *_duties(now)]
+    there = Message(
+        "That machine can read your card, bids and peeks, and sign in your name. "
+        "It gets a second vote, and if it goes, both seats stop. You cannot undo this."
+    )
+    return [there, _result(now), *_duties(now)]
+
+
+def price_of_code(now: Snapshot) -> list[Text]:
+    secret = Message(
+        "Whoever has the code can read your card, bids and peeks, and sign in your name, for good. "
+        "Until it is used the table waits, and may vote the seat out."
+    )
+    return [secret, _result(now), *_duties(now)]
+
+
+def price_of_taking() -> Message:
+    return Message(
+        "The seat keeps its name, and its result counts for that name. "
+        "Its earlier holder knows its card, and could still sign for it."
+    )
+
+
+def _result(now: Snapshot) -> Message:
+    return sentences(
+        Message("The seat's score stays yours, and so does the blame for any foul."),
+        _TOKENS_WHEN_HANDED if _is_for_tokens(now) else _NO_TOKENS,
+    )
+
+
+def _is_for_tokens(now: Snapshot) -> bool:
+    return now.state is not None and "sharks" in now.state.rules.extensions
+
+
+def _tokens_when_last(now: Snapshot) -> Message:
+    assert now.state is not None
+    rules = now.state.rules
+    stake, ante = map(tokens_as_written, (rules.stake, rules.ante))
+    if rules.ante:
+        return Message(
+            "Whoever resigns or is voted out pays as the lowest score does: "
+            "{stake} a point below the mean, and the ante of {ante}.",
+            stake=stake,
+            ante=ante,
+        )
+    return Message(
+        "Whoever resigns or is voted out pays as the lowest score does: "
+        "{stake} a point below the mean.",
+        stake=stake,
+    )
+
+
+def _duties(now: Snapshot) -> list[Text]:
+    """What the table needs of this machine, whoever has the person's seat."""
+    if now.is_solo:
+        return []
+    if now.is_hosting:
+        return [Message("This machine hosts the table: leave it on, or another must `host`.")]
+    if now.house_bots:
+        who = listed(now.names(now.house_bots))
+        return [Message("This machine plays for {who} too, so the game needs it on.", who=who)]
+    return []
+
+
+def how_to_take(invitation: Invitation | None) -> list[Text]:
+    """Each command has a line of its own, to be copied."""
+    if invitation is None:
+        return []
+    heading = Message("To take your seat, a spectator types its seat code, and anyone else runs:")
+    password = Message("They will be asked for the table's password.")
+    return [heading, *invitation.commands, *[password] * invitation.has_password]
+
+
+def waiting(now: Snapshot) -> Message | None:
+    """For a seat that waits for its code to be used."""
+    unclaimed = now.handovers.unclaimed
+    if not unclaimed or now.handovers.is_under_way or now.handovers.invitation:
+        return None
+    who = listed(now.names(unclaimed))
+    if now.is_spectator:
+        return Message("To play for {who}, type the seat code that you were given.", who=who)
+    if set(now.away) != set(unclaimed) or now.vote.motion or now.vote.waits_for is not None:
+        return None  # There is more pressing trouble to tell.
+    if now.vote.may_drop_the_absent:
+        return Message(
+            "Waiting for somebody to play for {who}, with the seat code. "
+            "`drop` calls a vote to go on without them.",
+            who=who,
+        )
+    return Message("Waiting for somebody to play for {who}, with the seat code.", who=who)
+
+
+def holder_of(now: Snapshot, seat: int) -> Message | None:
+    """A few words for a seat that has changed hands."""
+    if seat in now.handovers.unclaimed:
+        return Message("handed over")
+    for holder in now.handovers.holders:
+        if holder.seat == seat:
+            return Message("now {name}", name=holder.name) if holder.name else Message("now a bot")
+    return None
