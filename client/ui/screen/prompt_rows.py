@@ -18,6 +18,7 @@ from carats.messages import Message, Text, joined
 from carats.view import View
 
 _FEEDBACK_ROWS = 2
+_REMARK_ROWS = 4  # A hint with a bluff besides needs these at 80 columns.
 USUAL_ROWS = 2 + _FEEDBACK_ROWS
 _HURRY_SECONDS = 10
 _NOT_ON_MENU = ("say", "rules", "guess", "table", "auto", "hint", "seat")
@@ -106,7 +107,8 @@ class PromptRows:
             or trouble
         ):
             rows += self.picker().rows(typed, width)
-        return rows + lines.wrap(feedback, width, 3)[:_FEEDBACK_ROWS] if feedback else rows
+        most = _REMARK_ROWS if self._remark[1] else _FEEDBACK_ROWS
+        return rows + lines.wrap(feedback, width, 3)[:most] if feedback else rows
 
     def _feedback(self, typed: str) -> tuple[Line, bool]:
         """What to say about the line, and whether Enter would carry it out."""

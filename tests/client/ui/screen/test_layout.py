@@ -54,6 +54,19 @@ async def test_six_players_and_all_extensions_fit_80_by_24(party, open_screens):
     assert "Verdict: fair" in wide.screen
 
 
+async def test_a_hint_with_a_bluff_is_shown_to_its_last_word(party):
+    [ada] = await party.start("Ada", bots=5)
+    hint = (
+        "Hint: If this bid is taken, the swap should be worth +14 to you. Or try `1 red + 2 green "
+        "+ 1 black`. This is a bluff, to make red look bad: if taken, it is worth about -12. (It "
+        "goes by the bids, not by your guesses.)"
+    )
+    await ada.until(lambda: ada.snapshot.deciding)
+    ada.front.prompt.remark(hint)
+    assert hint in " ".join(" ".join(ada.rows()).split())
+    check_table(ada)
+
+
 def test_a_seat_that_has_left_has_no_sales_in_the_count():
     game, titles = Game(4, 1), {}
     assert str(progress(game.state)) == "Morning, sale 1 of 12"
