@@ -1,8 +1,9 @@
 """Print each figure beside its yardstick. Run it on an idle Linux machine."""
 
 import argparse
+from functools import partial
 
-from tests.bench import commands, engine, home, limits, proofs, protocol, relay
+from tests.bench import commands, engine, home, limits, proofs, protocol, relay, terminal
 
 PARTS = {
     "audit": protocol.audit,
@@ -12,11 +13,14 @@ PARTS = {
     "curdleproofs": proofs.against_curdleproofs,
     "growth": protocol.growth,
     "engine": engine.engine,
-    "relay": relay.throughput,
+    "relay": partial(relay.throughput, encrypted=False),
+    "relay-tls": partial(relay.throughput, encrypted=True),
+    "siege": relay.siege,
     "tables": relay.many_tables,
     "logs": limits.logs,
     "frames": limits.frames,
     "commands": commands.commands,
+    "first-decision": terminal.first_decision,
     "home": home.full_home,
 }
 

@@ -15,6 +15,7 @@ from carats.protocol.wire import frames
 from carats.protocol.wire.encoding import labelled
 from carats.server.system.event_loop import open_files_allowed
 from tests.bench.figures import Figure
+from tests.server.test_siege import besiege
 from tests.support.peers import Peer
 from tests.support.processes import Processes
 
@@ -83,10 +84,12 @@ def prefixed(data):
 
 
 async def both_rates(port, bare_port, encrypted):
-    ours, bare = [], []
+    ours, bare, seated = [], [], []
+    pinger = asyncio.create_task(keep_pinging(seated))  # Seating them all may take a while.
     for _ in range(20):
         name = secrets.token_hex(8)
         peers, members = await started_table(port, name, encrypted), []
+        seated += peers
         entries = tosses(peers, 200)
         ours.append((peers, [frames.encode("entry", entry=entry.raw) for entry in entries]))
         for _ in range(SEATS):
@@ -102,31 +105,46 @@ async def both_rates(port, bare_port, encrypted):
                 ],
             )
         )
+    pinger.cancel()
     return await rate(ours), await rate(bare)
 
 
-def throughput():
-    return map(_throughput, (False, True))
-
-
-def _throughput(encrypted):
+def throughput(*, encrypted, pairs=21):
     command = [sys.executable, "-m", "tests.bench.bare_relay", "tls" if encrypted else "open"]
-    with host() as (_, port), subprocess.Popen(command, stdout=subprocess.PIPE) as yardstick:
+    with host() as (pid, port), subprocess.Popen(command, stdout=subprocess.PIPE) as yardstick:
         try:
             bare_port = int(yardstick.stdout.readline())
-            runs = [asyncio.run(both_rates(port, bare_port, encrypted)) for _ in range(21)]
+            idle, bare_idle = usage(pid)[0], usage(yardstick.pid)[0]
+            runs = [asyncio.run(both_rates(port, bare_port, encrypted)) for _ in range(pairs)]
+            # The rates would be alike if the driver held both back. This would still differ.
+            cpu = (usage(pid)[0] - idle) / (usage(yardstick.pid)[0] - bare_idle)
         finally:
             yardstick.kill()
     # The run with the median ratio: its two halves met the same machine.
     ours, bare = sorted(runs, key=lambda rates: rates[0] / rates[1])[len(runs) // 2]
-    yardstick = f"bare fan-out {bare:,.0f}, so {ours / bare:.2f}x"
-    return Figure(
+    yardstick = f"bare fan-out {bare:,.0f}, so {ours / bare:.2f}x, for {cpu:.2f}x its CPU"
+    yield Figure(
         f"relay, 20 tables of four, {'over TLS' if encrypted else 'open'}",
         f"{ours:,.0f} entries/s",
         yardstick,
         "at least 0.8x",
         ours >= 0.8 * bare,
     )
+
+
+def siege():
+    async def peak(processes):
+        verdict, megabytes = await besiege(processes)
+        assert verdict == "fair"
+        while Peer.opened:
+            Peer.opened.pop().close()
+        return megabytes
+
+    open_files_allowed(10_000)
+    Peer.opened.clear()
+    with tempfile.TemporaryDirectory() as folder, Processes(Path(folder)) as processes:
+        megabytes = asyncio.run(peak(processes))
+    yield Figure("the host in a siege", f"{megabytes:.0f} MB", "", "under 100 MB", megabytes < 100)
 
 
 async def keep_pinging(peers):

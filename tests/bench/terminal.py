@@ -80,10 +80,15 @@ def idle(terminal):
     )
 
 
+def first_decision():
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as cleanup:
+        yield start_up(Launcher(Path(folder), cleanup), PLAY, "four seats")
+
+
 def figures():
+    yield from first_decision()
     with tempfile.TemporaryDirectory() as folder, ExitStack() as cleanup:
         launch = Launcher(Path(folder), cleanup)
-        yield start_up(launch, PLAY, "four seats")
         yield start_up(launch, LARGEST, "six seats and all extensions")
         for size in ((80, 24), (120, 40)):
             terminal = at_own_lot(launch, size)

@@ -30,8 +30,8 @@ async def flood(port, table, stop_reading):
         talker.close()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads the host's memory from /proc")
-async def test_a_game_ends_fair_beside_junk_slow_readers_and_a_chat_flood(processes, relays):
+async def besiege(processes):
+    """The verdict of a game that is played meanwhile, and the host's peak megabytes."""
     host, address = processes.host()
     port, random = int(address.split(":")[1]), Random(0)
     for _ in range(100):
@@ -53,6 +53,11 @@ async def test_a_game_ends_fair_beside_junk_slow_readers_and_a_chat_flood(proces
             vandal = await Peer.connect(port)
             vandal.writer.write(b"\x16"[: number % 2] + random.randbytes(5000))
             vandal.writer.close()
-    assert (await asyncio.to_thread(result_of, bots))["verdict"] == "fair"
-    print("peak MB", peak_megabytes(host.pid))
-    assert peak_megabytes(host.pid) < 100
+    return (await asyncio.to_thread(result_of, bots))["verdict"], peak_megabytes(host.pid)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the host's memory from /proc")
+async def test_a_game_ends_fair_beside_junk_slow_readers_and_a_chat_flood(processes, relays):
+    verdict, megabytes = await besiege(processes)
+    assert verdict == "fair"
+    assert megabytes < 100
