@@ -5,7 +5,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from tests.support.files import ROOT
+from tests.support import logged_games
+from tests.support.files import RELEASED, ROOT
 from tests.support.processes import result_of
 
 PYTHON_BOT = """
@@ -22,9 +23,16 @@ for message in map(json.loads, sys.stdin):
     elif message["type"] == "choose":
         print(json.dumps({"id": message["id"], "move": message["legal_moves"][0]}), flush=True)
 """
+PRINTS_THE_LANGUAGES = """
+import os
+from carats.server.system.languages import preferred_languages
+for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
+    os.environ.pop(name, None)
+print(*preferred_languages())
+"""
 
 
-def test_a_piped_game_is_played_audited_and_replayed(windows, tmp_path):
+def test_a_piped_game_is_played_audited_listed_and_replayed(windows, tmp_path):
     words = ("play", "--plain", "--name", "Zoë", "--pace", 0, "--level", "easy")
     game = windows.start(*words, stdin=subprocess.PIPE)
     output, errors = game.communicate("auto\nsay ¡olé! 猫\n" + "auto\n" * 200, timeout=120)
@@ -32,8 +40,20 @@ def test_a_piped_game_is_played_audited_and_replayed(windows, tmp_path):
     assert "¡olé! 猫" in output
     assert "Verdict: fair" in output
     assert result_of(windows.start("audit", "--json", r"home\logs\*.carats"))["verdict"] == "fair"
-    assert windows.run("replay", "--html", "game.html").returncode == 0
+    [listed] = result_of(windows.start("games", "--json"))["games"]
+    assert (listed["number"], listed["you"], listed["level"]) == (1, "Zoë", "easy")
+    assert windows.run("replay", 1, "--html", "game.html").returncode == 0
     assert "Zoë" in (tmp_path / "game.html").read_text(encoding="utf-8")
+
+
+def test_many_logs_are_audited_by_worker_processes_as_on_linux(windows, linux, saved):
+    """Six tables are the fewest that are shared out."""
+    sixth = saved(logged_games.log(logged_games.fair()))
+    for log in RELEASED.glob("*.carats"):
+        shutil.copy(log, sixth.parent)
+    there, here = (system.run("audit", "--jsonl", ".") for system in (windows, linux))
+    assert (there.returncode, there.stdout, there.stderr) == (1, here.stdout, here.stderr)
+    assert len(there.stdout.splitlines()) == 6
 
 
 def test_an_arena_plays_both_kinds_of_bot(windows, python, tmp_path):
@@ -63,3 +83,9 @@ def test_it_runs_inside_a_clone_that_has_no_symbolic_links(windows, tmp_path):
     (tmp_path / "first.py").write_text(PYTHON_BOT)
     arena = windows.run("arena", "first.py:First", "steady", "steady", "--games", 3, "--jobs", 2)
     assert (arena.returncode, arena.stderr) == (0, "")
+
+
+def test_the_language_is_that_of_the_users_interface(windows):
+    """Wine takes its own from the locale. Python then forgets that, as Windows sets none."""
+    asked = windows.python("-c", PRINTS_THE_LANGUAGES, env={"LC_ALL": "pt_BR.UTF-8"})
+    assert asked.communicate() == ("pt_BR\n", "")

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from carats.protocol.wire import datagrams, frames
+from carats.protocol.wire import datagrams, frames, invitation_codes
 from carats.protocol.wire.encoding import VERSION
 from tests.support.processes import result_of, wait_for
 
@@ -58,12 +58,26 @@ def test_a_mixed_table_ends_fair_through_a_killed_seat_and_30_resets(windows, li
     result, *others = map(result_of, (ada, bo, cy))
     assert others == [result] * 2
     assert (result["verdict"], ada.returncode, bo.returncode) == ("fair", 0, 0)
+    assert sorted(result["proven"]) == ["Ada", "Bo", "Cy"]
     assert seat_file.read_bytes() == b""
     assert windows.run("seats", home="Bo").stdout == windows.run("seats", home="nobody").stdout
     for system in (windows, linux):
         assert (
             result_of(system.start("audit", "--json", *system.files("host", "*.carats"))) == result
         )
+    host.kill()
+    assert host.stderr.read() == ""
+
+
+@pytest.mark.parametrize("hosts_system", ["windows", "linux"])
+def test_a_private_table_of_both_systems_is_played_over_tls(windows, linux, hosts_system):
+    host, address = {"windows": windows, "linux": linux}[hosts_system].host("--private")
+    code = ("--code", host.stdout.readline().split()[-1])
+    refused = windows.run("bot", address, "--code", invitation_codes.new())
+    assert "wrong invitation code" in refused.stderr
+    ada = windows.bot(address, "Ada", 3, *code)
+    others = [linux.bot(address, name, 3, *code) for name in ("Bo", "Cy")]
+    assert [result_of(seat)["verdict"] for seat in (ada, *others)] == ["fair"] * 3
     host.kill()
     assert host.stderr.read() == ""
 
