@@ -72,7 +72,7 @@ def tinted(text: object, style: str = "") -> Line:
         for index, part in enumerate(words.split("`")):
             if index:
                 typed = not typed
-                line.append(("typed", "`"))
+                line.append(("faint", "`"))
             line.append(("typed" if typed else style, part))
     return line
 

@@ -52,9 +52,9 @@ class Display:
     async def see(self, text):
         await self.until(lambda: text in self.text)
 
-    async def click(self, pattern):
-        await self.until(lambda: click_on(self.cells, pattern))
-        self.send(click_on(self.cells, pattern))
+    async def click(self, pattern, below=""):
+        await self.until(lambda: click_on(self.cells, pattern, below))
+        self.send(click_on(self.cells, pattern, below))
 
     async def show(self, page):
         before = self.repaints

@@ -64,6 +64,7 @@ def snapshot_of(game, seat=0, names=NAMES, **changes):
         state=state,
         is_dealt=True,
         code="969608",
+        is_encrypted=True,
         needs_decision=True,
         awaited=game.actors,
         sealed=tuple(each for each in state.actors if each not in game.actors),

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from itertools import dropwhile
 
 import pyte
 import pytest
@@ -34,12 +35,17 @@ def mouse(button, x, y):
     return f"\x1b[<{button};{x + 1};{y + 1}M" + f"\x1b[<{button};{x + 1};{y + 1}m" * (button < 64)
 
 
-def click_on(screen, pattern):
-    """A click where the first match ends, or None."""
-    for y, row in enumerate(rows_of(screen)):
+def place_of(screen, pattern, below=""):
+    """The cell where the first match ends, from the row that has `below` on. Or None."""
+    for y, row in dropwhile(lambda each: below not in each[1], enumerate(rows_of(screen))):
         if found := re.search(pattern, row):
-            return mouse(0, get_cwidth(row[: found.end()]) - 1, y)
+            return get_cwidth(row[: found.end()]) - 1, y
     return None
+
+
+def click_on(screen, pattern, below=""):
+    place = place_of(screen, pattern, below)
+    return place and mouse(0, *place)
 
 
 class Terminal:
@@ -69,8 +75,8 @@ class Terminal:
     def send(self, keys):
         os.write(self._master, keys.encode())
 
-    def click(self, pattern):
-        self.send(self.until(lambda: click_on(self.screen, pattern)))
+    def click(self, pattern, below=""):
+        self.send(self.until(lambda: click_on(self.screen, pattern, below)))
 
     def resize(self, width, height):
         self.screen.resize(height, width)

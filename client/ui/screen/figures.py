@@ -7,10 +7,20 @@ from carats.client.text import lines
 from carats.client.text.lines import Line
 from carats.client.ui.screen import gems
 from carats.items import VALUATIONS, Colour, Items
-from carats.messages import Message
+from carats.messages import Message, pieces
 from carats.narration import signed
 
 _BARS = " ▁▂▃▄▅▆▇█"
+_NUMERALS = {  # All that a valuation is written with.
+    "+": (" ▄ ", "▀█▀", "   "),
+    "-": ("   ", "▀▀▀", "   "),
+    "0": ("█▀█", "█ █", "▀▀▀"),
+    "1": ("▄█ ", " █ ", "▀▀▀"),
+    "2": ("▀▀█", "█▀▀", "▀▀▀"),
+    "3": ("▀▀█", " ▀█", "▀▀▀"),
+    "5": ("█▀▀", "▀▀█", "▀▀▀"),
+}
+LARGE_WIDTH = 11
 
 
 def tone(worth: Worth) -> str:
@@ -23,6 +33,11 @@ def tone(worth: Worth) -> str:
 def figure(worth: Worth, *, has_sign: bool = True) -> str:
     points = signed(worth.points) if has_sign else str(abs(worth.points))
     return f"{points} ±{worth.doubt}" if worth.doubt else points
+
+
+def large(valuation: int) -> list[Line]:
+    rows = zip(*(_NUMERALS[sign] for sign in signed(valuation)), strict=True)
+    return [[(tone(Worth(valuation, 0)), " ".join(row))] for row in rows]
 
 
 def worth_of(items: Items, estimates: Estimates, width: int) -> Line:
@@ -57,8 +72,17 @@ def price(colour: Colour, estimates: Estimates) -> Line:
 
 
 def named_price(colour: Colour, estimates: Estimates, width: int) -> Line:
-    names = (lines.tinted(colour), gems.gem(colour))
-    return lines.first_fitting(([*n, ("", " "), *price(colour, estimates)] for n in names), width)
+    points, sentence = price(colour, estimates), []
+    words = Message("{colour} is worth {points}", colour=colour, points=0)
+    if estimates.are_shown and colour not in estimates.known:
+        words = Message("{colour} is about {points}", colour=colour, points=0)
+    for text, value in pieces(words, whole=(Colour,)):
+        if isinstance(value, Colour):
+            sentence.append((str(colour), text))
+        else:
+            sentence += [("", text)] if value is None else points
+    short = ([*name, ("", " "), *points] for name in (lines.tinted(colour), gems.gem(colour)))
+    return lines.first_fitting([sentence, *short], width)
 
 
 def bars(

@@ -3,14 +3,14 @@
 from carats.client.model.snapshot import Snapshot
 from carats.client.text import lines
 from carats.client.text.lines import Line
-from carats.client.ui.screen import boxes, gems
+from carats.client.ui.screen import boxes, figures, gems
 from carats.client.ui.screen.animation import Animator
 from carats.messages import Message
 from carats.narration import signed
 from carats.state import State
 
 LEAST_HEIGHT = 2 + gems.LARGE_HEIGHT + 2
-MOST_HEIGHT = 13
+MOST_HEIGHT = 15
 _WIDEST = 24
 _TURN_SECONDS = 0.5
 _NARROWEST = 4
@@ -39,11 +39,23 @@ def _card(
     if is_face_up and value is not None:
         worth = [("good" if value > 0 else "bad" if value else "strong", signed(value))]
         inside = [*gems.large(colour), lines.tinted(colour), worth]
-        if snapshot.view and height - 2 >= len(inside) + 3:
+        if height - 2 >= len(inside) + 5 and width - 2 >= figures.LARGE_WIDTH:
+            inside = [
+                *gems.large(colour),
+                [*inside[-2], ("", " "), *worth],
+                [],
+                *figures.large(value),
+            ]
+        if snapshot.view and height - 2 >= len(inside) + 2:
             held = snapshot.view.holdings[colour]
             inside += [
-                [],
-                lines.tinted(Message("you hold {count}", count=held), "faint"),
+                lines.first_fitting(
+                    [
+                        lines.tinted(Message("you hold {count}", count=held), "faint"),
+                        [("faint", f"x {held}")],
+                    ],
+                    width - 2,
+                ),
                 [("strong", f"= {signed(held * value)}")],
             ]
     title = gems.named(colour, state.names[seat], "strong") if width > _NARROWEST + 2 else []

@@ -23,7 +23,10 @@ _DOTS = """
 ......# ....### .###### ..##### ......# ..##... #######
 """
 _QUADRANTS = " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█"  # Indexed by a bit for each dot, from the top left.
-_LIT_COLUMNS = 4
+# How each cell is lit, from the top left.
+_FACETS = ("gggg...", "gg...ss", "...ssdd")
+_EMPTY_PLACE = (" ╭   ╮ ", "       ", " ╰   ╯ ")
+_LIGHTS = {"g": " glint", ".": " face", "s": " shade", "d": " shadow"}
 
 
 def gem(colour: Colour, count: int = 1) -> Line:
@@ -77,10 +80,9 @@ def large(colour: Colour) -> tuple[Line, ...]:
         four = (*dots[2 * y][2 * x : 2 * x + 2], *dots[2 * y + 1][2 * x : 2 * x + 2])
         return _QUADRANTS[sum(dot << bit for bit, dot in enumerate(four))]
 
-    rows = ("".join(cell(x, y) for x in range(LARGE_WIDTH)) for y in range(LARGE_HEIGHT))
     return tuple(
-        [(str(colour), text[:_LIT_COLUMNS]), (f"{colour} shade", text[_LIT_COLUMNS:])]
-        for text in rows
+        [(f"{colour}{_LIGHTS[light]}", cell(x, y)) for x, light in enumerate(facets)]
+        for y, facets in enumerate(_FACETS)
     )
 
 
@@ -94,7 +96,7 @@ def in_places(
     """The items, and a dot for each that a lot or a bid still has room for."""
     empty: list[Line] = [[("edge", "·")]]
     if is_large:
-        empty = [[], [("edge", "·".center(LARGE_WIDTH))], []]
+        empty = [[("edge", text)] for text in _EMPTY_PLACE]
     places = []
     for kind in items.each():
         picture = list(large(kind)) if is_large else [gem(kind)]

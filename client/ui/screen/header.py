@@ -1,10 +1,10 @@
 """The top row: how far the game has come, and what vouches for the table."""
 
-from carats.client.model import proof_text, table_text
+from carats.client.model import customs_text, leaving_text, proof_text, table_text
 from carats.client.model.snapshot import Snapshot
 from carats.client.text import lines
 from carats.client.text.lines import Line
-from carats.messages import Message, Text, joined
+from carats.messages import Message, Text, word
 from carats.narration import ROUND_WORDS
 from carats.state import Phase, State
 
@@ -12,24 +12,51 @@ _GAP = ("bar", "   ")
 
 
 def row(snapshot: Snapshot, width: int) -> Line:
-    state = snapshot.state
-    start = [("key", " 30 CARATS"), _GAP, ("bar strong", str(_title(snapshot)))]
+    """A narrow window loses the ornaments first, and then the facts from the left."""
+    state, code = snapshot.state, snapshot.code
+    name: Line = [("key", " 30 CARATS"), ("bar", "  ")]
+    title: Line = [("bar strong", f" {word(_title(snapshot))}")]
     pips = _pips(state) if state and snapshot.is_dealt and not snapshot.is_ending else []
-    badges = [proof_text.badge(snapshot) if snapshot.is_dealt else None]
-    code = [Message("check number {code}", code=snapshot.code) if snapshot.code else None]
-    short_code = [Message("check {code}", code=snapshot.code) if snapshot.code else None]
+    facts = _facts(snapshot)
+    full = [*facts, ("bar", word(Message("check number {code}", code=code)))] if code else facts
+    brief = [*facts, ("bar", word(Message("check {code}", code=code)))] if code else facts
     choices = [
-        (start + pips, _facts([*badges, *code])),
-        (start, _facts([*badges, *code])),
-        (start, _facts([*badges, *short_code])),
-        (start, _facts([*code])),
+        (name + title + pips, full),
+        (name + title, full),
+        (name + title, brief),
+        *((title, brief[first:]) for first in range(len(brief) + 1)),
     ]
-    fitting = (choice for choice in choices if sum(map(lines.length, choice)) <= width)
-    return lines.spread(*next(fitting, choices[-1]), width, ("bar", " "))
+    ends = ((start, _dotted(facts)) for start, facts in choices)
+    fitting = (each for each in ends if sum(map(lines.length, each)) <= width)
+    return lines.spread(*next(fitting, (title, [])), width, ("bar", " "))
 
 
-def _facts(facts: list[Message | None]) -> Line:
-    return [("bar", f" {joined(' · ', filter(None, facts))} ")]
+def _facts(snapshot: Snapshot) -> Line:
+    """A span for each, the least pressing first. What calls for care stands out."""
+    if snapshot.coaching:
+        return [("bar", word(Message("tutorial")))]
+    facts: list[tuple[str, Text | None]] = [
+        ("bar", Message("{name}: {holder}", name=name, holder=holder))
+        for seat, name in enumerate(snapshot.state.names if snapshot.state else ())
+        if (holder := leaving_text.holder_of(snapshot, seat))
+    ]
+    if snapshot.is_encrypted is not None and not snapshot.is_solo:
+        link = (
+            ("bar", Message("encrypted"))
+            if snapshot.is_encrypted
+            else ("key", Message("open link"))
+        )
+        facts.append(link)
+    if snapshot.is_dealt:
+        facts.append(("key" if snapshot.proofs.unproven else "bar", proof_text.badge(snapshot)))
+    if (seconds := customs_text.seconds_left(snapshot)) is not None:
+        facts.append(("key", Message("{seconds} s", seconds=seconds)))
+    return [(style, lines.bare(lines.tinted(text))) for style, text in facts if text]
+
+
+def _dotted(facts: Line) -> Line:
+    spans = [span for fact in facts for span in (("bar", " · "), fact)]
+    return [("bar", " "), *spans[1:], ("bar", " ")]
 
 
 def _title(snapshot: Snapshot) -> Text:

@@ -12,7 +12,7 @@ from carats.messages import Message
 
 _ACROSS = 3
 LEAST_HEIGHT = 2 * 4
-MOST_HEIGHT = 2 * 13
+MOST_HEIGHT = 2 * 8
 
 
 def rows(snapshot: Snapshot, run: Callable[[str], None], width: int, height: int) -> list[Line]:

@@ -1,6 +1,7 @@
 """What is this person's own: the secret, the gems and the cards."""
 
 import math
+from itertools import zip_longest
 
 from carats.client.text import lines
 from carats.client.text.lines import Line
@@ -10,6 +11,7 @@ from carats.client.ui.screen.scene import Scene
 from carats.items import NOTHING, Colour, Items
 from carats.messages import InContext, Message
 from carats.narration import signed
+from carats.rules import ROUNDS
 from carats.view import View
 
 SMALL_HEIGHT = 5
@@ -17,13 +19,16 @@ _CARD_HEIGHT = 4
 LARGE_HEIGHT = 2 + gems.LARGE_HEIGHT + 2 + _CARD_HEIGHT
 _SECRET_WIDTH, _WIDEST_CARDS = 15, 37
 _LARGE_SECRET_WIDTH = 17
+_WIDEST_SECRET = gems.LARGE_WIDTH + figures.LARGE_WIDTH + 7
+_LEAST_PILE = 10
 
 
 def rows(scene: Scene, view: View, width: int, height: int) -> list[Line]:
     if height >= LARGE_HEIGHT:
         upper = height - (_CARD_HEIGHT if view.hand else 0)
-        secret = _secret(scene, view, _LARGE_SECRET_WIDTH, upper)
-        held = _gems(scene, view, width - _LARGE_SECRET_WIDTH, upper)
+        is_roomy = width - _WIDEST_SECRET >= _LEAST_PILE * len(scene.estimates.kinds)
+        left = _WIDEST_SECRET if is_roomy else _LARGE_SECRET_WIDTH
+        secret, held = _secret(scene, view, left, upper), _gems(scene, view, width - left, upper)
         return [*boxes.beside(secret, held), *_large_cards(scene, view, width)]
     cards = _small_cards(scene, view, height)
     rest = width - _SECRET_WIDTH - (lines.length(cards[0]) if cards else 0)
@@ -39,6 +44,9 @@ def _secret(scene: Scene, view: View, width: int, height: int) -> list[Line]:
     if height - 2 > gems.LARGE_HEIGHT + 1:
         each = lines.tinted(Message("each is {points}", points=signed(view.valuation)), value[0][0])
         inside = [*gems.large(colour), lines.tinted(colour), each]
+    if width >= _WIDEST_SECRET:
+        picture = boxes.beside(gems.large(colour), figures.large(view.valuation), gap=2)
+        inside = [*picture, [], figures.named_price(colour, scene.estimates, width - 2)]
     footer = lines.tinted(Message("insured {size}", size=size), "faint") if size else None
     title = lines.tinted(Message("Your secret"), "strong")
     return boxes.framed(title, inside, width, height, style=str(colour), footer=footer)
@@ -114,7 +122,13 @@ def _small_cards(scene: Scene, view: View, height: int) -> list[Line]:
 
 def _large_cards(scene: Scene, view: View, width: int) -> list[Line]:
     draft, cards = scene.draft, []
-    for card, size in zip(view.hand, boxes.shares(width, len(view.hand)), strict=True):
+    if not view.hand:
+        return []
+    for card, size in zip_longest(view.hand, boxes.shares(width, len(ROUNDS))):
+        if card is None:
+            played = [lines.tinted(Message("already played"), "faint")]
+            cards.append(boxes.framed([], played, size, _CARD_HEIGHT))
+            continue
         is_chosen = draft is not None and draft.card == card
         needs = scene.state.condition(card, view.seat).message
         wordings = (
@@ -126,7 +140,7 @@ def _large_cards(scene: Scene, view: View, width: int) -> list[Line]:
         bids = Message("sealed bids") if is_sealed else Message("open bids")
         box = boxes.framed(
             lines.tinted(Message("Your card {label}", label=card_label(view, card)), "strong"),
-            [lines.first_fitting(wordings, size - 2), lines.tinted(bids, "faint")],
+            [lines.first_fitting(wordings, size - boxes.PADDING), lines.tinted(bids, "faint")],
             size,
             _CARD_HEIGHT,
             style="call" if is_chosen else "edge",

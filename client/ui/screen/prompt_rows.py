@@ -60,11 +60,15 @@ class PromptRows:
     def picker(self) -> Picker:
         snapshot = self._interpreter.snapshot
         view, estimates = snapshot.deciding, snapshot.estimates
-        if self._interpreter.question:
-            return Menu(
-                {word: word for word in (vocabulary.WORDS.no[0], vocabulary.WORDS.yes[0])},
-                self.choose,
-            )
+        if question := self._interpreter.question:
+            answers = [vocabulary.WORDS.no[0], vocabulary.WORDS.yes[0]]
+            for action in self._interpreter.actions:
+                if action.word in question.action.alternatives:
+                    choices = [
+                        f"{action.keyword[0]} {choice}" for choice in action.choices(snapshot)
+                    ]
+                    answers += choices or [action.keyword[0]]
+            return Menu({answer: answer for answer in answers}, self.choose)
         if view is None or estimates is None:
             return self._menu(snapshot)
         if self._picker is None or self._picker[0] is not view:

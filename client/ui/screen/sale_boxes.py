@@ -7,19 +7,19 @@ from carats import events
 from carats.client.model.sales import Sale
 from carats.client.text import lines
 from carats.client.text.lines import Click, Line
-from carats.client.ui.screen import boxes, figures, gems
+from carats.client.ui.screen import bank_box, boxes, figures, gems
 from carats.client.ui.screen.draft import Draft
 from carats.client.ui.screen.scene import Scene
-from carats.extensions import insurance, ratings
+from carats.extensions import ratings
 from carats.items import Colour, Items, gold
 from carats.messages import Message, Text
-from carats.moves import Insure, SellToBank, TakeOption
-from carats.narration import card_words, player, signed
-from carats.rules import MIN_SEATS_TO_PEEK
+from carats.moves import TakeOption
+from carats.narration import card_words, player
 from carats.state import Phase, State
 
 LARGE_HEIGHT = 2 + 2 * gems.LARGE_HEIGHT + 1
-_BANK_WIDTH = 27
+_BANK_WIDTH, _BANK_WIDTH_WITH_BAG = 27, 31
+_NOTES_WIDTH = 30  # Beside large gems.
 _LAST_SALE, _HELD = Message("the last sale"), Message("the last sale: any key goes on")
 _NAME_WIDTH = 12
 
@@ -31,8 +31,9 @@ class _Contents(NamedTuple):
 
 
 def rows(scene: Scene, width: int, height: int) -> list[Line]:
-    bank = _bank(scene, _BANK_WIDTH, height)
-    return boxes.beside(_SaleBox(scene, width - _BANK_WIDTH, height).rows(), bank)
+    right = _BANK_WIDTH_WITH_BAG if "options" in scene.state.rules.extensions else _BANK_WIDTH
+    sale, bank = _SaleBox(scene, width - right, height).rows(), bank_box.rows(scene, right, height)
+    return [lines.styled(row, "felt") for row in boxes.beside(sale, bank)]
 
 
 class _SaleBox:
@@ -40,13 +41,17 @@ class _SaleBox:
         self._scene, self._state = scene, scene.state
         self._width, self._height = width - boxes.PADDING, height - 2
         self._is_large = height >= LARGE_HEIGHT
+        spare = self._width - gems.LARGE_ROW_WIDTH - _NOTES_WIDTH if self._is_large else 0
+        self._indent: Line = [("", " " * (spare // 2))]
+        self._air: list[Line] = [[]] if self._is_large else []
 
     def rows(self) -> list[Line]:
         scene = self._scene
         title, inside, footer = self._contents()
         if scene.last_sale and footer is not _LAST_SALE and not scene.is_held:
             air: list[Line] = [[]] if len(inside) + 2 <= self._height else []
-            inside = [*inside, *air, _summary(self._state, scene.last_sale)]
+            summary = [*self._indent, *_summary(self._state, scene.last_sale)]
+            inside = [*inside, *air, summary]
         is_own = scene.draft is not None and not scene.is_held
         return boxes.box(
             lines.tinted(title, "call" if is_own else "strong"),
@@ -83,9 +88,10 @@ class _SaleBox:
         own = None if estimates.seat is None else sale.bids.get(estimates.seat)
         own = draft.items if draft and draft.is_bid else own or self._scene.snapshot.sealed_bid
         if own is not None:
-            note = lines.tinted(Message("click your gems, or type"), "faint")
+            note = lines.tinted(Message("click your gems"), "faint")
             if own.size:
                 note = figures.gain_from(lot.minus(own), estimates, self._width)
+            inside += self._air
             inside += self._items(Message("Your bid"), own, note, draft.removing if draft else None)
         title = Message("{who} sells", who=player(self._state, seller))
         if seller == estimates.seat:
@@ -93,7 +99,7 @@ class _SaleBox:
         return _Contents(title, inside, self._card(sale.offer.card, seller))
 
     def _own_lot(self, draft: Draft) -> _Contents:
-        note = lines.tinted(Message("click a card or gems, or type"), "faint")
+        note = lines.tinted(Message("click a card or gems"), "faint")
         if draft.items.size:
             note = figures.worth_of(draft.items, self._scene.estimates, self._width)
         inside = self._items(Message("Your lot"), draft.items, note, draft.removing)
@@ -106,20 +112,20 @@ class _SaleBox:
         hint = lines.tinted(Message("click the gems to shed"), "faint")
         inside = [
             *self._items(Message("You keep"), kept, worth, draft.adding),
+            *self._air,
             *self._items(Message("You shed"), draft.items, hint, draft.removing),
         ]
         return _Contents(Message("Your insurance"), inside)
 
     def _option(self, option: events.Option, draft: Draft | None) -> _Contents:
         who, estimates = player(self._state, self._state.turn.seller), self._scene.estimates
-        inside = [
-            row
+        gives, gets = (
+            self._items(label, items, figures.worth_of(items, estimates, self._width))
             for label, items in ((Message("Gives"), option.gives), (Message("Gets"), option.gets))
-            for row in self._items(label, items, figures.worth_of(items, estimates, self._width))
-        ]
+        )
         click = draft.choosing(TakeOption()) if draft else None
         title = Message("The dice, for {who}: {option}", who=who, option=option)
-        return _Contents(title, boxes.clickable(inside, click))
+        return _Contents(title, boxes.clickable(gives + self._air + gets, click))
 
     def _ranking(self, draft: Draft) -> _Contents:
         cell, places = self._width // len(draft.grid), []
@@ -148,8 +154,7 @@ class _SaleBox:
         names = [lines.clipped(lines.tinted(name, "strong"), _NAME_WIDTH) for name in (who, other)]
         there = self._lane(names, sale.offer.lot, self._scene.swapped, "→")
         home = self._lane(names, back, 1 - self._scene.swapped, "←")
-        air: list[Line] = [[]] if self._is_large else []
-        return _Contents(title, there + air + home, footer)
+        return _Contents(title, there + self._air + home, footer)
 
     def _lane(self, names: Sequence[Line], items: Items, place: float, arrow: str) -> list[Line]:
         """Gems on their way between two names: at the left one when `place` is 0."""
@@ -173,13 +178,13 @@ class _SaleBox:
     ) -> list[Line]:
         """The gems of a lot or a bid in its five places, named in words where there is room."""
         shown = gems.in_places(items, click, is_large=self._is_large)
-        room = self._width - lines.length(shown[0]) - 1
+        room = self._width - lines.length([*self._indent, *shown[0]]) - 1
         words = lines.tinted(items) if items.size else []
         if self._is_large:
             if lines.length(words) > room:
                 words = []
             text = [lines.tinted(label, "faint"), words, lines.clipped(note, room)]
-            return boxes.beside(shown, text, gap=1)
+            return [[*self._indent, *row] for row in boxes.beside(shown, text, gap=1)]
         start = [*lines.fit(lines.tinted(label, "faint"), _label_width()), *shown[0], ("", " ")]
         both = [*start, *words, ("", "  " if words else ""), *note]
         return [lines.first_fitting([both, [*start, *note]], self._width)]
@@ -204,52 +209,3 @@ def _summary(state: State, sale: Sale) -> Line:
         case _:
             text = Message("Last sale: {who} kept {lot}", who=who, lot=lot)
     return gems.pictured(text, "faint")
-
-
-def _bank(scene: Scene, width: int, height: int) -> list[Line]:
-    state, draft = scene.state, scene.draft
-    is_chosen = draft is not None and draft.move == SellToBank()
-    inside = [lines.tinted(Message("A sale costs {fee}", fee=gold(state.bank_fee)))]
-    if len(state.names) >= MIN_SEATS_TO_PEEK:
-        inside.append(lines.tinted(Message("A peek costs {fee}", fee=gold(state.peek_fee))))
-    if "insurance" in state.rules.extensions:
-        inside.append(_insurance(state, draft))
-    if draft and draft.phase is Phase.LOT:
-        inside = inside[2 - height :]  # A small box drops what cannot be bought at this step.
-    bag: Line = []
-    if "options" in state.rules.extensions:
-        bag, *more = gems.counts(state.bank, scene.estimates.kinds, width - boxes.PADDING)
-        if len(inside) + len(more) + 2 <= height - 2:
-            inside, bag = [*inside, lines.tinted(Message("In the bag:"), "faint"), bag, *more], []
-        else:
-            bag = gems.counts(state.bank, scene.estimates.kinds, width - boxes.PADDING, gap=0)[0]
-    if state.spares and len(inside) + 2 <= height - 2:
-        spares = " ".join(map(signed, state.spares))
-        inside += [lines.tinted(Message("No colour is worth:"), "faint"), [("strong", spares)]]
-    if len(inside) + gems.LARGE_HEIGHT <= height - 2:
-        inside = [*gems.large(Colour.GOLD), *inside]
-    bank = boxes.framed(
-        lines.tinted(Message("The bank"), "strong"),
-        inside,
-        width,
-        height,
-        style="call" if is_chosen else "edge",
-        footer=bag,
-        heavy=is_chosen,
-    )
-    is_closing = draft is not None and draft.phase is Phase.CLOSE
-    return boxes.clickable(bank, draft.choosing(SellToBank()) if draft and is_closing else None)
-
-
-def _insurance(state: State, draft: Draft | None) -> Line:
-    sizes = [size for size in insurance.SIZES if size not in state.insurance]
-    if not sizes:
-        return lines.tinted(Message("No insurance is left"), "faint")
-    row = lines.tinted(Message("Insurance:"))
-    for size in sizes:
-        if draft and draft.phase is Phase.LOT:
-            click = draft.choosing(Insure(size))
-            row += [("", " "), *boxes.button(size, click, chosen=draft.move == Insure(size))]
-        else:
-            row += [("", f" {size}")]
-    return row

@@ -45,11 +45,8 @@ def compose(
     sale, last = latest[0], next((sale for sale in latest if sale.end), None)
 
     def name(what: str, sale: Sale) -> tuple[object, ...]:
-        return (
-            what,
-            snapshot.table and snapshot.table.id,
-            sale.offer.card,
-        )  # A card is played once in a game.
+        """A card is played once in a game, so it names its sale."""
+        return what, snapshot.table and snapshot.table.id, sale.offer.card
 
     is_read = not last or not animator.holds(name("read", last), _READING_PACES * snapshot.pace)
     has_gone_on = sale is not last or state.phase is Phase.GRIDS or draft is not None

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from carats.client.model.snapshot import Snapshot
 from carats.client.text import lines
 from carats.client.text.lines import Line
+from carats.client.ui.screen import boxes
 from carats.client.ui.screen.page import Page
 from carats.messages import Message
 
@@ -36,5 +37,7 @@ class ScrollingPage(Page):
         if len(rows) <= height:
             return rows
         self._scrolled = min(self._scrolled, len(rows) - height + 1)
-        more = lines.rule([], width, Message("PgUp and PgDn scroll"))
+        up = boxes.button(Message("↑ PgUp"), lambda: self._turn(-1))
+        down = boxes.button(Message("↓ PgDn"), lambda: self._turn(1))
+        more = lines.spread([], [*up, ("edge", "─"), *down, ("edge", "─")], width, ("edge", "─"))
         return [*rows[self._scrolled : self._scrolled + height - 1], more]

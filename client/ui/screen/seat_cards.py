@@ -10,7 +10,6 @@ from carats.messages import InContext, Message
 from carats.moves import Accept, Peek
 from carats.state import Phase
 
-_FACE_DOWN = " ".join("░" * MAX_ITEMS)  # Always five, so that it tells nothing of the bid.
 _SMALL_ROWS = 3
 
 
@@ -42,7 +41,7 @@ def _card(scene: Scene, seat: int, width: int, height: int, contents: list[Line]
         height,
         style="call" if is_chosen else "edge" if seat in state.left else str(colour),
         footer=_footer(scene, seat, width - boxes.PADDING, is_chosen=is_chosen, has_won=has_won),
-        heavy=is_chosen or has_won,
+        heavy=is_chosen or (has_won and (scene.is_held or draft is None)),
     )
     return boxes.clickable(card, draft.on_seat(seat) if draft else None)
 
@@ -56,7 +55,7 @@ def _footer(scene: Scene, seat: int, width: int, *, is_chosen: bool, has_won: bo
     size = scene.state.insurance[seat]
     insured = lines.tinted(Message("insured {size}", size=size), "faint") if size else []
     holder = leaving_text.holder_of(scene.snapshot, seat)
-    parts = list(filter(None, [won, insured, lines.tinted(holder, "strong") if holder else []]))
+    parts = list(filter(None, [won, lines.tinted(holder, "strong") if holder else [], insured]))
     choices = [_spaced(parts[:count]) for count in range(len(parts), 0, -1)]
     return lines.first_fitting(choices, width) if parts else []
 
@@ -94,9 +93,11 @@ def _part_in_sale(
         return [lines.tinted(Message("has quit"), "faint")], []
     if sale and seat in sale.bids:
         if list(sale.bids).index(seat) >= int(scene.turned * (len(sale.bids) + 1)):
-            return _sealed()
+            return _sealed(is_large=is_large)
         bid = sale.bids[seat]
-        shown = gems.large_row(bid) if is_large else [gems.row(bid)]
+        said = gems.pictured(Message("bids {items}", items=bid), "faint")
+        row = gems.row(bid) if sale.end or lines.length(said) > width else said
+        shown = gems.large_row(bid) if is_large else [row]
         if sale.end:
             words = Message("bid, and won") if sale.buyer == seat else Message("last bid")
             return shown, lines.tinted(words, "faint")
@@ -106,14 +107,17 @@ def _part_in_sale(
     if scene.is_held:
         return [lines.tinted(Message("sold") if sale and seat == sale.offer.seat else "")], []
     if seat in scene.snapshot.sealed:
-        return _sealed()
+        return _sealed(is_large=is_large)
     is_seller = seat == state.turn.seller and state.phase is not Phase.GRIDS
     role = lines.tinted(Message("▸ sells"), "call") if is_seller else []
     return [role], lines.tinted(Message("thinking…") if seat in state.actors else "", "faint")
 
 
-def _sealed() -> tuple[list[Line], Line]:
-    return [[("faint", _FACE_DOWN)]], lines.tinted(InContext("one bid", "sealed"), "faint")
+def _sealed(*, is_large: bool) -> tuple[list[Line], Line]:
+    """Always five places, so that it tells nothing of the bid."""
+    backs: Line = [("faint", " ".join(["░░░░░" if is_large else "░"] * MAX_ITEMS))]
+    words = lines.tinted(InContext("one bid", "sealed"), "faint")
+    return [backs] * (gems.LARGE_HEIGHT if is_large else 1), words
 
 
 def _holdings(scene: Scene, seat: int, width: int) -> list[Line]:

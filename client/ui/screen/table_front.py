@@ -106,7 +106,7 @@ class TableFront(Page):
         hints = [
             escape if self.line.text or self._page is not self._table else [],
             for_action("rematch", "^R", Message("rematch")),
-            key_hint("←→↑↓", self.prompt.picker().legend),
+            key_hint("←→↑↓", self.prompt.picker().legend, partial(self._pick, 1, 0)),
             for_action("hint", "^T", Message("hint")),
             for_action("notebook", "^N", Message("notebook")),
             for_action("help", "?", Message("help")),

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
-from carats.client.model import lobby_text
 from carats.client.model.snapshot import Note, Snapshot
-from carats.client.text import lessons, lines
+from carats.client.text import lines
 from carats.client.text.lines import Line
 from carats.client.ui.screen import (
     board,
     boxes,
     final_cards,
-    lobby_seats,
+    lobby_page,
     notebook_page,
     scene,
     standings_box,
@@ -83,18 +82,7 @@ class TablePage(ScrollingPage):
         if estimates := snapshot.estimates:
             shown = scene.compose(snapshot, estimates, self._draft(), self._animator)
             return board.rows(shown, width, height, fills=fills)
-        goal = lines.paragraph(lessons.GOAL, width, "lesson")
-        terms = [row for text in lobby_text.terms(snapshot) for row in lines.paragraph(text, width)]
-        if len(goal) + len(terms) + lobby_seats.LEAST_HEIGHT > height + _FEED_ROWS - 1:
-            goal = []
-        room = max(lobby_seats.LEAST_HEIGHT, height - len(goal) - len(terms))
-        if snapshot.state:
-            seats = final_cards.rows(
-                snapshot, snapshot.state, self._animator, width, min(room, final_cards.MOST_HEIGHT)
-            )
-        else:
-            seats = lobby_seats.rows(snapshot, self._run, width, room)
-        return boxes.spaced([goal, seats, terms], height if fills else 0)
+        return lobby_page.rows(snapshot, self._animator, self._run, width, height, fills=fills)
 
     def _side(self, snapshot: Snapshot, width: int, height: int) -> list[Line]:
         estimates = snapshot.estimates

@@ -16,6 +16,7 @@ from carats.messages import Message
 class Theme(NamedTuple):
     title: Message
     paper: str  # The background of a page.
+    felt: str  # The background of the middle of the table.
     panel: str  # The background of a button, and of what stands out.
     ink: str
     faint: str
@@ -26,6 +27,7 @@ class Theme(NamedTuple):
     bad: str
     warning: str
     items: tuple[str, ...]  # By `Colour`.
+    large_items: tuple[str, ...] = ()  # If brighter ones will do for pictures than for text.
     bar: str = "#212849"
     bar_ink: str = "#e4e6f2"
     bar_accent: str = "#f0c65a"
@@ -34,6 +36,7 @@ class Theme(NamedTuple):
 _DARK = Theme(
     Message("dark"),
     paper="#12141c",
+    felt="#0f2622",
     panel="#2a2e3e",
     ink="#eceef5",
     faint="#a4a9bb",
@@ -48,6 +51,7 @@ _DARK = Theme(
 _LIGHT = Theme(
     Message("light"),
     paper="#fbf9f4",
+    felt="#e6f1e6",
     panel="#efeae0",
     ink="#1f2230",
     faint="#5d6070",
@@ -58,6 +62,7 @@ _LIGHT = Theme(
     bad="#b3262a",
     warning="#964400",
     items=("#ba1f1a", "#1a5cc4", "#0d6e2c", "#111218", "#5e616a", "#7226b8", "#855f00"),
+    large_items=("#d9352f", "#2272dc", "#1d9a62", "#30323c", "#c3c7d2", "#9146d0", "#e6ad22"),
 )
 # Red and green are vermilion and teal, far apart in lightness; gain and loss are blue and orange.
 _COLOUR_BLIND = _DARK._replace(
@@ -81,6 +86,13 @@ _EMPHASIS = {
     "chat": "italic",
     "key": "bold",
     "chosen": "bold",
+}
+# The light that falls on each facet of a large gem, and its share of the facet's colour.
+_FACETS = {
+    "glint": ("#ffffff", 0.4),
+    "face": ("#ffffff", 0),
+    "shade": ("#202030", 0.22),
+    "shadow": ("#202030", 0.42),
 }
 _REVERSED = ("bar", "key", "chosen")
 # The 16 colours are the terminal's to define, and so is the background that suits them.
@@ -107,6 +119,7 @@ def _painted(theme: Theme) -> dict[str, str]:
     items = dict(zip(map(str, COLOURS), theme.items, strict=True))
     return {
         "page": f"{theme.ink} bg:{theme.paper}",
+        "felt": f"bg:{theme.felt}",
         "panel": f"bg:{theme.panel}",
         "bar": f"{theme.bar_ink} bg:{theme.bar}",
         "key": f"{theme.bar_accent} bg:{theme.bar}",
@@ -119,11 +132,14 @@ def _painted(theme: Theme) -> dict[str, str]:
         "bad": theme.bad,
         "warning": theme.warning,
         **items,
-        **{f"{item} shade": _between(colour, theme.paper) for item, colour in items.items()},
+        **{
+            f"{item} {facet}": _blend(colour, light, share)
+            for item, colour in zip(items, theme.large_items or theme.items, strict=True)
+            for facet, (light, share) in _FACETS.items()
+        },
     }
 
 
-def _between(colour: str, background: str) -> str:
-    """The shaded facet of a large gem."""
-    pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(background[1:]), strict=True)
-    return "#" + bytes((3 * front + back) // 4 for front, back in pairs).hex()
+def _blend(colour: str, light: str, share: float) -> str:
+    pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(light[1:]), strict=True)
+    return "#" + bytes(round(own + (other - own) * share) for own, other in pairs).hex()

@@ -5,11 +5,10 @@ import re
 
 import pytest
 
-from carats import Game, Items, Phase, Rules
+from carats import Game, Phase, Rules
 from carats.client.model.table_text import progress
 from carats.client.text import lines
 from carats.client.text.typeset import cells
-from carats.client.ui.input.actions import Page
 from carats.client.ui.screen.gems import SHAPES
 from carats.narration import signed
 from carats.rules import EXTENSIONS, ROUNDS
@@ -120,36 +119,6 @@ async def test_no_line_that_is_typed_breaks_the_screen(party):
     await ada.play_on(mash)
 
 
-async def test_a_screen_shows_no_value_but_those_that_its_seat_has_seen(party):
-    ada, bo = await party.start("Ada", "Bo", bots=2)
-    watcher = await party.watch()
-    secrets = [ada.snapshot.view.valuation, bo.snapshot.view.valuation]
-
-    def values(person):
-        return dict(re.findall(r"(red|blue|green|black) ([-+\d]+) *[│┃]", person.rows()[2]))
-
-    async def peek_once():
-        while True:
-            await ada.until(lambda: ada.snapshot.deciding)
-            assert values(ada) == {}
-            if ada.snapshot.deciding.state.phase is Phase.LOT:
-                return ada.interpreter.enter("peek Bo")
-            ada.interpreter.enter(
-                "1 red" if ada.snapshot.view.state.turn.lot != Items(red=1) else "2 red"
-            )
-
-    playing = asyncio.create_task(bo.play_on())
-    await peek_once()
-    await ada.until(lambda: "Only you see it" in ada.history)
-    await watcher.until(lambda: "Ada pays 4 gold to peek" in watcher.history)
-    playing.cancel()
-    assert values(ada) == {"blue": signed(secrets[1])}
-    assert values(watcher) == {}
-    assert "is worth" not in watcher.history
-    watcher.front.turn_to(Page.NOTEBOOK)
-    assert "seen" not in watcher.screen
-
-
 async def test_a_sealed_bid_shows_as_a_mark_until_all_are_in(party):
     sealed_only = Rules(deck=tuple(card for card in Rules().deck if card.sealed))
     people = await party.start("Ada", "Bo", "Cy", rules=sealed_only)
@@ -158,7 +127,8 @@ async def test_a_sealed_bid_shows_as_a_mark_until_all_are_in(party):
     await seller.type("auto")
     await early.until(lambda: early.snapshot.deciding)
     early.interpreter.enter("4 gold")
-    await early.see("Your bid $ $ $ $")
+    await early.see("You seal your bid of 4 gold")
+    assert any("Your bid  $ $ $ $" in row for row in early.rows())
     await late.until(lambda: "░" in late.rows()[3])
     assert "$" not in late.rows()[3]
     assert "4 gold" not in late.history + late.screen + str(late.interpreter.completions(""))

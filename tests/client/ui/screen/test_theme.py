@@ -10,7 +10,7 @@ from carats.client.ui.screen import theme
 from carats.items import COLOURS
 
 TEXT = ("", "faint", "call", "lesson", "good", "bad", "warning", *map(str, COLOURS))
-STYLES = [*map(" ".join, product(("", "panel"), TEXT)), "bar", "key", "chosen"]
+STYLES = [*map(" ".join, product(("", "panel", "felt"), TEXT)), "bar", "key", "chosen"]
 
 
 def luminance(colour, depth):
