@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 # However small `--patience` is, a seat needs time to shuffle, and a process to restart.
 LEAST_SECONDS = 10.0
+WARNING_SECONDS = 30.0  # What a connected player has, from a warning to any vote by a bot.
 LOBBY_SECONDS = 24 * 3600.0
 
 
@@ -13,7 +14,7 @@ class Waits(NamedTuple):
     absent_from_deal: float = inf
     idle: float = inf  # For a connected guest to get ready, or to sign what it owes.
     stuck: float = inf  # At a table that no vote has got going, or for a host.
-    lobby: float = inf  # For enough players to come.
+    lobby: float = inf  # For enough players to come, or for all to return to an adjourned game.
 
 
 def waits_for(patience: float, delay: float, *, has_owner: bool) -> Waits:

@@ -9,18 +9,19 @@ from math import inf
 from pathlib import Path
 
 from carats import scoring
+from carats.client.bots.bot_votes import BotVotes
 from carats.client.bots.guard import GuardedBot
 from carats.client.bots.loader import Strategy
 from carats.client.bots.lobby_conduct import BotLobby
 from carats.client.bots.patience import LEAST_SECONDS, Waits, waits_for
 from carats.client.net.connection import ConnectionLost, Endpoint
-from carats.client.session import given_seats, seats, ways_out
+from carats.client.session import given_seats, seats
+from carats.client.session.adjourning import Adjourner
 from carats.client.session.session import Session
 from carats.client.storage.seat_files import SeatFile
 from carats.messages import Message, Text, listed, sentences
 from carats.protocol.seat.seat import Seat
 from carats.protocol.table.referee import Status
-from carats.protocol.table.votes import KEEP, Motion
 from carats.state import Phase
 
 DEFAULT_PATIENCE = 120.0
@@ -52,7 +53,7 @@ async def play(
     settings: BotSettings,
     log: Path | None = None,
 ) -> Session:
-    """Play one game to its end, following the opener to any table that succeeds this one."""
+    """Play one game until it ends or is adjourned, following its opener from table to table."""
     lobby = BotLobby(settings.waits)
     while True:
         session = Session(endpoint, seat_file, log=log, keeps_seat=True)
@@ -69,7 +70,7 @@ async def play(
                     session.abandon()  # The seat would only hold the others up.
                 raise
             successor = None if session.referee.seating else session.referee.successor
-            if successor or not settings.keeps_seat:
+            if successor or not (settings.keeps_seat or session.referee.adjourned):
                 session.retire()
             if successor is None:
                 return session
@@ -98,14 +99,18 @@ class _SeatedBot:
         self._session, self._strategy, self._settings = session, strategy, settings
         self._prev, self._step_began = b"", time.monotonic()
         self._lobby, self._waits = lobby, settings.waits
-        self._voted_at = 0.0
-        self._reported_absent = ""
+        self._votes = BotVotes(session, settings.waits, settings.report)
+        self._adjourner = Adjourner(session)
+        self._returned_at: float | None = None  # To an adjourned game that has yet to go on.
 
     async def play(self) -> None:
         session, patience = self._session, self._settings.patience
         if session.holder and session.holder.is_taking:
             patience = max(patience, LEAST_SECONDS)
         wait = patience if session.resumed else None
+        if session.referee.adjourned:
+            self._note_return()
+            wait = self._waits.lobby
         if not await session.until(lambda: session.online or _is_played_out(session), wait):
             raise _no_host(session)
         # A seat that was handed over is this bot's only once the host has sent its `takeover` back.
@@ -129,7 +134,13 @@ class _SeatedBot:
         position = session.referee.position
         if position and (position.prev != self._prev or session.jobs()):
             self._prev, self._step_began = position.prev, time.monotonic()
-        before, due = session.changes, inf
+        self._adjourner.attend()
+        if self._adjourner.must_leave:
+            self._adjourner.tell_released_clients()
+            return False
+        if session.referee.adjourned:
+            return await self._await_the_others()
+        before, due, self._returned_at = session.changes, inf, None
         if session.online and seat.must_decide:
             await self._decide(bot, seat)
             return True
@@ -156,9 +167,25 @@ class _SeatedBot:
                 self._give_up()
                 return False
             if position.dealt:
-                due = min(due, self._mind_votes(seat))
+                due = min(due, self._votes.attend(seat, self._waiting_since))
         await session.until(lambda: session.changes != before, due - time.monotonic())
         return True
+
+    def _note_return(self) -> float:
+        if self._returned_at is None:
+            self._returned_at = time.monotonic()
+            self._settings.report(
+                Message("The game is adjourned, and goes on when everyone is back.")
+            )
+        return self._returned_at
+
+    async def _await_the_others(self) -> bool:
+        """It casts no vote, and its patience starts afresh when the game goes on."""
+        session, before = self._session, self._session.changes
+        seconds = self._note_return() + self._waits.lobby - time.monotonic()
+        has_news = await session.until(lambda: session.changes != before, seconds)
+        self._step_began = time.monotonic()
+        return has_news
 
     async def _decide(self, bot: GuardedBot, seat: Seat) -> None:
         session, position, view = self._session, seat.referee.position, seat.view()
@@ -201,70 +228,3 @@ class _SeatedBot:
                 )
             )
             self._session.set_aside()
-
-    def _mind_votes(self, seat: Seat) -> float:
-        """Vote when patience runs out. Returns when to look again."""
-        away, awaited = set(self._session.away()), set(seat.referee.awaited)
-        motions = [motion for _, motion in seat.open_motions()]
-        worthy = [motion for motion in motions if self._would_second(seat, motion, away, awaited)]
-        if worthy:
-            return self._second(seat, ways_out.seconding(self._session, worthy[0]))
-        if motions:
-            self._vote(KEEP)
-            return inf
-        return self._propose(seat, away, awaited)
-
-    def _second(self, seat: Seat, motion: Motion) -> float:
-        away = self._session.away()
-        due = self._absences_count_at()
-        if not set(motion.drop) <= set(away):
-            idle_at = self._waiting_since + self._wait_to_second(seat, motion)
-            due = idle_at if away.keys().isdisjoint(motion.drop) else max(due, idle_at)
-        if due > time.monotonic():
-            return due
-        self._vote(KEEP if seat.why_not_vote(motion) else motion)
-        return inf
-
-    def _propose(self, seat: Seat, away: set[int], awaited: set[int]) -> float:
-        now = time.monotonic()
-        absent_at = self._absences_count_at() if away & awaited else inf
-        # Counted from the last vote, so that a table that says `keep` is left in peace for a while.
-        idle_at = max(self._waiting_since, self._voted_at) + self._waits.idle
-        for due, unwanted in ((absent_at, away), (idle_at, away | awaited)):
-            if due <= now and (motion := ways_out.motion_to_drop(self._session, unwanted)):
-                self._vote(motion)
-                return inf
-        if absent_at <= now and (not (poll := seat.bound_by) or any(map(poll.awaits, away))):
-            assert seat.referee.state is not None
-            self._report_absent(
-                ", ".join(seat.referee.state.names[absent] for absent in sorted(away))
-            )
-        return min((due for due in (absent_at, idle_at) if due > now), default=inf)
-
-    def _absences_count_at(self) -> float:
-        """When the last seat to have gone will have had its time."""
-        return max(self._session.away().values(), default=inf) + self._waits.absent
-
-    def _vote(self, motion: Motion) -> None:
-        if motion != KEEP:
-            self._voted_at = time.monotonic()
-        self._session.do(lambda seat: seat.vote(motion))
-
-    def _would_second(self, seat: Seat, motion: Motion, away: set[int], awaited: set[int]) -> bool:
-        """A seat that is connected is dropped only if it holds the table up."""
-        dropping = set(motion.drop)
-        if dropping.isdisjoint(awaited) or not dropping <= away | awaited:
-            return False
-        return dropping <= away or self._wait_to_second(seat, motion) < inf
-
-    def _wait_to_second(self, seat: Seat, motion: Motion) -> float:
-        """A connected seat gets longer when only bots want it gone."""
-        movers = seat.referee.poll.movers(motion)
-        return self._waits.idle if all(mover.bot for mover in movers) else self._waits.absent
-
-    def _report_absent(self, names: str) -> None:
-        if names != self._reported_absent:
-            self._reported_absent = names
-            waits = Message("The game waits for {names} to return.", names=names)
-            way_out = Message("This seat was taken back; --new takes a new one.")
-            self._settings.report(sentences(waits, way_out if self._session.resumed else None))

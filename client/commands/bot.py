@@ -9,11 +9,12 @@ from carats.client.bots import loader, seated_bot
 from carats.client.bots.group import BotGroup
 from carats.client.commands import arguments, table_options
 from carats.client.net.address import Address
+from carats.client.play import adjourning
 from carats.client.play.host_access import reach
 from carats.client.session import seats
 from carats.client.session.session import Session
 from carats.client.storage import folders, paths
-from carats.client.storage.ticket import Ticket
+from carats.client.storage.ticket import HOUSE_BOT, Ticket
 from carats.client.ui.plain import questions
 from carats.errors import CaratsError
 from carats.messages import Message
@@ -101,12 +102,14 @@ async def _play(args: argparse.Namespace, address: Address, group: BotGroup) -> 
         if args.log and (args.games or 1) > 1:
             group = group.logging_to(folders.next_numbered(args.log))
         if args.resume and not played:
-            sessions = await group.play(endpoint, [seats.by_id(args.resume, "bot")])
+            sessions = await group.play(endpoint, [seats.by_id(args.resume, "bot", HOUSE_BOT)])
         elif args.new or played:
             sessions = await group.play_anew(endpoint)
         else:
             sessions = await group.resume_or_play_anew(endpoint)
         statuses.add(_conclude(sessions, as_json=args.json or args.games is not None))
+        if sessions[0].referee.adjourned:
+            break
     return min(statuses - {0}, default=0)  # Of the failures, a lower status is the graver.
 
 
@@ -115,6 +118,10 @@ def _conclude(sessions: list[Session], *, as_json: bool) -> int:
     if first.log_path and first.referee.seating:
         questions.notice(Message("The log is {path}", path=paths.shown(first.log_path)))
     status = arguments.conclude(audit.report(first.referee), as_json=as_json)
+    if first.referee.adjourned:
+        for line in adjourning.way_back_for_bots(sessions):
+            questions.notice(line)
+        return status
     # Only now, so that a crash cannot come between the game's end and its result.
     for session in (*others, first):
         session.retire()

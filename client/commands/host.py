@@ -10,6 +10,7 @@ from carats.client.ui import launch
 from carats.client.ui.plain import questions
 from carats.errors import CaratsError
 from carats.messages import Message, worded
+from carats.protocol.table.customs import NO_CUSTOMS
 from carats.protocol.wire.frames import DEFAULT_PORT
 from carats.server.relay import EVERY_ADDRESS
 from carats.server.system import event_loop
@@ -46,7 +47,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.headless and (args.bots or args.table or args.resume or table_options.given(args)):
+    has_options = table_options.given(args) or player_options.customs(args) != NO_CUSTOMS
+    if args.headless and (args.bots or args.table or args.resume or has_options):
         raise CaratsError(
             Message(
                 "--headless opens no table: give table options to `carats bot` or `carats join`"

@@ -3,11 +3,13 @@
 import argparse
 
 from carats.client.bots import loader, seated_bot
-from carats.client.commands import arguments, table_options
+from carats.client.commands import arguments, table_options, value_types
 from carats.client.play.settings import Settings, TableOptions
 from carats.client.ui import launch
+from carats.client.ui.input import customs_actions
 from carats.items import GEMS
 from carats.messages import worded
+from carats.protocol.table.customs import Customs, Help
 from carats.strategies import LEVELS
 
 
@@ -46,7 +48,7 @@ def configure_seat(parser: argparse.ArgumentParser) -> None:
         "--clock",
         type=arguments.seconds,
         metavar=worded("SECONDS"),
-        help=worded("a limit on each of your decisions, after which the hint is played"),
+        help=worded("a limit on each of your decisions, after which a sound move is made"),
     )
     add("--bell", action="store_true", help=worded("ring when it is your move"))
     bots = parser.add_mutually_exclusive_group()
@@ -67,6 +69,28 @@ def configure_seat(parser: argparse.ArgumentParser) -> None:
     )
     configure_display(parser)
     table_options.configure(parser)
+    _configure_customs(parser)
+
+
+def _configure_customs(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group(worded("customs, for whoever opens the table")).add_argument
+    add(
+        "--table-clock",
+        type=value_types.as_argument_type(customs_actions.read_clock),
+        metavar=worded("SECONDS"),
+        help=worded("a limit on everyone's decisions, such as 45 or 2min"),
+    )
+    add(
+        "--assist",
+        type=value_types.as_argument_type(customs_actions.read_help),
+        default=Help.ALL,
+        metavar=worded("LEVEL"),
+        help=worded("the help on every screen: all (the default), tally or none"),
+    )
+
+
+def customs(args: argparse.Namespace) -> Customs:
+    return Customs(args.table_clock, args.assist)
 
 
 def settings(args: argparse.Namespace, table: str | None = None) -> Settings:
@@ -78,6 +102,7 @@ def settings(args: argparse.Namespace, table: str | None = None) -> Settings:
         colour=args.colour,
         table=table,
         options=options if table_options.given(args) else None,
+        customs=customs(args),
         new=args.new,
         resume=args.resume,
         insists_on_proofs=args.proven,

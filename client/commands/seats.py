@@ -73,7 +73,8 @@ def _describe(game: Game) -> Message:
         )
     if game.guarded:
         facts.append(Message("with a password"))
-    return Message("{facts}: {state}.", facts=joined(", ", facts), state=_STATES[game.state])
+    state = Message("adjourned") if game.is_adjourned else _STATES[game.state]
+    return Message("{facts}: {state}.", facts=joined(", ", facts), state=state)
 
 
 def _as_json(number: int, game: Game) -> dict[str, object]:
@@ -82,6 +83,7 @@ def _as_json(number: int, game: Game) -> dict[str, object]:
         "number": number,
         "id": game.id,
         "state": game.state,
+        "adjourned": game.is_adjourned,
         "played": datetime.fromtimestamp(game.played).astimezone().isoformat(timespec="seconds"),
         "name": ticket and ticket.name,
         "others": game.others,

@@ -13,7 +13,7 @@ from carats.messages import word
 
 def register(parser: argparse.ArgumentParser) -> None:
     for kind, read in ((int, numerals.whole), (float, number), (Path, paths.read)):
-        parser.register("type", kind, _as_argument_type(read))
+        parser.register("type", kind, as_argument_type(read))
 
 
 def number(typed: str) -> float:
@@ -25,7 +25,7 @@ def number(typed: str) -> float:
         return math.inf if exact > 0 else -math.inf
 
 
-def _as_argument_type(read: Callable[[str], object]) -> Callable[[str], object]:
+def as_argument_type(read: Callable[[str], object]) -> Callable[[str], object]:
     """So that argparse names the option in the error."""
 
     def convert(typed: str) -> object:

@@ -40,6 +40,20 @@ def terms(snapshot: Snapshot) -> Message | None:
     return sentences(summary(snapshot.customs), exempt if names else None)
 
 
+def time_is_up(snapshot: Snapshot) -> Message:
+    if snapshot.has_hints:
+        return Message("Your time is up, so the hint is played.")
+    return Message("Your time is up, so a move is made from what you have seen.")
+
+
+def time_left(snapshot: Snapshot) -> Message | None:
+    if (seconds := seconds_left(snapshot)) is None:
+        return None
+    if snapshot.is_deciding:
+        return Message("You have {seconds} s.", seconds=seconds)
+    return Message("Time left: {seconds} s.", seconds=seconds)
+
+
 def seconds_left(snapshot: Snapshot) -> int | None:
     if snapshot.deadline is None:
         return None

@@ -1,6 +1,6 @@
 """The table before its start, for both fronts: who is here, the rules, and how friends get in."""
 
-from carats.client.model import proof_text
+from carats.client.model import customs_text, proof_text
 from carats.client.model.snapshot import Guest, Invitation, Snapshot
 from carats.client.text import keywords, lessons, lines
 from carats.client.text.lines import Line
@@ -66,7 +66,8 @@ def terms(snapshot: Snapshot) -> list[Message]:
     house_rules = lessons.house_rules(table.rules, _MOST_HOUSE_RULES)
     invitation = _invitation(lobby.invitation) if lobby and lobby.invitation else None
     warning = proof_text.lobby_warning(snapshot)
-    return [sentence for sentence in (options, house_rules, warning, invitation) if sentence]
+    told = (options, customs_text.terms(snapshot), house_rules, warning, invitation)
+    return [sentence for sentence in told if sentence]
 
 
 def _invitation(invitation: Invitation) -> Message:

@@ -16,7 +16,7 @@ from carats.errors import CaratsError
 from carats.items import Colour, Items
 from carats.messages import Message, Text
 from carats.moves import Move
-from carats.protocol.table.customs import NO_CUSTOMS, Customs
+from carats.protocol.table.customs import NO_CUSTOMS, Customs, Help
 from carats.rules import Rules
 from carats.state import State
 from carats.view import View
@@ -97,9 +97,25 @@ class Vote(NamedTuple):
     may_back: bool = False
     candidates: Seats = ()  # Who is away or holds the table up, and could be dropped.
     may_drop_the_absent: bool = False
+    is_against_you: bool = False  # An undecided motion would drop this seat.
     returns_needed: int = 0  # How many of the absent must return before there is a majority.
     # What `drop` would do, by the seat that it names or by None: whom it drops, or why it cannot.
     drops: tuple[tuple[int | None, Seats | Text], ...] = ()
+
+
+class Adjournment(NamedTuple):
+    is_proposed: bool = False
+    is_adjourned: bool = False
+    waits_for: Seats = ()  # Who has yet to agree; once it is adjourned, to come back.
+    unasked: Seats = ()  # Who has no say, being away or a released client.
+    may_agree: bool = False  # Or propose.
+    may_refuse: bool = False
+    may_resume: bool = False
+
+    @property
+    def waits_for_answers(self) -> bool:
+        """Whether this person has agreed, and others have yet to."""
+        return self.may_refuse and not self.may_agree and bool(self.waits_for)
 
 
 class Proofs(NamedTuple):
@@ -196,6 +212,8 @@ class Snapshot:
     vote: Vote
     proofs: Proofs
     handovers: Handovers = field(default_factory=Handovers)
+    adjournment: Adjournment = field(default_factory=Adjournment)
+    nudgeable: tuple[str, ...] = ()  # The names of the people that this person could nudge.
 
     # This person
     is_spectator: bool
@@ -207,7 +225,7 @@ class Snapshot:
     starts_itself: bool  # The game will start as soon as the bots have sat down.
     may: Permissions
     guesses: tuple[tuple[Colour, int], ...]
-    clock: float | None  # Seconds for each decision.
+    clock: float | None  # Seconds for the decision at hand.
     deadline: float | None  # For this step, whoever is to decide, on `time.monotonic`.
     rings_bell: bool
     is_solo: bool  # Against bots alone, on a relay that nobody else is told of.
@@ -239,6 +257,14 @@ class Snapshot:
         if self.state is None or not self.is_dealt:
             return None
         return Estimates(self.state, self.view, dict(self.guesses), self.customs.help)
+
+    @property
+    def has_hints(self) -> bool:
+        return self.customs.help is Help.ALL
+
+    @property
+    def has_notebook(self) -> bool:
+        return self.is_dealt and self.customs.help is not Help.NONE
 
     @property
     def is_opener(self) -> bool:

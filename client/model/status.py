@@ -1,6 +1,6 @@
 """Whom the table waits for, and what this person can do about it."""
 
-from carats.client.model import leaving_text, proof_text
+from carats.client.model import adjournment_text, leaving_text, proof_text
 from carats.client.model.snapshot import Lobby, Seats, Snapshot, Stage
 from carats.client.text.phases import PHASE_TEXTS
 from carats.messages import Message, either, listed, sentences
@@ -16,6 +16,8 @@ def headline(snapshot: Snapshot) -> Message:
         return moving
     if snapshot.handovers.is_under_way and not snapshot.is_deciding:
         return Message("The seat is changing hands")
+    if snapshot.adjournment.is_adjourned:
+        return Message("The game is adjourned")
     if not snapshot.is_online and snapshot.stage is not Stage.OVER:
         return Message("Waiting for the host")
     if view := snapshot.deciding:
@@ -61,6 +63,8 @@ def tip(snapshot: Snapshot) -> Message | None:
     if view := snapshot.deciding:
         return PHASE_TEXTS[view.state.phase].tip(view)
     chat = Message("To chat, begin with `say`.") if snapshot.may.say and snapshot.company else None
+    if snapshot.nudgeable and not snapshot.lobby:
+        chat = Message("`say` chats, and `nudge` rings.")
     leave = None if snapshot.must_get_ready else way_out(snapshot)
     return sentences(chat, leave) if chat or leave else None
 
@@ -87,6 +91,10 @@ def trouble(snapshot: Snapshot) -> Message | None:
         return _rematch(snapshot)
     if snapshot.is_concluded or snapshot.stage is Stage.OVER or snapshot.is_moving:
         return None  # Whoever has gone is not needed.
+    if snapshot.vote.is_against_you and snapshot.is_deciding:
+        return Message("There is a vote to go on without you: move now to keep your seat.")
+    if adjourning := adjournment_text.trouble(snapshot):
+        return adjourning
     if not snapshot.is_online and not snapshot.handovers.is_under_way:
         if snapshot.is_host_overdue and snapshot.may.host:
             return Message(

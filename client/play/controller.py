@@ -6,11 +6,12 @@ its leave through `parting`.
 """
 
 import asyncio
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from carats.client.model import leaving_text
+from carats.client.model import customs_text, leaving_text
 from carats.client.model.snapshot import Guest, Snapshot
 from carats.client.play import parting, voting
 from carats.client.play.current_table import CurrentTable
@@ -31,10 +32,11 @@ from carats.items import Colour
 from carats.messages import Message, Text
 from carats.moves import Bid, Move
 from carats.protocol import audit
+from carats.protocol.table.customs import NO_CUSTOMS, Customs
 from carats.protocol.table.votes import KEEP
 from carats.rules import Rules
 from carats.state import Phase
-from carats.strategies import advice
+from carats.strategies import advice, unaided
 
 
 class Controller:
@@ -42,20 +44,22 @@ class Controller:
         self.arrived = asyncio.Event()  # Set once there is a table to show.
         self.on_change: list[Callable[[], None]] = []
         self.on_turn: list[Callable[[], None]] = []  # Called when a decision is first asked.
+        self.on_alarm: list[Callable[[], None]] = []  # For a nudge, or a vote to drop the person.
         self._settings, self._host, self._tutor = settings, host or LocalHost(), Tutor()
         session.insists_on_proofs = settings.insists_on_proofs
+        session.customs = settings.customs
         self._table = table = CurrentTable(session, settings.pace, self.wake)
         self._bots = bots = HouseBots(settings, self.warn)
         self._evening = evening = Evening(table, bots, self.wake)
         self._lobby = LobbyKeeper(table, bots, evening, settings, is_solo=self._host.is_solo)
-        self._clock = DecisionClock(settings.clock)
+        self._clock = DecisionClock(table, settings.clock)
         self._handing = SeatHanding(table, bots, self._host, settings)
         self._builder = SnapshotBuilder(
             settings, table, evening, self._lobby, bots, self._host, self._handing, self._clock
         )
         self._snapshot: Snapshot | None = None
         self._woken = asyncio.Event()
-        self._is_leaving = self._wants_to_host = False
+        self._is_leaving = self._wants_to_host = self._is_threatened = False
         self.parting = parting.Parting(table, bots, self._host, self._handing)
         self._host.warn = self.warn
         if session.resumed:
@@ -125,6 +129,10 @@ class Controller:
         with self._doing(self.snapshot.may.change_table):
             self._lobby.set_rules(rules)
 
+    def set_customs(self, customs: Customs) -> None:
+        with self._doing(self.snapshot.may.change_table):
+            self._lobby.set_customs(customs)
+
     def play(self, move: Move) -> None:
         view = self._table.view
         self._table.session.do(lambda seat: seat.play(move))
@@ -134,7 +142,8 @@ class Controller:
     def play_hint(self) -> None:
         if (view := self._table.deciding) is None:
             raise CaratsError(Message("it is not your move"))
-        self.play(advice.hint(view).move)
+        has_hints, guesses = self.snapshot.has_hints, self._table.guesses
+        self.play(advice.hint(view).move if has_hints else unaided.move(view, guesses))
 
     def guess(self, colour: Colour, value: int | None) -> None:
         """None rubs the guess out."""
@@ -146,6 +155,22 @@ class Controller:
 
     def say(self, line: str) -> None:
         self._table.session.chat(line)
+
+    def nudge(self, name: str | None) -> None:
+        with self._doing(bool(self.snapshot.nudgeable)):
+            self._table.nudger.nudge(name)
+
+    def agree_to_adjourn(self) -> None:
+        with self._doing(self.snapshot.adjournment.may_agree):
+            self._table.adjourner.agree()
+
+    def refuse_to_adjourn(self) -> None:
+        with self._doing(self.snapshot.adjournment.may_refuse):
+            self._table.adjourner.refuse()
+
+    def resume(self) -> None:
+        with self._doing(self.snapshot.adjournment.may_resume):
+            self._table.adjourner.resume()
 
     def vote_to_drop(self, named: int | None) -> None:
         session = self._table.session
@@ -209,7 +234,7 @@ class Controller:
                 self.wake()  # A session that is closing reports no change.
             self._table.move_on()
             self._handing.arrive()
-            self._clock.begins(None)
+            self._clock.catch_up()
             self.wake()
 
     @property
@@ -255,24 +280,46 @@ class Controller:
         elif self._table.session.resumed:
             back = Message("You have your seat back. (`--new` would take a new one.)")
             self._table.feed.add(back, "good")
-        elif opening and options and options != (opening.rules, opening.seats):
+        elif opening and (
+            options not in (None, (opening.rules, opening.seats))
+            or self._settings.customs not in (NO_CUSTOMS, self._table.referee.lobby.customs)
+        ):
             self.warn(Message("The table was already open, so your table options are ignored."))
 
     def _catch_up(self) -> None:
         self._lobby.catch_up()
         self._handing.catch_up()
+        self._table.adjourner.attend()
         self._table.feed.catch_up(self._table.view)
         self._evening.catch_up()
         view = self._table.deciding
-        is_new = self._clock.begins(view)
+        is_new = self._clock.catch_up()
         if view and is_new and (lesson := self._tutor.lesson(view.state)):
             self._table.feed.add(lesson, "lesson")
-        elif not is_new and self._clock.has_run_out:
-            self.warn(Message("Your time is up, so the hint is played."))
-            self.play_hint()
+        elif not is_new:
+            self._mind_clock()
+        self._mind_alarms()
+        if self._table.adjourner.must_leave:
+            self._table.adjourner.tell_released_clients()
+            self.leave()
         self._snapshot = None
         for listener in (*self.on_turn, *self.on_change) if is_new else self.on_change:
             listener()
+
+    def _mind_clock(self) -> None:
+        if self._clock.has_run_out:
+            self.warn(customs_text.time_is_up(self.snapshot))
+            self.play_hint()
+        elif (seconds := self._clock.last_call()) is not None:
+            left = Message("You have {seconds} s left.", seconds=math.ceil(seconds))
+            self._table.feed.add(left, "warning", on_board=True)
+
+    def _mind_alarms(self) -> None:
+        was_threatened = self._is_threatened
+        self._is_threatened = voting.is_threatened(self._table.session)
+        if self._table.nudger.take_nudge() or (self._is_threatened and not was_threatened):
+            for listener in self.on_alarm:
+                listener()
 
     async def _take_over_hosting(self) -> None:
         self._wants_to_host, session = False, self._table.session

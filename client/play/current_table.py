@@ -8,11 +8,14 @@ from collections.abc import Callable
 
 from carats.client.model.snapshot import Note
 from carats.client.play.feed import Feed
+from carats.client.play.nudging import Nudger
 from carats.client.session import seats
+from carats.client.session.adjourning import Adjourner
 from carats.client.session.session import Session
 from carats.client.storage import folders
 from carats.client.storage.seat_files import SeatFile
 from carats.items import Colour
+from carats.protocol.table.customs import Customs
 from carats.protocol.table.lobby import Opening
 from carats.protocol.table.position import Position
 from carats.protocol.table.referee import Referee, Status
@@ -36,6 +39,8 @@ class CurrentTable:
 
     def _enter(self, session: Session, feed: Feed) -> None:
         self.session, self.feed = session, feed
+        self.adjourner = Adjourner(session)
+        self.nudger = Nudger(session, self.adjourner, feed.add)
         self.next_session: Session | None = None
         self._seen: tuple[Position | None, View | None] = (None, None)
         session.on_change.append(self._wake)
@@ -73,8 +78,8 @@ class CurrentTable:
     @property
     def deciding(self) -> View | None:
         """The view, if it is this person's move."""
-        seat = self.session.seat
-        return self.view if seat and self.session.online and seat.must_decide else None
+        seat, is_live = self.session.seat, self.session.online and not self.referee.adjourned
+        return self.view if seat and is_live and seat.must_decide else None
 
     @property
     def is_moving(self) -> bool:
@@ -95,10 +100,12 @@ class CurrentTable:
         times = [self._moving_until, *([] if self.session.online else [self._host_due])]
         return min((at for at in times if at > time.monotonic()), default=None)
 
-    def reopen(self, rules: Rules, seat_count: int | None) -> None:
-        """Open the table that follows this one, and set out for it."""
+    def reopen(self, rules: Rules, seat_count: int | None, customs: Customs | None = None) -> None:
+        """Open the table that follows, by default with these customs, and set out for it."""
         seat_file = seats.announce_next(self.session, rules, seat_count)
-        self._set_out(Session(self.session.endpoint, seat_file))
+        session = Session(self.session.endpoint, seat_file)
+        session.customs = self.referee.lobby.customs if customs is None else customs
+        self._set_out(session)
 
     def follow(self, successor: Opening) -> None:
         """Set out for a table that somebody else has opened."""

@@ -1,31 +1,85 @@
-"""Notices each new decision of the person's, and times it if they play with a clock."""
+"""Notices each new decision of the person's, and times every decision at the table.
+
+Each client counts from when it saw the step begin, so two screens differ by the delay between them.
+"""
 
 import time
+from math import inf
 
+from carats.client.play.current_table import CurrentTable
+from carats.protocol.table import features
 from carats.view import View
+
+_LAST_CALL_SECONDS = 10.0
 
 
 class DecisionClock:
-    def __init__(self, seconds: float | None) -> None:
-        self.deadline: float | None = None
-        self._seconds = seconds
-        self._timing: View | None = None
+    def __init__(self, table: CurrentTable, own_seconds: float | None) -> None:
+        self._table, self._own_seconds = table, own_seconds
+        self._deciding: View | None = None
+        self._timed_step: bytes | None = None
+        self._deciding_since = self._step_since = 0.0
+        self._has_called = False
 
-    def begins(self, deciding: View | None) -> bool:
-        """Time this decision, or stop if there is none. True if it is a new one."""
-        if deciding is self._timing:
+    def catch_up(self) -> bool:
+        """True if the person has a new decision."""
+        now, deciding, step = time.monotonic(), self._table.deciding, self._step_to_time()
+        if step != self._timed_step:
+            self._timed_step, self._step_since = step, now
+        if deciding is self._deciding:
             return False
-        self._timing, self.deadline = deciding, None
-        if deciding and self._seconds is not None:
-            self.deadline = time.monotonic() + self._seconds
+        self._deciding, self._deciding_since, self._has_called = deciding, now, False
         return deciding is not None
+
+    def _step_to_time(self) -> bytes | None:
+        """None unless the table waits for a person who is here, and whose client has a clock."""
+        session, referee, position = (
+            self._table.session,
+            self._table.referee,
+            self._table.referee.position,
+        )
+        if not (position and position.call.needs_decision and session.online) or referee.adjourned:
+            return None
+        awaited = (position.seating.guests[seat] for seat in referee.awaited)
+        people = (guest.key for guest in awaited if not guest.bot and guest.key in session.present)
+        is_timed = any(referee.lobby.can(key, features.CUSTOMS) for key in people)
+        return position.prev if is_timed else None
+
+    @property
+    def seconds(self) -> float | None:
+        """For the decision at hand. A person's own clock can only shorten the table's."""
+        limits = (
+            self._table.referee.lobby.customs.clock,
+            self._own_seconds if self._deciding else None,
+        )
+        return min((limit for limit in limits if limit is not None), default=None)
+
+    @property
+    def deadline(self) -> float | None:
+        if self.seconds is None or not (self._deciding or self._timed_step):
+            return None
+        return self.seconds + (self._deciding_since if self._deciding else self._step_since)
+
+    @property
+    def _own_time_left(self) -> float:
+        return self.deadline - time.monotonic() if self._deciding and self.deadline else inf
 
     @property
     def has_run_out(self) -> bool:
-        return self.deadline is not None and self.deadline <= time.monotonic()
+        return self._own_time_left <= 0
+
+    def last_call(self) -> float | None:
+        """The seconds left, once near the end of each decision that is long enough to need it."""
+        is_long = (self.seconds or 0) >= 2 * _LAST_CALL_SECONDS
+        if self._has_called or not is_long or self._own_time_left > _LAST_CALL_SECONDS:
+            return None
+        self._has_called = True
+        return self._own_time_left
 
     @property
     def next_tick(self) -> float | None:
         """When the whole seconds that are shown will next change."""
-        now = time.monotonic()
-        return None if self.deadline is None else now + max(0.0, self.deadline - now) % 1
+        now, deadline = time.monotonic(), self.deadline
+        if deadline is None or (deadline <= now and not self._deciding):
+            return None
+        return now + max(0.0, deadline - now) % 1

@@ -4,7 +4,9 @@ import time
 from collections.abc import Callable, Hashable
 
 from carats import events, narration
+from carats.client.model import customs_text
 from carats.client.model.snapshot import Note, Outcome
+from carats.client.play import adjourning
 from carats.client.play.proof_facts import proofs_of
 from carats.client.session.session import Session
 from carats.client.storage import paths
@@ -12,6 +14,7 @@ from carats.client.text import handovers, results
 from carats.items import Items
 from carats.messages import Message, Text, joined, listed
 from carats.protocol import audit
+from carats.protocol.table.customs import NO_CUSTOMS
 from carats.protocol.table.position import Call, Position
 from carats.protocol.table.referee import Status
 from carats.scoring import Result
@@ -94,6 +97,8 @@ class Feed:
             self._tell_seals(position)
             self._tell_handovers()
             self._tell_departures(position.state)
+            for key, news in adjourning.news(referee).items():
+                self._once(("adjourn", key), news, "warning")
         for author, line in referee.lobby.chat[self._chat :]:
             self._note(Message("<{name}> {line}", name=referee.name_of(author), line=line), "chat")
         self._chat = len(referee.lobby.chat)
@@ -152,6 +157,8 @@ class Feed:
             code=position.code,
         )
         self._once("code", code, "faint")
+        if (customs := self._referee.lobby.customs) != NO_CUSTOMS:
+            self._once("customs", customs_text.summary(customs))
         if "proofs" not in self._told:
             self._tell_proofs(position.state)
         if view:

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from carats.client.model import customs_text
 from carats.client.play import rematch
 from carats.client.play.current_table import CurrentTable
 from carats.client.play.evening import Evening
@@ -11,6 +12,7 @@ from carats.errors import CaratsError
 from carats.messages import Message, Text
 from carats.protocol.seat import admission, lobby_renewal
 from carats.protocol.table import succession
+from carats.protocol.table.customs import Customs
 from carats.protocol.table.lobby import Opening
 from carats.protocol.table.referee import Status
 from carats.rules import Rules
@@ -35,6 +37,7 @@ class LobbyKeeper:
         self._rematch_at: bytes | None = None  # The table at which the person asked for a rematch.
         self._bots_to_replace: set[str] = set()  # By name, with bots of the chosen level.
         self._ready_at: bytes | None = None  # A table to which the person's ready mark is carried.
+        self._customs: Customs | None = None  # Those of the last lobby whose opener was seen.
 
     @property
     def has_room(self) -> bool:
@@ -111,6 +114,10 @@ class LobbyKeeper:
         if rules != opening.rules:
             self._table.reopen(rules, opening.seats)
 
+    def set_customs(self, customs: Customs) -> None:
+        if customs != self._table.referee.lobby.customs:
+            self._table.reopen(self._opening.rules, self._opening.seats, customs)
+
     def rematch(self) -> None:
         session = self._table.session
         if not (session.referee.successor or rematch.is_ours_to_open(session)):
@@ -126,19 +133,34 @@ class LobbyKeeper:
         table, session, referee = self._table, self._table.session, self._table.referee
         if table.next_session or not (session.online or self._is_closed):
             return
+        knows_customs = self._heed_customs()
         if referee.seating:
             self._go_to_rematch()
         elif referee.successor:
             self._follow_opener(referee.successor)
         elif self._is_closed:
             self._go_on_without_opener()
-        elif self._ready_at == referee.table:
+        elif self._ready_at == referee.table and knows_customs:
             self._ready_at = None
             session.do(lambda seat: seat.set_ready(True))
         elif table.is_opener and lobby_renewal.is_due(referee.entries.values()):
             table.reopen(self._opening.rules, self._opening.seats)
         elif table.is_opener and session.delivered:
             self._fill_seats()  # The host has our removals, so a new bot finds room.
+
+    def _heed_customs(self) -> bool:
+        """Whether they are known, as they are once the opener has joined."""
+        lobby = self._table.referee.lobby
+        if lobby.guest(lobby.opener or b"") is None:
+            return False
+        if self._customs not in (None, lobby.customs):
+            self._ready_at = None
+            terms = customs_text.summary(lobby.customs)
+            self._table.feed.add(
+                Message("The customs have changed. {terms}", terms=terms), "strong"
+            )
+        self._customs = lobby.customs
+        return True
 
     def _go_to_rematch(self) -> None:
         """Follow it or open it, with as many bots. A spectator needs no asking."""
@@ -207,7 +229,7 @@ class LobbyKeeper:
         if old is None or (old.rules, old.seats) != (successor.rules, successor.seats):
             table.feed.add(Message("Everyone moves to a new table: check its options."), "strong")
         else:
-            same = Message("Everyone moves to a new table, with the same options.")
+            same = Message("Everyone moves to a new table, with the same rules.")
             table.feed.add(same, "faint")
             marked = table.key and table.referee.lobby.is_ready(table.key)
             if marked or self._ready_at == table.referee.table:

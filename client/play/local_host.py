@@ -69,10 +69,14 @@ class LocalHost:
             tuple(commands), has_password=bool(endpoint.guarded and not endpoint.code)
         )
 
-    def serves_others(self, own_keys: Set[bytes | None]) -> bool:
-        """Whether a player of another process is at a live table of this relay."""
-        rooms = self.relay.directory.rooms.values() if self.relay and not self.is_solo else ()
-        return any(not (room.table.ended or own_keys >= set(room.connected)) for room in rooms)
+    def tables_served(self, own_keys: Set[bytes | None]) -> set[bytes]:
+        """The live tables of this relay at which there is a player of another process."""
+        rooms = self.relay.directory.rooms if self.relay and not self.is_solo else {}
+        return {
+            table
+            for table, room in rooms.items()
+            if not (room.table.ended or own_keys >= set(room.connected))
+        }
 
     def close(self) -> None:
         if self.relay:

@@ -1,10 +1,11 @@
 """Leaving a table: what becomes of the seat, and of the relay and bots that others still need."""
 
 import asyncio
+import time
 from collections.abc import Callable, Sequence
 
 from carats.client.model import leaving_text
-from carats.client.play import hosting
+from carats.client.play import adjourning, hosting
 from carats.client.play.current_table import CurrentTable
 from carats.client.play.house_bots import HouseBots
 from carats.client.play.local_host import LocalHost
@@ -13,6 +14,7 @@ from carats.client.session.session import Session
 from carats.messages import Message, Text, listed, sentences
 
 _LOOK_SECONDS = 1.0
+_ADJOURNING_SECONDS = 5.0  # For the news to reach everyone. Released clients never leave on it.
 _STOP = Message("Ctrl-C stops hosting, and stalls them until somebody else hosts.")
 
 
@@ -23,6 +25,15 @@ class Parting:
         self.has_abandoned = False
         self._table, self._bots, self._host, self._handing = table, bots, host, handing
         self._game_has_ended = False  # After the person left it.
+        self._was_adjourned = False  # Likewise.
+
+    @property
+    def is_adjourned(self) -> bool:
+        return self._was_adjourned or self._table.referee.adjourned is not None
+
+    @property
+    def _game_goes_on(self) -> bool:
+        return not (self._table.referee.status.is_final or self.is_adjourned)
 
     @property
     def keeps_seat(self) -> bool:
@@ -43,7 +54,7 @@ class Parting:
     def playing_for(self) -> list[str]:
         """The seats whose bots must outlast the person's stay, or be voted out."""
         referee, running = self._table.referee, self._bots.running_keys
-        if not (self._has_left_for_good and referee.seating) or referee.status.is_final:
+        if not (self._has_left_for_good and referee.seating and self._game_goes_on):
             return []
         guests = () if self._host.is_solo else referee.seating.guests
         return [guest.name for guest in guests if guest.key in running]
@@ -58,6 +69,10 @@ class Parting:
 
     def last_words(self) -> list[Text]:
         """How to come back, if there is anything to come back to."""
+        if self.is_adjourned:
+            relay = None if self._host.is_solo else self._host.relay
+            way_back = adjourning.way_back(self._table.session, relay)
+            return [Message("The game is adjourned."), *self.seat_code_lines, *way_back]
         if not self.keeps_seat:
             has_duties = self._keeps_file and self._table.session.keeps_given_seat
             duties = Message("The game needs this machine: the same command brings its part back.")
@@ -68,7 +83,16 @@ class Parting:
 
     @property
     def serves_others(self) -> bool:
-        return self._host.serves_others({self._table.key, *self._bots.keys})
+        """At tables that go on."""
+        return len(self._tables_served) > self._serves_adjourned_game
+
+    @property
+    def _serves_adjourned_game(self) -> bool:
+        return self.is_adjourned and self._table.referee.table in self._tables_served
+
+    @property
+    def _tables_served(self) -> set[bytes]:
+        return self._host.tables_served({self._table.key, *self._bots.keys})
 
     @property
     def hosts_game_in_play(self) -> bool:
@@ -76,7 +100,7 @@ class Parting:
         referee, ours = self._table.referee, {self._table.key, *self._bots.keys}
         if self._host.relay is None or referee.seating is None or self.has_abandoned:
             return False
-        return not referee.status.is_final and not ours >= set(referee.seating.keys)
+        return self._game_goes_on and not ours >= set(referee.seating.keys)
 
     def abandon(self) -> None:
         self._table.session.abandon()
@@ -99,16 +123,19 @@ class Parting:
             news = Message("Still playing for {who}, until the game ends.", who=listed(bots))
             say(sentences(news, Message("Ctrl-C stops that, and stalls the others.")))
             await self._watch_to_the_end(say)
+        closes_at = time.monotonic() + _ADJOURNING_SECONDS
+        while self._serves_adjourned_game and time.monotonic() < closes_at:
+            await asyncio.sleep(_LOOK_SECONDS / 10)
         if self.serves_others:
             say(sentences(Message("Still hosting for the others here, until they leave."), _STOP))
         while self.serves_others:
             await asyncio.sleep(_LOOK_SECONDS)
 
     async def close(self) -> None:
-        """Stop the bots and the relay. The bots keep their seats if the person does."""
+        """Stop the bots and the relay. The bots keep their seats if the game may go on."""
         await self._bots.stop()
         self._host.close()
-        if not self._keeps_file:
+        if not (self._keeps_file or self.is_adjourned):
             self._bots.give_up_seats()
 
     @property
@@ -137,6 +164,9 @@ class Parting:
         watcher.entered(opening.entry.id)  # This very table, whatever has become of its name.
         watcher.referee.take(opening.entry)
         async with watcher:
-            self._game_has_ended = await watcher.until(lambda: watcher.over)
+            await watcher.until(
+                lambda: watcher.over or (watcher.online and watcher.referee.adjourned)
+            )
+            self._game_has_ended, self._was_adjourned = watcher.over, not watcher.over
         if self._has_left_for_good and self._game_has_ended:
             session.retire()

@@ -11,6 +11,7 @@ from carats.client.storage import folders
 from carats.client.storage.preferences import DEFAULT_LEVEL, DEFAULT_PACE
 from carats.client.storage.ticket import Ticket
 from carats.errors import CaratsError
+from carats.protocol.table.customs import NO_CUSTOMS, Customs
 from carats.protocol.wire import text
 from carats.protocol.wire.frames import DEFAULT_PORT
 from carats.rules import Rules
@@ -45,6 +46,7 @@ class Settings:
     colour: str | None = None  # The key of the colour wished for.
     table: str | None = None  # The name of the table to join, watch or open.
     options: TableOptions | None = None  # For a table that this person opens, if they gave any.
+    customs: Customs = NO_CUSTOMS  # Likewise.
     code: str | None = field(default=None, repr=False)  # A private host's invitation code.
     seat_code: bytes | None = field(default=None, repr=False)  # Of a seat that was handed over.
     new: bool = False  # Take a new seat, even if an old one is unfinished.
@@ -54,7 +56,7 @@ class Settings:
     strategies: tuple[str, ...] = ()  # For the house bots to take in turn, in place of a level's.
     patience: float = DEFAULT_PATIENCE  # Seconds before house bots vote an absent seat out.
     pace: float = DEFAULT_PACE  # Seconds before a house bot's move, and each card of the ending.
-    clock: float | None = None  # Seconds for each decision, after which the hint is played.
+    clock: float | None = None  # Seconds for each of this person's own decisions.
     bell: bool = False
     is_scripted: bool = False  # The input is piped, so no table is moved to or stopped at unasked.
 

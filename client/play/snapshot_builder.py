@@ -13,7 +13,7 @@ from carats.client.model.snapshot import (
     Table,
     Vote,
 )
-from carats.client.play import rematch, voting
+from carats.client.play import adjourning, rematch, voting
 from carats.client.play.current_table import CurrentTable
 from carats.client.play.decision_clock import DecisionClock
 from carats.client.play.evening import Evening
@@ -73,6 +73,8 @@ class SnapshotBuilder:
             vote=vote,
             proofs=proofs_of(session),
             handovers=self.handing.facts(),
+            adjournment=adjourning.facts(session, table.adjourner),
+            nudgeable=tuple(guest.name for guest in table.nudger.candidates),
             is_spectator=table.key is None,
             seat=session.seat.number if session.seat else None,
             view=table.view,
@@ -82,7 +84,7 @@ class SnapshotBuilder:
             starts_itself=self.lobby.starts_itself,
             may=self._permissions(vote),
             guesses=tuple(table.guesses.items()),
-            clock=self.settings.clock,
+            clock=self.clock.seconds,
             deadline=self.clock.deadline,
             rings_bell=self.settings.bell,
             is_solo=self.host.is_solo,
@@ -155,7 +157,7 @@ class SnapshotBuilder:
             get_ready=self.lobby.must_get_ready and not table.is_opener,
             stop_being_ready=is_guest and not self.lobby.must_get_ready,
             say=is_seated and session.online,
-            vote_to_drop=has_motion or bool(vote.candidates),
+            vote_to_drop=not referee.adjourned and (has_motion or bool(vote.candidates)),
             vote_to_keep=has_motion,
             host=is_stranded and self.host.relay is None,
             resign=ways_out.may_resign(session),

@@ -31,6 +31,7 @@ class Tutorial:
     def __init__(self) -> None:
         self.on_change: list[Callable[[], None]] = []
         self.on_turn: list[Callable[[], None]] = []
+        self.on_alarm: list[Callable[[], None]] = []
         self.is_finished = False
         self._script = Script()
         self._steps = self._script.steps()

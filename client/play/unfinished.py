@@ -28,6 +28,7 @@ class Game:
     address: str | None = None  # None for a game against bots alone.
     guarded: bool | None = None
     bind: str | None = None
+    is_adjourned: bool = False
 
     @property
     def id(self) -> str:
@@ -95,7 +96,9 @@ def _read(path: Path) -> Game:
 def _game(path: Path, saved: Saved) -> Game:
     referee, notes = old_seats.last_known(saved), seat_notes.read(path)
     guests = referee.seating.guests if referee.seating else referee.lobby.guests
-    over = old_seats.is_over(saved, referee) or saved.ticket.is_house_bot
+    over = old_seats.is_over(saved, referee) or (
+        saved.ticket.is_house_bot and not referee.adjourned
+    )
     state = "playing" if referee.seating else "lobby"
     return Game(
         path,
@@ -107,6 +110,7 @@ def _game(path: Path, saved: Saved) -> Game:
         None if saved.ticket.command == "play" else notes.address or saved.ticket.address,
         notes.guarded,
         notes.bind,
+        referee.adjourned is not None,
     )
 
 

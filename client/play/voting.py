@@ -14,6 +14,14 @@ def open_motion(session: Session) -> Motion | None:
     return next((motion for _, motion in seat.open_motions()), None) if seat else None
 
 
+def is_threatened(session: Session) -> bool:
+    """Whether an undecided motion would drop this seat."""
+    seat = session.seat
+    if seat is None or not ways_out.is_playing(session):
+        return False
+    return any(seat.number in motion.drop for _, motion in session.referee.poll.standing())
+
+
 def motion_to_drop(session: Session, named: int | None) -> Motion:
     """To drop the named seat and the absent; with no name, to back the open motion, if any."""
     seats = set(session.away())
@@ -33,10 +41,12 @@ def vote_of(session: Session) -> Vote:
     if seat is None or state is None:
         return Vote()
     drops = {named: _whom_or_why_not(session, named) for named in (None, *state.seats)}
-    blocking = sorted({*away, *session.referee.awaited}) if ways_out.is_playing(session) else []
+    may_propose = ways_out.is_playing(session) and not session.referee.adjourned
+    blocking = sorted({*away, *session.referee.awaited}) if may_propose else []
     vote = Vote(
         candidates=tuple(other for other in blocking if isinstance(drops[other], tuple)),
         may_drop_the_absent=ways_out.motion_to_drop(session, away) is not None,
+        is_against_you=is_threatened(session),
         returns_needed=_returns_needed(session),
         drops=tuple(drops.items()),
     )

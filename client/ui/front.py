@@ -41,6 +41,7 @@ class Sitting(Protocol):
 
     on_change: list[Callable[[], None]]
     on_turn: list[Callable[[], None]]
+    on_alarm: list[Callable[[], None]]
 
     @property
     def snapshot(self) -> Snapshot: ...

@@ -9,6 +9,7 @@ from carats.client.model.snapshot import Snapshot
 from carats.client.text import keywords
 from carats.client.ui.input import (
     completion,
+    customs_actions,
     leaving_actions,
     lobby_actions,
     notation,
@@ -27,7 +28,8 @@ LONGEST_LINE = 400
 _ON_EMPTY_LINE = ("start", "next", "ready")
 _ACTIONS = {
     action.word: action
-    for action in (*lobby_actions.ACTIONS, *table_actions.ACTIONS, *leaving_actions.ACTIONS)
+    for module in (lobby_actions, customs_actions, table_actions, leaving_actions)
+    for action in module.ACTIONS
 }
 _TIPS_AFTER_GAME = {
     "rematch": Message("`rematch` plays again"),
@@ -200,7 +202,8 @@ class Interpreter:
     def _check(self, action: Action) -> None:
         if not action.applies(self.snapshot):
             raise CaratsError(
-                Message(
+                customs_actions.why_withheld(action.word, self.snapshot)
+                or Message(
                     "you cannot use `{word}` now; `help` lists what you can", word=action.keyword
                 )
             )

@@ -53,6 +53,8 @@ def _guess(controls: Controls, rest: str) -> Message:
     controls.guess(colour, value)
     if value is None:
         return Message("You have no guess for {colour}.", colour=colour)
+    if not estimates.are_shown:
+        return Message("`auto` now counts {colour} as {value:+}.", colour=colour, value=value)
     return Message("Lots and bids now count {colour} as {value:+}.", colour=colour, value=value)
 
 
@@ -103,17 +105,22 @@ ACTIONS = (
         lambda now: now.may.review,
         lambda controls, rest: controls.write_page(),
     ),
-    Action("hint", Message("suggest a move, and say why"), lambda now: now.deciding, _hint),
+    Action(
+        "hint",
+        Message("suggest a move, and say why"),
+        lambda now: now.deciding and now.has_hints,
+        _hint,
+    ),
     Action(
         "auto",
-        Message("play the hint"),
+        Message("make a sound move for you"),
         lambda now: now.deciding,
         lambda controls, rest: controls.play_hint(),
     ),
     Action(
         "notebook",
         Message("what is known of each colour"),
-        lambda now: now.is_dealt,
+        lambda now: now.has_notebook,
         lambda controls, rest: Page.NOTEBOOK,
     ),
     Action(

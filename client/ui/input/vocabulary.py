@@ -7,6 +7,7 @@ from typing import Final
 
 from carats.items import COLOURS, GOLD, Colour
 from carats.messages import Keyword
+from carats.protocol.table.customs import Help
 
 # A letter means one thing at every table, whichever colours are in play, and in every language.
 LETTERS = dict(zip("rbgkwp$", COLOURS, strict=True))
@@ -49,6 +50,12 @@ class Vocabulary:
     any_number = Keyword("any")
     every = Keyword("all")
     not_one = Keyword("none")
+    off = Keyword("off", "none", "no")  # For a clock, or for help.
+    clock_units: Final = {  # By their length in seconds.
+        1: Keyword("seconds", "second", "secs", "sec", "s"),
+        60: Keyword("minutes", "minute", "mins", "min", "m"),
+    }
+    help_levels: Final = {Help.ALL: every, Help.TALLY: Keyword("tally"), Help.NONE: not_one}
     to_bot = Keyword("bot")  # This and the next follow `handover`.
     by_code = Keyword("code", "person")
     # To the action's own word.

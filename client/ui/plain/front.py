@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from carats.client.model import status
+from carats.client.model import customs_text, status
 from carats.client.model.snapshot import Snapshot
 from carats.client.storage import paths
 from carats.client.text import encoding, lessons, lines
@@ -52,6 +52,8 @@ class Plain:
         snapshot = self._snapshot
         if snapshot.is_spectator:
             return snapshot.is_concluded
+        if snapshot.adjournment.waits_for_answers and snapshot.is_online:
+            return False
         must_start = snapshot.is_opener and not snapshot.starts_itself
         return bool(self._is_asking() or must_start or status.trouble(snapshot))
 
@@ -113,10 +115,14 @@ class Plain:
 
     def catch_up(self) -> None:
         snapshot = self._snapshot
+        customs = customs_text.terms(snapshot)
+        has_new_customs = self._is_news("customs", customs)
         if snapshot.lobby and snapshot.table and self._is_news("lobby", snapshot.table.id):
             say(*table_sentences.of_lobby(snapshot))
             say(Message("`help` lists what you can type."))
             self._said.pop("asked", None)
+        elif snapshot.lobby and customs and has_new_customs:
+            say(customs)
         say(*(note.text for note in snapshot.notes[self._told :]))
         self._told = len(snapshot.notes)
         if self._is_news("trouble", trouble := status.trouble(snapshot)) and trouble:
@@ -132,18 +138,18 @@ class Plain:
             "asked", (self._interpreter.headline, view, snapshot.coaching)
         ):
             if view and snapshot.rings_bell:
-                print(end="\a")
+                self.ring()
             say(self._prompt(snapshot))
         self._changed.set()
+
+    def ring(self) -> None:
+        print(end="\a")
 
     def _prompt(self, snapshot: Snapshot) -> Text:
         if self._interpreter.question:
             return self._interpreter.headline
-        limit = None
-        if snapshot.clock is not None and snapshot.is_deciding:
-            limit = Message("You have {seconds:g} s.", seconds=snapshot.clock)
         tip = self._interpreter.tip if self._is_asking() else None
-        return sentences(status.call(snapshot), limit, tip)
+        return sentences(status.call(snapshot), customs_text.time_left(snapshot), tip)
 
     def _is_worth_saying(self) -> bool:
         """Bots and the steps that need no decision are too quick to announce."""

@@ -72,6 +72,7 @@ class PlainFront:
             self._open()
         plain = Plain(interpreter)
         sitting.on_change.append(plain.catch_up)
+        sitting.on_alarm.append(plain.ring)
         await plain.run()
 
     async def show_replay(self, story: Story) -> None:

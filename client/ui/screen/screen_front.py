@@ -50,6 +50,7 @@ class ScreenFront:
 
     async def show_table(self, sitting: Sitting, interpreter: Interpreter) -> None:
         sitting.on_change.append(self.screen.refresh)
+        sitting.on_alarm.append(self.screen.ring)
         if sitting.snapshot.rings_bell:
             sitting.on_turn.append(self.screen.ring)
         with self._showing(TableFront(self.screen, interpreter, sitting.report)):

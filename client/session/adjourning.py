@@ -1,0 +1,160 @@
+"""A seat's part in adjourning a game, and in taking it up again. See `table.adjournment`."""
+
+from contextlib import suppress
+
+from carats.client.session import ways_out
+from carats.client.session.session import Session
+from carats.errors import CaratsError
+from carats.messages import Message
+from carats.protocol.table import adjournment, features
+from carats.protocol.table.adjournment import Word
+from carats.protocol.table.lobby import Guest
+from carats.protocol.wire import limits
+
+# In chat, since nothing else reaches a released client.
+_FOR_RELEASED_CLIENTS = (
+    "The game is adjourned. Type `quit`, which keeps your seat. Next time, run the same command."
+)
+
+
+class Adjourner:
+    """Whoever runs the session calls `attend` after each change."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._agreed: set[int] = set()  # The rounds in which this very session said yes.
+        self._has_watched_play = False
+
+    @property
+    def must_leave(self) -> bool:
+        """Whether this session has seen the game adjourned, and has not come back to it.
+
+        A seat goes by its own word, since a new host may learn of an old adjournment late.
+        """
+        in_force = self._session.referee.adjourned
+        return in_force is not None and (in_force in self._agreed or self._has_watched_play)
+
+    @property
+    def unanswered(self) -> list[int]:
+        """The connected seats that have yet to agree to the open proposal."""
+        agreeing = self._who_said(self._session.referee.adjournment_proposed, Word.YES)
+        return [seat for seat in self._askable() if seat not in agreeing]
+
+    @property
+    def unasked(self) -> list[int]:
+        """The seats that have no say, being away or released clients."""
+        return sorted(self._players().keys() - self._askable())
+
+    @property
+    def missing(self) -> list[int]:
+        """The seats that an adjourned game waits for.
+
+        One that is still connected may be on its way out, so one that agreed must say `back`.
+        """
+        in_force, present = self._session.referee.adjourned, self._session.present
+        leaving = self._who_said(in_force, Word.YES) - self._who_said(in_force, Word.BACK)
+        players = self._players().items()
+        return [seat for seat, guest in players if seat in leaving or guest.key not in present]
+
+    # What a person decides
+
+    def agree(self) -> None:
+        """To the open proposal, or else make one."""
+        referee = self._session.referee
+        if referee.adjournment_proposed is None and (reason := self._why_not_propose()):
+            raise CaratsError(reason)
+        self._say(referee.adjournment_proposed or referee.adjournments.last_round + 1, Word.YES)
+        self.attend()
+
+    def refuse(self) -> None:
+        if (proposed := self._session.referee.adjournment_proposed) is not None:
+            self._say(proposed, Word.NO)
+
+    def resume(self) -> None:
+        if (in_force := self._session.referee.adjourned) is not None:
+            self._say(in_force, Word.RESUME)
+
+    def _why_not_propose(self) -> Message | None:
+        referee = self._session.referee
+        assert referee.state is not None
+        if referee.adjournments.last_round >= limits.ADJOURNMENTS:
+            return Message(
+                "this table has had the {most} proposals to adjourn that it may. "
+                "`quit` keeps your seat",
+                most=limits.ADJOURNMENTS,
+            )
+        if not adjournment.are_enough(len(self._askable()), len(referee.state.in_play)):
+            return Message(
+                "it takes half the table to adjourn, and too many are away or have an older "
+                "Carats. `quit` keeps your seat"
+            )
+        if referee.poll.standing():
+            return Message("the vote on dropping a player must be settled first")
+        return None
+
+    # What needs no decision
+
+    def attend(self) -> None:
+        session, referee = self._session, self._session.referee
+        if session.online and session.holder is None and not referee.adjourned:
+            self._has_watched_play = True
+        if not ways_out.is_playing(session):
+            return
+        if (proposed := referee.adjournment_proposed) is not None:
+            self._settle(proposed)
+        elif (in_force := referee.adjourned) is not None and not self.must_leave:
+            self._say(in_force, Word.BACK)
+            if not self.missing:
+                self._say(in_force, Word.RESUME)
+
+    def _settle(self, proposed: int) -> None:
+        referee, players, own = self._session.referee, self._players(), self._own_seat
+        assert referee.state is not None
+        if players[own].bot and all(players[seat].bot for seat in self.unanswered):
+            self._say(proposed, Word.YES)  # Last, so that bots never make up for a person.
+        agreeing = self._who_said(proposed, Word.YES)
+        if self.unanswered or not adjournment.are_enough(len(agreeing), len(referee.state.in_play)):
+            return
+        self._say(proposed, Word.STOP)
+
+    def tell_released_clients(self) -> None:
+        """Call once, on leaving. Of those who agreed, the first seat speaks."""
+        session, referee = self._session, self._session.referee
+        agreeing = self._who_said(referee.adjourned, Word.YES)
+        if not ways_out.is_playing(session) or self._own_seat != min(agreeing, default=None):
+            return
+        if any(not referee.lobby.can(g.key, features.ADJOURN) for g in self._players().values()):
+            with suppress(CaratsError):  # Its chat may be used up.
+                session.chat(_FOR_RELEASED_CLIENTS)
+
+    def _say(self, round_number: int, word: Word) -> None:
+        if self._own_seat not in self._who_said(round_number, word):
+            payload = adjournment.payload(round_number, word)
+            self._session.do(lambda seat: seat.sign("adjourn", payload))
+            if word is Word.YES:
+                self._agreed.add(round_number)
+
+    def _who_said(self, round_number: int | None, word: Word) -> set[int]:
+        return set(self._session.referee.adjournments.who_said(round_number or 0, word))
+
+    @property
+    def _own_seat(self) -> int:
+        seat = self._session.seat
+        assert seat and seat.number is not None
+        return seat.number
+
+    def _players(self) -> dict[int, Guest]:
+        """Those in play who have not resigned, by seat."""
+        referee = self._session.referee
+        if referee.seating is None or referee.state is None:
+            return {}
+        seats = (seat for seat in referee.state.in_play if seat not in referee.resigned)
+        return {seat: referee.seating.guests[seat] for seat in seats}
+
+    def _askable(self) -> list[int]:
+        session, lobby = self._session, self._session.referee.lobby
+        return [
+            seat
+            for seat, guest in self._players().items()
+            if guest.key in session.present and lobby.can(guest.key, features.ADJOURN)
+        ]

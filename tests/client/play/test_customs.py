@@ -1,0 +1,195 @@
+"""The table's clock and level of help, and nudges, over a real relay."""
+
+import asyncio
+
+import pytest
+
+from carats.client.bots import patience
+from carats.client.model import customs_text
+from carats.client.ui.input import customs_actions, notation
+from carats.client.ui.input.actions import Page
+from carats.errors import CaratsError
+from carats.protocol.seat.seat import Seat
+from carats.protocol.table import customs
+from carats.protocol.table.customs import NO_CUSTOMS, Customs, Help
+from carats.protocol.wire import handshake
+from carats.strategies import advice, unaided
+
+STRICT = Customs(30, Help.TALLY)
+
+
+async def awaited_and_others(people):
+    """Once exactly one of them is to move."""
+    await people[0].until(
+        lambda: len({p.snapshot.moment for p in people}) == 1 and _deciding(people)
+    )
+    [mover] = _deciding(people)
+    return mover, *(person for person in people if person is not mover)
+
+
+def _deciding(people):
+    return [person for person in people if person.snapshot.deciding]
+
+
+def alarms_of(person):
+    alarms = []
+    person.controller.on_alarm.append(lambda: alarms.append(True))
+    return alarms
+
+
+@pytest.mark.parametrize(
+    ("typed", "seconds"),
+    [("45", 45), (" 45 S", 45), ("2min", 120), ("1,5 minutes", 90), ("OFF", None), ("0", None)],
+)
+def test_a_clock_is_read_as_people_write_it(typed, seconds):
+    assert customs_actions.read_clock(typed) == seconds
+
+
+@pytest.mark.parametrize("typed", ["", "4", "3601", "-30", "7.5", "2 h", "soon", "1e999", "\n"])
+def test_a_clock_that_cannot_be_kept_is_refused(typed):
+    with pytest.raises(CaratsError, match="5 to 3600"):
+        customs_actions.read_clock(typed)
+
+
+async def test_changed_customs_are_shown_and_need_a_fresh_ready(party):
+    ada, bo = await party.sit("Ada"), await party.sit("Bo")
+    await bo.type("ready")
+    await ada.until(lambda: ada.referee.lobby.is_ready(bo.session.seat.key))
+    await ada.type("clock 30")
+    await bo.until(lambda: "The customs have changed. Clock: 30 s a move" in bo.history)
+    assert bo.snapshot.must_get_ready
+    await ada.type("assist tally")
+    await bo.see("Clock: 30 s a move. Help: only the notebook's tally.")
+    await ada.type("extensions ratings")
+    await bo.until(lambda: bo.snapshot.table and bo.snapshot.table.rules.extensions)
+    await bo.until(lambda: bo.snapshot.customs == STRICT)
+
+
+async def test_a_ready_mark_and_the_customs_follow_a_lobby_that_only_moves(party):
+    ada, bo = await party.sit("Ada", customs=STRICT), await party.sit("Bo")
+    await bo.type("ready")
+    first = ada.snapshot.table
+    await ada.until(lambda: ada.referee.lobby.is_ready(bo.session.seat.key))
+    ada.controller._table.reopen(first.rules, None)
+    await bo.until(
+        lambda: bo.referee.table != first.id and bo.referee.lobby.is_ready(bo.session.signer.key)
+    )
+    assert bo.snapshot.customs == STRICT
+
+
+async def test_customs_that_come_late_bind_nobody_who_has_not_seen_them(party):
+    ada, bo = await party.sit("Ada"), await party.sit("Bo")
+    await bo.type("ready")
+    bo.session.do(lambda seat: seat.sign("customs", Customs(5).payload))
+    for payload in ({"clock": 1, "help": "all"}, {"clock": None, "help": []}, STRICT.payload):
+        ada.session.do(lambda seat, payload=payload: seat.sign("customs", payload))
+    await bo.until(lambda: bo.snapshot.must_get_ready)
+    assert bo.snapshot.customs == STRICT
+
+
+async def test_customs_after_the_start_count_for_nothing(party):
+    ada, bo = await party.start("Ada", "Bo", bots=1)
+    ada.session.do(lambda seat: seat.sign("customs", STRICT.payload))
+    await ada.type("say sorry")
+    await bo.until(lambda: "sorry" in bo.history)
+    assert (bo.snapshot.customs, bo.referee.fouls) == (NO_CUSTOMS, [])
+
+
+async def test_a_released_client_is_shown_to_know_no_customs(party, monkeypatch):
+    ada = await party.sit("Ada", customs=STRICT)
+    monkeypatch.setattr(Seat, "announces", frozenset())
+    await party.sit("Bo")
+    await ada.see("Bo has an older Carats, with no such clock and full help.")
+    with pytest.raises(CaratsError, match="older Carats of Bo"):
+        await ada.type("nudge")
+
+
+async def test_everyone_sees_the_clock_and_it_moves_unaided_for_a_slow_player(party, monkeypatch):
+    monkeypatch.setattr(customs, "CLOCK_SECONDS", range(1, 60))
+    monkeypatch.setattr(advice, "hint", None)
+    people = await party.start("Ada", "Bo", "Cy", customs=Customs(1, Help.NONE))
+    people.append(watcher := await party.watch())
+    for person in people:
+        await person.until(lambda p=person: customs_text.seconds_left(p.snapshot) is not None)
+    await watcher.until(lambda: watcher.snapshot.state.turn.lot.size)
+    assert any("a move is made from what you have seen" in person.history for person in people)
+
+
+async def test_the_shorter_of_two_clocks_applies_to_its_owner_alone(party):
+    people = await party.start("Ada", "Bo", "Cy", customs=Customs(600), clock=300)
+    mover, other, _ = await awaited_and_others(people)
+    await other.until(lambda: (mover.snapshot.clock, other.snapshot.clock) == (300, 600))
+
+
+async def test_a_game_with_less_help_withholds_it_ends_fair_and_hands_it_on(party, monkeypatch):
+    monkeypatch.setattr(advice, "hint", None)
+    ada, bo = await party.start("Ada", "Bo", bots=1, customs=STRICT)
+
+    def look():
+        with pytest.raises(CaratsError, match="without hints"):
+            bo.interpreter.enter("hint")
+        assert bo.interpreter.enter("notebook") is Page.NOTEBOOK
+        line = notation.write_move(unaided.move(bo.snapshot.deciding, {}), bo.snapshot.deciding)
+        preview = str(bo.interpreter.preview(line))
+        assert ", worth" not in preview and "score changes" not in preview
+
+    await asyncio.gather(ada.play_on(), bo.play_on(look))
+    assert bo.snapshot.outcome.exit_status == 0
+    await bo.type("rematch")
+    await ada.type("rematch")
+    await ada.until(lambda: ada.snapshot.lobby and ada.snapshot.customs == STRICT)
+
+
+async def test_with_no_help_there_is_no_notebook(party):
+    [ada] = await party.start("Ada", bots=2, customs=Customs(help=Help.NONE))
+    with pytest.raises(CaratsError, match="without the notebook"):
+        ada.interpreter.enter("notebook")
+    assert "offered / taken" not in "\n".join(ada.rows(160, 60))
+
+
+async def test_a_nudge_rings_once_for_the_awaited_player_and_spends_no_entry(party):
+    mover, first, second = await awaited_and_others(await party.start("Ada", "Bo", "Cy"))
+    alarms, entries = alarms_of(mover), len(first.referee.entries)
+    assert not mover.snapshot.nudgeable
+    await first.type("nudge")
+    await mover.until(lambda: alarms and "nudges you" in mover.history)
+    await second.until(lambda: "nudges" in second.history)
+    for person in (first, second):
+        with pytest.raises(CaratsError, match="a moment"):
+            await person.type("nudge")
+    passed_on = []
+    mover.session.on_nudge.append(passed_on.append)
+    for _ in range(50):
+        second.session.nudge(mover.session.seat.key)
+    await second.type("say done")
+    await mover.until(lambda: "done" in mover.history)
+    assert (passed_on, alarms, len(mover.referee.entries)) == ([], [True], entries + 1)
+
+
+async def test_no_nudge_is_sent_to_a_relay_that_does_not_list_them(party, monkeypatch):
+    monkeypatch.setattr(handshake, "RELAY_FEATURES", ())
+    ada, _ = await party.sit("Ada"), await party.sit("Bo")
+    with pytest.raises(CaratsError, match="too old"):
+        await ada.type("nudge bo")
+
+
+@pytest.mark.parametrize("moves", [True, False])
+async def test_a_bot_seconds_a_vote_only_after_its_target_had_time(party, monkeypatch, moves):
+    monkeypatch.setattr(patience, "WARNING_SECONDS", 600)
+    ada, bo = await party.start("Ada", "Bo", bots=1)
+    while not (bo.snapshot.deciding and ada.snapshot.awaited == (bo.snapshot.seat,)):
+        if ada.snapshot.deciding:
+            ada.interpreter.enter("auto")
+        await asyncio.sleep(0.002)
+    alarms = alarms_of(bo)
+    await ada.type("drop Bo", confirm=True)
+    await bo.see("move now to keep your seat")
+    assert alarms
+    assert not await bo.session.until(lambda: bo.snapshot.state.left, 0.3)
+    if moves:
+        await bo.type("auto")
+        await ada.until(lambda: "votes to keep everyone" in ada.history)
+    else:
+        monkeypatch.setattr(patience, "WARNING_SECONDS", 0)
+        await ada.type("say well?")
+        await ada.until(lambda: ada.snapshot.state.left)
