@@ -19,6 +19,7 @@ from carats.client.model.snapshot import (
 from carats.client.ui.input.interpreter import Interpreter
 from carats.client.ui.screen.table_front import TableFront
 from carats.items import GEMS
+from carats.messages import Message
 from carats.rules import EXTENSIONS
 from carats.strategies import make
 
@@ -101,18 +102,20 @@ def lobby(count=4, **changes):
         for seat, (name, colour) in enumerate(zip(NAMES[:count], GEMS, strict=False))
     )
     invitation = Invitation(("carats join 192.168.1.20",), has_password=False)
+    obstacle = Message("{name} is not ready", name="Mona")
+    arrival = Message("{name} sits down.", name="Mona")
     return snapshot_of(
         Game(count, 0),
         table=Table(b"id", "main", EVERYTHING, (3, 4, 5, 6), NAMES[0]),
         stage=Stage.LOBBY,
-        lobby=Lobby(guests, guests[1:], True, True, "Mona is not ready", "normal", invitation),
+        lobby=Lobby(guests, guests[1:], True, True, obstacle, "normal", invitation),
         state=None,
         view=None,
         is_dealt=False,
         is_deciding=False,
         code=None,
         may=_NOTHING._replace(change_table=True, add_bot=count < 6, say=True),
-        notes=(Note("Mona sits down.", "faint"), Note("<Mona> one moment", "chat")),
+        notes=(Note(arrival, "faint"), Note("<Mona> one moment", "chat")),
         **changes,
     )
 

@@ -12,6 +12,7 @@ from prompt_toolkit.output import DummyOutput
 from carats.client.text import lines
 from carats.client.ui.home.main_menu import Home
 from carats.client.ui.screen.screen_front import ScreenFront
+from carats.messages import worded
 from tests.support.terminals import PATIENCE
 
 ESCAPE = "\x1b"
@@ -24,7 +25,7 @@ class Visitor:
         with create_app_session(self._keyboard, DummyOutput()):
             self.front = ScreenFront()
             self.task = asyncio.create_task(self.front.run(Home(self.front).run()))
-        await self.see("Home")
+        await self.see(worded("Home"))
         return self
 
     async def __aexit__(self, *error):

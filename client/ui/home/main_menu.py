@@ -10,6 +10,7 @@ from carats.client.play import unfinished
 from carats.client.play.controller import Controller
 from carats.client.play.settings import Settings
 from carats.client.play.unfinished import Game
+from carats.client.text import keywords
 from carats.client.ui import attendance
 from carats.client.ui.front import Front, Item, Menu
 from carats.client.ui.home import past_games
@@ -53,7 +54,7 @@ class Home:
     async def _menu(self) -> Menu[Choice | None]:
         chosen, games = self._settings.chosen, await asyncio.to_thread(_games_to_continue)
         play = partial(self._sit, WaysIn.play)
-        bots = Message("against bots, at level {level}", level=chosen.level)
+        bots = Message("against bots, at level {level}", level=keywords.LEVELS[chosen.level])
         items: list[Item[Choice | None]] = [
             Item(self._learn, Message("Learn"), Message("a guided game of three minutes")),
             Item(play, Message("Play"), bots),

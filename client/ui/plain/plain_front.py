@@ -11,6 +11,7 @@ from carats.client.reports.replay_text import Telling
 from carats.client.reports.story import Story
 from carats.client.storage.preferences import Preferences
 from carats.client.text import lessons
+from carats.client.text.keywords import begins
 from carats.client.ui import racing
 from carats.client.ui.front import Item, Menu, Question, Sitting
 from carats.client.ui.input.interpreter import Interpreter
@@ -101,5 +102,5 @@ def _item_called(typed: str, menu: Menu[T]) -> Item[T] | None:
         return menu.items[menu.focus]
     with suppress(CaratsError, KeyError):
         return dict(enumerate(menu.items, 1))[numerals.whole(typed.rstrip("."))]
-    fitting = [item for item in menu.items if folded(word(item.label)).startswith(folded(typed))]
+    fitting = [item for item in menu.items if begins(folded(typed), folded(word(item.label)))]
     return fitting[0] if len(fitting) == 1 else None

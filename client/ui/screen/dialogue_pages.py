@@ -19,7 +19,7 @@ from carats.client.ui.front import Menu, Question
 from carats.client.ui.screen import banner, boxes, shell_keys
 from carats.client.ui.screen.input_line import InputLine
 from carats.client.ui.screen.page import Page, key_hint
-from carats.messages import Message, Text, word
+from carats.messages import Message, Text, unaccented, word
 
 T = TypeVar("T")
 
@@ -82,7 +82,7 @@ class MenuPage(DialoguePage[T]):
         """To the next item that begins with the letter."""
         items = self._menu.items
         for index in (*range(self._focus + 1, len(items)), *range(self._focus)):
-            if word(items[index].label)[:1].casefold() == event.data.casefold():
+            if unaccented(word(items[index].label)[:1]) == unaccented(event.data):
                 self._focus = index
                 return
 

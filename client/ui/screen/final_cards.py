@@ -40,9 +40,10 @@ def _card(
         worth = [("good" if value > 0 else "bad" if value else "strong", signed(value))]
         inside = [*gems.large(colour), lines.tinted(colour), worth]
         if height - 2 >= len(inside) + 5 and width - 2 >= figures.LARGE_WIDTH:
+            named = lines.tinted(colour)
             inside = [
                 *gems.large(colour),
-                [*inside[-2], ("", " "), *worth],
+                lines.first_fitting([[*named, ("", " "), *worth], named], width - 2),
                 [],
                 *figures.large(value),
             ]

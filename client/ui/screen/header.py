@@ -78,5 +78,6 @@ def _pips(state: State) -> Line:
     pips: Line = []
     for number, name in enumerate(ROUND_WORDS):
         done = min(seats, max(0, begun - number * seats))
-        pips += [_GAP, ("bar", f"{name} "), ("key", "•" * done), ("bar", "·" * (seats - done))]
+        pips += [_GAP, ("bar", f"{word(name)} ")]
+        pips += [("key", "•" * done), ("bar", "·" * (seats - done))]
     return pips

@@ -125,6 +125,8 @@ class _SaleBox:
         )
         click = draft.choosing(TakeOption()) if draft else None
         title = Message("The dice, for {who}: {option}", who=who, option=option)
+        if lines.length(lines.tinted(title)) > self._width:  # The rows give the option too.
+            title = Message("The dice, for {who}", who=who)
         return _Contents(title, boxes.clickable(gives + self._air + gets, click))
 
     def _ranking(self, draft: Draft) -> _Contents:
