@@ -4,6 +4,7 @@ They begin from a few games that are already dealt, and their referees share wha
 of an entry's id or a `prev`. That makes them cheap enough to run by the thousand.
 """
 
+from collections import defaultdict
 from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
@@ -94,7 +95,12 @@ class HandoverWorld(World):
 
 def run(seed, counts):
     dealt, begin = _dealt(seed % _DEALS).watcher.chain, Chain.__init__
-    shared = {name: getattr(dealt, name).copy() for name in ("_judged", "_reached", "_audited")}
+    unaudited = defaultdict(list, {seat: [*left] for seat, left in dealt._unaudited.items()})
+    shared = {
+        "_judged": dealt._judged.copy(),
+        "_reached": dealt._reached.copy(),
+        "_unaudited": unaudited,
+    }
 
     def share_work(chain, *args):
         begin(chain, *args)
