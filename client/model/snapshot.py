@@ -10,6 +10,7 @@ from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
+from carats.client.model.debrief import Debrief
 from carats.client.model.estimates import Estimates
 from carats.client.model.standings import Standings
 from carats.errors import CaratsError
@@ -180,6 +181,8 @@ class Outcome(NamedTuple):
 
     lines: tuple[Text, ...]  # The scores, if there are any, and the verdict.
     exit_status: int
+    debrief: Debrief | None = None  # None unless the game was played out.
+    notes_told: int = 0  # Any later note is news.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -283,6 +286,10 @@ class Snapshot:
     @property
     def is_concluded(self) -> bool:
         return self.outcome is not None
+
+    @property
+    def debrief(self) -> Debrief | None:
+        return self.outcome.debrief if self.outcome else None
 
     def names(self, seats: Seats) -> list[str]:
         return [self.state.names[seat] for seat in seats] if self.state else []

@@ -10,6 +10,7 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from carats.client.model import customs_text, leaving_text
 from carats.client.model.snapshot import Guest, Snapshot
@@ -198,12 +199,13 @@ class Controller:
         with self._doing(self.snapshot.may.rematch):
             self._lobby.rematch()
 
-    def write_page(self) -> None:
+    def write_page(self) -> Path:
         with self._doing(self.snapshot.may.review):
             assert self._table.session.log_path is not None
             path = self._table.session.log_path.with_suffix(".html")
             write_page(self.report(), path)
             self._table.feed.add(Message("The page is {path}", path=paths.shown(path)), "good")
+            return path
 
     def host_here(self) -> None:
         with self._doing(self.snapshot.may.host):
@@ -279,6 +281,8 @@ class Controller:
             self._table.feed.add(leaving_text.price_of_taking(), "lesson")
         elif self._table.session.resumed:
             back = Message("You have your seat back. (`--new` would take a new one.)")
+            if self._settings.resume:  # It was chosen, so it comes as no surprise.
+                back = Message("You have your seat back.")
             self._table.feed.add(back, "good")
         elif opening and (
             options not in (None, (opening.rules, opening.seats))
@@ -290,8 +294,11 @@ class Controller:
         self._lobby.catch_up()
         self._handing.catch_up()
         self._table.adjourner.attend()
-        self._table.feed.catch_up(self._table.view)
+        self._table.feed.catch_up(self._table.view, self._table.guesses)
         self._evening.catch_up()
+        opening = self._table.opening if self._table.in_lobby else None
+        if opening and (introduction := self._tutor.introduction(opening.rules)):
+            self._table.feed.add(introduction, "lesson")
         view = self._table.deciding
         is_new = self._clock.catch_up()
         if view and is_new and (lesson := self._tutor.lesson(view.state)):

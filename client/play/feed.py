@@ -1,17 +1,18 @@
 """The running account of a table: the game, the chat, and who came and went."""
 
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 
 from carats import events, narration
-from carats.client.model import customs_text
+from carats.client.model import customs_text, debrief
 from carats.client.model.snapshot import Note, Outcome
 from carats.client.play import adjourning
 from carats.client.play.proof_facts import proofs_of
+from carats.client.reports.story import story_of
 from carats.client.session.session import Session
 from carats.client.storage import paths
 from carats.client.text import handovers, results
-from carats.items import Items
+from carats.items import Colour, Items
 from carats.messages import Message, Text, joined, listed
 from carats.protocol import audit
 from carats.protocol.table.customs import NO_CUSTOMS
@@ -84,7 +85,7 @@ class Feed:
         self._note(text, style, on_board=on_board)
         self._wake()
 
-    def catch_up(self, view: View | None) -> None:
+    def catch_up(self, view: View | None, guesses: Mapping[Colour, int]) -> None:
         referee = self._referee = self._session.referee
         self._tell_link()
         if referee.status is Status.LOBBY:
@@ -103,7 +104,7 @@ class Feed:
             self._note(Message("<{name}> {line}", name=referee.name_of(author), line=line), "chat")
         self._chat = len(referee.lobby.chat)
         if not self.in_suspense:
-            self._tell_outcome()
+            self._tell_outcome(view, guesses)
 
     def _hear(self, notice: Text) -> None:
         if self.outcome is None:
@@ -266,7 +267,7 @@ class Feed:
                 self._note(Message("{name} is back.", name=names[seat]), "good")
             self._away = away
 
-    def _tell_outcome(self) -> None:
+    def _tell_outcome(self, view: View | None, guesses: Mapping[Colour, int]) -> None:
         referee, log = self._referee, self._session.log_path
         if self.outcome or not (referee.wants_seeds or referee.status.is_final):
             return
@@ -277,12 +278,17 @@ class Feed:
             self._told.add("scores")
             self._tell_scores(report.state, report.result)
         if referee.status.is_final:
-            self.outcome = Outcome(tuple(results.lines(report)), report.verdict.exit_status)
-            self._wake()  # A spectator may now move on.
+            story = story_of(report) if report.result else None
+            looking_back = debrief.of_game(story, view, guesses) if story else None
+            for line in debrief.in_sentences(looking_back) if looking_back else ():
+                self._note(line, on_board=True)
             fair = report.verdict is audit.Verdict.FAIR
             self._note(results.verdict_line(report), "good" if fair else "warning")
             if log:
                 self._note(Message("The log is {path}", path=paths.shown(log)), on_board=True)
+            told, status = tuple(results.lines(report)), report.verdict.exit_status
+            self.outcome = Outcome(told, status, looking_back, len(self.notes))
+            self._wake()  # A spectator may now move on.
 
     @property
     def _awaits_proofs(self) -> bool:

@@ -15,11 +15,10 @@ from carats.client.model.snapshot import (
     Table,
     Vote,
 )
-from carats.client.play.tutorial_script import LEARNER, Script
-from carats.client.text import results
+from carats.client.play.tutorial_script import LEARNER, USUAL_NAME, Script
 from carats.errors import CaratsError
 from carats.items import Colour
-from carats.messages import Message
+from carats.messages import Message, joined
 from carats.moves import Move
 from carats.scoring import result
 from carats.state import Phase, State
@@ -28,12 +27,12 @@ _NOTHING_ELSE = Permissions._make(False for _ in Permissions._fields)
 
 
 class Tutorial:
-    def __init__(self) -> None:
+    def __init__(self, name: str = USUAL_NAME) -> None:
         self.on_change: list[Callable[[], None]] = []
         self.on_turn: list[Callable[[], None]] = []
         self.on_alarm: list[Callable[[], None]] = []
         self.is_finished = False
-        self._script = Script()
+        self._script = Script(name)
         self._steps = self._script.steps()
         self._notes: list[Note] = []
         self._guesses: dict[Colour, int] = {}
@@ -94,7 +93,7 @@ class Tutorial:
         if news := state.history[self._told :]:
             self._notes += [_note(state, event) for event in news]
             if state.phase is Phase.OVER:
-                self._notes += map(Note, results.score_lines(state, result(state)))
+                self._notes.append(Note(_scores(state), "strong"))
         self._told = len(state.history)
         lesson = Message("{title}. {text}", title=coaching.title, text=coaching.text)
         self._notes.append(Note(lesson, "lesson", on_board=True))
@@ -141,6 +140,7 @@ class Tutorial:
             is_solo=True,
             notes=tuple(self._notes),
             is_ending=is_over,
+            face_up=tuple(state.seats) if is_over else (),
             in_suspense=False,
             outcome=None,
             log=None,
@@ -151,3 +151,10 @@ class Tutorial:
 def _note(state: State, event: events.Event) -> Note:
     is_heading = isinstance(event, events.RoundBegan | events.TurnBegan)
     return Note(narration.tell(state, event), "strong" if is_heading else "")
+
+
+def _scores(state: State) -> Message:
+    scores = result(state).scores
+    ranked = sorted(state.seats, key=lambda seat: -scores[seat])
+    each = (joined(" ", [state.names[seat], scores[seat]]) for seat in ranked)
+    return Message("Scores: {scores}.", scores=joined(", ", each))

@@ -14,12 +14,14 @@ from carats.items import GOLD, Colour, Items, gold
 from carats.messages import Message, listed, sentences
 from carats.moves import Accept, Bid, Move, Offer, Peek, SellToBank
 from carats.narration import player, signed
+from carats.protocol.wire.text import folded
 from carats.rules import ROUNDS
 from carats.state import Phase
 from carats.strategies import advice
 from carats.view import View
 
 LEARNER, _MONA, _OTTO, _INES = range(4)
+USUAL_NAME, _RIVALS = "Ada", ("Mona", "Otto", "Ines")
 _VALUATIONS = (25, 20, -30, -10)
 # In the standard deck: three of another's colour, with open bids and with sealed bids, and then
 # two of one's own, with sealed bids and with open bids.
@@ -31,8 +33,9 @@ Steps = Iterator[Coaching]
 
 
 class Script:
-    def __init__(self, name: str = "Ada") -> None:
-        self._names = (name, "Mona", "Otto", "Ines")
+    def __init__(self, name: str) -> None:
+        is_taken = folded(name) in map(folded, _RIVALS)
+        self._names = (USUAL_NAME if is_taken else name, *_RIVALS)
         hands = [[card] for card in _CARDS]
         self._game = Game.arrange(
             4, 0, round=len(ROUNDS) - 1, seller=_MONA, valuations=_VALUATIONS, hands=hands
@@ -77,9 +80,10 @@ class Script:
             Message("The aim"),
             Message(
                 "Everyone starts with the same gems, and trades. The most valuable heap wins. "
-                "Each {gold} is worth +10. Each colour is worth from -30 to +30, "
-                "and each player knows the value of just one.",
+                "Each {gold} is worth +10, and each colour from -30 to +30. You know {red}; "
+                "each rival knows one other colour, which you must work out.",
                 gold=GOLD,
+                red=_RED,
             ),
         )
         yield from self._buy_your_colour()
@@ -148,9 +152,11 @@ class Script:
         else:
             self._act(_OTTO, Accept(_MONA))
             text = Message(
-                "Mona missed the sign, and paid {gold} for it. Watch what owners do with their "
-                "own colour: they push bad gems away, and collect good ones.",
+                "Mona missed the sign, and paid {gold} for it. Owners push bad gems away, and "
+                "collect good ones. The game keeps track for you: its estimate of {green} has "
+                "dropped, and the figure after ± says how unsure that is.",
                 gold=GOLD,
+                green=_GREEN,
             )
         yield Coaching(title, text)
 
@@ -185,7 +191,7 @@ class Script:
         if Peek(_MONA) in self.view.legal_moves:
             text = Message(
                 "Your turn to sell. First you may pay {fee} to see one rival's secret card. "
-                "Mona has given nothing away about {blue}, so peek at hers.",
+                "You are still unsure of {blue}, which is Mona's, so peek at hers.",
                 fee=fee,
                 blue=_BLUE,
             )
@@ -214,7 +220,7 @@ class Script:
         if _MONA in self.view.peeked:
             best, why = (
                 _OTTO,
-                Message("And your peek tells you that Otto's {blue} is good.", blue=_BLUE),
+                Message("Otto adds {blue}, which your peek showed to be good.", blue=_BLUE),
             )
         elif has_bluffed:
             best, why = _INES, Message("Ines offers the most of it.")

@@ -63,6 +63,13 @@ class Bluff(NamedTuple):
     cost: int
 
 
+class Feint(NamedTuple):
+    """A seat's choice, for all to see, that belied what it knew of its own colour."""
+
+    sale: Sale
+    seat: int
+
+
 def sales(story: Story) -> list[Sale]:
     found = []
     for number, group in groupby(story.moments, key=lambda moment: moment.sale):
@@ -135,6 +142,22 @@ def bluffs(story: Story) -> list[Bluff]:
                 gems = min(0, gems + _own_gems_demanded(state, sale))
             if gems * valuation < 0:
                 found.append(Bluff(sale, side.seat, gems, -gems * valuation))
+    return found
+
+
+def feints(story: Story) -> list[Feint]:
+    """Good gems offered unforced, whether or not they were taken; and bad ones accepted."""
+    found, state = [], story.state
+    for sale in sales(story):
+        offered = {bid.seat: bid.items[state.colours[bid.seat]] for bid in sale.bids}
+        own = state.colours[sale.seller]
+        if sale.offer:
+            offered[sale.seller] = sale.offer.lot[own] - _own_gems_demanded(state, sale)
+        found += [Feint(sale, s) for s in offered if offered[s] and (story.dealt[s] or 0) > 0]
+        if isinstance(swap := sale.close, e.Swapped) and (story.dealt[sale.seller] or 0) < 0:
+            unavoidable = max(swap.lot[own], min(bid.items[own] for bid in sale.bids))
+            if swap.bid[own] > unavoidable:
+                found.append(Feint(sale, sale.seller))
     return found
 
 

@@ -27,10 +27,17 @@ EXTENSIONS = {
         "grades run from Triple Ah, the best, down to the Bouhs.",
         bonus=BONUS,
     ),
-    "options": Message("Options: two dice offer each seller a small deal with the bank."),
-    "insurance": Message("Insurance: a card of size 2 sheds, once, up to 2 gems just received."),
+    "options": Message(
+        "Options: before each sale, two dice offer the seller a small deal with the bank."
+    ),
+    "insurance": Message(
+        "Insurance: a seller may buy a card for 1 to 3 {gold}. "
+        "After a later sale, it throws away up to as many of the gems just received.",
+        gold=GOLD,
+    ),
     "sharks": Message(
-        "Sharks: each point above or below the mean score wins or loses play tokens."
+        "Sharks: each point above or below the mean score wins or loses play tokens, "
+        "so your margin counts, and not just your place."
     ),
 }
 

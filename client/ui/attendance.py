@@ -36,9 +36,9 @@ async def attend(controller: Controller, front: Front, *, owns_terminal: bool) -
     running.result()
 
 
-async def teach(front: Front) -> bool:
+async def teach(front: Front, name: str) -> bool:
     """Whether the person played the tutorial to its end."""
-    tutorial = Tutorial()
+    tutorial = Tutorial(name)
     with racing.on_signal(signal.SIGINT, tutorial.leave):
         await racing.unless(tutorial.run(), front.show_table(tutorial, Interpreter(tutorial)))
     return tutorial.is_finished

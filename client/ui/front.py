@@ -31,6 +31,7 @@ class Menu(Generic[T]):
 
 
 class Question(NamedTuple):
+    title: Text
     text: Text
     news: Sequence[Note] = ()
     is_secret: bool = False

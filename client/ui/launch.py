@@ -8,6 +8,7 @@ from typing import Any
 
 from carats.client.model.snapshot import Stage
 from carats.client.play.controller import Controller
+from carats.client.play.settings import login_name
 from carats.client.storage import paths, preferences
 from carats.client.storage.preferences import Preferences
 from carats.client.text import encoding, results
@@ -37,7 +38,7 @@ def remembered() -> Preferences:
 def home(*, plain: bool) -> int:
     async def stay() -> int:
         front = _front(plain)
-        return 0 if await _survives(front.run(Home(front).run())) else _TERMINATED
+        return 0 if await _survives(front.run(Home(front, remembered()).run())) else _TERMINATED
 
     return event_loop.run(stay())
 
@@ -45,7 +46,8 @@ def home(*, plain: bool) -> int:
 def tutorial(*, plain: bool) -> int:
     async def learn() -> int:
         front = _front(plain)
-        if not await _survives(front.run(attendance.teach(front))):
+        name = remembered().name or login_name()
+        if not await _survives(front.run(attendance.teach(front, name))):
             return _TERMINATED
         _say(Message("For a real game, run `carats`."))
         return 0

@@ -9,7 +9,7 @@ from carats.client.model.standings import Standing, Standings
 from carats.client.ui.input.actions import Page
 from carats.client.ui.input.notation import write_move
 from carats.protocol.table.customs import Customs, Help
-from tests.pictures import display, tables
+from tests.pictures import display, home_pages, tables
 from tests.pictures.tables import EVERYTHING, NAMES, first, front, snapshot_of
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
@@ -88,6 +88,10 @@ PAGES = {
     "final-cards": _final_cards,
     "notebook": partial(_turned_to, Page.NOTEBOOK),
     "help": partial(_turned_to, Page.HELP),
+    **home_pages.PAGES,
+    "debrief": partial(home_pages.debrief, 4),
+    "debrief-six": partial(home_pages.debrief, 6, rules=EVERYTHING, standings=STANDINGS),
+    "debrief-watch": partial(home_pages.debrief, 5, seat=None),
 }
 
 

@@ -9,6 +9,7 @@ from prompt_toolkit.application import create_app_session
 from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output import DummyOutput
 
+from carats.client.storage import preferences
 from carats.client.text import lines
 from carats.client.ui.home.main_menu import Home
 from carats.client.ui.screen.screen_front import ScreenFront
@@ -24,7 +25,8 @@ class Visitor:
         self._keyboard = self._stack.enter_context(create_pipe_input())
         with create_app_session(self._keyboard, DummyOutput()):
             self.front = ScreenFront()
-            self.task = asyncio.create_task(self.front.run(Home(self.front).run()))
+            home = Home(self.front, preferences.load())
+            self.task = asyncio.create_task(self.front.run(home.run()))
         await self.see(worded("Home"))
         return self
 

@@ -10,6 +10,7 @@ from carats.client.play import unfinished
 from carats.client.play.controller import Controller
 from carats.client.play.settings import Settings
 from carats.client.play.unfinished import Game
+from carats.client.storage.preferences import Preferences
 from carats.client.text import keywords
 from carats.client.ui import attendance
 from carats.client.ui.front import Front, Item, Menu
@@ -26,10 +27,10 @@ WayIn = Callable[[WaysIn], Awaitable[Controller | None]]
 
 
 class Home:
-    def __init__(self, front: Front) -> None:
+    def __init__(self, front: Front, chosen: Preferences) -> None:
         self._front = front
         self._news: list[Note] = []  # For the next menu to show, once.
-        self._settings = SettingsMenu(front, self._news)
+        self.settings = SettingsMenu(front, chosen, self._news)
         self._lingering = Lingering()
 
     async def run(self) -> None:
@@ -41,7 +42,7 @@ class Home:
             await self._lingering.stop()
 
     async def _do_one(self) -> bool:
-        choice = await self._front.choose(await self._menu())
+        choice = await self._front.choose(self.menu(await asyncio.to_thread(_games_to_continue)))
         if choice is None:
             return self._lingering.is_hosting and not await self._stops_hosting()
         try:
@@ -51,8 +52,9 @@ class Home:
             self._news.append(Note.of_error(error))
         return True
 
-    async def _menu(self) -> Menu[Choice | None]:
-        chosen, games = self._settings.chosen, await asyncio.to_thread(_games_to_continue)
+    def menu(self, games: list[Game]) -> Menu[Choice | None]:
+        """Given the games that could be continued."""
+        chosen = self.settings.chosen
         play = partial(self._sit, WaysIn.play)
         bots = Message("against bots, at level {level}", level=keywords.LEVELS[chosen.level])
         items: list[Item[Choice | None]] = [
@@ -64,13 +66,13 @@ class Home:
             items.append(Item(partial(self._continue, games), Message("Continue"), count))
         host, join = (partial(self._meet_friends, way) for way in (WaysIn.host, WaysIn.join))
         look_back = partial(past_games.browse, self._front)
-        own = Message("you are {name}", name=self._settings.name)
+        own = Message("you are {name}", name=self.settings.name)
         items += [
             Item(host, InContext("a verb", "Host"), Message("open a table for friends")),
             Item(join, Message("Join"), Message("sit down at a friend's table")),
             Item(partial(self._sit, WaysIn.watch), Message("Watch"), Message("follow a table")),
             Item(look_back, Message("Past games"), Message("results and replays")),
-            Item(self._settings.run, Message("Settings"), own),
+            Item(self.settings.run, Message("Settings"), own),
             Item(None, Message("Quit")),
         ]
         news, self._news[:] = [*self._news, *self._standing_news()], []
@@ -83,7 +85,7 @@ class Home:
             who = listed(self._lingering.company or [Message("the others")])
             hosting = Message("You are still hosting for {who}. Keep Carats open.", who=who)
             return [Note(hosting, "warning")]
-        if self._settings.chosen.is_new:
+        if self.settings.chosen.is_new and not self._news:
             return [Note(Message("New here? Press Enter, and learn by playing."), "lesson")]
         return []
 
@@ -94,12 +96,16 @@ class Home:
         return await self._front.choose(menu) is not False
 
     async def _learn(self) -> None:
-        if await attendance.teach(self._front):
-            self._settings.change(is_new=False)
+        if await attendance.teach(self._front, self.settings.name):
+            self._note_that_they_play()
             self._news.append(Note(Message("You know the game. Now Play one for real!"), "good"))
 
+    def _note_that_they_play(self) -> None:
+        if self.settings.chosen.is_new:
+            self.settings.change(is_new=False)
+
     async def _meet_friends(self, way_in: WayIn) -> None:
-        if self._settings.chosen.name or await self._settings.ask_name():
+        if self.settings.chosen.name or await self.settings.ask_name():
             await self._sit(way_in)
 
     async def _continue(self, games: list[Game]) -> None:
@@ -127,17 +133,16 @@ class Home:
         return await self._front.choose(menu)
 
     async def _sit(self, way_in: WayIn) -> None:
-        chosen = self._settings.chosen
+        chosen = self.settings.chosen
         settings = Settings(usual_name=chosen.name, level=chosen.level, pace=chosen.pace)
         questions = HomeQuestions(self._front, self._news)
         if not (controller := await way_in(WaysIn(self._front, questions, settings))):
             return
+        controller.on_turn.append(self._note_that_they_play)
         try:
             await attendance.attend(controller, self._front, owns_terminal=True)
         finally:
             await self._lingering.take_over(controller)
-        if chosen.is_new and controller.snapshot.is_dealt:
-            self._settings.change(is_new=False)
         if controller.parting.keeps_seat and controller.arrived.is_set():
             self._news.append(Note(Message("Your seat is kept: Continue takes it back."), "good"))
         self._news += map(Note, controller.parting.seat_code_lines)

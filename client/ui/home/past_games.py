@@ -10,6 +10,7 @@ from carats.client.reports.history import PastGame
 from carats.client.reports.html.page import write_page
 from carats.client.reports.log_files import LogFiles
 from carats.client.reports.story import story_of
+from carats.client.storage import paths
 from carats.client.text import phrases, results
 from carats.client.ui import browser
 from carats.client.ui.front import Front, Item, Menu
@@ -47,7 +48,9 @@ async def _look_at(front: Front, game: PastGame, report: Report) -> None:
     async def open_page() -> None:
         page = game.logs[0].with_suffix(".html")
         write_page(report, page)
-        news[1:] = [Note(browser.show(page), "good")]
+        browser.show(page)
+        written = Message("The page is {path}", path=paths.shown(page))
+        news[1:] = [Note(written, "good"), Note(browser.OPENING)]
 
     items: list[Item[Callable[[], Awaitable[None]]]] = []
     if story:

@@ -44,7 +44,7 @@ class HomeQuestions:
         return table
 
     async def password(self) -> str:
-        return passwords.required(await self._read(Message("This table's password")))
+        return passwords.required(await self._read(Message("This table's password: ")))
 
     def password_prompt(self) -> passwords.Prompt:
         return passwords.Prompt(self._read, self._agrees)
@@ -56,4 +56,4 @@ class HomeQuestions:
         return False
 
     async def _read(self, question: Text) -> str | None:
-        return await self._front.ask(Question(question, is_secret=True))
+        return await self._front.ask(Question(Message("A locked table"), question, is_secret=True))

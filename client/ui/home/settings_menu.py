@@ -1,12 +1,13 @@
 """The settings that are remembered, and the menu that changes them."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
 from carats.client.model.snapshot import Note
 from carats.client.play.settings import login_name
 from carats.client.storage import preferences
+from carats.client.storage.preferences import Preferences
 from carats.client.text import keywords, languages
 from carats.client.ui.front import Front, Item, Menu, Question
 from carats.errors import CaratsError
@@ -22,6 +23,8 @@ _PACES = {
 }
 _SWITCH = {True: InContext("animation", "on"), False: InContext("animation", "off")}
 
+Edit = Callable[[], Awaitable[bool]]  # False if the person goes back.
+
 
 class _Setting(NamedTuple):
     label: Message
@@ -29,8 +32,8 @@ class _Setting(NamedTuple):
 
 
 class SettingsMenu:
-    def __init__(self, front: Front, news: list[Note]) -> None:
-        self.chosen = preferences.load()
+    def __init__(self, front: Front, chosen: Preferences, news: list[Note]) -> None:
+        self.chosen = chosen
         self._front, self._news = front, news
         front.apply(self.chosen)
 
@@ -50,19 +53,19 @@ class SettingsMenu:
             self._news.append(Note(lost, "warning"))
 
     async def run(self) -> None:
-        settings, focus = self._settings(), 0
-        while True:
-            items = [Item(self.ask_name, Message("Name"), self.name)]
-            for key, (label, choices) in settings.items():
-                value = getattr(self.chosen, key)
-                shown = choices.get(value) or text.printable(str(value))
-                items.append(Item(partial(self._pick, key, settings[key]), label, shown))
-            news, self._news[:] = self._news[:], []
-            menu = Menu(Message("Settings"), items, news=news, focus=focus)
-            if (edit := await self._front.choose(menu)) is None:
-                return
-            focus = [item.value for item in items].index(edit)
+        menu = self.menu()
+        while (edit := await self._front.choose(menu)) is not None:
             await edit()
+            menu = self.menu(focus=[item.value for item in menu.items].index(edit))
+
+    def menu(self, focus: int = 0) -> Menu[Edit]:
+        items: list[Item[Edit]] = [Item(self.ask_name, Message("Name"), self.name)]
+        for key, setting in self._settings().items():
+            value = getattr(self.chosen, key)
+            shown = setting.choices.get(value) or text.printable(str(value))
+            items.append(Item(partial(self._pick, key, setting), setting.label, shown))
+        news, self._news[:] = self._news[:], []
+        return Menu(Message("Settings"), items, news=news, focus=focus)
 
     def _settings(self) -> dict[str, _Setting]:
         """Those that leave a choice."""
@@ -86,7 +89,10 @@ class SettingsMenu:
 
     async def ask_name(self) -> bool:
         """False if the person goes back."""
-        question = Question(Message("Your name at the table. Enter keeps {name}", name=self.name))
+        asking = Message(
+            "Your name, as the others will see it. Enter keeps {name}.", name=self.name
+        )
+        question = Question(Message("Name"), asking)
         while (typed := await self._front.ask(question)) is not None:
             try:
                 self.change(name=text.typed_name(typed.strip() or self.name))

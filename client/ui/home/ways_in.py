@@ -28,12 +28,20 @@ class _Guests(Enum):
     THIS_COMPUTER = auto()
 
 
-_WHO_MAY_COME = [
+_GUESTS = [
     Item(_Guests.ANYONE, InContext("a table", "Open"), Message("anyone on your network may join")),
     Item(_Guests.INVITED, Message("Private"), Message("only those with your invitation code")),
     Item(_Guests.WITH_PASSWORD, Message("With a password"), Message("only those whom you tell")),
     Item(_Guests.THIS_COMPUTER, Message("On this computer"), Message("for its other terminals")),
 ]
+WHO_MAY_COME = Menu(Message("Host a table"), _GUESTS)
+WHERE_TO = Question(
+    Message("Where is the table?"),
+    Message(
+        "The host's screen shows a line such as `carats join 192.168.1.7`. "
+        "Paste all of it, or type just the address."
+    ),
+)
 _SEARCH_OR_TYPE = [
     Item(True, Message("Find a table"), Message("search this network")),
     Item(False, Message("Type an address"), Message("or paste the line that the host sees")),
@@ -49,13 +57,14 @@ class WaysIn:
         return await self._front.wait(_STARTING, starting)
 
     async def host(self) -> Controller | None:
-        guests = await self._front.choose(Menu(Message("Host a table"), _WHO_MAY_COME))
+        guests = await self._front.choose(WHO_MAY_COME)
         if guests is None:
             return None
         bind = "127.0.0.1" if guests is _Guests.THIS_COMPUTER else EVERY_ADDRESS
         hosted = HostSettings(bind=bind, is_private=guests is _Guests.INVITED)
         if guests is _Guests.WITH_PASSWORD:
-            question = Question(Message("Choose a password for the table"), is_secret=True)
+            text = Message("Choose a password for the table. Your friends will be asked for it.")
+            question = Question(Message("Password"), text, is_secret=True)
             if not (password := await self._front.ask(question)):
                 return None
             hosted = replace(hosted, password=password)
@@ -92,7 +101,7 @@ class WaysIn:
         return await self._front.wait(text, starting(settings, line.address, self._questions))
 
     async def _ask_line(self) -> JoinLine | None:
-        question = Question(Message("The host's address, or its whole `carats join` line"))
+        question = WHERE_TO
         while typed := await self._front.ask(question):
             try:
                 return join_line.read(typed)

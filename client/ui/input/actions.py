@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from enum import Enum
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from carats.client.model.snapshot import Guest, Snapshot
@@ -44,7 +45,7 @@ class Controls(Protocol):
     def hand_over_by_code(self) -> None: ...
     def take_seat(self, code: bytes, /) -> None: ...
     def rematch(self) -> None: ...
-    def write_page(self) -> None: ...
+    def write_page(self) -> Path: ...
     def leave(self) -> None: ...
 
 
@@ -53,6 +54,7 @@ class Page(Enum):
     NOTEBOOK = "notebook"
     TABLE = "table"
     REPLAY = "replay"
+    DEBRIEF = "debrief"
 
 
 class Suggestion(NamedTuple):

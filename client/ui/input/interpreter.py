@@ -33,8 +33,7 @@ _ACTIONS = {
 }
 _TIPS_AFTER_GAME = {
     "rematch": Message("`rematch` plays again"),
-    "replay": Message("`replay` shows all"),
-    "page": Message("`page` saves HTML"),
+    "replay": Message("`replay` or `browser` shows all"),
     "quit": Message("`quit` ends"),
 }
 

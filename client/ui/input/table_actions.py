@@ -4,6 +4,7 @@ import re
 
 from carats import numerals
 from carats.client.model.snapshot import Snapshot
+from carats.client.ui import browser
 from carats.client.ui.input import notation
 from carats.client.ui.input.actions import Action, Controls, Page, Suggestion
 from carats.errors import CaratsError
@@ -71,6 +72,15 @@ def _say(controls: Controls, rest: str) -> None:
     controls.say(rest)
 
 
+def _write_page(controls: Controls, rest: str) -> None:
+    controls.write_page()
+
+
+def _browse(controls: Controls, rest: str) -> Message:
+    browser.show(controls.write_page())
+    return browser.OPENING
+
+
 def _seat_to_drop(now: Snapshot, rest: str) -> int | None:
     return notation.read_seat(rest, now.state) if rest and now.state else None
 
@@ -100,10 +110,14 @@ ACTIONS = (
         lambda controls, rest: Page.REPLAY,
     ),
     Action(
-        "page",
-        Message("write the game as a web page"),
-        lambda now: now.may.review,
-        lambda controls, rest: controls.write_page(),
+        "debrief",
+        Message("why the game went as it did"),
+        lambda now: now.debrief,
+        lambda controls, rest: Page.DEBRIEF,
+    ),
+    Action("browser", Message("open the game as a web page"), lambda now: now.may.review, _browse),
+    Action(
+        "page", Message("write the game as a web page"), lambda now: now.may.review, _write_page
     ),
     Action(
         "hint",

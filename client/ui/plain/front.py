@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from carats.client.model import customs_text, status
+from carats.client.model import customs_text, debrief, status
 from carats.client.model.snapshot import Snapshot
 from carats.client.storage import paths
 from carats.client.text import encoding, lessons, lines
@@ -105,6 +105,8 @@ class Plain:
                     say(*table_sentences.of_lobby(snapshot))
                 self._said.pop("asked", None)
                 self._said.pop("details", None)
+            case Page.DEBRIEF if snapshot.debrief:
+                say(*debrief.in_sentences(snapshot.debrief))
             case Page.REPLAY if snapshot.log:
                 log = paths.in_command(snapshot.log)
                 say(Message("To go through the game: carats replay {log}", log=log))

@@ -48,7 +48,7 @@ class PlainFront:
         how = Message("Type a number or a name; Enter takes {item}. `back` goes back.", item=usual)
         if menu.is_main:
             how = Message("Type a number or a name; Enter takes {item}.", item=usual)
-        while (typed := await self.ask(Question(how))) is not None:
+        while (typed := await self.ask(Question(menu.title, how))) is not None:
             if folded(typed.strip()) in WORDS.back:
                 break
             if item := _item_called(typed.strip(), menu):

@@ -6,7 +6,7 @@ from carats.client.text import lines
 from carats.client.text.lines import Click, Line
 
 PADDING = 4  # The cells of a box's width that its rows cannot use.
-_LIGHT, _HEAVY = tuple("╭╮╰╯─│"), tuple("┏┓┗┛━┃")
+LIGHT, HEAVY = tuple("╭╮╰╯─│"), tuple("┏┓┗┛━┃")
 
 
 def box(
@@ -21,7 +21,7 @@ def box(
     margin: int = 1,
 ) -> list[Line]:
     """Exactly `width` by `height`, borders included. A heavy border marks a box without colour."""
-    top_left, top_right, bottom_left, bottom_right, across, down = _HEAVY if heavy else _LIGHT
+    top_left, top_right, bottom_left, bottom_right, across, down = HEAVY if heavy else LIGHT
 
     def border(left: str, label: Line | None, right: str) -> Line:
         words = [("", " "), *lines.clipped(label, width - PADDING), ("", " ")] if label else []

@@ -24,7 +24,7 @@ from carats.messages import Message, Text, unaccented, word
 T = TypeVar("T")
 
 _USUAL_WIDTH = 61  # Of the box, which is then as wide as the banner's gems.
-_USUAL_HEIGHT = 13  # Left under the banner, which so stays in place from page to page.
+_USUAL_HEIGHT = 12  # Left under the banner, which so stays in place from page to page.
 _FEWEST_ITEMS = 3
 
 
@@ -49,7 +49,7 @@ def _under_banner(block: list[Line], width: int, height: int) -> list[Line]:
     needed = max(len(block), _USUAL_HEIGHT)
     top = banner.rows(width, height - needed - 1)
     rows = [*top, [], *block] if top else block
-    above: list[Line] = [[] for _ in range((height - len(top) - 1 - needed) // 2)]
+    above: list[Line] = [[] for _ in range((height - len(top) - needed) // 2)]
     return [*above, *(lines.centred(row, width) for row in rows)][:height]
 
 
@@ -139,12 +139,12 @@ class QuestionPage(DialoguePage[str]):
         ]
 
     def rows(self, width: int, height: int) -> list[Line]:
-        """The question stands right above the input line."""
-        notes = (lines.paragraph(note.text, width, note.style) for note in self._question.news)
-        asking = [row for rows in notes for row in rows]
-        asking.append(lines.rule(lines.tinted(self._question.text, "call"), width))
-        room = max(0, height - len(asking))
-        return lines.filled(_under_banner([], width, height + 1), room) + asking
+        question, box_width = self._question, min(width, _USUAL_WIDTH)
+        text = lines.wrap(lines.tinted(question.text), box_width - boxes.PADDING)
+        box = boxes.box(lines.tinted(question.title, "strong"), text, box_width)
+        above = _under_banner([*box, *_news_rows(question.news, width)], width, height + 1)
+        call = lines.rule(lines.tinted(Message("Type here, and press Enter"), "call"), width)
+        return [*lines.filled(above, max(0, height - 1)), call]
 
 
 class WaitPage(DialoguePage[None]):

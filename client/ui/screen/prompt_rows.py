@@ -22,6 +22,7 @@ _REMARK_ROWS = 4  # A hint with a bluff besides needs these at 80 columns.
 USUAL_ROWS = 2 + _FEEDBACK_ROWS
 _HURRY_SECONDS = 10
 _NOT_ON_MENU = ("say", "rules", "guess", "table", "auto", "hint", "seat")
+_NOT_ON_LAST_MENU = ("say", "guess", "notebook", "page", "seat")
 
 
 class PromptRows:
@@ -84,7 +85,8 @@ class PromptRows:
             return Menu(
                 {f"{action.keyword[0]} {choice}": choice for choice in choices}, self.choose
             )
-        words = [action.keyword[0] for action in usable if action.word not in _NOT_ON_MENU]
+        left_out = _NOT_ON_LAST_MENU if snapshot.debrief else _NOT_ON_MENU
+        words = [action.keyword[0] for action in usable if action.word not in left_out]
         return Menu({word: word for word in words}, self.choose)
 
     def rows(self, width: int) -> list[Line]:

@@ -16,6 +16,7 @@ from carats.client.ui.input.actions import Reply, Suggestion
 from carats.client.ui.input.interpreter import Interpreter
 from carats.client.ui.screen import header, shell_keys
 from carats.client.ui.screen.application import Screen
+from carats.client.ui.screen.debrief_page import DebriefPage
 from carats.client.ui.screen.help_page import HelpPage
 from carats.client.ui.screen.input_line import InputLine, LineCompleter
 from carats.client.ui.screen.notebook_page import NotebookPage
@@ -29,7 +30,7 @@ from carats.messages import InContext, Keyword, Message, sentences
 from carats.protocol.audit import Report
 
 _ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, 1), "down": (0, -1)}
-_SHORTCUTS = {"c-t": "hint", "c-n": "notebook", "c-r": "rematch", "f1": "help"}
+_SHORTCUTS = {"c-t": "hint", "c-n": "notebook", "c-r": "rematch", "c-o": "browser", "f1": "help"}
 _SAY = Keyword("say")
 _ROWS_BELOW = 2  # The input line and the toolbar.
 
@@ -44,11 +45,14 @@ class TableFront(Page):
         self.input_line = self.line.window
         self.prompt = PromptRows(interpreter, self.line, self._enter)
         self._table = TablePage(self._snapshot, screen.animator, self.prompt.draft, self._shortcut)
-        self._others = {
+        self._debrief = DebriefPage(self._snapshot, screen.animator)
+        self._pages: dict[actions.Page, ScrollingPage] = {
+            actions.Page.TABLE: self._table,
+            actions.Page.DEBRIEF: self._debrief,
             actions.Page.HELP: HelpPage(interpreter, self._begin),
             actions.Page.NOTEBOOK: NotebookPage(self._snapshot, self._shortcut),
         }
-        self._page: ScrollingPage = self._table
+        self._opened: ScrollingPage | None = None
         self._bind_keys()
         self.keys = merge_key_bindings(
             [self._bindings, DynamicKeyBindings(lambda: self._page.keys)]
@@ -56,6 +60,17 @@ class TableFront(Page):
 
     def _snapshot(self) -> Snapshot:
         return self._interpreter.snapshot
+
+    @property
+    def _resting(self) -> ScrollingPage:
+        """What is shown unless another page is asked for."""
+        return self._debrief if self._debrief.is_due else self._table
+
+    @property
+    def _page(self) -> ScrollingPage:
+        if self._opened is self._debrief and self._snapshot().debrief is None:
+            self._opened = None
+        return self._opened or self._resting
 
     # Drawing
 
@@ -100,12 +115,15 @@ class TableFront(Page):
         def for_action(word: str, key: str, use: Message) -> Line:
             return key_hint(key, use, partial(self._shortcut, word)) if word in usable else []
 
-        use = InContext("a verb", "clear") if self._page is self._table else Message("table")
+        is_resting = self._page is self._resting
+        use = Message("table") if self._resting is self._table else Message("back")
+        use = InContext("a verb", "clear") if is_resting else use
         escape = key_hint(Message("Esc"), use, self._escape)
         say = key_hint(_SAY, Message("chat"), partial(self._begin, _SAY[0]))
         hints = [
-            escape if self.line.text or self._page is not self._table else [],
+            escape if self.line.text or not is_resting else [],
             for_action("rematch", "^R", Message("rematch")),
+            for_action("browser", "^O", Message("open in a browser")),
             key_hint("←→↑↓", self.prompt.picker().legend, partial(self._pick, 1, 0)),
             for_action("hint", "^T", Message("hint")),
             for_action("notebook", "^N", Message("notebook")),
@@ -143,8 +161,8 @@ class TableFront(Page):
         self.line.pick(self.prompt.picker().press(self.line.text, across, up))
 
     def _escape(self) -> None:
-        if self._page is not self._table:
-            self.turn_to(actions.Page.TABLE)
+        if self._page is not self._resting:
+            self.turn_to(None)
         else:
             self._interpreter.cancel_question()
             self.line.clear()
@@ -157,7 +175,7 @@ class TableFront(Page):
 
     def _begin(self, word: str) -> None:
         """Put an action on the input line, for its argument to be typed or chosen."""
-        self.turn_to(actions.Page.TABLE)
+        self.turn_to(None)
         self.line.pick(f"{word} ")
 
     def _enter(self) -> None:
@@ -186,15 +204,15 @@ class TableFront(Page):
                 else:
                     self.prompt.remark(results.verdict_line(report))
             case actions.Page() | None:
-                self.turn_to(reply or actions.Page.TABLE)
+                self.turn_to(reply)
             case Suggestion(line, reason):
                 self.line.hint(line)
                 self.prompt.remark(Message("Hint: {reason}", reason=reason), "lesson")
             case _:
                 self.prompt.remark(reply)
 
-    def turn_to(self, name: actions.Page) -> None:
-        """Asking for the open page again closes it."""
-        page = self._others.get(name, self._table)
-        self._page = self._table if page is self._page else page
+    def turn_to(self, name: actions.Page | None) -> None:
+        """None closes the open page, and so does asking for it again."""
+        page = self._pages[name] if name else None
+        self._opened = None if page is self._opened or page is self._resting else page
         self._page.rewind()

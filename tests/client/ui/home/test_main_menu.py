@@ -62,7 +62,7 @@ async def test_a_pasted_join_line_a_hidden_password_and_a_refusal(ada, relays):
         ada.send("no:port" + ENTER)
         await ada.see("Cannot read the address")
         ada.send(line + ENTER)
-        await ada.see("This table's password")
+        await ada.see("This table's password:")
         ada.send(password + ENTER)
         await ada.see(outcome)
         ada.send(control("c") if password == "sesame" else "")
@@ -76,7 +76,7 @@ async def test_a_start_that_is_cancelled_at_a_question_leaves_no_seat_locked(ada
     locked, relay = locked_seats(), await relays(password="sesame")
     address = party.endpoint.address._replace(port=relay.port)
     joining = asyncio.create_task(start.join(Settings(), address, HomeQuestions(ada.front, [])))
-    await ada.see("This table's password")
+    await ada.see("This table's password:")
     assert locked_seats() == locked + 1
     joining.cancel()
     await asyncio.wait([joining])
@@ -102,7 +102,8 @@ async def test_a_host_who_leaves_goes_on_hosting_is_told_so_and_can_come_back(ad
     await ada.click("Keep hosting", "Continue", "with Bo and", "Go on")
     await bo.until(lambda: not bo.snapshot.away)
     await ada.until(lambda: "Home" not in ada.text and "Bo" in ada.text)
-    ada.send(control("c"))
+    ada.send(control("c") * 2)
+    await ada.see("You are still hosting for Bo.")
     await ada.click("Quit", "Quit anyway")
     await ada.task
     await bo.until(lambda: not bo.snapshot.is_online)

@@ -9,6 +9,7 @@ from carats import Game, Phase, Rules
 from carats.client.model.table_text import progress
 from carats.client.text import lines
 from carats.client.text.typeset import cells
+from carats.client.ui.input.actions import Page
 from carats.client.ui.screen.gems import SHAPES
 from carats.narration import signed
 from carats.rules import EXTENSIONS, ROUNDS
@@ -82,6 +83,7 @@ async def test_the_longest_result_fits_80_by_24_wherever_the_log_is(party, tmp_p
     [ada] = await party.start("Ada", bots=5, rules=Rules(extensions=EXTENSIONS))
     await ada.type("resign", confirm=True)
     await ada.until(lambda: ada.snapshot.is_concluded)
+    ada.front.turn_to(Page.TABLE)
     rows = ada.rows()
     assert len(rows) == 23 and max(map(cells, rows)) <= 80
     for part in ("bonus  score", "each is worth", "Ada (left)", " pays ", "Verdict: fair"):

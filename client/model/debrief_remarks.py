@@ -1,0 +1,180 @@
+"""The debrief's remarks: the best and worst deals, who fooled whom, and one thing to try."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from carats import events
+from carats.client.reports import analysis
+from carats.client.reports.analysis import Deal, Feint
+from carats.client.reports.story import Story
+from carats.items import NOTHING, Amount, Items
+from carats.messages import Message
+from carats.narration import player, signed
+from carats.transfers import Source
+
+_WORTH_ADVICE = 30  # Points. A smaller loss is as likely luck as habit.
+
+
+class Remark(NamedTuple):
+    title: Message
+    text: Message
+    style: str
+
+
+def on_game(story: Story, seat: int | None) -> Iterator[Remark]:
+    """For the person in that seat, or for a spectator."""
+    deals = sorted(analysis.deals(story), key=lambda deal: -deal.gain)
+    if seat is None:
+        yield from _for_a_spectator(story, deals)
+        return
+    if own := [deal for deal in deals if deal.transfer.seat == seat]:
+        yield _on_deal(Message("Best deal") if own[1:] else Message("Only deal"), story, own[0])
+    if own[1:]:
+        yield _on_deal(Message("Worst deal"), story, own[-1])
+    yield _who_fooled(story, seat)
+    yield Remark(Message("Next time"), _advice(story, seat), "lesson")
+
+
+def _for_a_spectator(story: Story, deals: list[Deal]) -> Iterator[Remark]:
+    state = story.state
+    if deals and (deal := deals[0]).gain > 0:
+        text = Message(
+            "{gain}: {who} gave {gave} for {got}.",
+            gain=signed(deal.gain),
+            who=player(state, deal.transfer.seat),
+            gave=deal.transfer.gave,
+            got=deal.transfer.got,
+        )
+        yield Remark(Message("Best deal"), text, "good")
+    if bluff := max(analysis.bluffs(story), key=lambda bluff: bluff.cost, default=None):
+        own = Amount(abs(bluff.gems), state.colours[bluff.seat])
+        facts = {"who": player(state, bluff.seat), "gems": own}
+        text = Message("{who} took in {gems}, knowing that it was bad.", **facts)
+        if bluff.gems < 0:
+            text = Message("{who} gave up {gems}, knowing that it was good.", **facts)
+        yield Remark(Message("Boldest bluff"), text, "warning")
+
+
+def _on_deal(title: Message, story: Story, deal: Deal) -> Remark:
+    facts = {"gain": signed(deal.gain), "gave": deal.transfer.gave, "got": deal.transfer.got}
+    text = Message("{gain}: you gave the bank {gave} for {got}.", **facts)
+    if deal.partner is not None:
+        who = player(story.state, deal.partner)
+        text = Message("{gain}: you gave {who} {gave} for {got}.", who=who, **facts)
+    return Remark(title, text, "good" if deal.gain > 0 else "bad" if deal.gain else "strong")
+
+
+def _traded(story: Story, seat: int, sales: range | None = None) -> Items:
+    """What a seat's swaps with the others added up to, in the sales with these numbers."""
+    change = NOTHING
+    for deal in analysis.deals(story):
+        is_counted = deal.partner is not None and (sales is None or deal.sale.number in sales)
+        if deal.transfer.seat == seat and is_counted:
+            change = change.plus(deal.transfer.change)
+    return change
+
+
+def _peeks(story: Story, seat: int) -> dict[int, int]:
+    """The number of the sale in which this seat saw each card."""
+    return {
+        moment.event.target: moment.sale
+        for moment in story.moments
+        if isinstance(moment.event, events.Peeked) and moment.event.seat == seat
+    }
+
+
+def _who_fooled(story: Story, seat: int) -> Remark:
+    """Of those who feigned, the one in whose colour the seat then traded worst, still blind."""
+    state, prices, peeks = story.state, story.prices, _peeks(story, seat)
+
+    def gems_after(feint: Feint) -> int:
+        blind = range(feint.sale.number, peeks.get(feint.seat, state.sale_number + 1))
+        return _traded(story, seat, blind)[state.colours[feint.seat]]
+
+    def outcome(feint: Feint) -> int:
+        return gems_after(feint) * prices[state.colours[feint.seat]]
+
+    firsts = {feint.seat: feint for feint in reversed(analysis.feints(story)) if feint.seat != seat}
+    title, worst = Message("Fooled by"), min(firsts.values(), key=outcome, default=None)
+    if worst is None or outcome(worst) >= 0:
+        return Remark(title, Message("Nobody. No bluff cost you a point."), "good")
+    colour = state.colours[worst.seat]
+    facts = {
+        "who": player(state, worst.seat),
+        "colour": colour,
+        "worth": signed(prices[colour]),
+        "gems": Amount(abs(gems_after(worst)), colour),
+        "loss": signed(outcome(worst)),
+    }
+    text = Message(
+        "{who}, who took in {colour} though it was {worth}. You then took {gems}: {loss}.", **facts
+    )
+    if prices[colour] > 0:
+        text = Message(
+            "{who}, who offered {colour} though it was {worth}. You then gave up {gems}: {loss}.",
+            **facts,
+        )
+    return Remark(title, text, "warning")
+
+
+def _advice(story: Story, seat: int) -> Message:
+    """On the habit that cost most; and where none cost much, on what to learn next."""
+    loss, advice = max(_habits(story, seat), key=lambda habit: habit[0])
+    if loss >= _WORTH_ADVICE:
+        return advice
+    if not any(feint.seat == seat for feint in analysis.feints(story)):
+        return Message(
+            "Try a bluff: early on, treat {colour} as the opposite of what it is.",
+            colour=story.state.colours[seat],
+        )
+    return Message("No habit cost you much. Try an extension, or harder opponents.")
+
+
+def _habits(story: Story, seat: int) -> Iterator[tuple[int, Message]]:
+    """What each cost, and its cure."""
+    state, prices, traded = story.state, story.prices, _traded(story, seat)
+    own = state.colours[seat]
+    if (dealt := story.dealt[seat] or 0) < 0:
+        held = Amount(state.holdings[seat][own], own)
+        cure = Message(
+            "Put your colour in every lot and bid when it is bad: you knew, yet kept {gems}.",
+            gems=held,
+        )
+        yield -dealt * held.count, cure
+    else:
+        cure = Message(
+            "Keep your colour when it is good: you knew, yet traded {gems} away.",
+            gems=Amount(abs(traded[own]), own),
+        )
+        yield -dealt * traded[own], cure
+    for other, colour in enumerate(state.colours):
+        if other != seat:
+            yield -traded[colour] * prices[colour], _on_misreading(story, seat, other)
+    regrets = (analysis.regret(s, prices) for s in analysis.sales(story) if s.seller == seat)
+    missed = sum(regret.points for regret in regrets if regret)
+    cure = Message(
+        "As the seller, weigh every bid: the best ones were worth {points} more.", points=missed
+    )
+    yield missed // 2, cure  # Hindsight flatters: nobody picks the best bid every time.
+    lost = -(analysis.sources(story, seat)[Source.BAG] or 0)
+    yield lost, Message("Sell to the bank less often: it cost you {points} points.", points=lost)
+
+
+def _on_misreading(story: Story, seat: int, owner: int) -> Message:
+    colour = story.state.colours[owner]
+    facts = {
+        "gems": Amount(abs(_traded(story, seat)[colour]), colour),
+        "worth": signed(story.prices[colour]),
+    }
+    if owner in _peeks(story, seat):
+        return Message(
+            "Peek earlier, and act on it: you misjudged {gems}, at {worth} each.", **facts
+        )
+    if story.prices[colour] < 0:
+        return Message(
+            "Take a colour only when its owner wants it too: you took {gems}, at {worth} each.",
+            **facts,
+        )
+    return Message(
+        "Pay with colours that their owners shed: you gave up {gems}, at {worth} each.", **facts
+    )

@@ -1,0 +1,192 @@
+"""The last screen of a game: who won, what the cards were, and why it went that way."""
+
+from collections.abc import Callable, Sequence
+
+from carats.client.model.debrief import Debrief, Finisher
+from carats.client.model.debrief_remarks import Remark
+from carats.client.model.snapshot import Snapshot
+from carats.client.text import lines, results
+from carats.client.text.lines import Line
+from carats.client.text.typeset import cells
+from carats.client.ui.screen import boxes, gems, standings_box, wealth_chart
+from carats.client.ui.screen.animation import Animator
+from carats.client.ui.screen.scrolling import ScrollingPage
+from carats.items import GOLD, GOLD_VALUE, Amount
+from carats.messages import Message, Plural, word
+from carats.narration import signed
+from carats.protocol.audit import Verdict
+
+_SCORES_SECONDS = 4  # For which the last card and the scores stay on show first.
+_LARGE = (120, 32)
+_CARD_HEIGHT, _WIDEST_CARD = 9, 26
+_LEAST_CHART, _TALLEST_CHART = 7, 34
+_ROWS_PER_LINE = 2  # With fewer, the chart keeps to the two lines that matter most.
+_LONGEST_NAME = 9
+_NEWS = 2
+
+
+class DebriefPage(ScrollingPage):
+    def __init__(self, snapshot: Callable[[], Snapshot], animator: Animator) -> None:
+        super().__init__(snapshot)
+        self._animator = animator
+
+    @property
+    def is_due(self) -> bool:
+        now = self._snapshot()
+        if now.debrief is None or now.is_moving:
+            return False
+        return self._animator.progress(("debrief", now.code), _SCORES_SECONDS) >= 1
+
+    def rows(self, width: int, height: int) -> list[Line]:
+        now = self._snapshot()
+        if (debrief := now.debrief) is None:
+            return []
+        top, news = _headline(debrief, width), _news(now, width)
+        room = height - len(top) - len(news)
+        is_large = width >= _LARGE[0] and height >= _LARGE[1]
+        if not is_large or len(body := _large(debrief, now, width, room)) > room:
+            body = _small(debrief, now, width, room)
+        return self._in_view(top + body, width, height - len(news)) + news
+
+
+def _headline(debrief: Debrief, width: int) -> list[Line]:
+    headline = lines.inset(debrief.headline, "call")
+    short = Message("Verdict: {verdict}.", verdict=results.VERDICT_WORDS[debrief.verdict])
+    verdict = [*lines.inset(short, "good"), ("", " ")]
+    is_fair = debrief.verdict is Verdict.FAIR
+    if is_fair and lines.length(headline + verdict) <= width:
+        return [lines.spread(headline, verdict, width)]
+    in_full = lines.paragraph(debrief.verdict_line, width, "good" if is_fair else "warning")
+    return lines.wrap(headline, width, 1) + in_full
+
+
+def _news(now: Snapshot, width: int) -> list[Line]:
+    """What has been said since the verdict."""
+    since = now.notes[now.outcome.notes_told :] if now.outcome else ()
+    latest = [note for note in since if not note.on_board][-_NEWS:]
+    rows = [row for note in latest for row in lines.paragraph(note.text, width, note.style)]
+    return rows[-2 * _NEWS :]
+
+
+def _small(debrief: Debrief, now: Snapshot, width: int, height: int) -> list[Line]:
+    below = _remarks(debrief, width, gap=0)
+    if now.standings:
+        below += standings_box.paragraph(now.standings, width)
+    table = _table(debrief.finishers)
+    tall = min(max(len(table) + 2, _LEAST_CHART, height - len(below)), _TALLEST_CHART)
+    if tall - 2 >= 2 * len(table) - 1:
+        table = [row for each in table for row in (each, [])][:-1]
+    wide = max(map(lines.length, table)) + boxes.PADDING
+    title = lines.tinted(Message("Scores and secret cards"), "strong")
+    scores = boxes.box(title, table, wide, tall)
+    return boxes.beside(scores, _chart(debrief, width - wide, tall)) + below
+
+
+def _large(debrief: Debrief, now: Snapshot, width: int, height: int) -> list[Line]:
+    size = min(_WIDEST_CARD, width // len(debrief.finishers))
+    is_seated = any(each.is_you for each in debrief.finishers)
+    cards = boxes.beside(*(_card(each, size, is_seated=is_seated) for each in debrief.finishers))
+    side, room = width * 2 // 5, min(height - len(cards), _TALLEST_CHART)
+    evening = standings_box.box(now.standings, side) if now.standings else []
+    heap = _heap(debrief.finishers, side)
+    layouts = ((1, heap + evening), (0, heap + evening), (1, evening), (0, evening))
+    for gap, rest in layouts:
+        remarks = _remarks(debrief, side - 3, gap=gap)
+        if len(remarks) + 2 + len(rest) <= room:
+            break
+    tall = max(len(remarks) + 2 + len(rest), room)
+    title = lines.tinted(Message("Looking back"), "strong")
+    looking_back = boxes.box(title, remarks, side, tall - len(rest), margin=0)
+    below = boxes.beside(_chart(debrief, width - side, tall), looking_back + rest)
+    return [*(lines.centred(row, width) for row in cards), *below]
+
+
+def _heap(finishers: Sequence[Finisher], width: int) -> list[Line]:
+    """How a score adds up: one's own, or else the winner's."""
+    owner = next((each for each in finishers if each.is_you), finishers[0])
+    prices = {each.colour: each.truth for each in finishers} | {GOLD: GOLD_VALUE}
+    sums = {kind: owner.heap[kind] * price for kind, price in prices.items()}
+    kinds = sorted(sums, key=lambda kind: -sums[kind])
+    names = [gems.named(kind, Amount(owner.heap[kind], kind)) for kind in kinds]
+    points = [sums[kind] for kind in kinds]
+    if owner.bonus:
+        names, points = [*names, lines.tinted(Message("ratings"))], [*points, owner.bonus]
+    figures = boxes.beside(names, [lines.right(_value(each), 5) for each in points], gap=1)
+    scale = (width - boxes.PADDING - lines.length(figures[0]) - 1) / max(1, *map(abs, points))
+    bars = [[("good" if each > 0 else "bad", "━" * round(abs(each) * scale))] for each in points]
+    title = Message("How {who}'s score adds up", who=owner.name)
+    title = Message("How your score adds up") if owner.is_you else title
+    return boxes.box(lines.tinted(title, "strong"), boxes.beside(figures, bars, gap=1), width)
+
+
+def _table(finishers: Sequence[Finisher]) -> list[Line]:
+    is_seated = any(each.is_you for each in finishers)
+    believed = Message("you thought") if is_seated else Message("seemed")
+    titles = (Message("score"), believed, Message("truth"))
+    columns: list[list[Line]] = [[[]], *([lines.tinted(title, "faint")] for title in titles)]
+    for each in finishers:
+        style = "call" if each.is_you else ""
+        name = lines.clipped(lines.tinted(each.name, style), _LONGEST_NAME)
+        belief = lines.tinted(Message("knew"), "faint") if each.was_seen else _value(each.belief)
+        row: tuple[Line, ...] = (
+            [("faint", f"{each.rank} "), *name],
+            [(style or "strong", str(each.score))],
+            belief,
+            [*gems.gem(each.colour), *lines.right(_value(each.truth), 4)],
+        )
+        for column, cell in zip(columns, row, strict=True):
+            column.append(cell)
+    names, *figures = columns
+    aligned = ([lines.right(c, max(map(lines.length, cs))) for c in cs] for cs in figures)
+    return boxes.beside(names, *aligned, gap=2)
+
+
+def _value(points: int) -> Line:
+    return [("good" if points > 0 else "bad" if points else "strong", signed(points))]
+
+
+def _card(finisher: Finisher, width: int, *, is_seated: bool) -> list[Line]:
+    belief = Message("seemed {worth}", worth=signed(finisher.belief))
+    if finisher.was_seen:
+        belief = Message("you knew it") if is_seated else Message("was shown")
+    elif is_seated:
+        belief = Message("you thought {worth}", worth=signed(finisher.belief))
+    score = Plural("{count} point", "{count} points", finisher.score)
+    inside = [
+        lines.tinted(score, "call" if finisher.rank == 1 else "strong"),
+        [],
+        *gems.large(finisher.colour),
+        [*lines.tinted(finisher.colour), ("", " "), *_value(finisher.truth)],
+        lines.tinted(belief, "faint"),
+    ]
+    title = [("strong", f"{finisher.rank}. "), *lines.tinted(finisher.name, "strong")]
+    style = str(finisher.colour)
+    return boxes.framed(title, inside, width, _CARD_HEIGHT, style=style, heavy=finisher.is_you)
+
+
+def _chart(debrief: Debrief, width: int, height: int) -> list[Line]:
+    shown = sorted(debrief.finishers, key=lambda each: not each.is_you)
+    if height - 3 < _ROWS_PER_LINE * len(shown):
+        shown = shown[:2]
+    chart = wealth_chart.rows(shown, debrief.rounds, width - 3, height - 2)
+    title = lines.tinted(Message("Wealth, sale by sale"), "strong")
+    return boxes.box(title, [[("", " "), *row] for row in chart], width, height, margin=0)
+
+
+def _remarks(debrief: Debrief, width: int, *, gap: int) -> list[Line]:
+    """With a gap, each title has a row to itself."""
+    remarks = [*debrief.remarks]
+    if debrief.payments:
+        remarks.append(Remark(Message("To settle"), debrief.payments, "strong"))
+    indent = 1 if gap else max((cells(word(each.title)) for each in remarks), default=0) + 3
+    rows: list[Line] = []
+    for title, text, style in remarks:
+        heading = lines.inset(title, f"strong {style}")
+        wrapped = lines.wrap(gems.pictured(text), width - indent)
+        if len(wrapped) > 1:  # A row of gems would be broken in two.
+            wrapped = lines.wrap(lines.tinted(text), width - indent)
+        if gap:
+            rows += [heading, *([("", " "), *row] for row in wrapped), []]
+        else:
+            rows += boxes.beside([lines.fit(heading, indent)], wrapped)
+    return rows[: len(rows) - gap]
