@@ -42,7 +42,7 @@ def roles(guest: Guest) -> Message:
         Message("you"): guest.is_you,
         Message("bot"): guest.is_bot,
         Message("opener"): guest.is_opener,
-        proof_text.mark(guest): True,
+        Message("unproven"): not guest.proves,
     }
     return joined(", ", (role for role in applies if applies[role]))
 

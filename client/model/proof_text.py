@@ -1,12 +1,7 @@
 """What both fronts say of the proofs of the deal."""
 
-from carats.client.model.snapshot import Guest, Seats, Snapshot
+from carats.client.model.snapshot import Seats, Snapshot
 from carats.messages import Message, Plural, listed
-
-
-def mark(guest: Guest) -> Message:
-    """For a guest's row in the lobby."""
-    return Message("proves") if guest.proves else Message("unproven")
 
 
 def badge(snapshot: Snapshot) -> Message | None:

@@ -17,9 +17,9 @@ from carats.state import Phase, State
 def rows(scene: Scene, width: int, height: int) -> list[Line]:
     state, draft = scene.state, scene.draft
     is_chosen = draft is not None and draft.move == SellToBank()
-    inside = [lines.tinted(Message("A sale costs {fee}", fee=gold(state.bank_fee)))]
+    inside = [lines.tinted(Message("Sell here: pay {fee}", fee=gold(state.bank_fee)))]
     if len(state.names) >= MIN_SEATS_TO_PEEK:
-        inside.append(lines.tinted(Message("A peek costs {fee}", fee=gold(state.peek_fee))))
+        inside.append(lines.tinted(Message("Peek: pay {fee}", fee=gold(state.peek_fee))))
     if "insurance" in state.rules.extensions:
         inside.append(_insurance(state, draft))
     if draft and draft.phase is Phase.LOT:

@@ -1,6 +1,6 @@
 """The top row: how far the game has come, and what vouches for the table."""
 
-from carats.client.model import customs_text, leaving_text, proof_text, table_text
+from carats.client.model import leaving_text, proof_text, table_text
 from carats.client.model.snapshot import Snapshot
 from carats.client.text import lines
 from carats.client.text.lines import Line
@@ -49,8 +49,8 @@ def _facts(snapshot: Snapshot) -> Line:
         facts.append(link)
     if snapshot.is_dealt:
         facts.append(("key" if snapshot.proofs.unproven else "bar", proof_text.badge(snapshot)))
-    if (seconds := customs_text.seconds_left(snapshot)) is not None:
-        facts.append(("key", Message("{seconds} s", seconds=seconds)))
+    if snapshot.customs.clock and not snapshot.is_ending:
+        facts.append(("bar", Message("{seconds} s a move", seconds=snapshot.customs.clock)))
     return [(style, lines.bare(lines.tinted(text))) for style, text in facts if text]
 
 
