@@ -20,6 +20,7 @@ class Display:
 
     def __init__(self, keyboard, size):
         self.send, self.written, self.repaints = keyboard.send_text, "", 0
+        self.errors = []
         self.cells = pyte.Screen(*size)
         self._stream = pyte.Stream(self.cells)
         output = Vt100_Output(
@@ -47,6 +48,8 @@ class Display:
         async with asyncio.timeout(PATIENCE):
             while not condition():
                 assert not self.task.done(), self.task.result()
+                if self.errors:
+                    raise self.errors[0]
                 await asyncio.sleep(0.002)
 
     async def see(self, text):
@@ -67,6 +70,10 @@ async def opened(size=(80, 24)):
     with create_pipe_input() as keyboard:
         display = Display(keyboard, size)
         await display.until(lambda: not display.task.done() and "\x1b[?1049h" in display.written)
+        # The Application's own handler would wait for Enter.
+        asyncio.get_running_loop().set_exception_handler(
+            lambda loop, context: display.errors.append(context["exception"])
+        )
         try:
             yield display
         finally:

@@ -1,0 +1,83 @@
+"""Sealed bids turn over, the gems cross, and the sale stays to be read, on a clock that we turn."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+
+from carats import events
+from carats.client.model import sales
+from carats.client.ui.screen import animation
+from tests.pictures import tables
+from tests.pictures.display import opened
+
+BACK = "░ ░ ░ ░ ░"
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    now = SimpleNamespace(seconds=1.0)
+    monkeypatch.setattr(animation, "time", SimpleNamespace(monotonic=lambda: now.seconds))
+    return now
+
+
+def after_a_sealed_swap(game):
+    """With the next lot up already."""
+    match list(sales.latest_first(game.state)):
+        case [latest, before, *_] if not latest.bids and isinstance(before.end, events.Swapped):
+            return game.state.rules.deck[before.offer.card].sealed
+    return False
+
+
+@pytest.fixture
+async def display(clock):
+    async with opened() as display:
+        yield display
+
+
+async def show_swap(display):
+    now = tables.snapshot_of(tables.first(4, after_a_sealed_swap), pace=1)
+    await display.show(front := tables.front(display.screen, now))
+    await display.see("any key goes on")
+    return front
+
+
+async def later(display, clock, seconds):
+    clock.seconds += seconds
+    await display.show(display.screen.page)
+    return display.text
+
+
+async def test_the_bids_turn_then_the_gems_cross_then_the_next_lot_comes(display, clock):
+    await show_swap(display)
+    assert display.text.count(BACK) >= 2
+    turned = await later(display, clock, 0.8)
+    assert BACK not in turned and "✓ taken" in turned
+    crossed = await later(display, clock, 0.8)
+    assert "swaps with" in crossed and crossed != turned
+    assert await later(display, clock, 1) == crossed
+    assert "swaps with" not in await later(display, clock, 1)
+
+
+async def test_any_key_skips_to_the_present_and_is_typed(display, clock):
+    await show_swap(display)
+    clock.seconds += 0.01
+    display.send("s")
+    await display.see(" > s\n")
+    assert "The lot" in display.text and "any key" not in display.text
+
+
+async def test_without_animation_nothing_moves_but_the_sale_still_stays(display, clock):
+    display.screen.animator.is_on = False
+    await show_swap(display)
+    first = display.text
+    assert BACK not in first and first == await later(display, clock, 2)
+
+
+async def test_a_final_card_turns_over_once_it_is_told(display, clock):
+    game = tables.first(4, lambda game: game.is_over)
+    now = tables.snapshot_of(game, is_ending=True, in_suspense=True, notes=())
+    await display.show(tables.front(display.screen, replace(now, face_up=(0,))))
+    assert "red" not in display.text
+    shown = await later(display, clock, 1)
+    assert "red -30" in shown and "blue" not in shown
