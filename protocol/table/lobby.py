@@ -203,7 +203,8 @@ class Lobby:
             return None
         start, *others = sorted(self._starts[self.opening.entry.author])
         if others:
-            raise Fouled(start, Message("signed two different entries for `start`"), others[0])
+            twice = Message("signed two different entries for `{kind}`", kind=start.kind)
+            raise Fouled(start, twice, others[0])
         try:
             ids = listed_in(start)
         except Malformed as error:
