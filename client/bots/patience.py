@@ -22,7 +22,8 @@ def waits_for(patience: float, delay: float, *, has_owner: bool) -> Waits:
     if has_owner:
         return Waits(patience)
     idle = max(5 * patience, LEAST_SECONDS) + delay  # Its fellow bots pause for as long.
-    return Waits(patience, max(patience, LEAST_SECONDS), idle, 3 * idle, max(LOBBY_SECONDS, idle))
+    stuck = idle + 2 * max(idle, WARNING_SECONDS)  # A warning, and the vote after it, come first.
+    return Waits(patience, max(patience, LEAST_SECONDS), idle, stuck, max(LOBBY_SECONDS, idle))
 
 
 class Delays:

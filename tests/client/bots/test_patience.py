@@ -22,6 +22,7 @@ BRIEF = 0.1
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
     monkeypatch.setattr(patience, "LEAST_SECONDS", 1.0)
+    monkeypatch.setattr(patience, "WARNING_SECONDS", 0.1)
 
 
 async def ended(games):

@@ -67,6 +67,8 @@ def test_demo_as_json_prints_what_the_audit_of_its_log_prints(capsys, tmp_path):
         "winners",
         "culprits",
         "absent",
+        "proven",
+        "handovers",
         "players",
         "bank",
     ]
