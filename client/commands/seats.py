@@ -72,7 +72,7 @@ def _describe(game: Game) -> Message:
             Message("table '{table}' at {address}", table=game.table_name, address=address)
         )
     if game.guarded:
-        facts.append(Message("with a password"))
+        facts.append(Message("by invitation") if game.is_private else Message("with a password"))
     state = Message("adjourned") if game.is_adjourned else _STATES[game.state]
     return Message("{facts}: {state}.", facts=joined(", ", facts), state=state)
 

@@ -16,10 +16,12 @@ def choices(now: Snapshot) -> list[Text]:
     bot = Message("`handover bot`: a bot finishes your game, on a machine that sees your card.")
     code = Message("`handover code`: a friend finishes it, or you do on another machine.")
     resign = Message("`resign`: your card is shown, and you come last.")
+    adjourn = Message("`adjourn`: if the others agree, you all go on another day.")
     handed = [bot, code] if now.handovers.machines else []
     tokens = sentences(_TOKENS_WHEN_HANDED if handed else None, _tokens_when_last(now))
     return [
         keep,
+        *([adjourn] if now.adjournment.may_agree else []),
         *handed,
         *([resign] if now.may.resign else []),
         tokens if _is_for_tokens(now) else _NO_TOKENS,

@@ -112,6 +112,7 @@ class Adjournment(NamedTuple):
     may_agree: bool = False  # Or propose.
     may_refuse: bool = False
     may_resume: bool = False
+    must_leave: bool = False  # It has just been adjourned, which ends this person's stay.
 
     @property
     def waits_for_answers(self) -> bool:

@@ -95,7 +95,9 @@ def trouble(snapshot: Snapshot) -> Message | None:
         return Message("There is a vote to go on without you: move now to keep your seat.")
     if adjourning := adjournment_text.trouble(snapshot):
         return adjourning
-    if not snapshot.is_online and not snapshot.handovers.is_under_way:
+    if snapshot.handovers.is_under_way and not snapshot.is_host_overdue:
+        return None  # It takes a new connection, and the table's troubles will be another's.
+    if not snapshot.is_online:
         if snapshot.is_host_overdue and snapshot.may.host:
             return Message(
                 "The host has not come back. `host` hosts the table here; or wait, or `abandon`."

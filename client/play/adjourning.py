@@ -19,9 +19,12 @@ from carats.server.system import shell
 def facts(session: Session, adjourner: Adjourner) -> Adjournment:
     referee, is_playing = session.referee, ways_out.is_playing(session)
     if referee.adjourned:
-        missing = tuple(adjourner.missing)
-        may_resume = is_playing and not adjourner.must_leave
-        return Adjournment(is_adjourned=True, waits_for=missing, may_resume=may_resume)
+        return Adjournment(
+            is_adjourned=True,
+            waits_for=tuple(adjourner.missing),
+            may_resume=is_playing and not adjourner.must_leave,
+            must_leave=adjourner.must_leave,
+        )
     unasked = tuple(adjourner.unasked)
     if not referee.adjournment_proposed:
         return Adjournment(unasked=unasked, may_agree=is_playing)

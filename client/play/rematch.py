@@ -31,7 +31,17 @@ def facts(session: Session, *, has_asked: bool) -> Rematch:
     key, opener = session.signer.key if session.signer else None, next_opener(session)
     askers = succession.asking_again(session.referee)
     return Rematch(
-        asked_by=tuple(g.name for g in askers if g.key != key and g.key in session.present),
+        asked_by=tuple(
+            _person(session, g) for g in askers if g.key != key and g.key in session.present
+        ),
         has_asked=has_asked,
-        opener=opener.name if opener and opener.key != key else None,
+        opener=_person(session, opener) if opener and opener.key != key else None,
     )
+
+
+def _person(session: Session, guest: Guest) -> str:
+    """Whoever took a seat over goes to the next table under their own name."""
+    referee = session.referee
+    seat = referee.seating.seat_of(guest.key) if referee.seating else None
+    takeover = None if seat is None else referee.handovers.holders().get(seat)
+    return (takeover or guest).name

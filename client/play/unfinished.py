@@ -29,6 +29,7 @@ class Game:
     guarded: bool | None = None
     bind: str | None = None
     is_adjourned: bool = False
+    is_private: bool = False  # Guarded by an invitation code, which the seat remembers.
 
     @property
     def id(self) -> str:
@@ -111,6 +112,7 @@ def _game(path: Path, saved: Saved) -> Game:
         notes.guarded,
         notes.bind,
         referee.adjourned is not None,
+        notes.code is not None,
     )
 
 

@@ -5,6 +5,7 @@ import re
 from carats.errors import CaratsError
 from carats.messages import Message
 from carats.protocol.crypto.seed import derive
+from carats.protocol.wire import invitation_codes
 from carats.protocol.wire.encoding import digest
 from carats.protocol.wire.text import folded
 
@@ -31,6 +32,12 @@ def write(code: bytes) -> str:
 def read(typed: str) -> bytes:
     """In any letter case, and with anything or nothing between the groups. Raises `BadCode`."""
     letters = _letters(typed)
+    if letters.startswith("gem") and len(letters) == invitation_codes.LENGTH:
+        raise BadCode(
+            Message(
+                "that is the host's invitation code. A seat code follows `--seat`, and is longer"
+            )
+        )
     if len(letters) != _LENGTH:
         raise BadCode(
             Message(

@@ -11,6 +11,8 @@ from carats.errors import CaratsError
 from carats.messages import Message
 from carats.protocol.wire.text import without_stray_marks
 
+LENGTH = 15  # Without the dashes.
+
 # Crockford's base 32 has no two letters that look alike. Twelve of them are 60 bits.
 _LETTERS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _LOOK_ALIKES = str.maketrans("OIL", "011")
@@ -28,7 +30,11 @@ def is_code(secret: str | None) -> bool:
 def read(typed: str) -> str:
     """A code in any letter case, with or without its dashes."""
     letters = re.sub(r"[\W_]", "", without_stray_marks(typed)).upper().translate(_LOOK_ALIKES)
-    if letters.startswith("GEM") and len(letters) == 15 and is_code(code := _grouped(letters[3:])):
+    if (
+        letters.startswith("GEM")
+        and len(letters) == LENGTH
+        and is_code(code := _grouped(letters[3:]))
+    ):
         return code
     raise CaratsError(
         Message(

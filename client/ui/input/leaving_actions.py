@@ -79,6 +79,8 @@ def _confirm_taking(now: Snapshot, rest: str) -> Message | None:
 def _has_choices(now: Snapshot) -> bool:
     if now.is_solo or now.is_scripted or now.handovers.is_under_way:
         return False
+    if now.adjournment.is_adjourned:
+        return False  # Leaving costs nothing then.
     return bool(now.handovers.machines or now.may.resign)
 
 
@@ -133,7 +135,7 @@ ACTIONS = (
         lambda controls, rest: controls.leave(),
         question=_confirm_quit,
         details=lambda now, rest: leaving_text.choices(now) if _has_choices(now) else (),
-        alternatives=("handover", "resign"),
+        alternatives=("adjourn", "handover", "resign"),
         confirmations=("quit", "keep"),
     ),
 )

@@ -158,6 +158,8 @@ class Plain:
         snapshot = self._snapshot
         if self._is_asking() or (snapshot.lobby and not snapshot.is_solo):
             return True
+        if snapshot.adjournment.is_adjourned:
+            return False  # The history has said so.
         if snapshot.proofs.awaited and not snapshot.proofs.is_working:
             return not set(snapshot.awaited) <= set(snapshot.house_bots)
         return snapshot.needs_decision and not set(snapshot.awaited) <= set(snapshot.bots)

@@ -94,7 +94,10 @@ class TableFront(Page):
 
     def _details(self, width: int) -> list[Line]:
         """They cover the foot of the page. They have no frame, since a command may be copied."""
-        texts = self._interpreter.details
+        texts, invitation = [*self._interpreter.details], self._snapshot().handovers.invitation
+        commands = [c for c in invitation.commands if c in texts] if invitation else []
+        if any(lines.length(lines.inset(command)) > width for command in commands):
+            texts.append(Message("Send that command as one line. `quit` prints it whole."))
         rows = [row for text in texts for row in lines.wrap(lines.inset(text), width, 3)]
         return [lines.rule([], width), *rows] if rows else []
 

@@ -41,6 +41,11 @@ async def test_a_game_is_adjourned_twice_and_nobody_is_voted_out_for_being_late(
         ada = await party.sit("Ada")
         await ada.see("The game is adjourned, and waits for Bo.")
         assert not ada.snapshot.may.vote_to_drop
+        await ada.type("quit")  # It costs nothing now, so no question warns of a vote.
+        await ada.task
+        await ada.controller.parting.close()
+        ada = await party.sit("Ada")
+        await ada.see("The game is adjourned, and waits for Bo.")
         assert not await ada.session.until(lambda p=ada: p.referee.polls, 0.2)
         bo = await party.sit("Bo")
         for person in (ada, bo):
@@ -146,7 +151,9 @@ def test_processes_adjourn_and_a_week_later_come_back_by_the_commands_they_were_
     ada = processes.start(*told_command(ada.stdout.read()), *hasty, home="ada", **piped)
     tell(ada, *["auto"] * 100)
     read_until(ada.stdout, "The game is adjourned, and waits for Bo.")
-    bo = processes.start(*told_command(bo.stdout.read()), *hasty, home="bo", **piped)
+    told = bo.stdout.read()
+    assert told.count("The game is adjourned") == 2  # In the history, and with the way back.
+    bo = processes.start(*told_command(told), *hasty, home="bo", **piped)
     tell(bo, *["auto"] * 100)
     assert result_of(bot)["verdict"] == "fair"
     assert (ada.wait(60), bo.wait(60)) == (0, 0)

@@ -1,6 +1,7 @@
 """A person's side of a handover: real controllers and what is typed, over a real relay."""
 
 import asyncio
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -9,6 +10,7 @@ from carats import CaratsError, Rules
 from carats.client.play import seat_handing
 from carats.client.storage import seat_files
 from carats.protocol.crypto import seat_codes
+from carats.server import tls
 from tests.support.party import Party
 
 SHARKS = Rules(("sharks",), stake=Fraction(1, 2), ante=Fraction(3))
@@ -40,7 +42,7 @@ async def test_quitting_tells_each_way_out_with_its_price_and_a_bot_finishes_the
     async with Party() as party:
         ada, bo = await party.start("Ada", "Bo", bots=1, rules=SHARKS)
         bo.interpreter.enter("quit")
-        for words in ("keep my seat", "`handover bot`", "`handover code`", "`resign`"):
+        for words in ("keep my seat", "`handover bot`", "`handover code`", "`resign`", "`adjourn`"):
             assert words in details(bo)
         assert "0.5 a point below the mean, and the ante of 3" in details(bo)
         bo.interpreter.enter("handover bot")
@@ -94,7 +96,11 @@ async def test_a_spectator_sits_down_with_the_code_and_wrong_codes_cost_nothing(
         await see_unclaimed(di)
 
         files = seat_files.heads()
-        for wrong, why in ((code[:-1], "mistyped"), (seat_codes.write(bytes(10)), "another table")):
+        for wrong, why in (
+            (code[:-1], "mistyped"),
+            (seat_codes.write(bytes(10)), "another table"),
+            ("seat GEM-7K2M-Q9XD-4TBH", "the host's invitation code"),
+        ):
             with pytest.raises(CaratsError, match=why):
                 await di.type(wrong, confirm=True)
         assert len(seat_files.heads()) == len(files)
@@ -110,10 +116,28 @@ async def test_a_spectator_sits_down_with_the_code_and_wrong_codes_cost_nothing(
         assert code not in ada.history + eve.history
 
         assert await finish(ada, di) == [("Bo", "code", None)]
-        for person in (ada, di, bo):
+        await di.type("rematch")
+        await ada.see("A rematch is on offer from Di")
+        for person in (ada, bo):
             await person.type("rematch")
         await ada.until(lambda: ada.snapshot.lobby and len(ada.snapshot.lobby.guests) == 4)
         assert [guest.name for guest in ada.snapshot.lobby.guests] == ["Ada", "Bo", "Di", "Mona"]
+
+
+async def test_the_line_to_a_private_table_has_both_codes_and_is_not_lost_to_a_narrow_screen():
+    secret = "GEM-7K2M-Q9XD-4TBH"
+    async with Party(password=secret, certificate=tls.Certificate()) as party:
+        party.endpoint = replace(party.endpoint, password=secret)
+        _, bo = await party.start("Ada", "Bo", bots=1)
+        await give_by_code(bo)
+        [command] = bo.snapshot.handovers.invitation.commands
+        assert command.endswith(f"--code {secret}") and "--seat" in command
+        wide, narrow = ("\n".join(bo.rows(width)) for width in (100, 80))
+        assert command in wide and "one line" not in wide
+        assert command not in narrow and "Send that command as one line" in narrow
+        await bo.type("quit")
+        await bo.task
+        assert command in bo.controller.parting.last_words()
 
 
 async def test_a_giver_who_comes_back_is_shown_the_code_again_and_can_use_it():

@@ -25,7 +25,20 @@ async def test_six_seats_with_every_extension_fit_without_scrolling(fullest, siz
         await shown.show(tables.front(shown.screen, fullest))
         for part in ("Wealth", "you thought", "Worst deal", "Fooled by", "Next time", "evening"):
             assert part in shown.text
-        assert "scroll" not in shown.text
+        assert "PgDn" not in shown.text
+
+
+async def test_the_smallest_screen_has_the_balances_after_a_game_and_in_the_lobby(fullest):
+    owed = (each._replace(balance=12550 - 5020 * n) for n, each in enumerate(STANDINGS.players))
+    standings = STANDINGS._replace(players=tuple(owed))
+    for now in (fullest, tables.lobby()):
+        async with display.opened((80, 24)) as shown:
+            shown.screen.animator.is_on = False
+            await shown.show(tables.front(shown.screen, replace(now, standings=standings)))
+            if now is fullest:
+                shown.send("\x1b[6~")  # Six seats and their payments fill the first page.
+            await shown.see("Balances: Ada 125.50")
+            assert "-125.50" in shown.text
 
 
 async def test_no_name_breaks_a_row():
