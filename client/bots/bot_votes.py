@@ -88,7 +88,8 @@ class BotVotes:
     def _wait_to_second(self, seat: Seat, motion: Motion) -> float:
         """A connected seat gets longer when only bots want it gone."""
         movers = seat.referee.poll.movers(motion)
-        return self._waits.idle if all(mover.bot for mover in movers) else self._waits.absent
+        are_bots = all(map(seat.referee.is_played_by_bot, movers))
+        return self._waits.idle if are_bots else self._waits.absent
 
     def _report_absent(self, names: str) -> None:
         if names != self._reported_absent:

@@ -48,7 +48,7 @@ def news(referee: Referee) -> dict[object, Message]:
         if word is Word.YES:
             if key not in told:
                 told[key] = Message("{name} proposes to adjourn.", name=name)
-            elif not referee.seating.guests[seat].bot:
+            elif not referee.is_played_by_bot(referee.seating.guests[seat]):
                 told[key, seat] = Message("{name} agrees to adjourn.", name=name)
             agreeing.add((round_number, seat))
         elif word is Word.NO and (round_number, seat) in agreeing:

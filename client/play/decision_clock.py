@@ -41,8 +41,8 @@ class DecisionClock:
         if not (position and position.call.needs_decision and session.online) or referee.adjourned:
             return None
         awaited = (position.seating.guests[seat] for seat in referee.awaited)
-        people = (guest.key for guest in awaited if not guest.bot and guest.key in session.present)
-        is_timed = any(referee.lobby.can(key, features.CUSTOMS) for key in people)
+        people = {guest.key for guest in awaited if not referee.is_played_by_bot(guest)}
+        is_timed = any(referee.lobby.can(key, features.CUSTOMS) for key in people & session.present)
         return position.prev if is_timed else None
 
     @property

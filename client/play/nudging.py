@@ -31,7 +31,8 @@ class Nudger:
         if session.seat is None or not session.online:
             return []
         here = session.present - {session.seat.key}
-        return [guest for guest in self._awaited() if guest.key in here and not guest.bot]
+        people = (g for g in self._awaited() if not session.referee.is_played_by_bot(g))
+        return [guest for guest in people if guest.key in here]
 
     def nudge(self, name: str | None) -> None:
         """With no name, all the candidates."""

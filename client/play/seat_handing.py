@@ -172,5 +172,5 @@ class SeatHanding:
 
 def played_by_bots(session: Session) -> tuple[int, ...]:
     referee = session.referee
-    holders, guests = referee.handovers.holders(), referee.seating.guests if referee.seating else ()
-    return tuple(seat for seat, guest in enumerate(guests) if (holders.get(seat) or guest).bot)
+    guests = referee.seating.guests if referee.seating else ()
+    return tuple(seat for seat, guest in enumerate(guests) if referee.is_played_by_bot(guest))

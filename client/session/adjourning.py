@@ -110,7 +110,7 @@ class Adjourner:
     def _settle(self, proposed: int) -> None:
         referee, players, own = self._session.referee, self._players(), self._own_seat
         assert referee.state is not None
-        if players[own].bot and all(players[seat].bot for seat in self.unanswered):
+        if all(referee.is_played_by_bot(players[seat]) for seat in (own, *self.unanswered)):
             self._say(proposed, Word.YES)  # Last, so that bots never make up for a person.
         agreeing = self._who_said(proposed, Word.YES)
         if self.unanswered or not adjournment.are_enough(len(agreeing), len(referee.state.in_play)):

@@ -16,7 +16,7 @@ from carats.protocol.table.deal_proofs import DealProofs
 from carats.protocol.table.entry_index import EntryIndex
 from carats.protocol.table.faults import Foul, Fouled
 from carats.protocol.table.handovers import Handovers
-from carats.protocol.table.lobby import Lobby, Opening, Seating
+from carats.protocol.table.lobby import Guest, Lobby, Opening, Seating
 from carats.protocol.table.position import Call, Position
 from carats.protocol.table.votes import Poll
 from carats.protocol.wire.entries import Entry
@@ -267,6 +267,12 @@ class Referee:
             return []
         steps = sorted(step for step in self.index.ballots if step <= len(self.positions))
         return [self.chain.poll(self.positions[step - 1]) for step in steps]
+
+    def is_played_by_bot(self, guest: Guest) -> bool:
+        """As its present holder says, which need not be what its `join` said."""
+        seat = self.seating.seat_of(guest.key) if self.seating else None
+        takeover = None if seat is None else self.handovers.holders().get(seat)
+        return (takeover or guest).bot
 
     @property
     def adjourned(self) -> int | None:

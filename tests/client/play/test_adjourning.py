@@ -54,6 +54,22 @@ async def test_a_game_is_adjourned_twice_and_nobody_is_voted_out_for_being_late(
     assert ada.snapshot.outcome.exit_status == 0
 
 
+async def test_a_bot_that_took_a_seat_agrees_to_adjourn_and_comes_back_with_its_machine(party):
+    ada, bo, cy = await party.start("Ada", "Bo", "Cy")
+    await cy.type("handover bot Ada", confirm=True)
+    await cy.type("quit")
+    await cy.task
+    await bo.until(lambda: bo.snapshot.bots == (2,) and not bo.snapshot.adjournment.unasked)
+    await adjourn(bo, ada)
+    ada, bo = await party.sit("Ada"), await party.sit("Bo")
+
+    def never_nudge_the_bot():
+        assert "Cy" not in ada.snapshot.nudgeable + bo.snapshot.nudgeable
+
+    await asyncio.gather(ada.play_on(never_nudge_the_bot), bo.play_on(never_nudge_the_bot))
+    assert ada.snapshot.outcome.exit_status == 0
+
+
 async def test_a_refusal_or_a_withdrawal_ends_a_proposal_and_proposals_are_bounded(party):
     ada, bo = await party.start("Ada", "Bo", bots=1)
     for number in range(1, limits.ADJOURNMENTS + 1):
