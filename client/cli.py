@@ -78,7 +78,7 @@ def _run(words: list[str]) -> int:
     command.configure(parser)
     if name not in _FOR_BOT_AUTHORS:
         language_option.configure(parser)
-    status: int = command.run(parser.parse_intermixed_args(words[1:]))
+    status: int = command.run(parser.parse_in_any_order(words[1:]))
     return status
 
 

@@ -47,7 +47,8 @@ def configure_seat_choice(parser: argparse.ArgumentParser) -> None:
 
 
 def configure_code(add: Callable[..., object]) -> None:
-    add("--code", type=_code, metavar="CODE", help=worded("the invitation code of a private host"))
+    purpose = worded("the invitation code of a private host")
+    add("--code", type=_code, metavar=worded("CODE"), help=purpose)
 
 
 def _code(typed: str) -> str:

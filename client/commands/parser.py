@@ -28,6 +28,12 @@ _ARGPARSE_WORDS = {
 
 
 class Parser(argparse.ArgumentParser):
+    def parse_in_any_order(self, words: list[str]) -> argparse.Namespace:
+        # Left to itself, argparse cuts off the seven letters of the English "usage: ".
+        usage = self.format_usage()
+        self.usage = usage[usage.index(self.prog) :]
+        return self.parse_intermixed_args(words)
+
     def error(self, message: str) -> NoReturn:
         advice = worded("Try `{command} --help`.", command=self.prog)
         self.exit(EXIT_USAGE, f"{self.prog}: {message}\n{advice}\n")

@@ -1,9 +1,12 @@
-"""Learn the game in three minutes, by playing a short one with a coach."""
+"""`carats tutorial`."""
 
 import argparse
 
 from carats.client.commands import player_options
 from carats.client.ui import launch
+from carats.messages import Message
+
+DESCRIPTION = Message("Learn the game in three minutes, by playing a short one with a coach.")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

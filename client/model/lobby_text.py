@@ -5,10 +5,11 @@ from carats.client.model.snapshot import Guest, Invitation, Snapshot
 from carats.client.text import keywords, lessons, lines
 from carats.client.text.lines import Line
 from carats.client.text.typeset import cells
-from carats.messages import InContext, Message, either, joined, sentences
+from carats.items import GEMS
+from carats.messages import InContext, Message, either, joined, sentences, word
 
 _MOST_HOUSE_RULES = 3
-_COLOUR, _MARK = 8, 15
+_MARK = 15
 
 
 def guest_rows(snapshot: Snapshot, ready: Message) -> list[Line]:
@@ -18,10 +19,11 @@ def guest_rows(snapshot: Snapshot, ready: Message) -> list[Line]:
         else []
     )
     name_width = max((cells(guest.name) for guest in guests), default=0) + 3
+    colour_width = max(cells(word(colour)) for colour in GEMS) + 2
     return [
         [
             *lines.fit(lines.inset(guest.name, "strong" if guest.is_you else ""), name_width),
-            *lines.fit(lines.tinted(guest.colour), _COLOUR),
+            *lines.fit(lines.tinted(guest.colour), colour_width),
             *lines.fit(mark(guest, ready), _MARK),
             *lines.tinted(roles(guest), "faint"),
         ]

@@ -2,8 +2,12 @@
 
 import re
 import string
+import sys
 from gettext import NullTranslations
+from unittest import mock
 
+from carats.client import cli
+from carats.client.commands import language_option
 from carats.messages import ENGLISH, Language
 from tests.translation import sources
 from tests.translation.sources import Key
@@ -42,3 +46,8 @@ def english_in(text, allowed=()):
     known = {word for phrase in allowed for word in re.findall("[A-Za-z]+", phrase)}
     words = re.findall("[A-Za-z]{2,}(?![A-Za-z…])", text)
     return sorted(set(words) - known - {"carats", "Carats", "CARATS"})
+
+
+if __name__ == "__main__":  # The real command, for a player who reads only this language.
+    with mock.patch.object(language_option, "chosen", lambda words: LANGUAGE):
+        sys.exit(cli.main())
