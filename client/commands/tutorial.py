@@ -1,4 +1,4 @@
-"""`carats tutorial`."""
+"""The command `carats tutorial`."""
 
 import argparse
 
