@@ -71,6 +71,13 @@ class HandoverWorld(World):
         self.rates = rates
         super().storm(ticks)
 
+    def heal(self):
+        """The planned crash may come only now, and its seat must then connect again too."""
+        had_crashed = self.has_crashed
+        super().heal()
+        if self.has_crashed != had_crashed:
+            super().heal()
+
     def begin_handover(self):
         node = self.random.choice(self.nodes)
         if self.plan.during == "vote":

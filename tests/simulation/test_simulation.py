@@ -25,6 +25,13 @@ def test_a_handover_survives_a_crash_at_each_of_its_points_in_a_sealed_bid_and_i
     assert counts["handovers in a sealed bid"] and counts["handovers in a vote"] and counts["fair"]
 
 
+@pytest.mark.parametrize("seed", [1486, 1619])
+def test_a_handover_survives_a_crash_that_comes_after_the_other_faults_have_ended(seed):
+    counts = Counter()
+    handovers.run(seed, counts)
+    assert counts[str(handovers.PLANS[seed % len(handovers.PLANS)])] == 1
+
+
 def test_a_session_that_sends_before_it_saves_is_caught(monkeypatch):
     save_then_send = SessionCore._sign_save_send
 
