@@ -96,10 +96,11 @@ def customs(args: argparse.Namespace) -> Customs:
 def settings(args: argparse.Namespace, table: str | None = None) -> Settings:
     """Raises `RulesError` for table options that cannot be played."""
     options = TableOptions(table_options.chosen_rules(args, args.players), args.players)
+    remembered = launch.remembered()
     return Settings(
         name=args.name,
-        usual_name=launch.remembered().name,
-        colour=args.colour,
+        usual_name=remembered.name,
+        colour=args.colour or remembered.colour,
         table=table,
         options=options if table_options.given(args) else None,
         customs=customs(args),
@@ -111,5 +112,5 @@ def settings(args: argparse.Namespace, table: str | None = None) -> Settings:
         patience=args.patience,
         pace=args.pace,
         clock=args.clock,
-        bell=args.bell,
+        bell=args.bell or remembered.bell,
     )

@@ -89,6 +89,15 @@ def of_game(story: Story, view: View | None, guesses: Mapping[Colour, int]) -> D
     )
 
 
+def of_past_game(story: Story, seat: int | None) -> Debrief | None:
+    """From its log alone, which keeps no guesses. A card that never came out counts as unseen."""
+    if seat is None or (valuation := story.dealt[seat]) is None:
+        return of_game(story, None, {})
+    cards = {target: story.dealt[target] for target in analysis.peeks(story, seat)}
+    peeked = {target: card for target, card in cards.items() if card is not None}
+    return of_game(story, View(story.state, seat, valuation, (), peeked), {})
+
+
 def _before_the_cards(state: State) -> State:
     ending = events.Rated | events.ValuationShown
     history = tuple(event for event in state.history if not isinstance(event, ending))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from carats import events
 from carats.client.reports import analysis
 from carats.client.reports.analysis import Deal, Feint
 from carats.client.reports.story import Story
@@ -74,18 +73,9 @@ def _traded(story: Story, seat: int, sales: range | None = None) -> Items:
     return change
 
 
-def _peeks(story: Story, seat: int) -> dict[int, int]:
-    """The number of the sale in which this seat saw each card."""
-    return {
-        moment.event.target: moment.sale
-        for moment in story.moments
-        if isinstance(moment.event, events.Peeked) and moment.event.seat == seat
-    }
-
-
 def _who_fooled(story: Story, seat: int) -> Remark:
     """Of those who feigned, the one in whose colour the seat then traded worst, still blind."""
-    state, prices, peeks = story.state, story.prices, _peeks(story, seat)
+    state, prices, peeks = story.state, story.prices, analysis.peeks(story, seat)
 
     def gems_after(feint: Feint) -> int:
         blind = range(feint.sale.number, peeks.get(feint.seat, state.sale_number + 1))
@@ -166,7 +156,7 @@ def _on_misreading(story: Story, seat: int, owner: int) -> Message:
         "gems": Amount(abs(_traded(story, seat)[colour]), colour),
         "worth": signed(story.prices[colour]),
     }
-    if owner in _peeks(story, seat):
+    if owner in analysis.peeks(story, seat):
         return Message(
             "Peek earlier, and act on it: you misjudged {gems}, at {worth} each.", **facts
         )

@@ -112,6 +112,15 @@ def deals(story: Story) -> list[Deal]:
     return found
 
 
+def peeks(story: Story, seat: int) -> dict[int, int]:
+    """The number of the sale in which this seat saw each card."""
+    return {
+        moment.event.target: moment.sale
+        for moment in story.moments
+        if isinstance(moment.event, e.Peeked) and moment.event.seat == seat
+    }
+
+
 def regret(sale: Sale, prices: Prices) -> Regret | None:
     """None if the seller had no choice to make, or a value that it needs is not known."""
     match sale.close:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from carats.client.storage import drafts, folders, paths
 from carats.errors import CaratsError
+from carats.items import GEMS
 from carats.messages import Message
 from carats.protocol.wire import text
 from carats.server.logfile import disk
@@ -24,10 +25,12 @@ _SLOWEST_PACE = 60
 class Preferences(NamedTuple):
     name: str | None = None  # None stands for the login name.
     language: str = ""  # Empty for that of the environment, or else of the system.
+    colour: str | None = None  # The key of the one wished for.
     level: str = DEFAULT_LEVEL  # Of the house bots.
     pace: float = DEFAULT_PACE
     theme: str = "dark"
     animation: bool = True
+    bell: bool = False
     is_new: bool = True  # Until the person has finished the tutorial or begun a game.
 
 
@@ -40,10 +43,12 @@ def _is_name(value: object) -> bool:
 _IS_VALID: dict[str, Callable[[Any], bool]] = {
     "name": _is_name,
     "language": lambda value: isinstance(value, str),
+    "colour": lambda value: value in map(str, GEMS),
     "level": lambda value: isinstance(value, str) and value in LEVELS,
     "pace": lambda value: type(value) in (int, float) and 0 <= value <= _SLOWEST_PACE,
     "theme": lambda value: isinstance(value, str),
     "animation": lambda value: isinstance(value, bool),
+    "bell": lambda value: isinstance(value, bool),
     "is_new": lambda value: isinstance(value, bool),
 }
 

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
+from carats.client.model.debrief import Debrief
 from carats.client.model.snapshot import Note, Snapshot
 from carats.client.reports.story import Story
 from carats.client.storage.preferences import Preferences
@@ -72,3 +73,5 @@ class Front(Protocol):
         """Until cancelled, or until the input ends."""
 
     async def show_replay(self, story: Story) -> None: ...
+
+    async def show_debrief(self, debrief: Debrief) -> None: ...

@@ -13,7 +13,7 @@ from carats.client.play.tutorial import Tutorial
 from carats.client.reports.story import Story, moments_of
 from carats.client.storage.preferences import Preferences
 from carats.client.text import results
-from carats.client.ui.home import main_menu, ways_in
+from carats.client.ui.home import host_form, main_menu, ways_in
 from carats.client.ui.screen.dialogue_pages import MenuPage, QuestionPage
 from carats.client.ui.screen.screen_front import ScreenFront
 from carats.protocol.audit import Report, Verdict
@@ -70,7 +70,7 @@ def _home():
 PAGES = {
     "home": lambda screen: MenuPage(_home().menu([])),
     "settings": lambda screen: MenuPage(_home().settings.menu()),
-    "host": lambda screen: MenuPage(ways_in.WHO_MAY_COME),
+    "host": lambda screen: MenuPage(host_form.menu()),
     "join": lambda screen: QuestionPage(ways_in.WHERE_TO),
     "tutorial-aim": lambda screen: _tutorial(0, screen),
     "tutorial-bid": lambda screen: _tutorial(1, screen),

@@ -21,6 +21,8 @@ from tests.support import logged_games
 from tests.support.files import RELEASED
 from tests.support.visitor import Visitor
 
+_HOST_ROWS = ("Who may join", "Clock", "Help on screen")
+
 
 async def every_page():
     """Each page's name and the page, which is good until the next one is asked for."""
@@ -82,7 +84,8 @@ async def _of_home():
     folders.logs().mkdir(parents=True, exist_ok=True)
     shutil.copy(RELEASED / "fair.carats", folders.logs() / "20260101-200000-000000.carats")
     walks = (
-        [word(InContext("a verb", "Host")), worded("With a password")],
+        *([word(InContext("a verb", "Host")), worded(row)] for row in _HOST_ROWS),
+        [worded("Join"), worded("Type a seat code")],
         [worded("Join"), worded("Type an address")],
         [worded("Past games"), "20:00"],
         *([worded("Settings"), worded(row)] for row in ("Name", "Language", "Theme")),

@@ -6,24 +6,22 @@ from contextlib import suppress
 from functools import partial
 
 from carats.client.model.snapshot import Note
-from carats.client.play import unfinished
-from carats.client.play.controller import Controller
 from carats.client.play.settings import Settings
 from carats.client.play.unfinished import Game
 from carats.client.storage.preferences import Preferences
 from carats.client.text import keywords
 from carats.client.ui import attendance
 from carats.client.ui.front import Front, Item, Menu
-from carats.client.ui.home import past_games
+from carats.client.ui.home import kept_games, past_games
+from carats.client.ui.home.kept_games import KeptGames
 from carats.client.ui.home.lingering import Lingering
 from carats.client.ui.home.questions import HomeQuestions, WentBack
 from carats.client.ui.home.settings_menu import SettingsMenu
-from carats.client.ui.home.ways_in import WaysIn
+from carats.client.ui.home.ways_in import WayIn, WaysIn
 from carats.errors import CaratsError
 from carats.messages import InContext, Message, Plural, listed
 
 Choice = Callable[[], Awaitable[object]]
-WayIn = Callable[[WaysIn], Awaitable[Controller | None]]
 
 
 class Home:
@@ -42,7 +40,7 @@ class Home:
             await self._lingering.stop()
 
     async def _do_one(self) -> bool:
-        choice = await self._front.choose(self.menu(await asyncio.to_thread(_games_to_continue)))
+        choice = await self._front.choose(self.menu(await asyncio.to_thread(kept_games.read)))
         if choice is None:
             return self._lingering.is_hosting and not await self._stops_hosting()
         try:
@@ -109,32 +107,18 @@ class Home:
             await self._sit(way_in)
 
     async def _continue(self, games: list[Game]) -> None:
-        items = [
-            Item(game, game.when, Message("with {others}", others=listed(game.others)))
-            for game in games
-        ]
-        if not (game := await self._front.choose(Menu(Message("Continue"), items))):
-            return
-        items_of_game = [
-            Item(True, Message("Go on"), Message("take your seat back")),
-            Item(False, Message("Give it up"), Message("for good; its log is kept")),
-        ]
-        title = Message("Your game with {others}", others=listed(game.others))
-        if goes_on := await self._front.choose(Menu(title, items_of_game)):
-            is_here = self._lingering.hosts(game.table)
-            await self._sit(partial(WaysIn.resume, game=game, is_hosted_here=is_here))
-        elif goes_on is not None and await self._gives_up(game):
-            unfinished.give_up(game, games)
-            self._news.append(Note(Message("You have given that game up.")))
-
-    async def _gives_up(self, game: Game) -> bool | None:
-        items = [Item(False, Message("Keep it")), Item(True, Message("Give it up"))]
-        menu = Menu(Message("Give it up?"), items, news=[Note(game.loss_on_giving_up, "warning")])
-        return await self._front.choose(menu)
+        if way_in := await KeptGames(self._front, self._news, self._lingering).choose(games):
+            await self._sit(way_in)
 
     async def _sit(self, way_in: WayIn) -> None:
         chosen = self.settings.chosen
-        settings = Settings(usual_name=chosen.name, level=chosen.level, pace=chosen.pace)
+        settings = Settings(
+            usual_name=chosen.name,
+            colour=chosen.colour,
+            level=chosen.level,
+            pace=chosen.pace,
+            bell=chosen.bell,
+        )
         questions = HomeQuestions(self._front, self._news)
         if not (controller := await way_in(WaysIn(self._front, questions, settings))):
             return
@@ -144,13 +128,8 @@ class Home:
         finally:
             await self._lingering.take_over(controller)
         if controller.parting.keeps_seat and controller.arrived.is_set():
-            self._news.append(Note(Message("Your seat is kept: Continue takes it back."), "good"))
+            kept = Message("Your seat is kept: Continue takes it back.")
+            if controller.parting.is_adjourned:
+                kept = Message("The game is adjourned. On any day, each of you chooses Continue.")
+            self._news.append(Note(kept, "good"))
         self._news += map(Note, controller.parting.seat_code_lines)
-
-
-def _games_to_continue() -> list[Game]:
-    """Not the seats of `carats bot`, which are no person's."""
-    games = unfinished.games()
-    return [
-        game for game in games if game.saved and game.command and not game.saved.ticket.strategy
-    ]

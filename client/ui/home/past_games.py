@@ -1,9 +1,10 @@
-"""The games that a person has played, each with its result and its replay."""
+"""The games that a person has played, each with its debrief, its replay and its web page."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+from carats.client.model import debrief
 from carats.client.model.snapshot import Note
 from carats.client.reports import games_text, history
 from carats.client.reports.history import PastGame
@@ -53,8 +54,13 @@ async def _look_at(front: Front, game: PastGame, report: Report) -> None:
         news[1:] = [Note(written, "good"), Note(browser.OPENING)]
 
     items: list[Item[Callable[[], Awaitable[None]]]] = []
+    seat = game.summary.players.index(game.you) if game.you else None
+    if story and (told := debrief.of_past_game(story, seat)):
+        why = Message("why the game went as it did")
+        items.append(Item(partial(front.show_debrief, told), Message("Looking back"), why))
     if story:
-        items.append(Item(partial(front.show_replay, story), Message("Replay")))
+        how = Message("go through the game face up")
+        items.append(Item(partial(front.show_replay, story), Message("Replay"), how))
     items.append(Item(open_page, Message("Open it in a browser")))
     while look := await front.choose(Menu(games_text.gist(game), items, news=news)):
         await look()

@@ -10,7 +10,9 @@ from carats.client.storage import preferences
 from carats.client.storage.preferences import Preferences
 from carats.client.text import keywords, languages
 from carats.client.ui.front import Front, Item, Menu, Question
+from carats.client.ui.home import forms
 from carats.errors import CaratsError
+from carats.items import GEMS
 from carats.messages import InContext, Message, Text, speak
 from carats.protocol.wire import text
 
@@ -22,8 +24,11 @@ _PACES = {
     0: InContext("a pause", "none"),
 }
 _SWITCH = {True: InContext("animation", "on"), False: InContext("animation", "off")}
+_BELL = {False: InContext("a bell", "off"), True: InContext("a bell", "on")}
+_COLOURS: dict[str | None, Text] = {None: InContext("a colour", "any")}
+_COLOURS |= {str(gem): gem.message for gem in GEMS}
 
-Edit = Callable[[], Awaitable[bool]]  # False if the person goes back.
+Edit = Callable[[], Awaitable[object]]
 
 
 class _Setting(NamedTuple):
@@ -72,20 +77,19 @@ class SettingsMenu:
         themes = self._front.themes
         every = {
             "language": _Setting(Message("Language"), LANGUAGES),
+            "colour": _Setting(Message("Your colour"), _COLOURS),
             "level": _Setting(Message("Level of the bots"), keywords.LEVELS),
             "pace": _Setting(Message("Pause before a bot's move"), _PACES),
             "theme": _Setting(Message("Theme"), themes),
             "animation": _Setting(Message("Animation"), _SWITCH if themes else {}),
+            "bell": _Setting(Message("Bell at your move"), _BELL),
         }
         return {key: setting for key, setting in every.items() if len(setting.choices) > 1}
 
-    async def _pick(self, key: str, setting: _Setting) -> bool:
-        values, current = list(setting.choices), getattr(self.chosen, key)
-        items = [Item(value, label) for value, label in setting.choices.items()]
-        menu = Menu(setting.label, items, focus=values.index(current) if current in values else 0)
-        if (value := await self._front.choose(menu)) is not None:
+    async def _pick(self, key: str, setting: _Setting) -> None:
+        current = getattr(self.chosen, key)
+        if (value := await forms.pick(self._front, *setting, current)) != current:
             self.change(**{key: value})
-        return value is not None
 
     async def ask_name(self) -> bool:
         """False if the person goes back."""
@@ -93,11 +97,9 @@ class SettingsMenu:
             "Your name, as the others will see it. Enter keeps {name}.", name=self.name
         )
         question = Question(Message("Name"), asking)
-        while (typed := await self._front.ask(question)) is not None:
-            try:
-                self.change(name=text.typed_name(typed.strip() or self.name))
-            except CaratsError as error:
-                question = question._replace(news=[Note.of_error(error)])
-            else:
-                return True
-        return False
+        if name := await forms.ask(self._front, question, self._name_in):
+            self.change(name=name)
+        return name is not None
+
+    def _name_in(self, typed: str) -> str:
+        return text.typed_name(typed.strip() or self.name)

@@ -1,5 +1,6 @@
 """From a choice on the home menu to a game that is ready to run. None means going back."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from enum import Enum, auto
 
@@ -11,30 +12,18 @@ from carats.client.play.questions import Questions
 from carats.client.play.settings import HostSettings, Settings
 from carats.client.play.unfinished import Game
 from carats.client.ui.front import Front, Item, Menu, Question
+from carats.client.ui.home import forms, host_form
+from carats.client.ui.home.questions import WentBack
 from carats.client.ui.input import join_line
 from carats.client.ui.input.join_line import JoinLine
 from carats.errors import CaratsError
-from carats.messages import InContext, Message
+from carats.messages import Message
 from carats.protocol.wire.frames import DEFAULT_PORT
 from carats.server.relay import EVERY_ADDRESS, PortTaken
 
 _STARTING = Message("Setting up the table…")
 
 
-class _Guests(Enum):
-    ANYONE = auto()
-    INVITED = auto()
-    WITH_PASSWORD = auto()
-    THIS_COMPUTER = auto()
-
-
-_GUESTS = [
-    Item(_Guests.ANYONE, InContext("a table", "Open"), Message("anyone on your network may join")),
-    Item(_Guests.INVITED, Message("Private"), Message("only those with your invitation code")),
-    Item(_Guests.WITH_PASSWORD, Message("With a password"), Message("only those whom you tell")),
-    Item(_Guests.THIS_COMPUTER, Message("On this computer"), Message("for its other terminals")),
-]
-WHO_MAY_COME = Menu(Message("Host a table"), _GUESTS)
 WHERE_TO = Question(
     Message("Where is the table?"),
     Message(
@@ -42,10 +31,25 @@ WHERE_TO = Question(
         "Paste all of it, or type just the address."
     ),
 )
-_SEARCH_OR_TYPE = [
-    Item(True, Message("Find a table"), Message("search this network")),
-    Item(False, Message("Type an address"), Message("or paste the line that the host sees")),
-]
+_SEAT_CODE = Question(
+    Message("Play on for somebody"),
+    Message("Paste the line that the leaving player's screen shows, or type just the seat code."),
+)
+
+
+class _Way(Enum):
+    FIND = auto()
+    TYPE = auto()
+    TAKE_OVER = auto()
+
+
+_FIND = Item(_Way.FIND, Message("Find a table"), Message("search this network"))
+_TYPE = Item(_Way.TYPE, Message("Type an address"), Message("or paste the line that the host sees"))
+_TAKE_OVER = Item(_Way.TAKE_OVER, Message("Type a seat code"), Message("to play on for somebody"))
+_HAS_CODE = [Note(Message("You have given the code. The table's address is needed too."), "good")]
+_WHERE_IS_THE_SEAT = Menu(WHERE_TO.title, [_FIND, _TYPE], news=_HAS_CODE)
+
+WayIn = Callable[["WaysIn"], Awaitable[Controller | None]]
 
 
 class WaysIn:
@@ -57,36 +61,58 @@ class WaysIn:
         return await self._front.wait(_STARTING, starting)
 
     async def host(self) -> Controller | None:
-        guests = await self._front.choose(WHO_MAY_COME)
-        if guests is None:
+        if (plan := await host_form.fill_in(self._front)) is None:
             return None
-        bind = "127.0.0.1" if guests is _Guests.THIS_COMPUTER else EVERY_ADDRESS
-        hosted = HostSettings(bind=bind, is_private=guests is _Guests.INVITED)
-        if guests is _Guests.WITH_PASSWORD:
-            text = Message("Choose a password for the table. Your friends will be asked for it.")
-            question = Question(Message("Password"), text, is_secret=True)
-            if not (password := await self._front.ask(question)):
-                return None
-            hosted = replace(hosted, password=password)
-        return await self._front.wait(_STARTING, self._host_on_a_free_port(hosted))
+        settings = replace(self._settings, new=True, customs=plan.customs)
+        return await self._front.wait(_STARTING, self._host_on_a_free_port(settings, plan.hosted))
 
-    async def _host_on_a_free_port(self, hosted: HostSettings) -> Controller:
-        settings = replace(self._settings, new=True)
+    async def _host_on_a_free_port(self, settings: Settings, hosted: HostSettings) -> Controller:
         try:
             return await start.host(settings, hosted, self._questions)
         except PortTaken:
             return await start.host(settings, replace(hosted, port=0), self._questions)
 
     async def join(self) -> Controller | None:
-        return await self._go_to_table(Message("Join a table"), to_sit=True)
+        ways = Menu(Message("Join a table"), [_FIND, _TYPE, _TAKE_OVER])
+        return await self._go_to_table(ways, to_sit=True)
 
     async def watch(self) -> Controller | None:
-        return await self._go_to_table(Message("Watch a table"), to_sit=False)
+        return await self._go_to_table(Menu(Message("Watch a table"), [_FIND, _TYPE]), to_sit=False)
 
-    async def _go_to_table(self, title: Message, *, to_sit: bool) -> Controller | None:
-        searches = await self._front.choose(Menu(title, _SEARCH_OR_TYPE))
-        if searches is None or not (line := JoinLine(None) if searches else await self._ask_line()):
+    async def _go_to_table(self, ways: Menu[_Way], *, to_sit: bool) -> Controller | None:
+        """A table that is not found leads back to the other ways of reaching it."""
+        while way := await self._front.choose(ways):
+            try:
+                if line := await self._line_for(way):
+                    return await self._follow(line, to_sit=to_sit)
+            except WentBack:
+                ways = replace(ways, news=())
+            except CaratsError as error:
+                ways = replace(ways, news=[Note.of_error(error)])
+        return None
+
+    async def _line_for(self, way: _Way) -> JoinLine | None:
+        if way is _Way.FIND:
+            return JoinLine(None)
+        if way is _Way.TYPE:
+            return await self._completed(await forms.ask(self._front, WHERE_TO, join_line.read))
+        return await self._completed(await forms.ask(self._front, _SEAT_CODE, join_line.read_seat))
+
+    async def _completed(self, line: JoinLine | None) -> JoinLine | None:
+        """A code alone does not say where its table is, and a search finds no private one."""
+        if line is None or line.address or not (line.code or line.seat_code):
+            return line
+        way = _Way.TYPE if line.code else await self._front.choose(_WHERE_IS_THE_SEAT)
+        if way is not _Way.TYPE:
+            return line if way else None
+        question = WHERE_TO._replace(news=_HAS_CODE)
+        if (place := await forms.ask(self._front, question, join_line.read)) is None:
             return None
+        return place._replace(
+            code=place.code or line.code, seat_code=place.seat_code or line.seat_code
+        )
+
+    async def _follow(self, line: JoinLine, *, to_sit: bool) -> Controller | None:
         settings = replace(
             self._settings,
             table=line.table,
@@ -100,26 +126,28 @@ class WaysIn:
         starting = start.join if to_sit or line.seat_code else start.watch
         return await self._front.wait(text, starting(settings, line.address, self._questions))
 
-    async def _ask_line(self) -> JoinLine | None:
-        question = WHERE_TO
-        while typed := await self._front.ask(question):
-            try:
-                return join_line.read(typed)
-            except CaratsError as error:
-                question = question._replace(news=[Note.of_error(error)])
-        return None
+    async def play_on(self, game: Game) -> Controller | None:
+        starting = start.play(replace(self._settings, resume=game.id), self._questions)
+        return await self._front.wait(_STARTING, starting)
 
-    async def resume(self, game: Game, *, is_hosted_here: bool) -> Controller | None:
-        """A table that this process still hosts for the others is joined like any other."""
+    async def host_again(self, game: Game) -> Controller | None:
+        """At the same port, where the others will look for it."""
         assert game.saved is not None
-        settings, ticket = replace(self._settings, resume=game.id), game.saved.ticket
-        if ticket.command == "play":
-            starting = start.play(settings, self._questions)
-        elif ticket.command == "host" and not is_hosted_here:
-            port = Address.parse(ticket.address).port if ticket.address else DEFAULT_PORT
-            hosted = HostSettings(bind=game.bind or EVERY_ADDRESS, port=port)
-            starting = start.host(settings, hosted, self._questions)
-        else:
-            address = Address.parse(game.address) if game.address else None
-            starting = start.join(settings, address, self._questions)
+        where = game.saved.ticket.address
+        address = Address.parse(where) if where else Address(EVERY_ADDRESS, DEFAULT_PORT)
+        is_guest_here = game.saved.ticket.command == "join" and address.is_loopback
+        bind = game.bind or (address.host if is_guest_here else EVERY_ADDRESS)
+        settings = replace(self._settings, resume=game.id)
+        starting = start.host(settings, HostSettings(bind=bind, port=address.port), self._questions)
+        return await self._front.wait(_STARTING, starting)
+
+    async def rejoin(self, game: Game) -> Controller | None:
+        return await self._rejoin(game, Address.parse(game.address) if game.address else None)
+
+    async def rejoin_elsewhere(self, game: Game) -> Controller | None:
+        line = await forms.ask(self._front, WHERE_TO, join_line.read)
+        return await self._rejoin(game, line.address) if line else None
+
+    async def _rejoin(self, game: Game, address: Address | None) -> Controller | None:
+        starting = start.join(replace(self._settings, resume=game.id), address, self._questions)
         return await self._front.wait(_STARTING, starting)

@@ -1,4 +1,4 @@
-"""Where to join, as a person gives it: an address, or the whole line that a host showed."""
+"""Where to join, as a person gives it: an address, a code, or the whole line that a host showed."""
 
 import re
 from collections.abc import Callable
@@ -13,6 +13,7 @@ from carats.server.system import shell
 
 # A copy may begin and end in the sentence around the command, whose backticks then mark its end.
 _COMMAND = re.compile(r"carats\s+(?:join|watch)\b([^`]*)")
+_SEAT_CODE = re.compile(r"[^\W_]{4}(-[^\W_]{4}){4}")
 _OPTIONS: dict[str, Callable[[str], Any]] = {
     "--table": text.typed_name,
     "--name": text.typed_name,
@@ -42,10 +43,19 @@ def read(typed: str) -> JoinLine:
         option, has_value, value = word.partition("=")
         if option in _OPTIONS and (has_value or words):
             options[option] = _OPTIONS[option](value if has_value else words.pop(0))
+        elif not command and invitation_codes.is_code(word.upper()):
+            options["--code"] = word.upper()
+        elif not command and _SEAT_CODE.fullmatch(word):
+            options["--seat"] = seat_codes.read(word)
         elif address is None and not word.startswith("-"):
             address = Address.parse(word)
         else:
             raise CaratsError(Message("cannot use '{word}' here", word=text.printable(word, 40)))
-    if address is None and not command:
+    if address is None and not (command or options.keys() & {"--code", "--seat"}):
         raise CaratsError(Message("give the address that the host's screen shows"))
     return JoinLine(address, *map(options.get, _OPTIONS))
+
+
+def read_seat(typed: str) -> JoinLine:
+    """A seat code, or a line with one. Raises `CaratsError`."""
+    return read(typed) if "--seat" in typed else JoinLine(None, seat_code=seat_codes.read(typed))

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from carats import numerals
+from carats.client.model.debrief import Debrief, in_sentences
 from carats.client.model.snapshot import Note
 from carats.client.reports.replay_text import Telling
 from carats.client.reports.story import Story
@@ -20,7 +21,7 @@ from carats.client.ui.plain import standard_input
 from carats.client.ui.plain.front import Plain, say
 from carats.client.ui.plain.password_prompt import read_hidden
 from carats.errors import CaratsError
-from carats.messages import Message, Text, word
+from carats.messages import Message, Text, joined, word
 from carats.protocol.wire.text import folded
 
 T = TypeVar("T")
@@ -78,6 +79,11 @@ class PlainFront:
 
     async def show_replay(self, story: Story) -> None:
         say(*Telling(story, None).transcript())
+
+    async def show_debrief(self, debrief: Debrief) -> None:
+        scores = (joined(" ", [each.name, each.score]) for each in debrief.finishers)
+        say(debrief.headline, Message("Scores: {scores}.", scores=joined(", ", scores)))
+        say(*in_sentences(debrief))
 
     def _open(self) -> None:
         if not self._has_opened:

@@ -5,19 +5,21 @@ from collections.abc import Callable, Sequence
 from carats.client.model.debrief import Debrief, Finisher
 from carats.client.model.debrief_remarks import Remark
 from carats.client.model.snapshot import Snapshot
+from carats.client.model.standings import Standings
 from carats.client.text import lines, results
 from carats.client.text.lines import Line
 from carats.client.text.typeset import cells
-from carats.client.ui.screen import boxes, gems, standings_box, wealth_chart
+from carats.client.ui.screen import boxes, gems, shell_keys, standings_box, wealth_chart
 from carats.client.ui.screen.animation import Animator
-from carats.client.ui.screen.scrolling import ScrollingPage
+from carats.client.ui.screen.page import key_hint
+from carats.client.ui.screen.scrolling import Scrolling, ScrollingPage
 from carats.items import GOLD, GOLD_VALUE, Amount
 from carats.messages import Message, Plural, word
 from carats.narration import signed
 from carats.protocol.audit import Verdict
 
 _SCORES_SECONDS = 4  # For which the last card and the scores stay on show first.
-_LARGE = (120, 32)
+_LARGE = (120, 30)
 _CARD_HEIGHT, _WIDEST_CARD = 9, 26
 _LEAST_CHART, _TALLEST_CHART = 7, 34
 _ROWS_PER_LINE = 2  # With fewer, the chart keeps to the two lines that matter most.
@@ -41,12 +43,34 @@ class DebriefPage(ScrollingPage):
         now = self._snapshot()
         if (debrief := now.debrief) is None:
             return []
-        top, news = _headline(debrief, width), _news(now, width)
-        room = height - len(top) - len(news)
-        is_large = width >= _LARGE[0] and height >= _LARGE[1]
-        if not is_large or len(body := _large(debrief, now, width, room)) > room:
-            body = _small(debrief, now, width, room)
-        return self._in_view(top + body, width, height - len(news)) + news
+        news = _news(now, width)
+        room = height - len(news)
+        return self._in_view(_rows(debrief, now.standings, width, room), width, room) + news
+
+
+class PastDebriefPage(Scrolling):
+    """Of a game from the home screen's list, with no table around it."""
+
+    def __init__(self, debrief: Debrief, close: Callable[[], None]) -> None:
+        super().__init__()
+        self._debrief, self._close = debrief, close
+        self.bind(close, "enter", "q", "c-c", "c-d")
+        self._bindings.add("escape", eager=shell_keys.is_last_key)(lambda event: close())
+
+    def rows(self, width: int, height: int) -> list[Line]:
+        return self._in_view(_rows(self._debrief, None, width, height), width, height)
+
+    def toolbar(self, width: int) -> Line:
+        return key_hint(Message("Esc"), Message("back"), self._close)
+
+
+def _rows(debrief: Debrief, standings: Standings | None, width: int, height: int) -> list[Line]:
+    top = _headline(debrief, width)
+    room = height - len(top)
+    is_large = width >= _LARGE[0] and height >= _LARGE[1]
+    if not is_large or len(body := _large(debrief, standings, width, room)) > room:
+        body = _small(debrief, standings, width, room)
+    return top + body
 
 
 def _headline(debrief: Debrief, width: int) -> list[Line]:
@@ -68,10 +92,10 @@ def _news(now: Snapshot, width: int) -> list[Line]:
     return rows[-2 * _NEWS :]
 
 
-def _small(debrief: Debrief, now: Snapshot, width: int, height: int) -> list[Line]:
+def _small(debrief: Debrief, standings: Standings | None, width: int, height: int) -> list[Line]:
     below = _remarks(debrief, width, gap=0)
-    if now.standings:
-        below += standings_box.paragraph(now.standings, width)
+    if standings:
+        below += standings_box.paragraph(standings, width)
     table = _table(debrief.finishers)
     tall = min(max(len(table) + 2, _LEAST_CHART, height - len(below)), _TALLEST_CHART)
     if tall - 2 >= 2 * len(table) - 1:
@@ -82,12 +106,12 @@ def _small(debrief: Debrief, now: Snapshot, width: int, height: int) -> list[Lin
     return boxes.beside(scores, _chart(debrief, width - wide, tall)) + below
 
 
-def _large(debrief: Debrief, now: Snapshot, width: int, height: int) -> list[Line]:
+def _large(debrief: Debrief, standings: Standings | None, width: int, height: int) -> list[Line]:
     size = min(_WIDEST_CARD, width // len(debrief.finishers))
     is_seated = any(each.is_you for each in debrief.finishers)
     cards = boxes.beside(*(_card(each, size, is_seated=is_seated) for each in debrief.finishers))
     side, room = width * 2 // 5, min(height - len(cards), _TALLEST_CHART)
-    evening = standings_box.box(now.standings, side) if now.standings else []
+    evening = standings_box.box(standings, side) if standings else []
     heap = _heap(debrief.finishers, side)
     layouts = ((1, heap + evening), (0, heap + evening), (1, evening), (0, evening))
     for gap, rest in layouts:

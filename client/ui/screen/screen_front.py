@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Coroutine, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from carats.client.model.debrief import Debrief
 from carats.client.reports.story import Story
 from carats.client.storage.preferences import Preferences
 from carats.client.ui import racing
@@ -12,6 +13,7 @@ from carats.client.ui.front import Menu, Question, Sitting
 from carats.client.ui.input.interpreter import Interpreter
 from carats.client.ui.screen import theme
 from carats.client.ui.screen.application import Screen
+from carats.client.ui.screen.debrief_page import PastDebriefPage
 from carats.client.ui.screen.dialogue_pages import DialoguePage, MenuPage, QuestionPage, WaitPage
 from carats.client.ui.screen.page import Page
 from carats.client.ui.screen.replay_page import ReplayPage
@@ -59,6 +61,11 @@ class ScreenFront:
     async def show_replay(self, story: Story) -> None:
         closed = asyncio.Event()
         with self._showing(ReplayPage(story, None, closed.set)):
+            await closed.wait()
+
+    async def show_debrief(self, debrief: Debrief) -> None:
+        closed = asyncio.Event()
+        with self._showing(PastDebriefPage(debrief, closed.set)):
             await closed.wait()
 
     async def _answer_of(self, page: DialoguePage[T]) -> T | None:

@@ -1,4 +1,4 @@
-"""Pages of a table that may hold more than their room."""
+"""Pages that may hold more than their room."""
 
 from collections.abc import Callable
 
@@ -10,10 +10,9 @@ from carats.client.ui.screen.page import Page
 from carats.messages import Message
 
 
-class ScrollingPage(Page):
-    def __init__(self, snapshot: Callable[[], Snapshot]) -> None:
+class Scrolling(Page):
+    def __init__(self) -> None:
         super().__init__()
-        self._snapshot = snapshot
         self._scrolled = 0  # In rows.
         self._stride = 1
         self.bind(lambda: self._turn(-1), "pageup")
@@ -41,3 +40,11 @@ class ScrollingPage(Page):
         down = boxes.button(Message("↓ PgDn"), lambda: self._turn(1))
         more = lines.spread([], [*up, ("edge", "─"), *down, ("edge", "─")], width, ("edge", "─"))
         return [*rows[self._scrolled : self._scrolled + height - 1], more]
+
+
+class ScrollingPage(Scrolling):
+    """One of a table's pages."""
+
+    def __init__(self, snapshot: Callable[[], Snapshot]) -> None:
+        super().__init__()
+        self._snapshot = snapshot

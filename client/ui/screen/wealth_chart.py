@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 from carats.client.model.debrief import Finisher
 from carats.client.text import lines
 from carats.client.text.lines import Line, Span
+from carats.client.text.typeset import cells
 from carats.client.ui.screen import boxes, gems
 from carats.narration import ROUND_WORDS
 
@@ -18,7 +19,8 @@ def rows(shown: Sequence[Finisher], rounds: Sequence[int], width: int, height: i
     low, high, bottom = min(figures), max(figures), height - 2
     span = max(1, high - low)
     margin = max(len(str(low)), len(str(high))) + 1
-    columns = width - margin - _NAME - 3
+    name_width = min(_NAME, max(cells(each.name) for each in shown)) + 2
+    columns = width - margin - name_width - 1
 
     def row_of(wealth: int) -> int:
         return round((high - wealth) * bottom / span)
@@ -30,13 +32,13 @@ def rows(shown: Sequence[Finisher], rounds: Sequence[int], width: int, height: i
         _draw(plot, heights, each)
     ends = _apart([row_of(each.wealth[-1]) for each in shown], bottom)
     names = {
-        y: lines.clipped(gems.named(each.colour, each.name, "strong" * each.is_you), _NAME + 2)
+        y: lines.clipped(gems.named(each.colour, each.name, "strong" * each.is_you), name_width)
         for y, each in zip(ends, shown, strict=True)
     }
     levels = {row_of(wealth): wealth for wealth in (shown[0].wealth[0], low, high)}
     chart = [
-        [("faint", f"{levels.get(y, ''):>{margin - 1}} "), *cells, ("", " "), *names.get(y, [])]
-        for y, cells in enumerate(plot)
+        [("faint", f"{levels.get(y, ''):>{margin - 1}} "), *signs, ("", " "), *names.get(y, [])]
+        for y, signs in enumerate(plot)
     ]
     return [*chart, [("", " " * margin), *_round_names(rounds, columns)]]
 

@@ -1,17 +1,22 @@
 """The home screen: every way in, and the way back from each."""
 
 import asyncio
+from contextlib import closing
 
 import pytest
 
 from carats.client.net.address import Address
 from carats.client.net.connection import Endpoint
 from carats.client.play import start, unfinished
+from carats.client.play.local_host import LocalHost
 from carats.client.play.settings import Settings
 from carats.client.storage import folders, preferences, seat_files
 from carats.client.ui.home.questions import HomeQuestions
 from carats.client.ui.input import join_line
 from carats.errors import CaratsError
+from carats.messages import spoken, worded
+from carats.protocol.table.customs import Customs, Help
+from carats.protocol.wire import invitation_codes
 from tests.support.terminals import ENTER, control
 from tests.support.visitor import ESCAPE, Visitor
 
@@ -28,6 +33,14 @@ def locked_seats():
     for seat_file in filter(None, taken):
         seat_file.close()
     return taken.count(None)
+
+
+async def hosted_for_bo(ada, party, *choices):
+    await ada.click("Host", "Who may join", "only this computer", *choices, "Open the table")
+    await ada.see("carats join")
+    [game] = unfinished.games()
+    party.endpoint = Endpoint(Address.parse(game.address))
+    return await party.sit("Bo")
 
 
 async def test_a_game_is_left_continued_finished_and_found_among_the_past(ada):
@@ -49,6 +62,10 @@ async def test_a_game_is_left_continued_finished_and_found_among_the_past(ada):
     await ada.see("Against easy bots: won")
     await ada.click("20")
     await ada.see("Verdict: fair")
+    await ada.click("Looking back")
+    await ada.see("you knew it")
+    await ada.see("Next time")
+    ada.send(ESCAPE)
     await ada.click("Replay")
     ada.send("q")
     await ada.see("Open it in a browser")
@@ -84,11 +101,7 @@ async def test_a_start_that_is_cancelled_at_a_question_leaves_no_seat_locked(ada
 
 
 async def test_a_host_who_leaves_goes_on_hosting_is_told_so_and_can_come_back(ada, party):
-    await ada.click("Host", "On this computer")
-    await ada.see("carats join")
-    [game] = unfinished.games()
-    party.endpoint = Endpoint(Address.parse(game.address))
-    bo = await party.sit("Bo")
+    bo = await hosted_for_bo(ada, party)
     await bo.type("ready")
     ada.send("bot" + ENTER)
     await ada.see("Press Enter to start")
@@ -109,14 +122,87 @@ async def test_a_host_who_leaves_goes_on_hosting_is_told_so_and_can_come_back(ad
     await bo.until(lambda: not bo.snapshot.is_online)
 
 
+async def test_a_host_chooses_the_customs_before_the_table_opens(ada, party):
+    bo = await hosted_for_bo(ada, party, "Clock", "60 s", "Help on screen", "tally")
+    await bo.until(lambda: bo.snapshot.customs == Customs(60, Help.TALLY))
+
+
+@pytest.mark.parametrize("is_whole_line", [True, False])
+async def test_a_seat_is_taken_over_by_its_line_or_by_its_code_alone(ada, party, is_whole_line):
+    bo, cy = await party.start("Bo", "Cy", bots=1)
+    await cy.type("handover code", confirm=True)
+    await cy.until(lambda: cy.snapshot.handovers.invitation)
+    [line] = cy.snapshot.handovers.invitation.commands
+    await ada.click("Join", "Type a seat code")
+    ada.send("ABCD" + ENTER)
+    await ada.see("That seat code is mistyped")
+    ada.send((line if is_whole_line else line.split()[-1].lower()) + ENTER)
+    if not is_whole_line:
+        await ada.click("Type an address")
+        ada.send(f"{party.endpoint.address}{ENTER}")
+    await ada.see("Your secret")
+    await ada.see(f"check number {bo.snapshot.code}")
+
+
+async def test_an_invitation_code_alone_leads_to_a_question_for_the_address(ada):
+    with closing(LocalHost()) as host:
+        endpoint = await host.listen("127.0.0.1", 0, code := invitation_codes.new())
+        await ada.click("Join", "Type an address")
+        ada.send(code.lower() + ENTER)
+        await ada.see("The table's address is needed too")
+        ada.send(f"{endpoint.address}{ENTER}")
+        await ada.see("Table 'main'")
+
+
+@pytest.mark.parametrize("way_back", ["Go on", "Type an address", "Host it here"])
+async def test_an_adjourned_game_is_listed_and_goes_on_wherever_it_is_hosted(
+    ada, party, relays, way_back
+):
+    bo = await party.sit("Bo")
+    await bo.type("bot")
+    await ada.click("Join", "Type an address")
+    ada.send(f"{party.endpoint.address}{ENTER}")
+    await ada.see("when you are ready")
+    ada.send(ENTER)
+    await bo.until(lambda: bo.snapshot.can_start_now and len(bo.snapshot.lobby.guests) == 3)
+    await bo.type("start")
+    await bo.type("adjourn")
+    await ada.see("proposes to adjourn")
+    ada.send("adjourn" + ENTER)
+    await ada.see("each of you chooses Continue")
+    await bo.task
+    await bo.controller.parting.close()
+    if way_back != "Go on":
+        party.relay.close()
+    await ada.click("Continue", "adjourned, with Bo", way_back)
+    if way_back == "Type an address":
+        party.endpoint = Endpoint(Address("127.0.0.1", (await relays()).port))
+        ada.send(f"{party.endpoint.address}{ENTER}")
+    await ada.see("The game is adjourned")
+    await ada.see("Your secret")
+    bo = await party.sit("Bo")
+    await bo.until(lambda: "The adjourned game goes on." in bo.history)
+
+
+async def test_a_language_is_spoken_at_once_and_the_systems_comes_back(ada):
+    await ada.click("Settings", "Language", "Français")
+    assert spoken().code == preferences.load().language == "fr"
+    await ada.click(worded("Language"), worded("the system's"))
+    assert spoken().code == "en"
+    await ada.see("Language the system's")
+
+
 async def test_settings_take_effect_and_are_remembered(ada):
-    await ada.click("Settings", "Theme", "light", "Level", "hard", "Name")
+    await ada.click("Settings", "Theme", "light", "Level", "hard", "Your colour", "green", "Name")
     ada.send("x" * 99 + ENTER)
     await ada.see("cannot be a name")
     ada.send("Grace" + ENTER)
     await ada.see("Name Grace")
     chosen = preferences.load()
     assert (chosen.name, chosen.level, chosen.theme) == ("Grace", "hard", "light")
+    ada.send(ESCAPE)
+    await ada.click("Play")
+    await ada.see("▲ Grace")
 
 
 async def test_settings_that_cannot_be_saved_still_last_for_the_run(ada):
