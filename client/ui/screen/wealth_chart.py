@@ -67,11 +67,13 @@ def _apart(wanted: Sequence[int], bottom: int) -> list[int]:
 
 
 def _round_names(rounds: Sequence[int], columns: int) -> Line:
+    """Each under the middle of its sales; or as near as the one before allows."""
     line: Line = []
     sales = 0
     for number, group in groupby(rounds):
-        sales += len(list(group))
-        room = (sales + 1) * columns // (len(rounds) + 1) - lines.length(line)
-        name = lines.clipped(lines.tinted(ROUND_WORDS[number], "faint"), max(0, room - 1))
-        line += lines.fit(lines.centred(name, room), room)
+        first, sales = sales, sales + len(list(group))
+        middle = (first + sales + 2) * columns // (2 * len(rounds) + 2)
+        name = lines.tinted(ROUND_WORDS[number], "faint")
+        gap = max(bool(line), middle - lines.length(name) // 2 - lines.length(line))
+        line += [("", " " * gap), *name]
     return line
