@@ -9,7 +9,7 @@ from typing import NamedTuple
 from carats import bundles
 from carats.bundles import BundleSet, every_bundle
 from carats.items import Amount, Colour, Items
-from carats.messages import Message, either, joined
+from carats.messages import Message, Plural, either, joined
 
 Way = tuple[tuple[Colour, int], ...]  # Gems of each colour that together meet a condition.
 
@@ -124,7 +124,13 @@ class Condition:
             return Message("{gems} of one colour (not {own})", gems=gems, own=own)
         if clause.whose in ("any", "other"):
             return Message("{gems} of one colour", gems=gems)
-        return either([Amount(gems, first), *others])
+        amount = Amount(gems, first)
+        if not others:
+            return joined("", [amount])
+        # In other languages the second colour agrees with the number too.
+        return Plural(
+            "{gems} or {colour}", "{gems} or {colour}", gems, gems=amount, colour=others[0]
+        )
 
     def __str__(self) -> str:
         return str(self.message)

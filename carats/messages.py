@@ -155,6 +155,12 @@ def sentences(*parts: Text | None) -> Message:
     return joined(" ", filter(None, parts))
 
 
+def clauses(things: Iterable[object]) -> Message:
+    """With semicolons between them, which French sets off with a space."""
+    every = list(things)
+    return joined(" ", [*(Message("{clause};", clause=each) for each in every[:-1]), *every[-1:]])
+
+
 def listed(things: Iterable[object]) -> Message:
     """All of these: "Ada, Bo and Cy"."""
     *others, last = [*things] or [Message("nobody")]

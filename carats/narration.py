@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from carats import events as e
 from carats.items import NOTHING, gold
-from carats.messages import Message, Plural, joined
+from carats.messages import Message, Plural, clauses, joined
 from carats.state import State
 
 ROUND_WORDS = (Message("morning"), Message("midday"), Message("night"))
@@ -65,7 +65,7 @@ def _sale(state: State, event: e.Event, who: Player) -> Message | None:
                 "{who} pays {fee} to peek at {colour} ({owner}).", who=who, fee=gold(fee), **at
             )
         case e.HandShown(seat, cards):
-            hand = joined("; ", (state.condition(card, seat).message for card in cards))
+            hand = clauses(state.condition(card, seat).message for card in cards)
             return Message(
                 "{who} can meet no card, and shows the hand: {hand}.", who=who, hand=hand
             )

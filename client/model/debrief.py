@@ -11,7 +11,7 @@ from carats.client.reports import analysis
 from carats.client.reports.story import Story
 from carats.client.text import results
 from carats.items import Colour, Items
-from carats.messages import Message, Plural, joined, listed, sentences
+from carats.messages import Message, Plural, clauses, listed, sentences
 from carats.narration import signed
 from carats.protocol.audit import Verdict
 from carats.scoring import Result
@@ -83,7 +83,7 @@ def of_game(story: Story, view: View | None, guesses: Mapping[Colour, int]) -> D
         finishers,
         tuple(rounds),
         tuple(debrief_remarks.on_game(story, seat)),
-        Message("{payments}.", payments=joined("; ", payments)) if payments else None,
+        Message("{payments}.", payments=clauses(payments)) if payments else None,
         story.report.verdict,
         results.verdict_line(story.report),
     )

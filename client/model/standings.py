@@ -5,7 +5,7 @@ from typing import NamedTuple
 from carats.client.text import results
 from carats.client.text.results import sum_of_tokens
 from carats.client.text.typeset import columns, indented
-from carats.messages import Message, Plural, joined
+from carats.messages import Message, Plural, clauses
 
 
 class Standing(NamedTuple):
@@ -26,7 +26,7 @@ class Standings(NamedTuple):
 def lines(standings: Standings) -> list[Message]:
     told = [title(standings), *indented(rows(standings))]
     if paid := [results.payment(*payment) for payment in standings.payments]:
-        told.append(Message("To settle the evening: {payments}.", payments=joined("; ", paid)))
+        told.append(Message("To settle the evening: {payments}.", payments=clauses(paid)))
     return [*told, *standings.caveats]
 
 

@@ -13,7 +13,7 @@ from carats.client.session.session import Session
 from carats.client.storage import paths
 from carats.client.text import handovers, results
 from carats.items import Colour, Items
-from carats.messages import Message, Text, joined, listed
+from carats.messages import Message, Text, clauses, listed
 from carats.protocol import audit
 from carats.protocol.table.customs import NO_CUSTOMS
 from carats.protocol.table.position import Call, Position
@@ -300,7 +300,7 @@ class Feed:
             self._note(line)
         if payments := results.payments(state, result):
             # Run together, so that the whole result of six sharks fits the smallest screen.
-            self._note(Message("{payments}.", payments=joined("; ", payments)))
+            self._note(Message("{payments}.", payments=clauses(payments)))
         for line in results.winners(state, result):
             self._note(line, "strong")
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from carats.client.reports import entry_text
 from carats.client.text.phases import PHASE_TEXTS
 from carats.client.text.phrases import moment
-from carats.messages import Message, Plural, Text, joined
+from carats.messages import Message, Plural, Text, clauses
 from carats.moves import Bid, Move
 from carats.protocol.audit import Report
 from carats.protocol.evidence import Deviation, Evidence
@@ -119,7 +119,7 @@ def _legal_move(position: Position, seat: int) -> Text:
     elif state.phase is Phase.CLAIM:
         gems, size = state.turn.claims[0][1], state.insurance[seat]
         facts = Message("it received {gems}, with a size {size} card", gems=gems, size=size)
-    return joined("; ", [PHASE_TEXTS[state.phase].owed, facts])
+    return clauses([PHASE_TEXTS[state.phase].owed, facts])
 
 
 def _committed(position: Position, seat: int, sealed: Move | None) -> Text:

@@ -11,7 +11,7 @@ from carats.client.text import results
 from carats.client.text.phrases import table_words, value
 from carats.client.text.typeset import clip, columns, indented
 from carats.items import GOLD, NOTHING, Items
-from carats.messages import Message, Plural, Text, joined, sentences
+from carats.messages import Message, Plural, Text, clauses, joined, sentences
 from carats.narration import card_words, player, round_title, signed, tell
 from carats.protocol.audit import Report, Verdict
 from carats.rules import HAND_SIZE
@@ -180,7 +180,7 @@ class Telling:
         note = None
         match event:
             case e.TurnBegan(seat) if self._sees_cards_of(seat):
-                cards = joined("; ", self._hand(seat, number))
+                cards = clauses(self._hand(seat, number))
                 return [sentence, Message("Hand: {cards}.", cards=cards)]
             case e.Peeked(seat, target) if self._sees_cards_of(seat):
                 if (card := self.story.dealt[target]) is not None:

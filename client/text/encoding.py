@@ -13,7 +13,11 @@ SIGNS = {
     "·•…▸✓✗±←→↑↓↔": ".*~>+x~<>^v=",
 }
 _ASCII = str.maketrans("".join(SIGNS), "".join(SIGNS.values()))
-_PUNCTUATION = dict(zip("«»“”\N{RIGHT SINGLE QUOTATION MARK}—ºª°", '""""\'-oao', strict=True))
+_PUNCTUATION = {
+    **dict(zip("«»“”—ºª°", '""""-oao', strict=True)),
+    "\N{RIGHT SINGLE QUOTATION MARK}": "'",
+    "\N{MULTIPLICATION SIGN}": "x",
+}
 
 
 def legible(text: str, encoding: str) -> str:

@@ -6,7 +6,7 @@ from carats import rules_file
 from carats.client.text.phases import PHASE_TEXTS
 from carats.extensions.ratings import BONUS
 from carats.items import GOLD, Colour
-from carats.messages import Message, Text, joined
+from carats.messages import Message, Text, clauses
 from carats.rules import Rules
 from carats.state import State
 
@@ -51,7 +51,7 @@ def of_step(state: State) -> Message | None:
 def house_rules(rules: Rules, most: int | None = None) -> Message | None:
     """The first `most` changes to the standard rules. Extensions are not counted as changes."""
     changes = rules_file.differences(replace(rules, extensions=()))
-    shown = joined("; ", changes[:most])
+    shown = clauses(changes[:most])
     if most is not None and len(changes) > most:
         return Message("House rules: {changes}; and more, which `help` lists", changes=shown)
     return Message("House rules: {changes}", changes=shown) if changes else None

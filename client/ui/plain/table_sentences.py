@@ -9,7 +9,7 @@ from carats.client.text import lines
 from carats.client.text.typeset import indented
 from carats.client.ui.input.notation import card_label, write_move
 from carats.items import Colour
-from carats.messages import Message, Text, either, joined, listed, sentences
+from carats.messages import Message, Text, clauses, either, joined, listed, sentences
 from carats.moves import Insure, Peek
 from carats.narration import card_words, player, signed
 from carats.state import Phase
@@ -29,7 +29,7 @@ def of_lobby(snapshot: Snapshot) -> list[Text]:
 
 def of_decision(view: View, estimates: Estimates) -> list[Message]:
     """What this move needs to be in mind, since there is no board to glance at."""
-    prices = joined("; ", (joined(" ", [kind, estimates.price(kind)]) for kind in estimates.kinds))
+    prices = clauses(joined(" ", [kind, estimates.price(kind)]) for kind in estimates.kinds)
     told = [Message("You hold {held}. Each is worth: {prices}.", held=view.holdings, prices=prices)]
     if view.state.phase is Phase.LOT:
         told += _cards(view)

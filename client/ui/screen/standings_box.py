@@ -5,7 +5,7 @@ from carats.client.model.standings import Standings
 from carats.client.text import lines, results
 from carats.client.text.lines import Line
 from carats.client.ui.screen import boxes
-from carats.messages import Message, Plural, joined, sentences
+from carats.messages import Message, Plural, clauses, joined, sentences
 
 
 def box(evening: Standings, width: int) -> list[Line]:
@@ -36,5 +36,5 @@ def _figures(evening: Standings) -> Message:
     ]
     return sentences(
         Message("Points this evening: {points}.", points=joined(", ", points)),
-        Message("Balances: {balances}.", balances=joined("; ", balances)) if balances else None,
+        Message("Balances: {balances}.", balances=clauses(balances)) if balances else None,
     )
