@@ -50,7 +50,8 @@ def edited(monkeypatch, tmp_path):
 
     def edit(old, new):
         path = languages.catalogue_path("fr", ".po")
-        assert old in (text := path.read_text(encoding="utf-8"))
+        text = path.read_text(encoding="utf-8")
+        assert old in text
         path.write_text(text.replace(old, new), encoding="utf-8")
         return Catalogue("fr")
 
