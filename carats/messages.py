@@ -255,7 +255,8 @@ class _Wording(NamedTuple):
                 return iter([Piece("".join(part.text for part in parts), value)])
             return parts
         general = forms(ANY_VALUE.translated(self.language))
-        initial = unaccented(word(value, self.language)[:1])
+        read = getattr(value, "as_read", value)  # Markup does not begin with its first letter.
+        initial = unaccented(word(read, self.language)[:1])
         for key, template in general.items():
             name, _, initials = key.partition("+")
             if name == form and initial and initial in initials:

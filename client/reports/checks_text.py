@@ -25,7 +25,7 @@ def checks(report: Report) -> list[Check]:
     referee, (calls, grids, dealing, redone) = report.referee, report.tally
     n = len(referee.entries)
     how = Plural("entry, signed by its author's key", "entries, each signed by its author's key", n)
-    found = [_check(Message("signatures"), n, how, Message("entries"))]
+    found = [_check(Message("signatures"), n, how, Plural("entry", "entries", 0))]
     if (tip := referee.position) is None:
         return found
     how = Plural(
@@ -43,33 +43,33 @@ def checks(report: Report) -> list[Check]:
         "cards, each opened by its key, and none twice",
         n,
     )
-    found.append(_check(Message("cards"), n, how, Message("cards")))
+    found.append(_check(Message("cards"), n, how, Plural("card", "cards", 0)))
     n, links = tip.tosses, Plural("{count} link", "{count} links", calls[Call.TOSS])
     how = Plural("toss, from {of} of hash chain", "tosses, from {of} of hash chain", n, of=links)
-    found.append(_check(Message("tosses"), n, how, Message("tosses")))
+    found.append(_check(Message("tosses"), n, how, Plural("toss", "tosses", 0)))
     n = calls[Call.REVEAL] - grids
     how = Plural(
         "bid, legal, and true to its commitment", "bids, each legal, and true to its commitment", n
     )
-    found.append(_check(Message("sealed bids"), n, how, Message("bids")))
+    found.append(_check(Message("sealed bids"), n, how, Plural("bid", "bids", 0)))
     n = calls[Call.ANSWER]
     how = Plural(
         "peek, paid for, and answered under seal",
         "peeks, each paid for, and answered under seal",
         n,
     )
-    found.append(_check(Message("peeks"), n, how, Message("peeks")))
+    found.append(_check(Message("peeks"), n, how, Plural("peek", "peeks", 0)))
     n = calls[Call.MOVE]
     how = Plural(
         "open move, legal where it was made", "open moves, each legal where it was made", n
     )
-    found.append(_check(Message("moves"), n, how, Message("open moves")))
+    found.append(_check(Message("moves"), n, how, Plural("open move", "open moves", 0)))
     if "ratings" in tip.state.rules.extensions:
         how = Plural("grid, true to its commitment", "grids, each true to its commitment", grids)
-        found.append(_check(Message("ratings"), grids, how, Message("grids")))
+        found.append(_check(Message("ratings"), grids, how, Plural("grid", "grids", 0)))
     n = len(report.result.scores) if report.result else 0
     how = Plural("score, worked out from the moves", "scores, each worked out from the moves", n)
-    return [*found, _check(Message("scores"), n, how, Message("scores"))]
+    return [*found, _check(Message("scores"), n, how, Plural("score", "scores", 0))]
 
 
 def proofs_check(report: Report) -> Check:
@@ -80,8 +80,9 @@ def proofs_check(report: Report) -> Check:
         posted,
         who=listed(proven) if proven else Message("nobody"),
     )
-    return Check(Message("proofs"), good, how if posted else Message("proofs"))
+    return Check(Message("proofs"), good, how if posted else Plural("proof", "proofs", 0))
 
 
-def _check(subject: Message, number: int, detail: Message, if_none: Message) -> Check:
+def _check(subject: Message, number: int, detail: Message, if_none: Plural) -> Check:
+    """English says "0 bids", and French "0 offre"."""
     return Check(subject, number, detail if number else if_none)

@@ -1,13 +1,18 @@
 """HTML that is safe by construction: all text is escaped, unless it is already `Html`."""
 
+import re
 from collections.abc import Iterable
-from html import escape
+from html import escape, unescape
 
 from carats.messages import Message, pieces, word
 
 
 class Html(str):
     """Finished markup. Whatever is made from it with string operations is plain text again."""
+
+    @property
+    def as_read(self) -> str:
+        return unescape(re.sub("<[^>]*>", "", self))
 
 
 Content = str | Message | None | Iterable["Content"]
