@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from collections import Counter
 
 import pytest
 
@@ -40,6 +41,12 @@ def test_every_template_is_a_literal_that_the_tool_can_find():
         "server/logfile.py",
         "client/ui/input/actions.py",
     ]
+
+
+def test_no_two_messages_share_an_entry():
+    """gettext knows a plural by its singular alone. `InContext` tells two messages apart."""
+    entries = Counter((key.context, key.template) for key in sources.messages())
+    assert [entry for entry, count in entries.items() if count > 1] == []
 
 
 @pytest.fixture
