@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from itertools import groupby
+from operator import itemgetter
 
 from carats.client.text.typeset import cells, clip, head, room_for
 from carats.items import Amount, Colour
@@ -13,6 +14,8 @@ Line = list[Span]
 Click = Callable[[], object]
 
 _WIDEST_LETTER = 2
+_TEXT = itemgetter(1)
+_TINTS = frozenset(map(str, Colour))
 
 
 class ClickableStyle(str):
@@ -50,7 +53,7 @@ def styled(line: Line, under: str) -> Line:
 
 
 def length(line: Line) -> int:
-    return sum(cells(text) for _, text in line)
+    return sum(map(cells, map(_TEXT, line)))
 
 
 def bare(line: Line) -> str:
@@ -84,6 +87,8 @@ def inset(text: object, style: str = "") -> Line:
 
 def fit(line: Line, width: int, fill: Span = ("", " ")) -> Line:
     """Exactly `width` cells: cut off, or filled up."""
+    if (spare := width - length(line)) >= 0:
+        return [*line, (fill[0], fill[1] * spare)]
     fitted = []
     for style, text in line:
         shown = clip(text, width) if width else ""
@@ -155,12 +160,17 @@ def _words_and_gaps(line: Line) -> list[Line]:
     runs: list[Line] = []
     for run in (list(run) for _, run in groupby(spans, lambda span: span[1].isspace())):
         after_space = len(runs) > 1 and runs[-1][0][1] == " " and len(runs[-1]) == 1
-        if after_space and (_is_spaced_off(bare(run)) or bare(runs[-2]).endswith("«")):
+        if after_space and _is_bound(runs[-2], runs[-1][0], run):
             gap = runs.pop()
             runs[-1] += gap + run
         else:
             runs.append(run)
     return runs
+
+
+def _is_bound(before: Line, space: Span, after: Line) -> bool:
+    """Whether no row may end at this space. One that is tinted is inside an amount: "2 red"."""
+    return space[0] in _TINTS or _is_spaced_off(bare(after)) or bare(before).endswith("«")
 
 
 def _is_spaced_off(word: str) -> bool:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from carats.messages import Message, joined, word
 
@@ -10,6 +11,7 @@ _JOINER = "\u200d"
 _FLAG_HALVES = "".join(map(chr, range(0x1F1E6, 0x1F200)))
 
 
+@lru_cache(maxsize=4096)  # A repaint measures the same few hundred texts ten thousand times.
 def cells(text: str) -> int:
     """The width by prompt_toolkit's measure, since that is what places text on a full screen."""
     if text.isascii():

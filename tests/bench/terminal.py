@@ -13,6 +13,7 @@ from tests.support.terminals import DOWN, ENTER, RIGHT, UP, Launcher, control
 PLAY = "play --new --name Ada --pace 0"
 LARGEST = f"{PLAY} --players 6 --extensions all"
 STARTS = 7
+SIZES = ((80, 24), (120, 40), (140, 42), (200, 55))
 IDLE_SECONDS = 20
 # Each of these changes the screen, whatever the cards: typing, the dials and the notebook.
 KEYS = [*"2 red + gold", control("u"), RIGHT, RIGHT, UP, DOWN, control("u"), *control("n") * 2]
@@ -51,7 +52,7 @@ def at_own_lot(launch, size):
 
 
 def repaint(terminal, size):
-    taken = []
+    taken, used = [], processor_seconds(terminal.process.pid)
     for key in KEYS * 10:
         terminal.read(0.05)
         before, began = len(terminal.raw), time.perf_counter()
@@ -61,7 +62,9 @@ def repaint(terminal, size):
         taken.append(1000 * (time.perf_counter() - began))
     slow = quantiles(taken, n=100, method="inclusive")[98]
     measured = f"median {median(taken):.0f} ms, 99% of {len(taken)} within {slow:.0f} ms"
-    return Figure(f"key to repaint, {size[0]}x{size[1]}", measured, "", "under 50 ms", slow < 50)
+    used = 1000 * (processor_seconds(terminal.process.pid) - used) / len(taken)
+    work, beside = f"key to repaint, {size[0]}x{size[1]}", f"{used:.0f} ms of processor a key"
+    return Figure(work, measured, beside, "under 50 ms", slow < 50)
 
 
 def processor_seconds(pid):
@@ -90,7 +93,7 @@ def figures():
     with tempfile.TemporaryDirectory() as folder, ExitStack() as cleanup:
         launch = Launcher(Path(folder), cleanup)
         yield start_up(launch, LARGEST, "six seats and all extensions")
-        for size in ((80, 24), (120, 40)):
+        for size in SIZES:
             terminal = at_own_lot(launch, size)
             yield repaint(terminal, size)
         yield idle(terminal)

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from carats import Phase
+from carats.client.model.snapshot import Handovers, Holder
 from carats.client.model.standings import Standing, Standings
 from carats.client.ui.input.actions import Page
 from carats.client.ui.input.notation import write_move
@@ -81,6 +82,15 @@ PAGES = {
         choice=50,
         round=0,
         names=LONG_NAMES,
+    ),
+    "take": partial(_moving, Phase.CLOSE),
+    "bank": partial(_moving, Phase.CLOSE, choice=-1, is_solo=True),
+    "customs": partial(
+        _moving,
+        Phase.SEALED_BIDS,
+        customs=Customs(30, Help.TALLY),
+        handovers=Handovers((Holder(1, None), Holder(2, "Cy"))),
+        is_encrypted=False,
     ),
     "no-help": partial(_moving, Phase.CLOSE, customs=Customs(None, Help.NONE)),
     "swap": _after_sale,

@@ -2,26 +2,25 @@
 
 import gc
 import os
-from collections.abc import Callable
 from contextlib import suppress
 
 from prompt_toolkit.application import Application
 from prompt_toolkit.filters import Condition
-from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import DynamicKeyBindings, KeyBindings, merge_key_bindings
-from prompt_toolkit.layout import DynamicContainer, HSplit, Layout, UIContent, UIControl, Window
+from prompt_toolkit.layout import DynamicContainer, HSplit, Layout, Window
 from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
 from prompt_toolkit.output import ColorDepth
 from prompt_toolkit.styles import DynamicStyle
 
-from carats.client.text import encoding, lines
-from carats.client.text.lines import Click, ClickableStyle, Line
+from carats.client.text import lines
+from carats.client.text.lines import Click, Line
 from carats.client.ui.screen import shell_keys, theme
 from carats.client.ui.screen.animation import Animator
+from carats.client.ui.screen.canvas import Canvas
 from carats.client.ui.screen.page import Page, key_hint
 from carats.client.ui.screen.repaint import RowRepainter
 from carats.messages import Message
-from carats.server.system import console, streams
+from carats.server.system import console
 
 _WHEEL_ROWS = {MouseEventType.SCROLL_UP: -3, MouseEventType.SCROLL_DOWN: 3}
 
@@ -35,14 +34,15 @@ class Screen:
         self._theme = theme.DEFAULT
         self._has_mouse = True  # Else the terminal has it, to select text.
         self._is_dragging = self._was_idle_mouse = False
-        self._rows = Window(_Rows(lambda w, h: self.page.rows(w, h), self._on_mouse))
-        toolbar, no_line = Window(_Rows(self._toolbar, self._on_mouse), height=1), Window(height=0)
-        line = DynamicContainer(lambda: self.page.input_line or no_line)
+        rows = Canvas(lambda width, height: self.page.rows(width, height), self._on_mouse)
+        toolbar = Canvas(self._toolbar, self._on_mouse, height=1)
+        self._no_line = Window(height=0)  # prompt_toolkit needs a window to give the focus to.
+        line = DynamicContainer(lambda: self.page.input_line or self._no_line)
         own_keys = KeyBindings()
         own_keys.add("f2")(lambda event: self._toggle_mouse())
         keys = [shell_keys.bindings(), own_keys, DynamicKeyBindings(lambda: self.page.keys)]
         self._app: Application[None] = Application(
-            Layout(HSplit([self._rows, line, toolbar], style="class:page"), self._rows),
+            Layout(HSplit([rows, line, toolbar], style="class:page")),
             key_bindings=merge_key_bindings(keys),
             full_screen=True,
             mouse_support=Condition(lambda: self._has_mouse),
@@ -98,7 +98,7 @@ class Screen:
 
     def _stack(self, pages: list[Page]) -> None:
         self._pages = pages
-        self._app.layout.focus(self.page.input_line or self._rows)
+        self._app.layout.focus(self.page.input_line or self._no_line)
         self.refresh()
 
     def _toolbar(self, width: int, height: int) -> list[Line]:
@@ -141,39 +141,6 @@ class Screen:
 class _BlankPage(Page):
     def rows(self, width: int, height: int) -> list[Line]:
         return []
-
-
-class _Rows(UIControl):
-    """Draws the rows that a function lays out for the room that there is."""
-
-    def __init__(
-        self,
-        lay_out: Callable[[int, int], list[Line]],
-        on_mouse: Callable[[MouseEvent, Click | None], bool],
-    ) -> None:
-        self._lay_out, self._on_mouse = lay_out, on_mouse
-        self._encoding = streams.output_encoding()
-        self._shown: list[Line] = []
-
-    def create_content(self, width: int, height: int) -> UIContent:
-        # A click beyond the end of a row counts for its last sign, so that must be a blank.
-        self._shown = rows = [
-            [*((style, encoding.legible(text, self._encoding)) for style, text in row), ("", " ")]
-            for row in lines.filled(self._lay_out(width, height), height)
-        ]
-
-        def fragments(number: int) -> StyleAndTextTuples:
-            return [(theme.classes(style), text) for style, text in rows[number]]
-
-        return UIContent(fragments, len(rows), show_cursor=False)
-
-    def mouse_handler(self, mouse_event: MouseEvent) -> object:
-        index, click = mouse_event.position.x, None  # In code points, not in cells.
-        for style, text in self._shown[mouse_event.position.y]:
-            if 0 <= index < len(text) and isinstance(style, ClickableStyle):
-                click = style.click
-            index -= len(text)
-        return None if self._on_mouse(mouse_event, click) else NotImplemented
 
 
 def _colour_depth() -> ColorDepth | None:

@@ -53,12 +53,11 @@ def gain_from(change: Items, estimates: Estimates, width: int) -> Line:
         return []
     worth = estimates.worth(change)
     points = figure(worth, has_sign=False)
-    words = Message("gain {points}", points=points)
+    words = Message("you gain {points}", points=points), Message("gain {points}", points=points)
     if worth.points < 0:
-        words = Message("lose {points}", points=points)
-    return lines.first_fitting(
-        (lines.tinted(t, tone(worth)) for t in (words, figure(worth))), width
-    )
+        words = Message("you lose {points}", points=points), Message("lose {points}", points=points)
+    wordings = (lines.tinted(text, tone(worth)) for text in (*words, figure(worth)))
+    return lines.first_fitting(wordings, width)
 
 
 def price(colour: Colour, estimates: Estimates) -> Line:

@@ -3,14 +3,15 @@
 from carats.client.model.snapshot import Snapshot
 from carats.client.text import lines
 from carats.client.text.lines import Line
-from carats.client.ui.screen import boxes, figures, gems
+from carats.client.ui.screen import boxes, cuts, figures, gems
 from carats.client.ui.screen.animation import Animator
+from carats.items import GOLD, GOLD_VALUE, Colour, gold
 from carats.messages import Message
 from carats.narration import signed
 from carats.state import State
 
 LEAST_HEIGHT = 2 + gems.LARGE_HEIGHT + 2
-MOST_HEIGHT = 15
+MOST_HEIGHT = 18
 _WIDEST = 24
 _TURN_SECONDS = 0.5
 _NARROWEST = 4
@@ -31,33 +32,57 @@ def rows(
     return [lines.centred(row, width) for row in boxes.beside(*cards)]
 
 
+def on_felt(
+    snapshot: Snapshot, state: State, animator: Animator, width: int, height: int
+) -> list[Line]:
+    """The cards in the middle of exactly this room."""
+    total = _total(snapshot, state) if height > LEAST_HEIGHT else []
+    blocks = [rows(snapshot, state, animator, width, min(height - bool(total), MOST_HEIGHT))]
+    blocks += [[lines.centred(total, width)]] if total else []
+    spaced = lines.filled(boxes.spaced(blocks, height), height)
+    return [lines.styled(lines.fit(row, width), "felt") for row in spaced]
+
+
+def _total(snapshot: Snapshot, state: State) -> Line:
+    """What this person's heap comes to, by the cards that have been turned."""
+    if snapshot.view is None or not snapshot.in_suspense:
+        return []
+    held = snapshot.view.holdings
+    values = {state.colours[seat]: state.valuations[seat] or 0 for seat in snapshot.face_up}
+    points = held[GOLD] * GOLD_VALUE + sum(held[colour] * value for colour, value in values.items())
+    so_far = Message(
+        "Your heap so far, with {gold}: {points}", gold=gold(held[GOLD]), points=signed(points)
+    )
+    return lines.tinted(so_far, "call")
+
+
 def _card(
     snapshot: Snapshot, state: State, seat: int, width: int, height: int, *, is_face_up: bool
 ) -> list[Line]:
     colour, value = state.colours[seat], state.valuations[seat]
-    inside: list[Line] = [[(f"{colour} shade", "░" * (width - 2))] for _ in range(height - 2)]
     if is_face_up and value is not None:
-        worth = [("good" if value > 0 else "bad" if value else "strong", signed(value))]
-        inside = [*gems.large(colour), lines.tinted(colour), worth]
-        if height - 2 >= len(inside) + 5 and width - 2 >= figures.LARGE_WIDTH:
-            named = lines.tinted(colour)
-            inside = [
-                *gems.large(colour),
-                lines.first_fitting([[*named, ("", " "), *worth], named], width - 2),
-                [],
-                *figures.large(value),
-            ]
-        if snapshot.view and height - 2 >= len(inside) + 2:
-            held = snapshot.view.holdings[colour]
-            inside += [
-                lines.first_fitting(
-                    [
-                        lines.tinted(Message("you hold {count}", count=held), "faint"),
-                        [("faint", f"x {held}")],
-                    ],
-                    width - 2,
-                ),
-                [("strong", f"= {signed(held * value)}")],
-            ]
+        held = snapshot.view.holdings[colour] if snapshot.view else None
+        inside = _face(colour, value, held, width - 2, height - 2)
+    else:
+        inside = _back(colour, width - 2, height - 2)
     title = gems.named(colour, state.names[seat], "strong") if width > _NARROWEST + 2 else []
     return boxes.framed(title, inside, width, height, style=str(colour))
+
+
+def _back(colour: Colour, width: int, height: int) -> list[Line]:
+    """A lattice of the colour's shape."""
+    across = max(1, (width + 1) // 4)
+    shapes = ("   ".join(gems.SHAPES[colour] * (across - row % 2)) for row in range(height))
+    return [[(f"{colour} shadow", row)] for row in shapes]
+
+
+def _face(colour: Colour, value: int, held: int | None, width: int, height: int) -> list[Line]:
+    worth = [("good" if value > 0 else "bad" if value else "strong", signed(value))]
+    words = [lines.tinted(colour), worth]
+    if height >= gems.LARGE_HEIGHT + 7 and width >= figures.LARGE_WIDTH:
+        words = [[*words[0], ("", " "), *worth], [], *figures.large(value)]
+    if held is not None and height >= gems.LARGE_HEIGHT + len(words) + 2:
+        counts = (Message("you hold {count}", count=held), f"x {held}")
+        count = lines.first_fitting((lines.tinted(text, "faint") for text in counts), width)
+        words += [count, [("strong", f"= {signed(held * value)}")]]
+    return [*gems.picture(colour, cuts.for_one(width - 2, height - len(words) - 1)), *words]

@@ -1,32 +1,16 @@
 """Gems to look at. Each colour has a shape of its own, the same as on the HTML page."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
 
 from carats.client.text import lines
 from carats.client.text.lines import Click, Line
-from carats.client.ui.screen import boxes
+from carats.client.ui.screen import boxes, cuts
+from carats.client.ui.screen.cuts import Cut
 from carats.items import COLOURS, MAX_ITEMS, Amount, Colour, Items
 from carats.messages import Message, pieces
 
 SHAPES = dict(zip(COLOURS, "◆●▲■◇★$", strict=True))
-LARGE_WIDTH, LARGE_HEIGHT = 7, 3
-LARGE_ROW_WIDTH = MAX_ITEMS * (LARGE_WIDTH + 1) - 1
-
-# The left half of each large gem. A cell holds two by two of these dots.
-_DOTS = """
-......# ....### ......# ....... ...#### ......# .......
-....### ..##### .....## ..##### .###### .....## .......
-..##### .###### ....### ..##### .###### ####### ...####
-..##### .###### ...#### ..##### ...#### ...#### ..#####
-....### ..##### ..##### ..##### .....## ...###. .######
-......# ....### .###### ..##### ......# ..##... #######
-"""
-_QUADRANTS = " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█"  # Indexed by a bit for each dot, from the top left.
-# How each cell is lit, from the top left.
-_FACETS = ("gggg...", "gg...ss", "...ssdd")
-_EMPTY_PLACE = (" ╭   ╮ ", "       ", " ╰   ╯ ")
-_LIGHTS = {"g": " glint", ".": " face", "s": " shade", "d": " shadow"}
+LARGE_WIDTH, LARGE_HEIGHT = cuts.LARGE.width, cuts.LARGE.height
 
 
 def gem(colour: Colour, count: int = 1) -> Line:
@@ -71,36 +55,30 @@ def _replacing(text: Message, kinds: tuple[type, ...], style: str) -> Line:
     return line
 
 
-@cache
-def large(colour: Colour) -> tuple[Line, ...]:
-    halves = [text.split()[colour] for text in _DOTS.strip().splitlines()]
-    dots = [[dot == "#" for dot in half + half[::-1]] for half in halves]
-
-    def cell(x: int, y: int) -> str:
-        four = (*dots[2 * y][2 * x : 2 * x + 2], *dots[2 * y + 1][2 * x : 2 * x + 2])
-        return _QUADRANTS[sum(dot << bit for bit, dot in enumerate(four))]
-
-    return tuple(
-        [(f"{colour}{_LIGHTS[light]}", cell(x, y)) for x, light in enumerate(facets)]
-        for y, facets in enumerate(_FACETS)
-    )
+def picture(colour: Colour, cut: Cut) -> list[Line]:
+    return [gem(colour)] if cut is cuts.SMALL else list(cuts.drawn(colour, cut))
 
 
-def large_row(items: Items) -> list[Line]:
-    return boxes.beside(*map(large, items.each()), gap=1) or [[] for _ in range(LARGE_HEIGHT)]
+def large(colour: Colour) -> list[Line]:
+    return picture(colour, cuts.LARGE)
 
 
-def in_places(
-    items: Items, click: Callable[[Colour], Click | None] | None, *, is_large: bool
-) -> list[Line]:
-    """The items, and a dot for each that a lot or a bid still has room for."""
-    empty: list[Line] = [[("edge", "·")]]
-    if is_large:
-        empty = [[("edge", text)] for text in _EMPTY_PLACE]
+def pictures(items: Items, cut: Cut) -> list[Line]:
+    """Side by side."""
+    drawn = (picture(colour, cut) for colour in items.each())
+    return lines.filled(boxes.beside(*drawn, gap=1), cut.height)
+
+
+def backs(count: int, cut: Cut) -> list[Line]:
+    """Gems that cannot be seen."""
+    return [[("faint", " ".join(["░" * cut.width] * count))]] * cut.height
+
+
+def in_places(items: Items, click: Callable[[Colour], Click | None] | None, cut: Cut) -> list[Line]:
+    """The items, and a mark for each that a lot or a bid still has room for."""
     places = []
     for kind in items.each():
-        picture = list(large(kind)) if is_large else [gem(kind)]
-        with_gap = [[*row, ("", " ")] for row in picture]
+        with_gap = [[*row, ("", " ")] for row in picture(kind, cut)]
         places.append(boxes.clickable(with_gap, click(kind) if click else None))
-    free = [[*row, ("", " ")] for row in empty]
+    free: list[Line] = [[("edge", f"{text} ")] for text in cuts.empty_place(cut)]
     return boxes.beside(*places, *[free] * (MAX_ITEMS - items.size))

@@ -1,29 +1,40 @@
 """The top row: how far the game has come, and what vouches for the table."""
 
+from collections.abc import Iterator
+
 from carats.client.model import leaving_text, proof_text, table_text
 from carats.client.model.snapshot import Snapshot
 from carats.client.text import lines
 from carats.client.text.lines import Line
 from carats.messages import Message, Text, word
 from carats.narration import ROUND_WORDS
+from carats.protocol.table.customs import Help
 from carats.state import Phase, State
 
 _GAP = ("bar", "   ")
+_LIMITS = {Help.TALLY: Message("tally only"), Help.NONE: Message("no help")}
 
 
 def row(snapshot: Snapshot, width: int) -> Line:
     """A narrow window loses the ornaments first, and then the facts from the left."""
-    state, code = snapshot.state, snapshot.code
+    state = snapshot.state
+    code = None if snapshot.is_solo else snapshot.code  # It is for people to compare.
     name: Line = [("key", " 30 CARATS"), ("bar", "  ")]
     title: Line = [("bar strong", f" {word(_title(snapshot))}")]
-    pips = _pips(state) if state and snapshot.is_dealt and not snapshot.is_ending else []
+    pips: Line = []
+    bare_pips: Line = [("bar", " ")]
+    if state and snapshot.is_dealt and not snapshot.is_ending:
+        for words, dots in zip(ROUND_WORDS, _pips(state), strict=True):
+            pips += [_GAP, ("bar", f"{word(words)} "), *dots]
+            bare_pips += [("bar", " "), *dots]
     facts = _facts(snapshot)
     full = [*facts, ("bar", word(Message("check number {code}", code=code)))] if code else facts
     brief = [*facts, ("bar", word(Message("check {code}", code=code)))] if code else facts
     choices = [
         (name + title + pips, full),
+        (name + title + bare_pips, full),
         (name + title, full),
-        (name + title, brief),
+        (title, full),
         *((title, brief[first:]) for first in range(len(brief) + 1)),
     ]
     ends = ((start, _dotted(facts)) for start, facts in choices)
@@ -49,14 +60,19 @@ def _facts(snapshot: Snapshot) -> Line:
         facts.append(link)
     if snapshot.is_dealt:
         facts.append(("key" if snapshot.proofs.unproven else "bar", proof_text.badge(snapshot)))
+    elif snapshot.lobby and snapshot.company and all(g.proves for g in snapshot.lobby.guests):
+        facts.append(("bar", Message("the deal will be proven")))
+    if not snapshot.is_ending:
+        facts.append(("bar", _LIMITS.get(snapshot.customs.help)))
     if snapshot.customs.clock and not snapshot.is_ending:
         facts.append(("bar", Message("{seconds} s a move", seconds=snapshot.customs.clock)))
+    facts.sort(key=lambda fact: fact[0] == "key")
     return [(style, lines.bare(lines.tinted(text))) for style, text in facts if text]
 
 
 def _dotted(facts: Line) -> Line:
     spans = [span for fact in facts for span in (("bar", " · "), fact)]
-    return [("bar", " "), *spans[1:], ("bar", " ")]
+    return [_GAP, *spans[1:], ("bar", " ")]
 
 
 def _title(snapshot: Snapshot) -> Text:
@@ -69,15 +85,12 @@ def _title(snapshot: Snapshot) -> Text:
     return Message("A new game")
 
 
-def _pips(state: State) -> Line:
+def _pips(state: State) -> Iterator[Line]:
     """A dot for each sale of each round, filled once it has begun."""
     seats = len(state.names)
     begun = state.round * seats
     if state.phase not in (Phase.FIRST_SELLER, Phase.SPARE):
         begun += (state.turn.seller - state.first_seller) % seats + 1
-    pips: Line = []
-    for number, name in enumerate(ROUND_WORDS):
+    for number in range(len(ROUND_WORDS)):
         done = min(seats, max(0, begun - number * seats))
-        pips += [_GAP, ("bar", f"{word(name)} ")]
-        pips += [("key", "•" * done), ("bar", "·" * (seats - done))]
-    return pips
+        yield [("key", "•" * done), ("bar", "·" * (seats - done))]

@@ -40,17 +40,17 @@ class HelpPage(ScrollingPage):
             rows = [*self._rules(width), *self._actions(width), *_board(width)]
             return self._in_view(rows, width, height)
         left, right = boxes.shares(width, 2)
-        rules = self._rules(left, airy=True)
-        board = _board(left, airy=True)
-        actions = self._actions(right, len(rules) + len(board))
-        return self._in_view(boxes.beside(rules + board, actions), width, height)
+        board = _board(right, airy=True)
+        rules = self._rules(left, max(height, len(board) + len(self._actions(right))), airy=True)
+        actions = self._actions(right, len(rules) - len(board))
+        return self._in_view(boxes.beside(rules, board + actions), width, height)
 
-    def _rules(self, width: int, *, airy: bool = False) -> list[Line]:
+    def _rules(self, width: int, least_height: int = 0, *, airy: bool = False) -> list[Line]:
         snapshot = self._snapshot()
         rules = snapshot.table.rules if snapshot.table else None
         first, *others = lessons.for_help(rules, snapshot.state)
         texts = [lines.tinted(first, "lesson"), *map(lines.tinted, others)]
-        return _section(Message("The rules"), texts, width, airy=airy)
+        return _section(Message("The rules"), texts, width, least_height, airy=airy)
 
     def _actions(self, width: int, least_height: int = 0) -> list[Line]:
         inside = []
@@ -67,8 +67,12 @@ def _board(width: int, *, airy: bool = False) -> list[Line]:
     return _section(Message("The board"), [legend, *map(lines.tinted, _BOARD)], width, airy=airy)
 
 
-def _section(title: Text, paragraphs: list[Line], width: int, *, airy: bool) -> list[Line]:
+def _section(
+    title: Text, paragraphs: list[Line], width: int, least_height: int = 0, *, airy: bool
+) -> list[Line]:
     inside: list[Line] = []
     for paragraph in paragraphs:
         inside += [[]] * (airy and bool(inside)) + lines.wrap(paragraph, width - boxes.PADDING)
-    return boxes.box(lines.tinted(title, "strong"), inside, width)
+    return boxes.box(
+        lines.tinted(title, "strong"), inside, width, max(least_height, len(inside) + 2)
+    )

@@ -38,11 +38,13 @@ class NotebookPage(ScrollingPage):
         cell = (width - boxes.PADDING - _LABEL - _FIGURE) // len(VALUATIONS)
         values = (lines.right([("faint", signed(value))], cell) for value in VALUATIONS)
         heading = [*lines.fit([], _LABEL), *(span for value in values for span in value)]
-        inside = [heading + lines.right(lines.tinted(Message("worth"), "faint"), _FIGURE)]
+        heading += lines.right(lines.tinted(Message("worth"), "faint"), _FIGURE)
+        blocks = []
         for colour in colours:
             bars = figures.bars(colour, estimates.odds[colour], cell - 1, tall, gap=1)
-            inside += [lines.fit([], _LABEL) + row for row in bars]
-            inside.append(self._chances(colour, estimates, cell))
+            above = [lines.fit([], _LABEL) + row for row in bars]
+            blocks.append([*above, self._chances(colour, estimates, cell)])
+        inside = [heading, *boxes.spaced(blocks, height - len(tally) - 3)]
         title = Message("Notebook: each value's chance in %, from the trading so far")
         footer = Message("a click, or `guess blue -10`, notes a guess")
         chances = boxes.box(

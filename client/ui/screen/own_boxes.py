@@ -6,7 +6,8 @@ from itertools import zip_longest
 from carats.client.text import lines
 from carats.client.text.lines import Line
 from carats.client.ui.input.notation import card_label
-from carats.client.ui.screen import boxes, figures, gems
+from carats.client.ui.screen import boxes, cuts, figures, gems
+from carats.client.ui.screen.cuts import Cut
 from carats.client.ui.screen.scene import Scene
 from carats.items import NOTHING, Colour, Items
 from carats.messages import InContext, Message
@@ -59,10 +60,13 @@ def _gems(scene: Scene, view: View, width: int, height: int) -> list[Line]:
     is_large = height - 2 > gems.LARGE_HEIGHT + 1
     across = len(kinds) if is_large else math.ceil(len(kinds) / (height - 2))
     cell, inside = (width - (2 if is_large else 3)) // across, []
+    cut = cuts.for_one(cell - 2, height - 5)
     for first in range(0, len(kinds), across):
         piles = []
         for kind in kinds[first : first + across]:
-            pile = _large_pile(scene, kind, held, cell) if is_large else [_pile(kind, held, cell)]
+            pile = [_pile(kind, held, cell)]
+            if is_large:
+                pile = _large_pile(scene, kind, held, cell, cut)
             pile = [lines.fit(row, cell) for row in pile]
             piles.append(boxes.clickable(pile, draft.adding(kind) if draft else None))
         inside += [lines.fit(row, across * cell) for row in boxes.beside(*piles)]
@@ -83,8 +87,8 @@ def _pile(kind: Colour, held: Items, width: int) -> Line:
     return [("strong", f"{count:2} "), *shapes, (str(kind), "+" if count > most else "")]
 
 
-def _large_pile(scene: Scene, kind: Colour, held: Items, width: int) -> list[Line]:
-    picture = list(gems.large(kind))
+def _large_pile(scene: Scene, kind: Colour, held: Items, width: int, cut: Cut) -> list[Line]:
+    picture = gems.picture(kind, cut)
     if not held[kind]:
         picture = [[("edge", "".join(text for _, text in row))] for row in picture]
     counts = (

@@ -7,13 +7,13 @@ from carats import events
 from carats.client.model.sales import Sale
 from carats.client.text import lines
 from carats.client.text.lines import Click, Line
-from carats.client.ui.screen import bank_box, boxes, figures, gems
+from carats.client.ui.screen import bank_box, boxes, cuts, figures, gems
 from carats.client.ui.screen.draft import Draft
 from carats.client.ui.screen.scene import Scene
 from carats.extensions import ratings
-from carats.items import Colour, Items, gold
+from carats.items import NOTHING, Colour, Items, gold
 from carats.messages import Message, Text
-from carats.moves import TakeOption
+from carats.moves import Accept, SellToBank, TakeOption
 from carats.narration import card_words, player
 from carats.state import Phase, State
 
@@ -41,8 +41,15 @@ class _SaleBox:
         self._scene, self._state = scene, scene.state
         self._width, self._height = width - boxes.PADDING, height - 2
         self._is_large = height >= LARGE_HEIGHT
-        spare = self._width - gems.LARGE_ROW_WIDTH - _NOTES_WIDTH if self._is_large else 0
+        # A player's box has a band of gems for each side of a trade. A spectator's has the lot.
+        bands = 1 if scene.is_selling and scene.estimates.seat is None else 2
+        self._cut = cuts.LARGE if self._is_large else cuts.SMALL
+        if cuts.for_row(self._width - _NOTES_WIDTH, (self._height - 2) // bands) is cuts.HUGE:
+            self._cut = cuts.HUGE
+        spare = self._width - self._cut.row_width - _NOTES_WIDTH if self._is_large else 0
         self._indent: Line = [("", " " * (spare // 2))]
+        taken = spare // 2 if self._is_large else _label_width()
+        self._note_width = self._width - taken - self._cut.row_width - 2
         self._air: list[Line] = [[]] if self._is_large else []
 
     def rows(self) -> list[Line]:
@@ -90,13 +97,31 @@ class _SaleBox:
         if own is not None:
             note = lines.tinted(Message("click your gems"), "faint")
             if own.size:
-                note = figures.gain_from(lot.minus(own), estimates, self._width)
+                note = figures.gain_from(lot.minus(own), estimates, self._note_width)
             inside += self._air
             inside += self._items(Message("Your bid"), own, note, draft.removing if draft else None)
+        if draft and (other_side := self._closing(sale, draft)):
+            inside += self._air + other_side
         title = Message("{who} sells", who=player(self._state, seller))
         if seller == estimates.seat:
             title = Message("You sell")
         return _Contents(title, inside, self._card(sale.offer.card, seller))
+
+    def _closing(self, sale: Sale, draft: Draft) -> list[Line]:
+        """What the seller would get by the move that is typed."""
+        label, lot = Message("You get"), sale.offer.lot
+        if isinstance(draft.move, Accept):
+            bid = sale.bids[draft.move.seat]
+            gain = figures.gain_from(bid.minus(lot), self._scene.estimates, self._note_width)
+            return self._items(label, bid, gain)
+        if draft.move == SellToBank():
+            backs = [
+                lines.fit(row, self._cut.row_width + 1) for row in gems.backs(lot.size, self._cut)
+            ]
+            return self._band(label, backs, [], lines.tinted(Message("drawn by chance"), "faint"))
+        if draft.phase is Phase.CLOSE:
+            return self._items(label, NOTHING, lines.tinted(Message("click a bid"), "faint"))
+        return []
 
     def _own_lot(self, draft: Draft) -> _Contents:
         note = lines.tinted(Message("click a card or gems"), "faint")
@@ -131,8 +156,9 @@ class _SaleBox:
 
     def _ranking(self, draft: Draft) -> _Contents:
         cell, places = self._width // len(draft.grid), []
+        cut = cuts.for_one(cell - 1, self._height - 5)
         for place, colour in enumerate(draft.grid, 1):
-            picture = [*gems.large(colour), []] if self._is_large else []
+            picture = [*gems.picture(colour, cut), []] if self._is_large else []
             label = [("faint", f"{place}. "), *gems.gem(colour)]
             block = [*picture, label, lines.tinted(colour)]
             block = [lines.fit(lines.centred(row, cell), cell) for row in block]
@@ -161,8 +187,7 @@ class _SaleBox:
     def _lane(self, names: Sequence[Line], items: Items, place: float, arrow: str) -> list[Line]:
         """Gems on their way between two names: at the left one when `place` is 0."""
         room = self._width - sum(map(lines.length, names)) - 6
-        is_large = self._is_large and room >= gems.LARGE_ROW_WIDTH
-        block = gems.large_row(items) if is_large else [gems.row(items)]
+        block = gems.pictures(items, cuts.for_row(room - 2, self._cut.height))
         track = room - lines.length(block[0]) - 2
         before = round(place * track)
         start = [*names[0], ("call", f" {arrow} "), ("edge", "·" * before + " ")]
@@ -179,14 +204,17 @@ class _SaleBox:
         click: Callable[[Colour], Click | None] | None = None,
     ) -> list[Line]:
         """The gems of a lot or a bid in its five places, named in words where there is room."""
-        shown = gems.in_places(items, click, is_large=self._is_large)
+        shown = gems.in_places(items, click, self._cut)
+        return self._band(label, shown, lines.tinted(items) if items.size else [], note)
+
+    def _band(self, label: Message, shown: list[Line], words: Line, note: Line) -> list[Line]:
         room = self._width - lines.length([*self._indent, *shown[0]]) - 1
-        words = lines.tinted(items) if items.size else []
         if self._is_large:
             if lines.length(words) > room:
                 words = []
             text = [lines.tinted(label, "faint"), words, lines.clipped(note, room)]
-            return [[*self._indent, *row] for row in boxes.beside(shown, text, gap=1)]
+            band = boxes.beside(shown, boxes.middle(text, 0, len(shown)), gap=1)
+            return [[*self._indent, *row] for row in band]
         start = [*lines.fit(lines.tinted(label, "faint"), _label_width()), *shown[0], ("", " ")]
         both = [*start, *words, ("", "  " if words else ""), *note]
         return [lines.first_fitting([both, [*start, *note]], self._width)]
@@ -197,7 +225,8 @@ class _SaleBox:
 
 def _label_width() -> int:
     labels = (Message("The lot"), Message("Your bid"), Message("You keep"), Message("You shed"))
-    return 2 + max(lines.length(lines.tinted(label)) for label in (*labels, Message("Your lot")))
+    more = (Message("Your lot"), Message("You get"), Message("Gives"), Message("Gets"))
+    return 2 + max(lines.length(lines.tinted(label)) for label in (*labels, *more))
 
 
 def _summary(state: State, sale: Sale) -> Line:

@@ -1,9 +1,13 @@
 """The other players, a box each: what their colour seems to be worth, and what they bid."""
 
+from typing import NamedTuple
+
 from carats.client.model import leaving_text
+from carats.client.model.sales import Sale
 from carats.client.text import lines
 from carats.client.text.lines import Line
-from carats.client.ui.screen import boxes, figures, gems
+from carats.client.ui.screen import boxes, cuts, figures, gems
+from carats.client.ui.screen.cuts import Cut
 from carats.client.ui.screen.scene import Scene
 from carats.items import MAX_ITEMS, VALUATIONS
 from carats.messages import InContext, Message
@@ -11,6 +15,7 @@ from carats.moves import Accept, Peek
 from carats.state import Phase
 
 _SMALL_ROWS = 3
+_WIDEST_BAR = 4
 
 
 def least_height(scene: Scene, count: int, width: int) -> int:
@@ -64,60 +69,73 @@ def _spaced(parts: list[Line]) -> Line:
     return [span for part in parts for span in (("", " "), *part)][1:]
 
 
+class _Part(NamedTuple):
+    """What a seat does in the sale on show."""
+
+    picture: list[Line]
+    about: Line  # Goes under the picture.
+    caption: Line  # Goes over it, if there is room.
+
+
 def _contents(scene: Scene, seat: int, width: int, spare: int) -> list[Line]:
-    """`spare` rows go to large gems for the bid, then to a picture of the colour, then to air."""
+    """`spare` rows go to larger gems for the bid, then to a picture of the colour, then to air."""
     estimates, colour = scene.estimates, scene.state.colours[seat]
-    is_large = spare >= gems.LARGE_HEIGHT and width >= gems.LARGE_ROW_WIDTH
-    offer, about = _part_in_sale(scene, seat, width, is_large=is_large)
-    offer = boxes.middle(offer, 0, gems.LARGE_HEIGHT) if is_large else offer
-    offer = lines.filled(offer, gems.LARGE_HEIGHT if is_large else 1)
-    spare -= len(offer) - 1
+    cut = cuts.for_row(width, max(gems.LARGE_HEIGHT, spare - gems.LARGE_HEIGHT))
+    if spare < cut.height + (gems.LARGE_HEIGHT if cut is cuts.MEDIUM else 0):
+        cut = cuts.SMALL
+    picture, about, caption = _part_in_sale(scene, seat, width, cut)
+    offer = lines.filled(boxes.middle(picture, 0, cut.height), cut.height)
+    spare -= cut.height - 1
     price = figures.named_price(colour, estimates, width)
     belief = [price]
-    if is_large and estimates.are_shown and spare >= 2:
-        cell = min(3, (width - 2) // len(VALUATIONS))
-        bars = figures.bars(colour, estimates.odds[colour], cell, min(3, spare - 1))
+    if cut.height >= gems.LARGE_HEIGHT and estimates.are_shown and spare >= 2:
+        cell = min(_WIDEST_BAR, (width - 2) // len(VALUATIONS))
+        bars = figures.bars(colour, estimates.odds[colour], cell, min(3, max(1, spare - 2)))
         belief = [price, *bars, figures.axis(cell)]
-    elif not is_large and spare >= gems.LARGE_HEIGHT:
-        belief = [*gems.large(colour), price]
-    air: list[Line] = [[]] if spare >= len(belief) else []
-    return [*belief, *air, *offer, about, *_holdings(scene, seat, width)]
+    elif spare >= gems.LARGE_HEIGHT:
+        belief = [*gems.picture(colour, cuts.for_one(width, spare - 2)), price]
+    between = [[], caption][max(0, 1 + len(belief) - spare) :]
+    return [*belief, *between, *offer, about, *_holdings(scene, seat, width)]
 
 
-def _part_in_sale(
-    scene: Scene, seat: int, width: int, *, is_large: bool
-) -> tuple[list[Line], Line]:
-    """A bid or a state of affairs, and a row about it."""
+def _part_in_sale(scene: Scene, seat: int, width: int, cut: Cut) -> _Part:
     state, sale = scene.state, scene.sale
     if seat in state.left:
-        return [lines.tinted(Message("has quit"), "faint")], []
+        return _Part([lines.tinted(Message("has quit"), "faint")], [], [])
     if sale and seat in sale.bids:
-        if list(sale.bids).index(seat) >= int(scene.turned * (len(sale.bids) + 1)):
-            return _sealed(is_large=is_large)
-        bid = sale.bids[seat]
-        said = gems.pictured(Message("bids {items}", items=bid), "faint")
-        row = gems.row(bid) if sale.end or lines.length(said) > width else said
-        shown = gems.large_row(bid) if is_large else [row]
-        if sale.end:
-            words = Message("bid, and won") if sale.buyer == seat else Message("last bid")
-            return shown, lines.tinted(words, "faint")
-        if sale.offer.seat == scene.estimates.seat:
-            return shown, figures.gain_from(bid.minus(sale.offer.lot), scene.estimates, width)
-        return shown, figures.worth_of(bid, scene.estimates, width)
+        is_turned = list(sale.bids).index(seat) < int(scene.turned * (len(sale.bids) + 1))
+        return _bid(scene, sale, seat, width, cut) if is_turned else _sealed(cut)
     if scene.is_held:
-        return [lines.tinted(Message("sold") if sale and seat == sale.offer.seat else "")], []
+        has_sold = sale and seat == sale.offer.seat
+        return _Part([lines.tinted(Message("sold") if has_sold else "")], [], [])
     if seat in scene.snapshot.sealed:
-        return _sealed(is_large=is_large)
+        return _sealed(cut)
     is_seller = seat == state.turn.seller and state.phase is not Phase.GRIDS
     role = lines.tinted(Message("▸ sells"), "call") if is_seller else []
-    return [role], lines.tinted(Message("thinking…") if seat in state.actors else "", "faint")
+    doing = lines.tinted(Message("thinking…") if seat in state.actors else "", "faint")
+    return _Part([role], doing, [])
 
 
-def _sealed(*, is_large: bool) -> tuple[list[Line], Line]:
+def _bid(scene: Scene, sale: Sale, seat: int, width: int, cut: Cut) -> _Part:
+    bid, estimates = sale.bids[seat], scene.estimates
+    said = Message("bids {items}", items=bid)
+    if sale.end:
+        words = Message("bid, and won") if sale.buyer == seat else Message("last bid")
+        about, wordings = lines.tinted(words, "faint"), [lines.tinted(bid), gems.row(bid)]
+    else:
+        about = figures.worth_of(bid, estimates, width)
+        if sale.offer.seat == estimates.seat:
+            about = figures.gain_from(bid.minus(sale.offer.lot), estimates, width)
+        wordings = [lines.tinted(said, "faint"), gems.pictured(said, "faint"), gems.row(bid)]
+    if cut is cuts.SMALL:
+        return _Part([lines.first_fitting(wordings[1:], width)], about, [])
+    return _Part(gems.pictures(bid, cut), about, lines.first_fitting(wordings, width))
+
+
+def _sealed(cut: Cut) -> _Part:
     """Always five places, so that it tells nothing of the bid."""
-    backs: Line = [("faint", " ".join(["░░░░░" if is_large else "░"] * MAX_ITEMS))]
     words = lines.tinted(InContext("one bid", "sealed"), "faint")
-    return [backs] * (gems.LARGE_HEIGHT if is_large else 1), words
+    return _Part(gems.backs(MAX_ITEMS, cut), words, [])
 
 
 def _holdings(scene: Scene, seat: int, width: int) -> list[Line]:

@@ -37,6 +37,8 @@ class TablePage(ScrollingPage):
     ) -> None:
         super().__init__(snapshot)
         self._animator, self._draft, self._run = animator, draft, run
+        # The side does not depend on the input line, so typing need not lay it out again.
+        self._last_side: tuple[Snapshot, tuple[int, int], list[Line]] | None = None
 
     def wheel(self, rows: int) -> None:
         """The history rests at its end, and scrolls back from there."""
@@ -72,8 +74,9 @@ class TablePage(ScrollingPage):
 
     def _gallery(self, snapshot: Snapshot, width: int, height: int) -> list[Line]:
         side = width // 3
-        evening = standings_box.box(snapshot.standings, side) if snapshot.standings else []
-        below = max(len(evening), height // 5)
+        below = height // 5
+        evening = standings_box.box(snapshot.standings, side, below) if snapshot.standings else []
+        below = max(len(evening), below)
         rows = self._main(snapshot, width, height - below, fills=True)
         history = self._boxed_feed(snapshot.notes, width - side if evening else width, below)
         return rows + boxes.beside(history, evening)
@@ -85,6 +88,14 @@ class TablePage(ScrollingPage):
         return lobby_page.rows(snapshot, self._animator, self._run, width, height, fills=fills)
 
     def _side(self, snapshot: Snapshot, width: int, height: int) -> list[Line]:
+        if self.is_scrolled:
+            return self._boxed_feed(snapshot.notes, width, height)
+        last = self._last_side
+        if last is None or last[0] is not snapshot or last[1] != (width, height):
+            last = self._last_side = snapshot, (width, height), self._notes(snapshot, width, height)
+        return last[2]
+
+    def _notes(self, snapshot: Snapshot, width: int, height: int) -> list[Line]:
         estimates = snapshot.estimates
         room = height - max(2 + _FEED_ROWS, height // 3)
         above = notebook_page.summary(estimates, width, room) if estimates else []
@@ -92,8 +103,6 @@ class TablePage(ScrollingPage):
         if snapshot.standings and snapshot.view is None:
             evening = standings_box.box(snapshot.standings, width)
             above = evening + above if len(evening + above) <= room else evening[:room]
-        if self.is_scrolled:
-            above = []
         return above + self._boxed_feed(snapshot.notes, width, height - len(above))
 
     def _ending(self, snapshot: Snapshot, width: int, height: int) -> list[Line]:
@@ -104,13 +113,11 @@ class TablePage(ScrollingPage):
         spare = room - max(_FEED_ROWS, _result_rows(snapshot, width))
         cards = []
         if state and snapshot.is_dealt and spare >= final_cards.LEAST_HEIGHT:
-            tall = min(spare, final_cards.MOST_HEIGHT)
-            cards = final_cards.rows(snapshot, state, self._animator, width, tall)
-        return (
-            cards
-            + lines.filled(self._feed(snapshot.notes, width, room - len(cards)), room - len(cards))
-            + log
-        )
+            below = 0 if snapshot.outcome else len(state.names)  # A sentence for each card.
+            tall = max(min(spare, room - below), final_cards.LEAST_HEIGHT)
+            cards = final_cards.on_felt(snapshot, state, self._animator, width, tall)
+        room -= len(cards)
+        return cards + lines.filled(self._feed(snapshot.notes, width, room), room) + log
 
     def _boxed_feed(self, notes: Sequence[Note], width: int, height: int) -> list[Line]:
         rows = self._feed(notes, width - 3, height - 2)

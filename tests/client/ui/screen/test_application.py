@@ -56,12 +56,17 @@ def test_a_whole_game_by_the_arrow_keys_then_page_replay_and_rematch(launch):
     ada.see("Morning, sale")
 
 
+def what_is_dealt(terminal):
+    """The words and numbers of one's secret, gems and cards, which read the same in ASCII."""
+    return re.findall(r"-?\d+|[a-z]{3,}", terminal.see(r"Your secret(.*\n){4}")[0])
+
+
 def test_ctrl_c_leaves_a_clean_terminal_and_the_game_is_offered_again(launch):
     ada = launch.terminal("ada", SOLO)
     ada.see("Press Enter to start")
     ada.send(ENTER)
     ada.see("Your move")
-    code = ada.see(r"check number \d+")[0]
+    own = what_is_dealt(ada)
     ada.send(control("c"))
     assert ada.wait() == 0
     after = ada.raw.rpartition(b"\x1b[?1049l")[2]
@@ -73,8 +78,8 @@ def test_ctrl_c_leaves_a_clean_terminal_and_the_game_is_offered_again(launch):
     ada = launch.terminal("ada", SOLO, NO_COLOR="1", LC_ALL="C")
     ada.see("unfinished game against Ines, Mona and Otto")
     ada.send(ENTER)
-    ada.see(code)
     ada.see("Your move")
+    assert what_is_dealt(ada) == own
     ada.send(control("n"))
     ada.see("Gems offered / taken")
     ada.send("?")

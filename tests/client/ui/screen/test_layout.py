@@ -128,15 +128,15 @@ async def test_a_sealed_bid_shows_as_a_mark_until_all_are_in(party):
     early, late = (person for person in people if person is not seller)
     await seller.type("auto")
     await early.until(lambda: early.snapshot.deciding)
-    early.interpreter.enter("4 gold")
-    await early.see("You seal your bid of 4 gold")
-    assert any("Your bid  $ $ $ $" in row for row in early.rows())
+    early.interpreter.enter("5 gold")
+    await early.see("You seal your bid of 5 gold")
+    assert any("Your bid  $ $ $ $ $" in row for row in early.rows())
     await late.until(lambda: "░" in late.rows()[3])
     assert "$" not in late.rows()[3]
-    assert "4 gold" not in late.history + late.screen + str(late.interpreter.completions(""))
+    assert "5 gold" not in late.history + late.screen + str(late.interpreter.completions(""))
     await late.type("auto")
-    await late.until(lambda: "bids 4 gold (seal verified)" in late.history)
-    assert " $ $ $ $ " in late.rows()[3] and "worth +40" in late.rows()[4]
+    await late.until(lambda: "bids 5 gold (seal verified)" in late.history)
+    assert " $ $ $ $ $ " in late.rows()[3] and "worth +50" in late.rows()[4]
 
 
 async def test_chat_is_text_whatever_it_holds(party):
