@@ -148,4 +148,8 @@ def _reason_for_lot(size: int, points: float) -> Message:
         return Message("You hold nothing, so all you can do is spend a card.")
     if round(points) < 0:
         return Message("This lot should be worth {worth}, so be rid of it.", worth=figure)
-    return Message("This lot should be worth {worth}, so hope for a bid above that.", worth=figure)
+    return Message(
+        "Each card must be played in some round. This lot should be worth {worth}, "
+        "so hope for a bid above that.",
+        worth=figure,
+    )

@@ -12,7 +12,7 @@ from carats.messages import Message, Text, sentences
 from carats.moves import Accept, Bid, Claim, Insure, Move, Offer, Peek, Rate, SellToBank, TakeOption
 from carats.narration import card_words, player, signed
 from carats.protocol.table.customs import Help
-from carats.state import Phase, State
+from carats.state import STARTING_ITEMS, Phase, State
 from carats.strategies import advice
 from carats.view import View, known_values, unseen_values
 
@@ -90,16 +90,40 @@ class Estimates:
             return f"{signed(self.guesses[colour])}?"
         return self.worth(Items.of([colour])).message if self.are_shown else "?"
 
+    @cached_property
+    def _variances(self) -> dict[Colour, float]:
+        """Of one gem's worth, for each colour that has not been seen."""
+        return {
+            colour: sum(
+                chance * (value - self.prices[colour]) ** 2 for value, chance in odds.items()
+            )
+            for colour, odds in self.odds.items()
+            if colour not in self.known
+        }
+
     def worth(self, items: Items) -> Worth:
         """Gems of one colour are wrong together. The colours are taken as independent."""
-        unseen = [colour for colour in self.odds if items[colour] and colour not in self.known]
-        variance = sum(
-            chance * (items[colour] * (value - self.prices[colour])) ** 2
-            for colour in unseen
-            for value, chance in self.odds[colour].items()
-        )
-        doubt = max(1, round(math.sqrt(variance))) if unseen else 0
+        unseen = [items[kind] ** 2 * each for kind, each in self._variances.items() if items[kind]]
+        doubt = max(1, round(math.sqrt(sum(unseen)))) if unseen else 0
         return Worth(round(items.worth(self.prices)), doubt)
+
+    def progress(self, holdings: Items) -> Worth:
+        """What trading has gained, since a heap's worth also rises and falls with the beliefs."""
+        return self.worth(holdings.minus(Items.of(self.kinds * STARTING_ITEMS)))
+
+    def bank_sale(self) -> Worth:
+        """What selling the lot to the bank gains. Draws are public, so the bag is known."""
+        lot = self.state.turn.lot
+        paid = lot.plus(Items(gold=self.state.bank_fee))
+        bag = self.state.bank.plus(paid)
+        shares = [count / max(1, bag.size) for count in bag]
+        spread = lot.size * (bag.size - lot.size) / max(1, bag.size - 1)  # Without replacement.
+        each = sum(share * price for share, price in zip(shares, self.prices, strict=True))
+        variance = spread * sum(shares[kind] * (self.prices[kind] - each) ** 2 for kind in COLOURS)
+        for kind, doubt in self._variances.items():
+            change = lot.size * shares[kind] - paid[kind]
+            variance += doubt * (change**2 + spread * shares[kind] * (1 - shares[kind]))
+        return Worth(round(lot.size * each - paid.worth(self.prices)), round(math.sqrt(variance)))
 
     def appraise(self, move: Move) -> Message:
         """What a legal move of this seat does and, with full help, what that is worth."""
@@ -130,7 +154,7 @@ class Estimates:
             case SellToBank():
                 paid = turn.lot.plus(Items(gold=state.bank_fee))
                 sale = Message("Put {paid} in the bag; draw {size}.", paid=paid, size=turn.lot.size)
-                return sale, Message("What you give is worth {worth}.", worth=self.worth(paid))
+                return sale, Message("Your score changes by {gain}.", gain=self.bank_sale())
             case Claim(gems):
                 shed = Message("Shed {gems}, and give the card back.", gems=gems)
                 return shed, gain(Items().minus(gems))

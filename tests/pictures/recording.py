@@ -75,7 +75,7 @@ def _hint(terminal):
 
 def _click_move(camera, line):
     if line == "bank":
-        camera.click("Sell here")
+        camera.click("Fee to sell")
     elif line.startswith(("take ", "peek ")):
         camera.click(rf"╭ . {line.split()[1]}")
     else:

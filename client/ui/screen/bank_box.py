@@ -2,11 +2,12 @@
 
 from carats.client.text import lines
 from carats.client.text.lines import Line
-from carats.client.ui.screen import boxes, gems
+from carats.client.ui.screen import boxes, figures, gems
 from carats.client.ui.screen.draft import Draft
 from carats.client.ui.screen.scene import Scene
 from carats.extensions import insurance
 from carats.items import Colour, gold
+from carats.legal import can_pay_bank
 from carats.messages import InContext, Message
 from carats.moves import Insure, SellToBank
 from carats.narration import signed
@@ -17,9 +18,12 @@ from carats.state import Phase, State
 def rows(scene: Scene, width: int, height: int) -> list[Line]:
     state, draft = scene.state, scene.draft
     is_chosen = draft is not None and draft.move == SellToBank()
-    inside = [lines.tinted(Message("Sell here: pay {fee}", fee=gold(state.bank_fee)))]
-    if len(state.names) >= MIN_SEATS_TO_PEEK:
-        inside.append(lines.tinted(Message("Peek: pay {fee}", fee=gold(state.peek_fee))))
+    inside = [lines.tinted(Message("Fee to sell: {fee}", fee=gold(state.bank_fee)))]
+    is_closing = draft is not None and draft.phase is Phase.CLOSE
+    if is_closing and scene.estimates.are_shown and can_pay_bank(state):
+        inside.append(figures.gain(scene.estimates.bank_sale(), width - boxes.PADDING))
+    elif len(state.names) >= MIN_SEATS_TO_PEEK:
+        inside.append(lines.tinted(Message("Fee to peek: {fee}", fee=gold(state.peek_fee))))
     if "insurance" in state.rules.extensions:
         inside.append(_insurance(state, draft))
     if draft and draft.phase is Phase.LOT:
@@ -42,11 +46,16 @@ def rows(scene: Scene, width: int, height: int) -> list[Line]:
         width,
         height,
         style="call" if is_chosen else "edge",
-        footer=bag,
+        footer=bag or _trend(state),
         heavy=is_chosen,
     )
-    is_closing = draft is not None and draft.phase is Phase.CLOSE
     return boxes.clickable(bank, draft.choosing(SellToBank()) if draft and is_closing else None)
+
+
+def _trend(state: State) -> Line:
+    fees = state.rules.bank_fee
+    does_fall = state.round + 1 < len(fees) and fees[state.round + 1] < state.bank_fee
+    return lines.tinted(Message("cheaper next round"), "faint") if does_fall else []
 
 
 def _bag_in_a_row(scene: Scene, width: int) -> Line:

@@ -21,6 +21,7 @@ _NUMERALS = {  # All that a valuation is written with.
     "5": ("█▀▀", "▀▀█", "▀▀▀"),
 }
 LARGE_WIDTH = 11
+_ROOMY = 18  # In less room only small figures would get the long wording, and bids would differ.
 
 
 def tone(worth: Worth) -> str:
@@ -49,14 +50,33 @@ def worth_of(items: Items, estimates: Estimates, width: int) -> Line:
 
 
 def gain_from(change: Items, estimates: Estimates, width: int) -> Line:
+    return gain(estimates.worth(change), width) if estimates.are_shown else []
+
+
+def heap(holdings: Items, estimates: Estimates, width: int) -> Line:
+    """What the trades have gained comes first, as that is what wins."""
     if not estimates.are_shown:
         return []
-    worth = estimates.worth(change)
+    progress, worth = estimates.progress(holdings), worth_of(holdings, estimates, width)
+    if progress == Worth(0, 0):
+        return worth
+    points = figure(progress)
+    wordings = (
+        Message("your trades so far: {points}", points=points),
+        Message("trades: {points}", points=points),
+    )
+    full, brief = (lines.tinted(text, tone(progress)) for text in wordings)
+    both = [*full, ("faint", f" · {lines.bare(worth)}")]
+    return lines.first_fitting([both, full, brief], width)
+
+
+def gain(worth: Worth, width: int) -> Line:
     points = figure(worth, has_sign=False)
     words = Message("you gain {points}", points=points), Message("gain {points}", points=points)
     if worth.points < 0:
         words = Message("you lose {points}", points=points), Message("lose {points}", points=points)
-    wordings = (lines.tinted(text, tone(worth)) for text in (*words, figure(worth)))
+    texts = (*words[width < _ROOMY :], figure(worth))
+    wordings = (lines.tinted(text, tone(worth)) for text in texts)
     return lines.first_fitting(wordings, width)
 
 

@@ -20,12 +20,20 @@ _BOARD = (
     ),
     Message(
         "-10 ±15 means about -10, give or take 15. It comes from the notebook's reading of the "
-        "trades, so a good bluff fools it too."
+        "trades, so it moves with each lot and bid, and a good bluff fools it too."
+    ),
+    Message(
+        "All begin with the same heap, so whoever gains most by trading wins. Your gain so far "
+        "stands under your gems. The others' heaps are hidden, as at a real table."
     ),
     Message(
         "Click your gems to add them to a lot or a bid, and click them there to take them back. "
         "Click a card to play it, a bid to take it, or a seat to peek. The wheel scrolls. "
         "To select text, press F2, or hold Shift while you drag."
+    ),
+    Message(
+        "At the top, a proven deal means that nobody could stack the cards. Friends who see the "
+        "same check number are in the same game."
     ),
 )
 

@@ -22,6 +22,7 @@ _SECRET_WIDTH, _WIDEST_CARDS = 15, 37
 _LARGE_SECRET_WIDTH = 17
 _WIDEST_SECRET = gems.LARGE_WIDTH + figures.LARGE_WIDTH + 7
 _LEAST_PILE = 10
+_EACH_ROUND = Message("play one each round")
 
 
 def rows(scene: Scene, view: View, width: int, height: int) -> list[Line]:
@@ -75,7 +76,7 @@ def _gems(scene: Scene, view: View, width: int, height: int) -> list[Line]:
         inside,
         width,
         height,
-        footer=figures.worth_of(view.holdings, scene.estimates, width - boxes.PADDING),
+        footer=figures.heap(view.holdings, scene.estimates, width - boxes.PADDING),
     )
 
 
@@ -121,7 +122,8 @@ def _small_cards(scene: Scene, view: View, height: int) -> list[Line]:
         start = [*label, ("call", "▸" if is_chosen else " "), *need]
         row = lines.spread(start, end, width - boxes.PADDING)
         inside += boxes.clickable([row], draft.playing(card) if draft else None)
-    return boxes.box(title, inside, width, height)
+    footer = lines.first_fitting([lines.tinted(_EACH_ROUND, "faint"), []], width - boxes.PADDING)
+    return boxes.box(title, inside, width, height, footer=footer)
 
 
 def _large_cards(scene: Scene, view: View, width: int) -> list[Line]:
@@ -148,6 +150,7 @@ def _large_cards(scene: Scene, view: View, width: int) -> list[Line]:
             size,
             _CARD_HEIGHT,
             style="call" if is_chosen else "edge",
+            footer=lines.tinted(_EACH_ROUND, "faint") if card == view.hand[0] else None,
             heavy=is_chosen,
         )
         cards.append(boxes.clickable(box, draft.playing(card) if draft else None))

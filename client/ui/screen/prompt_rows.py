@@ -23,6 +23,7 @@ USUAL_ROWS = 2 + _FEEDBACK_ROWS
 _HURRY_SECONDS = 10
 _NOT_ON_MENU = ("say", "rules", "guess", "table", "auto", "hint", "seat")
 _NOT_ON_LAST_MENU = ("say", "guess", "notebook", "page", "seat")
+_FOR_SHARKS = ("stake", "ante")
 
 
 class PromptRows:
@@ -85,13 +86,20 @@ class PromptRows:
             return Menu(
                 {f"{action.keyword[0]} {choice}": choice for choice in choices}, self.choose
             )
-        left_out = _NOT_ON_LAST_MENU if snapshot.debrief else _NOT_ON_MENU
+        left_out: tuple[str, ...] = _NOT_ON_LAST_MENU if snapshot.debrief else _NOT_ON_MENU
+        if not (snapshot.table and "sharks" in snapshot.table.rules.extensions):
+            left_out += _FOR_SHARKS
         words = [action.keyword[0] for action in usable if action.word not in left_out]
         return Menu({word: word for word in words}, self.choose)
 
-    def rows(self, width: int) -> list[Line]:
+    def rows(self, width: int, *, is_early: bool = False) -> list[Line]:
+        """`is_early` if the board still shows the sale before this move's."""
         interpreter, typed = self._interpreter, self._line.text
         snapshot = interpreter.snapshot
+        if is_early and not (typed or interpreter.question or snapshot.coaching):
+            soon = lines.tinted(Message("You are next: any key goes on"), "call")
+            end = _clock(snapshot)
+            return [[*lines.rule(soon, width - lines.length(end)), *end]]
         is_called = snapshot.is_deciding or snapshot.lobby or snapshot.coaching
         style = "warning" if interpreter.question else "call" if is_called else ""
         feedback, is_sound = self._feedback(typed)

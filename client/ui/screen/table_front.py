@@ -78,7 +78,7 @@ class TableFront(Page):
         if width < LEAST_WIDTH or height + _ROWS_BELOW < LEAST_HEIGHT:
             return lines.paragraph(self._too_small(width, height + _ROWS_BELOW), width)[:height]
         # All that can grow is above the input line, which therefore never moves.
-        asking = self.prompt.rows(width)
+        asking = self.prompt.rows(width, is_early=self._page is self._table and self._table.lags)
         if self._snapshot().view and not self._snapshot().is_ending:
             # Nor does the board, while somebody is clicking on it.
             asking = lines.filled(asking, max(len(asking), USUAL_ROWS))

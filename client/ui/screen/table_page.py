@@ -47,6 +47,15 @@ class TablePage(ScrollingPage):
     def toolbar(self, width: int) -> Line:
         return key_hint(Message("PgUp"), Message("history"), lambda: self._turn(-1))
 
+    @property
+    def lags(self) -> bool:
+        """Whether it is this person's move, while a sale that has ended is still on show."""
+        snapshot = self._snapshot()
+        estimates, draft = snapshot.estimates, self._draft()
+        if estimates is None or draft is None:
+            return False
+        return scene.compose(snapshot, estimates, draft, self._animator).is_held
+
     def rows(self, width: int, height: int) -> list[Line]:
         snapshot = self._snapshot()
         if snapshot.is_ending:

@@ -67,6 +67,14 @@ async def test_any_key_skips_to_the_present_and_is_typed(display, clock):
     assert "The lot" in display.text and "any key" not in display.text
 
 
+async def test_no_move_is_asked_for_under_the_picture_of_another_sale(display, clock):
+    game = tables.first(4, lambda game: after_a_sealed_swap(game) and 0 in game.actors)
+    await display.show(tables.front(display.screen, tables.snapshot_of(game, pace=1)))
+    assert "You are next" in display.text and "Your move" not in display.text
+    shown = await later(display, clock, 4)
+    assert "Your move" in shown and "swaps with" not in shown
+
+
 async def test_without_animation_nothing_moves_but_the_sale_still_stays(display, clock):
     display.screen.animator.is_on = False
     await show_swap(display)

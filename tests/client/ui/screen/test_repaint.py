@@ -88,7 +88,7 @@ def test_the_table_shows_names_and_chat_whole_and_leaves_no_stray_letters(tmux):
     screen.press("say " + "किरण " * 25, "Enter", until=r"(?s)(किरण\s+){25}.*^ >$")
     screen.press("C-n", until="Gems offered / taken")
     screen.press("Escape", until="Your secret")
-    screen.press("PageUp", until="^ *<Jo🇫🇷किरण> किरणकिरणकिरणकिरण and so on so on so on 3$")
+    screen.press("PageUp", until="^│ <Jo🇫🇷किरण> किरणकिरणकिरणकिरण and so on so on so on 3 +│$")
 
 
 def test_the_replay_looks_the_same_however_a_scene_was_reached(tmux, tmp_path):

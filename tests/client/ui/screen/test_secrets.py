@@ -56,7 +56,8 @@ async def test_a_page_is_certain_of_no_value_but_those_that_its_seat_has_seen(pa
 
 
 @pytest.mark.parametrize("seat", [0, None])
-async def test_no_page_depends_on_what_is_behind_another_screen_or_in_the_bag(seat):
+async def test_no_page_tells_what_is_behind_another_screen_or_in_the_bag(seat):
+    """Both can be counted from the public moves, as the estimate of a sale to the bank does."""
     now = tables.snapshot_of(tables.first(4, lambda game: game.state.round == 1), seat)
     more, held = Items(red=1, blue=2, gold=3), now.state.holdings
     others = tuple(each if n == seat else each.plus(more) for n, each in enumerate(held))
