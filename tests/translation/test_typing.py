@@ -128,6 +128,21 @@ def test_a_piped_line_that_was_a_move_in_english_is_still_that_move():
     assert played == [SellToBank(), Accept(SIX.colours.index(Colour.PURPLE)), Accept(1)]
 
 
+def test_a_beginning_of_both_a_name_and_a_colour_is_refused_but_in_a_script():
+    messages.speak(languages.load("pt_BR"))
+    names = ("Ada", "Vera", "Cy", "Di", "Bruno", "Flo")
+    typist, played = at(Phase.CLOSE, names, scripted=False)
+    with pytest.raises(CaratsError) as refusal:
+        typist.enter("aceitar ver")
+    assert "Vera, vermelho ou verde" in word(refusal.value)
+    for line in ("aceitar vera", "aceitar verd", "aceitar b"):
+        typist.enter(line)
+    assert played == [Accept(1), Accept(2), Accept(4)]
+    typist, played = at(Phase.CLOSE, names, scripted=True)
+    typist.enter("take ver")
+    assert played == [Accept(1)]
+
+
 def test_the_preview_names_the_colour_that_a_letter_means():
     messages.speak(languages.load("pt_BR"))
     typist, _ = at(Phase.SEALED_BIDS, scripted=False)

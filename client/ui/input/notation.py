@@ -47,13 +47,7 @@ def read_colour(word: str, in_play: Sequence[Colour]) -> Colour:
         case []:
             problem = Message("'{word}' is no colour", word=printable(word, _LONGEST_QUOTED))
         case several:
-            raise NotUnderstood(
-                Message(
-                    "'{word}' could be {colours}: type one more letter",
-                    word=word,
-                    colours=either(several),
-                )
-            )
+            raise _could_be(word, several)
     raise _choose_from(in_play, problem)
 
 
@@ -117,13 +111,25 @@ def read_seat(text: str, state: State) -> int:
     if len(seats := seats_called(text, state, colour_first=True)) == 1:
         return seats[0]
     try:
-        return read_name(text, state.names)
+        seat = read_name(text, state.names)
     except NotUnderstood as error:
         with suppress(NotUnderstood):
             return state.colours.index(read_colour(text.strip(), state.colours))
         with suppress(NotUnderstood):
             return read_name(unaccented(text), list(map(unaccented, state.names)))
         raise error from None
+    word = folded(text).strip()
+    if others := [c for c in _begun_in_translation(word, state) if c is not state.colours[seat]]:
+        raise _could_be(word, [state.names[seat], *others])
+    return seat
+
+
+def _begun_in_translation(word: str, state: State) -> list[Colour]:
+    """`ver` begins Vera, verde and vermelho. A word that begins an English colour stays a name."""
+    names = {colour: WORDS.colours[colour] for colour in state.colours}
+    if word in LETTERS or any(keywords.begins(word, *each.english) for each in names.values()):
+        return []
+    return [colour for colour, each in names.items() if keywords.begins(word, *each.own)]
 
 
 def read_lot(text: str, view: View) -> tuple[int | None, Items]:
@@ -286,6 +292,11 @@ def _without(text: str, verbs: Keyword) -> str:
     """The text after a verb that may be left out."""
     first, _, rest = folded(text).strip().partition(" ")
     return rest if first in verbs else f"{first} {rest}"
+
+
+def _could_be(word: str, meanings: Iterable[object]) -> NotUnderstood:
+    said = {"word": word, "colours": either(meanings)}
+    return NotUnderstood(Message("'{word}' could be {colours}: type one more letter", **said))
 
 
 def _choose_from(choices: Iterable[object], problem: Message) -> NotUnderstood:
