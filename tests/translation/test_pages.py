@@ -46,7 +46,8 @@ class Cuts:
         lost = [
             f"{left.strip()} >>> {end.strip()}"
             for left, end in self._found
-            if left.strip() in text and (left.count("…") > end.count("…") or end.strip() not in text)
+            if left.strip() in text
+            if left.count("…") > end.count("…") or end.strip() not in text
             if not any(name[:8] in end for name in pages.LONG_NAMES[1:3])
         ]
         return too_long + lost

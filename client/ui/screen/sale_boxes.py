@@ -155,9 +155,13 @@ class _SaleBox:
         return _Contents(title, boxes.clickable(gives + self._air + gets, click))
 
     def _ranking(self, draft: Draft) -> _Contents:
-        cell, places = self._width // len(draft.grid), []
-        cut = cuts.for_one(cell - 1, self._height - 5)
+        needs = {colour: lines.length(lines.tinted(colour)) + 1 for colour in draft.grid}
+        # Places are equally wide, but a long name borrows from the others.
+        rest = self._width - max(needs.values())
+        share = min(self._width // len(needs), rest // (len(needs) - 1))
+        cut, places = cuts.for_one(share - 1, self._height - 5), []
         for place, colour in enumerate(draft.grid, 1):
+            cell = max(share, needs[colour])
             picture = [*gems.picture(colour, cut), []] if self._is_large else []
             label = [("faint", f"{place}. "), *gems.gem(colour)]
             block = [*picture, label, lines.tinted(colour)]
