@@ -3,9 +3,10 @@
 import pytest
 
 from carats import messages
-from carats.client.text import languages, lines
+from carats.client.text import languages, lines, results
 from carats.client.ui.screen.scrolling import ScrollingPage
 from tests.pictures import pages, tables
+from tests.support import logged_games
 from tests.translation import made_up, screens
 
 NAMES = (*tables.NAMES, *pages.LONG_NAMES, "Cy", "Di", "Eve", "Flo", "Fay", "Ed")
@@ -60,6 +61,14 @@ async def test_every_page_fits_80_by_24_with_nothing_cut_off(code, monkeypatch):
     async for name, page in screens.every_page():
         found |= {cut: name for cut in cuts.of(page) if cut not in found}
     assert not found, "\n".join(f"{name}: {cut}" for cut, name in found.items())
+
+
+@pytest.mark.parametrize("code", languages.NAMES)
+def test_the_table_of_scores_is_not_wrapped_in_the_history(code):
+    messages.speak(languages.load(code))
+    report = logged_games.report("six seats and every extension")
+    table = results.scores(report.state, report.result)[: 2 + 6]
+    assert max(len(messages.word(row)) for row in table) < 80
 
 
 async def test_no_page_has_an_untranslated_word():

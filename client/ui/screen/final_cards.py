@@ -80,7 +80,8 @@ def _face(colour: Colour, value: int, held: int | None, width: int, height: int)
     worth = [("good" if value > 0 else "bad" if value else "strong", signed(value))]
     words = [lines.tinted(colour), worth]
     if height >= gems.LARGE_HEIGHT + 7 and width >= figures.LARGE_WIDTH:
-        words = [[*words[0], ("", " "), *worth], [], *figures.large(value)]
+        caption = lines.first_fitting([[*words[0], ("", " "), *worth], words[0]], width)
+        words = [caption, [], *figures.large(value)]
     if held is not None and height >= gems.LARGE_HEIGHT + len(words) + 2:
         counts = (Message("you hold {count}", count=held), f"x {held}")
         count = lines.first_fitting((lines.tinted(text, "faint") for text in counts), width)
