@@ -17,7 +17,7 @@ from tests.pictures import png
 from tests.support.terminals import ENTER, Launcher, control, mouse, place_of
 
 PATH = Path(__file__).parents[2] / "docs" / "play.gif"
-SIZE = (124, 37)
+SIZE = (136, 39)
 MOST_BYTES = 1_000_000
 _LONGEST_WAIT, _SHORTEST_FRAME = 1.6, 0.04  # Seconds.
 _POINTER = ((0, 0), (0, 19), (5, 15), (8, 22), (11, 21), (8, 14), (14, 14))
@@ -85,7 +85,7 @@ def _click_move(camera, line):
         if all(wanted.get(kind, 0) >= count for kind, count in chosen.items()):
             for kind, count in wanted.items():
                 for _ in range(count - chosen.get(kind, 0)):
-                    camera.click(rf"\d {kind[:2]}", "Your gems")
+                    camera.click(rf"\d {kind[:2]}(?=.*││)", "Your gems")
     camera.hold(1.3)
     camera.click("Enter ▸")
     camera.put_pointer_away()

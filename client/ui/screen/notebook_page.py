@@ -17,6 +17,7 @@ from carats.narration import signed
 from carats.state import State
 
 _LABEL, _FIGURE, _TALLY = 11, 10, 5
+_LEAST_LABEL, _SHORT_FIGURE = 8, 8
 _LIKELY = 1.5  # Times an even share.
 _TALLEST_BARS = 3
 
@@ -84,7 +85,7 @@ def summary(estimates: Estimates, width: int, height: int) -> list[Line]:
 
 
 def _bars_box(estimates: Estimates, width: int) -> list[Line]:
-    room = width - boxes.PADDING - 2 - _FIGURE
+    room = width - boxes.PADDING - 2 - _SHORT_FIGURE
     cell = room // len(VALUATIONS)
     inside = [
         lines.spread(
@@ -114,7 +115,7 @@ def _tally_box(state: State, width: int) -> list[Line]:
         )
     inside = [heading]
     for seat, own in enumerate(state.colours):
-        row = lines.fit(gems.named(own, state.names[seat]), label)
+        row = lines.fit(gems.named(own, state.names[seat] if label >= _LEAST_LABEL else ""), label)
         for colour in state.colours:
             counts = offered[seat, colour], taken[seat, colour]
             style = f"{colour} strong" if colour == own else "" if any(counts) else "faint"

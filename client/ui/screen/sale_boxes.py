@@ -19,7 +19,7 @@ from carats.state import Phase, State
 
 LARGE_HEIGHT = 2 + 2 * gems.LARGE_HEIGHT + 1
 _BANK_WIDTH, _BANK_WIDTH_WITH_BAG = 27, 31
-_NOTES_WIDTH = 30  # Beside large gems.
+_LEAST_NOTES, _NOTES_WIDTH = 21, 30  # Beside large gems.
 _LAST_SALE, _HELD = Message("the last sale"), Message("the last sale: any key goes on")
 _NAME_WIDTH = 12
 
@@ -43,10 +43,9 @@ class _SaleBox:
         self._is_large = height >= LARGE_HEIGHT
         # A player's box has a band of gems for each side of a trade. A spectator's has the lot.
         bands = 1 if scene.is_selling and scene.estimates.seat is None else 2
-        self._cut = cuts.LARGE if self._is_large else cuts.SMALL
-        if cuts.for_row(self._width - _NOTES_WIDTH, (self._height - 2) // bands) is cuts.HUGE:
-            self._cut = cuts.HUGE
-        spare = self._width - self._cut.row_width - _NOTES_WIDTH if self._is_large else 0
+        self._tall = max(gems.LARGE_HEIGHT, (self._height - 2) // bands) if self._is_large else 1
+        self._cut = cuts.for_row(self._width - _LEAST_NOTES, self._tall)
+        spare = max(0, self._width - self._cut.row_width - _NOTES_WIDTH) if self._is_large else 0
         self._indent: Line = [("", " " * (spare // 2))]
         taken = spare // 2 if self._is_large else _label_width()
         self._note_width = self._width - taken - self._cut.row_width - 2
@@ -191,7 +190,7 @@ class _SaleBox:
     def _lane(self, names: Sequence[Line], items: Items, place: float, arrow: str) -> list[Line]:
         """Gems on their way between two names: at the left one when `place` is 0."""
         room = self._width - sum(map(lines.length, names)) - 6
-        block = gems.pictures(items, cuts.for_row(room - 2, self._cut.height))
+        block = gems.pictures(items, cuts.for_row(room - 2, self._tall))
         track = room - lines.length(block[0]) - 2
         before = round(place * track)
         start = [*names[0], ("call", f" {arrow} "), ("edge", "·" * before + " ")]
@@ -214,9 +213,9 @@ class _SaleBox:
     def _band(self, label: Message, shown: list[Line], words: Line, note: Line) -> list[Line]:
         room = self._width - lines.length([*self._indent, *shown[0]]) - 1
         if self._is_large:
-            if lines.length(words) > room:
-                words = []
-            text = [lines.tinted(label, "faint"), words, lines.clipped(note, room)]
+            named = [words] if 0 < lines.length(words) <= room else []
+            text = [lines.tinted(label, "faint"), *named, lines.clipped(note, room)]
+            text = lines.filled(text, gems.LARGE_HEIGHT)
             band = boxes.beside(shown, boxes.middle(text, 0, len(shown)), gap=1)
             return [[*self._indent, *row] for row in band]
         start = [*lines.fit(lines.tinted(label, "faint"), _label_width()), *shown[0], ("", " ")]

@@ -1,7 +1,11 @@
 """Each page against its stored text. `python -m tests.pictures` renews them."""
 
+from itertools import product
+
 import pytest
 
+from carats.client.text import lines
+from tests.pictures.display import opened
 from tests.pictures.pages import PAGES, SIZES, SNAPSHOTS, each_shown
 
 
@@ -10,3 +14,16 @@ async def test_each_page_is_as_stored(size):
     drawn = {title: shown.text + "\n" async for title, shown in each_shown(PAGES, size)}
     stored = SNAPSHOTS.glob(f"*-{size[0]}x{size[1]}.txt")
     assert drawn == {path.stem: path.read_text("utf-8") for path in stored}
+
+
+@pytest.mark.parametrize("name", ["bid", "take", "close", "ratings", "swap", "watch"])
+async def test_between_those_sizes_and_beyond_nothing_on_the_board_is_cut_off(name):
+    async with opened() as display:
+        display.screen.animator.is_on = False
+        page = PAGES[name](display.screen)
+        for width, height in product((80, 100, 118, 129, 170, 240), (22, 29, 36, 60)):
+            rows = page.rows(width, height)
+            shown = "\n".join(map(lines.bare, rows))
+            assert len(rows) == height and max(map(lines.length, rows)) <= width, shown
+            assert "…" not in shown.replace("thinking…", ""), shown
+            assert sum(map(shown.count, "╭┏")) == sum(map(shown.count, "╯┛")), shown
