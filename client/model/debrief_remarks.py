@@ -92,16 +92,19 @@ def _who_fooled(story: Story, seat: int) -> Remark:
     facts = {
         "who": player(state, worst.seat),
         "colour": colour,
+        "sale": worst.sale.number,
         "worth": signed(prices[colour]),
         "gems": Amount(abs(gems_after(worst)), colour),
-        "loss": signed(outcome(worst)),
     }
     text = Message(
-        "{who}, who took in {colour} though it was {worth}. You then took {gems}: {loss}.", **facts
+        "{who} took {colour} in sale {sale}, knowing that it was {worth}. "
+        "From then on you took {gems}.",
+        **facts,
     )
     if prices[colour] > 0:
         text = Message(
-            "{who}, who offered {colour} though it was {worth}. You then gave up {gems}: {loss}.",
+            "{who} chose to offer {colour} in sale {sale}, knowing that it was {worth}. "
+            "From then on you gave up {gems}.",
             **facts,
         )
     return Remark(title, text, "warning")
@@ -132,11 +135,13 @@ def _habits(story: Story, seat: int) -> Iterator[tuple[int, Message]]:
         )
         yield -dealt * held.count, cure
     else:
+        unforced = -sum(bluff.gems for bluff in analysis.bluffs(story) if bluff.seat == seat)
+        given = max(0, min(unforced, -traded[own]))
         cure = Message(
             "Keep your colour when it is good: you knew, yet traded {gems} away.",
-            gems=Amount(abs(traded[own]), own),
+            gems=Amount(given, own),
         )
-        yield -dealt * traded[own], cure
+        yield dealt * given, cure
     for other, colour in enumerate(state.colours):
         if other != seat:
             yield -traded[colour] * prices[colour], _on_misreading(story, seat, other)

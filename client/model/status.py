@@ -59,7 +59,7 @@ def _lobby_headline(snapshot: Snapshot, lobby: Lobby) -> Message:
 def tip(snapshot: Snapshot) -> Message | None:
     """How to answer, shown while nothing is typed."""
     if snapshot.is_opener:
-        return Message("To change the table, type `bot`, `level hard` or `extensions all`.")
+        return Message("Try `bot`, `level hard` or `extensions all`; `help` explains every word.")
     if view := snapshot.deciding:
         return PHASE_TEXTS[view.state.phase].tip(view)
     chat = Message("To chat, begin with `say`.") if snapshot.may.say and snapshot.company else None

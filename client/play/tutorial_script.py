@@ -86,6 +86,14 @@ class Script:
                 red=_RED,
             ),
         )
+        yield Coaching(
+            Message("The table"),
+            Message(
+                "A game has three rounds, and in each, everyone sells once. Here you play just the "
+                "last, the night. The others' heaps stay hidden, and the worth of yours is only "
+                "an estimate: what counts is to gain on each trade."
+            ),
+        )
         yield from self._buy_your_colour()
         yield from self._read_an_offer()
         has_bluffed = yield from self._bluff()
@@ -239,8 +247,8 @@ class Script:
             sentences(
                 won if LEARNER in result.winners else lost,
                 Message(
-                    "A real game has three such rounds. Collect what is good, read the others, "
-                    "and keep them guessing. If you are stuck, `hint` suggests a move."
+                    "In a real game you hold three cards, and must spend one in each round. Fees "
+                    "start higher, and fall. If you are stuck, `hint` suggests a move."
                 ),
             ),
         )

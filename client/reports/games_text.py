@@ -79,6 +79,8 @@ def gist(game: PastGame) -> Message:
         verdict = results.VERDICT_WORDS[game.summary.verdict]
         return Message("{verdict}: {company}", verdict=verdict, company=company)
     place, score = _standing(game)
+    if game.summary.is_solo and game.level:
+        company = _bots(game.level)
     return Message(
         "{place}, score {score}, with {company}", place=place, score=score, company=company
     )

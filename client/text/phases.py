@@ -30,7 +30,7 @@ _OWED_BID = Message("a bid of 1 to 5 items that it held, unlike the lot")
 def _lesson_on_lots(state: State) -> Message:
     lot = Message(
         "The seller spends a card and puts up 1 to 5 items, with at least what the card asks. "
-        "Everyone else must bid for them."
+        "All three cards must be spent, one in each round."
     )
     peek = Message("First, `peek` shows one rival's card for {fee}.", fee=gold(state.peek_fee))
     insure = Message("`insure 2` buys the right to shed 2 gems later.")

@@ -19,7 +19,7 @@ from carats.client.ui.home.questions import HomeQuestions, WentBack
 from carats.client.ui.home.settings_menu import SettingsMenu
 from carats.client.ui.home.ways_in import WayIn, WaysIn
 from carats.errors import CaratsError
-from carats.messages import InContext, Message, Plural, listed
+from carats.messages import InContext, Message, Plural, Text, listed
 
 Choice = Callable[[], Awaitable[object]]
 
@@ -30,6 +30,7 @@ class Home:
         self._news: list[Note] = []  # For the next menu to show, once.
         self.settings = SettingsMenu(front, chosen, self._news)
         self._lingering = Lingering()
+        self._last: Text | None = None  # The label of the item to come back to.
 
     async def run(self) -> None:
         """Until the person quits."""
@@ -40,7 +41,9 @@ class Home:
             await self._lingering.stop()
 
     async def _do_one(self) -> bool:
-        choice = await self._front.choose(self.menu(await asyncio.to_thread(kept_games.read)))
+        menu = self.menu(await asyncio.to_thread(kept_games.read))
+        choice = await self._front.choose(menu)
+        self._last = next(item.label for item in menu.items if item.value is choice)
         if choice is None:
             return self._lingering.is_hosting and not await self._stops_hosting()
         try:
@@ -74,9 +77,9 @@ class Home:
             Item(None, Message("Quit")),
         ]
         news, self._news[:] = [*self._news, *self._standing_news()], []
-        return Menu(
-            Message("Home"), items, news=news, focus=0 if chosen.is_new else 1, is_main=True
-        )
+        labels, usual = [item.label for item in items], 0 if chosen.is_new else 1
+        focus = labels.index(self._last) if self._last in labels else usual
+        return Menu(Message("Home"), items, news=news, focus=focus, is_main=True)
 
     def _standing_news(self) -> list[Note]:
         if self._lingering.is_hosting:
@@ -84,7 +87,7 @@ class Home:
             hosting = Message("You are still hosting for {who}. Keep Carats open.", who=who)
             return [Note(hosting, "warning")]
         if self.settings.chosen.is_new and not self._news:
-            return [Note(Message("New here? Press Enter, and learn by playing."), "lesson")]
+            return [Note(Message("New here? Learn teaches you by playing."), "lesson")]
         return []
 
     async def _stops_hosting(self) -> bool:
@@ -96,6 +99,7 @@ class Home:
     async def _learn(self) -> None:
         if await attendance.teach(self._front, self.settings.name):
             self._note_that_they_play()
+            self._last = None
             self._news.append(Note(Message("You know the game. Now Play one for real!"), "good"))
 
     def _note_that_they_play(self) -> None:

@@ -34,7 +34,7 @@ _ACTIONS = {
 _TIPS_AFTER_GAME = {
     "rematch": Message("`rematch` plays again"),
     "replay": Message("`replay` or `browser` shows all"),
-    "quit": Message("`quit` ends"),
+    "quit": Message("`quit` leaves"),
 }
 
 
@@ -209,6 +209,8 @@ class Interpreter:
 
     def _why_no_move(self, line: str) -> Message:
         now = self.snapshot
+        if now.is_coach_waiting:
+            return Message("there is no move to make yet. Enter on an empty line goes on")
         if now.view is None or now.is_ending:
             words = (action.keyword[0] for action in self.actions)
             return unknown(Message("unknown word"), "".join(line.split()[:1]), words)

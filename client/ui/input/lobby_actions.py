@@ -140,6 +140,7 @@ ACTIONS = (
         lambda now: now.may.change_table,
         partial(_set_tokens, "stake"),
         argument=Message("N"),
+        choices=lambda now: ["1", "2", "5"],
     ),
     Action(
         "ante",
@@ -147,6 +148,7 @@ ACTIONS = (
         lambda now: now.may.change_table,
         partial(_set_tokens, "ante"),
         argument=Message("N"),
+        choices=lambda now: ["0", "10", "50"],
     ),
     Action(
         "rules",

@@ -14,7 +14,7 @@ from carats.client.ui.screen.animation import Animator
 from carats.client.ui.screen.page import key_hint
 from carats.client.ui.screen.scrolling import Scrolling, ScrollingPage
 from carats.items import GOLD, GOLD_VALUE, Amount
-from carats.messages import Message, Plural, word
+from carats.messages import Message, Plural, sentences, word
 from carats.narration import signed
 from carats.protocol.audit import Verdict
 
@@ -22,7 +22,7 @@ _SCORES_SECONDS = 4  # For which the last card and the scores stay on show first
 _LARGE = (120, 30)
 _CARD_HEIGHT, _WIDEST_CARD = 9, 26
 _LEAST_CHART, _TALLEST_CHART = 7, 34
-_ROWS_PER_LINE = 2  # With fewer, the chart keeps to the two lines that matter most.
+_ROWS_PER_LINE, _WIDE_CHART = 2, 60  # With less, it keeps to the two lines that matter most.
 _LONGEST_NAME = 9
 _NEWS = 2
 
@@ -76,10 +76,11 @@ def _rows(debrief: Debrief, standings: Standings | None, width: int, height: int
 def _headline(debrief: Debrief, width: int) -> list[Line]:
     headline = lines.inset(debrief.headline, "call")
     short = Message("Verdict: {verdict}.", verdict=results.VERDICT_WORDS[debrief.verdict])
-    verdict = [*lines.inset(short, "good"), ("", " ")]
     is_fair = debrief.verdict is Verdict.FAIR
-    if is_fair and lines.length(headline + verdict) <= width:
-        return [lines.spread(headline, verdict, width)]
+    # Alone, the verdict reads like a mark for one's play.
+    for words in (sentences(short, Message("No rule was broken.")), short) if is_fair else ():
+        if lines.length(headline + (verdict := [*lines.inset(words, "good"), ("", " ")])) <= width:
+            return [lines.spread(headline, verdict, width)]
     in_full = lines.paragraph(debrief.verdict_line, width, "good" if is_fair else "warning")
     return lines.wrap(headline, width, 1) + in_full
 
@@ -190,11 +191,16 @@ def _card(finisher: Finisher, width: int, *, is_seated: bool) -> list[Line]:
 
 def _chart(debrief: Debrief, width: int, height: int) -> list[Line]:
     shown = sorted(debrief.finishers, key=lambda each: not each.is_you)
-    if height - 3 < _ROWS_PER_LINE * len(shown):
+    if height - 3 < _ROWS_PER_LINE * len(shown) or width < _WIDE_CHART:
         shown = shown[:2]
     chart = wealth_chart.rows(shown, debrief.rounds, width - 3, height - 2)
-    title = lines.tinted(Message("Wealth, sale by sale"), "strong")
-    return boxes.box(title, [[("", " "), *row] for row in chart], width, height, margin=0)
+    title = lines.tinted(Message("True wealth, sale by sale"), "strong")
+    first, *_, last = shown[0].wealth
+    start = Message("all began on {wealth}", wealth=first)
+    if shown[0].is_you:
+        start = Message("you went from {first} to {last}", first=first, last=last)
+    inside = [[("", " "), *row] for row in chart]
+    return boxes.box(title, inside, width, height, margin=0, footer=lines.tinted(start, "faint"))
 
 
 def _remarks(debrief: Debrief, width: int, *, gap: int) -> list[Line]:

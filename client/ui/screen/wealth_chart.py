@@ -8,9 +8,11 @@ from carats.client.text import lines
 from carats.client.text.lines import Line, Span
 from carats.client.text.typeset import cells
 from carats.client.ui.screen import boxes, gems
+from carats.items import COLOURS
 from carats.narration import ROUND_WORDS
 
 _NAME = 8
+_MARK_EVERY = 5  # Columns. The gems on a line tell whose it is, where there is no colour.
 
 
 def rows(shown: Sequence[Finisher], rounds: Sequence[int], width: int, height: int) -> list[Line]:
@@ -20,7 +22,7 @@ def rows(shown: Sequence[Finisher], rounds: Sequence[int], width: int, height: i
     span = max(1, high - low)
     margin = max(len(str(low)), len(str(high))) + 1
     name_width = min(_NAME, max(cells(each.name) for each in shown)) + 2
-    columns = width - margin - name_width - 1
+    columns = width - margin - name_width - 2
 
     def row_of(wealth: int) -> int:
         return round((high - wealth) * bottom / span)
@@ -47,6 +49,7 @@ def _draw(plot: list[list[Span]], heights: list[int], finisher: Finisher) -> Non
     top_left, top_right, bottom_left, bottom_right, across, down = (
         boxes.HEAVY if finisher.is_you else boxes.LIGHT
     )
+    offset = COLOURS.index(finisher.colour) % _MARK_EVERY
     for x, (before, now) in enumerate(pairwise([heights[0], *heights])):
         signs = dict.fromkeys(range(min(before, now), max(before, now)), down)
         if now < before:
@@ -54,7 +57,8 @@ def _draw(plot: list[list[Span]], heights: list[int], finisher: Finisher) -> Non
         else:
             signs |= {before: top_right, now: bottom_left} if now > before else {now: across}
         for y, sign in signs.items():
-            plot[y][x] = (str(finisher.colour), sign)
+            is_marked = sign == across and not finisher.is_you and x % _MARK_EVERY == offset
+            plot[y][x] = gems.gem(finisher.colour)[0] if is_marked else (str(finisher.colour), sign)
 
 
 def _apart(wanted: Sequence[int], bottom: int) -> list[int]:

@@ -46,7 +46,8 @@ def test_the_deals_the_bluff_that_worked_and_the_costliest_habit():
     assert told((-5, 20, -10))[-4:] == [
         "Best deal: +20: you gave Cy 2 red for 1 gold.",
         "Worst deal: -90: you gave Bo 5 blue for 2 blue + 3 green.",
-        "Fooled by: Bo, who offered blue though it was +20. You then gave up 3 blue: -60.",
+        "Fooled by: Bo chose to offer blue in sale 1, knowing that it was +20. "
+        "From then on you gave up 3 blue.",
         "Next time: Pay with colours that their owners shed: you gave up 3 blue, at +20 each.",
     ]
 

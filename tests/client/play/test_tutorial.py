@@ -37,7 +37,7 @@ def test_whoever_follows_the_coach_sees_each_lesson_work_and_wins():
 def test_any_legal_moves_reach_the_end_and_the_coach_fits_four_rows(seed):
     random = Random(seed)
     steps = played(lambda now: random.choice(now.deciding.legal_moves))
-    assert "A real game has three" in told(steps)
+    assert "In a real game you hold three" in told(steps)
     for now in steps:
         rows = coach.rows(now, 80)
         assert len(rows) <= 4, [*map(lines.bare, rows)]

@@ -211,6 +211,7 @@ async def test_settings_that_cannot_be_saved_still_last_for_the_run(ada):
     await ada.see("is from a newer Carats")
     ada.send(ESCAPE)
     await ada.see("at level hard")
+    assert "▸ Settings" in ada.text
 
 
 @pytest.mark.parametrize(

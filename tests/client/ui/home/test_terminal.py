@@ -12,6 +12,7 @@ def test_a_first_run_leads_through_the_tutorial_and_back_to_the_menu(launch):
     ada.send(ENTER)
     for lesson, move in (
         ("most valuable heap", ""),
+        ("gain on each trade", ""),
         ("to whoever holds it", "1 gold"),
         ("gained 65 points", ""),
         ("reading an offer", "1 green"),

@@ -23,7 +23,14 @@ async def test_six_seats_with_every_extension_fit_without_scrolling(fullest, siz
     async with display.opened(size) as shown:
         shown.screen.animator.is_on = False
         await shown.show(tables.front(shown.screen, fullest))
-        for part in ("Wealth", "you thought", "Worst deal", "Fooled by", "Next time", "evening"):
+        for part in (
+            "True wealth",
+            "you thought",
+            "Worst deal",
+            "Fooled by",
+            "Next time",
+            "evening",
+        ):
             assert part in shown.text
         assert "PgDn" not in shown.text
 
@@ -54,14 +61,14 @@ async def test_it_follows_the_scores_shows_chat_and_gives_way_to_the_next_table(
     async with display.opened() as shown:
         page = tables.front(shown.screen, fullest)
         await shown.show(page)
-        assert "Wealth" not in shown.text
+        assert "True wealth" not in shown.text
         shown.send("\x1b[6~")
-        await shown.see("Wealth")
+        await shown.see("True wealth")
         await shown.click(" table ")
         await shown.see("each is worth")
         await shown.click(" debrief ")
         page.controls.snapshot = replace(fullest, notes=(*fullest.notes, Note("<Bo> again?")))
-        await shown.until(lambda: "<Bo> again?" in shown.text and "Wealth" in shown.text)
+        await shown.until(lambda: "<Bo> again?" in shown.text and "True wealth" in shown.text)
         page.controls.snapshot = tables.lobby()
         shown.screen.refresh()
         await shown.see("Friends type")
