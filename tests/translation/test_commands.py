@@ -14,11 +14,12 @@ from carats.server.system import streams
 from tests.support import logged_games
 from tests.support.files import RELEASED
 from tests.translation import made_up
+from tests.translation.conftest import VERDICTS
 
 FOR_PLAYERS = [name for name in cli.COMMANDS if name not in cli._FOR_BOT_AUTHORS]
 OPTION = r"(?<![\w-])--[a-z-]+"
 # What a command line or a file holds is the same in every language.
-NAMES = (*cli.COMMANDS, "main", "Ada Bo Cy Di Ed Eve Flo Fay")
+NAMES = (*cli.COMMANDS, "main", "Ada Bo Cy Di Ed Eve Flo Fay Mona")
 VALUES = ("easy normal hard", "ratings options insurance sharks all none", *languages.NAMES)
 IN_THE_LOGS = ("commit", "reveal", "good luck")  # Kinds of entry, and chat.
 
@@ -88,10 +89,15 @@ def test_a_mistake_is_told_with_no_untranslated_word(untranslated, line):
     assert untranslated(*line.split(), allowed=["red blue green black white purple"]) == []
 
 
-@pytest.mark.parametrize("verdict", ["fair", "partial", "unfinished", "cheated", "damaged"])
+@pytest.mark.parametrize("verdict", VERDICTS)
 def test_reports_have_no_untranslated_word(untranslated, verdict):
     for command in ("audit", "replay", "ledger"):
         assert untranslated(command, RELEASED / f"{verdict}.carats", allowed=IN_THE_LOGS) == []
+
+
+@pytest.mark.parametrize("command", ["games", "seats"])
+def test_the_lists_of_games_have_no_untranslated_word(untranslated, stored_games, command):
+    assert untranslated(command) == []
 
 
 def test_the_rules_and_a_page_with_every_extension_have_no_untranslated_word(untranslated, saved):

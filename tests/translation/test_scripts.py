@@ -1,20 +1,17 @@
 """What a program reads is the same in every language."""
 
-import shutil
-
 import pytest
 
 from carats import Rules, messages
-from carats.client.storage import folders
 from carats.client.text import languages
 from carats.rules import EXTENSIONS
 from tests.support import logged_games
 from tests.support.files import RELEASED
 from tests.support.peers import Peer
 from tests.support.table import Table
+from tests.translation.conftest import VERDICTS
 
 TRANSLATED = list(languages.NAMES)[1:]
-VERDICTS = ("fair", "partial", "unfinished", "cheated", "damaged")
 
 
 @pytest.fixture
@@ -29,17 +26,6 @@ def in_each_language(carats, monkeypatch):
         return runs
 
     return run
-
-
-@pytest.fixture
-def stored_games():
-    """A past game of each verdict, and one to go on with."""
-    for folder in (folders.logs(), folders.seats()):
-        folder.mkdir(parents=True, exist_ok=True)
-    for number, verdict in enumerate(VERDICTS):
-        log = folders.logs() / f"20260101-20000{number}-000000.carats"
-        shutil.copy(RELEASED / f"{verdict}.carats", log)
-    shutil.copytree(RELEASED / "table" / "bo", folders.seats(), dirs_exist_ok=True)
 
 
 @pytest.mark.parametrize(
