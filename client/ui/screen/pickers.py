@@ -61,7 +61,7 @@ class Menu:
 class Dials:
     """A count for each kind of item, up to what there is to take from."""
 
-    legend = InContext("a verb", "build")
+    legend: Message = InContext("a verb", "build")
 
     def __init__(self, drafting: Drafting) -> None:
         self._drafting, self._focus = drafting, 0
@@ -95,7 +95,7 @@ class Dials:
 class LotDials:
     """The first dial runs through the cards, each with a least lot, then peeks and insurance."""
 
-    legend = InContext("a verb", "build")
+    legend: Message = InContext("a verb", "build")
 
     def __init__(self, drafting: Drafting) -> None:
         self._drafting, self._dials, self._focus = drafting, Dials(drafting), 0
@@ -134,7 +134,7 @@ class LotDials:
 class Ranking:
     """Up moves the colour in focus towards the best place, and down towards the worst."""
 
-    legend = InContext("a verb", "rank")
+    legend: Message = InContext("a verb", "rank")
 
     def __init__(self, drafting: Drafting) -> None:
         self._drafting, self._focus = drafting, 0
