@@ -1,6 +1,7 @@
 """The ways to leave a game in play, each with its price; and where a handover stands."""
 
 from carats.client.model.snapshot import Invitation, Snapshot
+from carats.client.text.results import with_own_decimal_mark
 from carats.messages import Message, Text, listed, sentences
 from carats.rules_file import tokens_as_written
 
@@ -77,7 +78,7 @@ def _is_for_tokens(now: Snapshot) -> bool:
 def _tokens_when_last(now: Snapshot) -> Message:
     assert now.state is not None
     rules = now.state.rules
-    stake, ante = map(tokens_as_written, (rules.stake, rules.ante))
+    stake, ante = (with_own_decimal_mark(tokens_as_written(n)) for n in (rules.stake, rules.ante))
     if rules.ante:
         return Message(
             "Whoever resigns or is voted out pays as the lowest score does: "

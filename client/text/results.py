@@ -66,7 +66,13 @@ def scores(state: State, result: Result) -> list[Text]:
 
 
 def sum_of_tokens(hundredths: int) -> Message:
-    whole, _, part = tokens(hundredths).partition(".")
+    return with_own_decimal_mark(tokens(hundredths))
+
+
+def with_own_decimal_mark(number: str) -> Message:
+    whole, _, part = number.partition(".")
+    if not part:
+        return joined("", [whole])
     return InContext("a decimal number", "{whole}.{part}", whole=whole, part=part)
 
 

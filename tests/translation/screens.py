@@ -15,6 +15,7 @@ from carats.client.ui.input import notation
 from carats.client.ui.input.actions import Page
 from carats.client.ui.screen.application import Screen
 from carats.client.ui.screen.replay_page import ReplayPage
+from carats.events import LotOffered
 from carats.messages import InContext, word, worded
 from tests.pictures import pages, tables
 from tests.support import logged_games
@@ -34,7 +35,7 @@ async def every_page():
     lobby = tables.lobby(6)
     yield "lobby of six", tables.front(screen, lobby)
     yield "help in the lobby", tables.front(screen, lobby, page=Page.HELP)
-    for named in (*_of_a_game(screen), *_of_the_tutorial(screen)):
+    for named in (*_of_a_game(screen), *_of_each_card(screen), *_of_the_tutorial(screen)):
         yield named
     replay = ReplayPage(story_of(logged_games.report("six seats and every extension")), None, None)
     for number in (0, 20, 10_000):
@@ -68,6 +69,20 @@ def _of_a_game(screen):
             front = tables.front(screen, deciding)
             front._try(line, lambda: None)
             yield f"{name}, after `{line}`", front
+
+
+def _of_each_card(screen):
+    """One game shows only some of the deck on sale."""
+    _, now = _moments()[0, "sealed_bids"]
+    for card in range(len(now.state.rules.deck)):
+        history = tuple(
+            replace(event, card=card) if isinstance(event, LotOffered) else event
+            for event in now.state.history
+        )
+        yield (
+            f"card {card}",
+            tables.front(screen, replace(now, state=now.state._replace(history=history))),
+        )
 
 
 def _of_the_tutorial(screen):

@@ -33,9 +33,9 @@ def counts(items: Items, kinds: Sequence[Colour], width: int, gap: int = 1) -> l
     return lines.flow(parts, width, gap)
 
 
-def shaped(text: Message) -> Line:
+def shaped(text: Message, style: str = "") -> Line:
     """A message with a shape for each colour's word: "2 ◆ + 1 ●"."""
-    return _replacing(text, (Colour, Amount), "")
+    return _replacing(text, (Colour, Amount), style)
 
 
 def pictured(text: Message, style: str = "") -> Line:

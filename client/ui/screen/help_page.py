@@ -11,7 +11,6 @@ from carats.client.ui.screen.scrolling import ScrollingPage
 from carats.items import COLOURS
 from carats.messages import Message, Text
 
-_USAGE = 17
 _TWO_COLUMNS = 120
 _BOARD = (
     Message(
@@ -61,11 +60,12 @@ class HelpPage(ScrollingPage):
         return _section(Message("The rules"), texts, width, least_height, airy=airy)
 
     def _actions(self, width: int, least_height: int = 0) -> list[Line]:
-        inside = []
-        for action in self._interpreter.actions:
-            usage = lines.fit(lines.tinted(action.usage, "call"), _USAGE)
+        inside, actions = [], self._interpreter.actions
+        indent = 2 + max(lines.length(lines.tinted(action.usage)) for action in actions)
+        for action in actions:
+            usage = lines.fit(lines.tinted(action.usage, "call"), indent)
             row = lines.clickable(usage, partial(self._choose, action.keyword[0]))
-            inside += lines.wrap(row + lines.tinted(action.summary), width - boxes.PADDING, _USAGE)
+            inside += lines.wrap(row + lines.tinted(action.summary), width - boxes.PADDING, indent)
         title = lines.tinted(Message("You can also type"), "strong")
         return boxes.box(title, inside, width, max(least_height, len(inside) + 2))
 

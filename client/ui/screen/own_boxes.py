@@ -9,7 +9,7 @@ from carats.client.ui.input.notation import card_label
 from carats.client.ui.screen import boxes, cuts, figures, gems
 from carats.client.ui.screen.cuts import Cut
 from carats.client.ui.screen.scene import Scene
-from carats.items import NOTHING, Colour, Items
+from carats.items import NOTHING, Amount, Colour, Items
 from carats.messages import InContext, Message
 from carats.narration import signed
 from carats.rules import ROUNDS
@@ -93,7 +93,8 @@ def _large_pile(scene: Scene, kind: Colour, held: Items, width: int, cut: Cut) -
     if not held[kind]:
         picture = [[("edge", "".join(text for _, text in row))] for row in picture]
     counts = (
-        [("strong", f"{held[kind]} "), *name] for name in (lines.tinted(kind), gems.gem(kind))
+        lines.tinted(Amount(held[kind], kind)),
+        [("strong", f"{held[kind]} "), *gems.gem(kind)],
     )
     block = [*picture, lines.first_fitting(counts, width - 1), figures.price(kind, scene.estimates)]
     return [lines.centred(row, width) for row in block]

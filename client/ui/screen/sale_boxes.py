@@ -27,7 +27,7 @@ _NAME_WIDTH = 12
 class _Contents(NamedTuple):
     title: Text
     rows: list[Line]
-    footer: Text = ""
+    footer: Message | None = None
 
 
 def rows(scene: Scene, width: int, height: int) -> list[Line]:
@@ -65,8 +65,12 @@ class _SaleBox:
             self._width + boxes.PADDING,
             self._height + 2,
             style="call" if is_own else "edge",
-            footer=lines.tinted(footer, "faint") if footer else None,
+            footer=self._footer(footer) if footer else None,
         )
+
+    def _footer(self, text: Message) -> Line:
+        wordings = (lines.tinted(text, "faint"), gems.shaped(text, "faint"))
+        return lines.first_fitting(wordings, self._width)
 
     def _contents(self) -> _Contents:
         scene, state, sale = self._scene, self._state, self._scene.sale
@@ -127,7 +131,7 @@ class _SaleBox:
         if draft.items.size:
             note = figures.worth_of(draft.items, self._scene.estimates, self._width)
         inside = self._items(Message("Your lot"), draft.items, note, draft.removing)
-        card = "" if draft.card is None else self._card(draft.card, draft.view.seat)
+        card = None if draft.card is None else self._card(draft.card, draft.view.seat)
         return _Contents(Message("You sell"), inside, card)
 
     def _claim(self, draft: Draft) -> _Contents:
