@@ -8,7 +8,7 @@ def trouble(snapshot: Snapshot) -> Message | None:
     adjournment = snapshot.adjournment
     who = listed(snapshot.names(adjournment.waits_for))
     if adjournment.is_adjourned:
-        return None if adjournment.must_leave else _while_adjourned(snapshot, who)
+        return _while_adjourned(snapshot, who)
     if not (adjournment.is_proposed and adjournment.may_refuse) or snapshot.vote.motion:
         return None
     if adjournment.may_agree:

@@ -89,7 +89,8 @@ def trouble(snapshot: Snapshot) -> Message | None:
     """What holds the table up, other than thinking, and the ways out."""
     if snapshot.is_concluded and snapshot.is_online:
         return _rematch(snapshot)
-    if snapshot.is_concluded or snapshot.stage is Stage.OVER or snapshot.is_moving:
+    is_leaving = snapshot.is_moving or snapshot.adjournment.must_leave
+    if snapshot.is_concluded or snapshot.stage is Stage.OVER or is_leaving:
         return None  # Whoever has gone is not needed.
     if snapshot.vote.is_against_you and snapshot.is_deciding:
         return Message("There is a vote to go on without you: move now to keep your seat.")

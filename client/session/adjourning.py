@@ -96,7 +96,9 @@ class Adjourner:
 
     def attend(self) -> None:
         session, referee = self._session, self._session.referee
-        if session.online and session.holder is None and not referee.adjourned:
+        holder = session.holder
+        only_watches = holder is None or holder.given is not None or holder.seat.has_resigned
+        if session.online and only_watches and not referee.adjourned:
             self._has_watched_play = True
         if not ways_out.is_playing(session):
             return

@@ -70,6 +70,20 @@ async def test_a_bot_that_took_a_seat_agrees_to_adjourn_and_comes_back_with_its_
     assert ada.snapshot.outcome.exit_status == 0
 
 
+@pytest.mark.parametrize("way_out", ["handover code", "resign"])
+async def test_whoever_has_given_up_a_seat_and_watches_on_goes_home_with_the_rest(party, way_out):
+    ada, bo, cy = await party.start("Ada", "Bo", "Cy")
+    await cy.type(way_out, confirm=True)
+    await ada.until(lambda: ada.snapshot.handovers.unclaimed or ada.referee.resigned)
+    await cy.until(lambda: cy.snapshot.is_online and not cy.snapshot.handovers.is_under_way)
+    if by_code := way_out != "resign":
+        await ada.until(lambda: ada.snapshot.adjournment.unasked)
+    await adjourn(ada, bo, confirm=by_code)
+    await cy.until(cy.task.done)
+    told = "\n".join(map(str, cy.controller.parting.last_words()))
+    assert told.startswith("The game is adjourned.") and ("--seat" in told) == by_code
+
+
 async def test_a_refusal_or_a_withdrawal_ends_a_proposal_and_proposals_are_bounded(party):
     ada, bo = await party.start("Ada", "Bo", bots=1)
     for number in range(1, limits.ADJOURNMENTS + 1):
