@@ -43,7 +43,7 @@ def roles(guest: Guest) -> Message:
     applies = {
         Message("you"): guest.is_you,
         Message("bot"): guest.is_bot,
-        Message("starts the game"): guest.is_opener,
+        Message("opened the table"): guest.is_opener,
         Message("unproven"): not guest.proves,
     }
     return joined(", ", (role for role in applies if applies[role]))

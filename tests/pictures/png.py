@@ -15,8 +15,8 @@ _LIGHT, _HEAVY = "╭╮╰╯─│", "┏┓┗┛━┃"
 _BOX_SIDES = ((1, 1), (-1, 1), (1, -1), (-1, -1), (0, 1), (1, 0))  # Where the rest of the box is.
 
 
-def image(cells):
-    """`cells` is a `pyte.Screen`."""
+def image(cells, shades=256):
+    """`cells` is a `pyte.Screen`. Fewer shades at the edges of letters make a smaller file."""
     drawn = Image.new("RGB", (cells.columns * WIDTH, cells.lines * HEIGHT))
     for y in range(cells.lines):
         for x in reversed(range(cells.columns)):  # A wide sign goes over the next cell's paper.
@@ -26,7 +26,7 @@ def image(cells):
                 ink, paper = paper, ink
             drawn.paste(paper, (left, top, left + WIDTH, top + HEIGHT))
             if cell.data.strip():
-                drawn.paste(ink, (left, top), _mask(cell.data, cell.bold))
+                drawn.paste(ink, (left, top), _stepped(cell.data, cell.bold, shades))
     return drawn
 
 
@@ -37,6 +37,11 @@ def _colour(name, default):
 
 
 @cache
+def _stepped(sign, is_bold, shades):
+    step = 255 / (shades - 1)
+    return _mask(sign, is_bold).point(lambda shade: round(round(shade / step) * step))
+
+
 def _mask(sign, is_bold):
     if sign in _LIGHT + _HEAVY:
         return _border(sign)

@@ -7,6 +7,7 @@ fetched off camera and then clicked. The middle of the game is left out.
 import re
 import tempfile
 import time
+from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
@@ -17,9 +18,10 @@ from tests.pictures import png
 from tests.support.terminals import ENTER, Launcher, control, mouse, place_of
 
 PATH = Path(__file__).parents[2] / "docs" / "play.gif"
-SIZE = (136, 39)
+SIZE = (136, 41)
 MOST_BYTES = 1_000_000
 _LONGEST_WAIT, _SHORTEST_FRAME = 1.6, 0.04  # Seconds.
+_SHADES = 4
 _POINTER = ((0, 0), (0, 19), (5, 15), (8, 22), (11, 21), (8, 14), (14, 14))
 _MOVE_OR_END = "Your move: (.*)|The end"
 
@@ -102,9 +104,8 @@ def _play(camera):
         return "any key goes on" not in text and re.search(_MOVE_OR_END, text)
 
     terminal.see("Press Enter to start")
-    terminal.see("Otto")
-    camera.hold(1.8)
     terminal.send(ENTER)
+    terminal.until(lambda: is_due(terminal.text))  # A viewer that does not animate shows this.
     while task := camera.follow(is_due)[1]:
         camera.hold(1.2)
         camera.is_on &= not (has_sold and moves >= 4)
@@ -125,18 +126,18 @@ def _play(camera):
 def _save(frames):
     images = []
     for cells, pointer, _ in frames:
-        images.append(image := png.image(cells))
+        images.append(image := png.image(cells, _SHADES))
         if pointer:
             left, top = (pointer[0] + 0.5) * png.WIDTH, (pointer[1] + 0.5) * png.HEIGHT
             ImageDraw.Draw(image).polygon(
                 [(left + x, top + y) for x, y in _POINTER], "#fff", "#000"
             )
     # With one palette for all, a frame holds only the pixels that changed.
-    samples = [*images[:: len(images) // 8], images[-1]]
-    sheet = Image.new("RGB", (images[0].width, images[0].height * len(samples)))
-    for number, image in enumerate(samples):
-        sheet.paste(image, (0, number * image.height))
-    palette = sheet.quantize(127, Image.Quantize.MAXCOVERAGE)
+    counts = Counter()
+    for image in images:
+        counts.update({colour: count for count, colour in image.getcolors(1 << 16)})
+    palette = Image.new("P", (1, 1))
+    palette.putpalette([part for colour, _ in counts.most_common(255) for part in colour])
     first, *rest = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
     lengths = [1000 * max(_SHORTEST_FRAME, seconds) for *_, seconds in frames]
     first.save(PATH, save_all=True, append_images=rest, duration=lengths, loop=0, optimize=True)

@@ -22,7 +22,9 @@ def rows(
     *,
     fills: bool,
 ) -> list[Line]:
-    goal, terms = _goal(width, is_boxed=fills), _terms(snapshot, width, is_boxed=fills)
+    """A lobby that `fills` its room has `goal_box` beside it."""
+    goal = [] if fills else lines.paragraph(lessons.GOAL, width, "lesson")
+    terms = _terms(snapshot, width, is_boxed=fills)
     if len(goal) + len(terms) + lobby_seats.LEAST_HEIGHT > height + _OVERDRAFT:
         goal = []
     room = max(lobby_seats.LEAST_HEIGHT, height - len(goal) - len(terms))
@@ -36,12 +38,10 @@ def rows(
         return [*goal, *seats, *terms]
     spare = room - len(seats)
     name = boxes.middle(banner.rows(width, spare - 1), width, 0)
-    return [*lines.filled(boxes.spaced([name], spare), spare), *seats, *terms, *goal]
+    return [*lines.filled(boxes.spaced([name], spare), spare), *seats, *terms]
 
 
-def _goal(width: int, *, is_boxed: bool) -> list[Line]:
-    if not is_boxed:
-        return lines.paragraph(lessons.GOAL, width, "lesson")
+def goal_box(width: int) -> list[Line]:
     text = lines.wrap(lines.tinted(lessons.GOAL, "lesson"), width - boxes.PADDING)
     return boxes.box(lines.tinted(Message("How to win"), "strong"), text, width)
 

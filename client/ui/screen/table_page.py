@@ -107,8 +107,12 @@ class TablePage(ScrollingPage):
     def _notes(self, snapshot: Snapshot, width: int, height: int) -> list[Line]:
         estimates = snapshot.estimates
         room = height - max(2 + _FEED_ROWS, height // 3)
-        above = notebook_page.summary(estimates, width, room) if estimates else []
-        above = boxes.clickable(above, lambda: self._run("notebook"))
+        if estimates:
+            summary = notebook_page.summary(estimates, width, room)
+            above = boxes.clickable(summary, lambda: self._run("notebook"))
+        else:
+            goal = lobby_page.goal_box(width)
+            above = goal if len(goal) <= room else []
         if snapshot.standings and snapshot.view is None:
             evening = standings_box.box(snapshot.standings, width)
             above = evening + above if len(evening + above) <= room else evening[:room]
