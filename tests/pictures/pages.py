@@ -51,9 +51,10 @@ def _after_sale(screen):
     return front(screen, snapshot_of(game))
 
 
-def _watching(screen):
-    game = first(6, lambda game: game.state.phase is Phase.CLOSE and game.state.round == 1)
-    return front(screen, snapshot_of(game, None, standings=STANDINGS))
+def _watching(seats, screen):
+    game = first(seats, lambda game: game.state.phase is Phase.CLOSE and game.state.round == 1)
+    evening = STANDINGS._replace(players=STANDINGS.players[:seats])
+    return front(screen, snapshot_of(game, None, standings=evening))
 
 
 def _final_cards(screen):
@@ -94,7 +95,8 @@ PAGES = {
     ),
     "no-help": partial(_moving, Phase.CLOSE, customs=Customs(None, Help.NONE)),
     "swap": _after_sale,
-    "watch": _watching,
+    "watch": partial(_watching, 6),
+    "watch-four": partial(_watching, 4),
     "final-cards": _final_cards,
     "notebook": partial(_turned_to, Page.NOTEBOOK),
     "help": partial(_turned_to, Page.HELP),

@@ -1,7 +1,7 @@
 """Remake the README's recording: python -m tests.pictures.recording (Linux).
 
 It plays the real command in a pseudo-terminal, against bots. Each move is the hint, which is
-fetched off camera and then clicked. The middle of the game is left out.
+fetched off camera and then clicked. Only the first move of each kind is shown.
 """
 
 import re
@@ -98,7 +98,7 @@ def _amounts(line):
 
 
 def _play(camera):
-    terminal, has_sold, moves = camera.terminal, False, 0
+    terminal, filmed = camera.terminal, set()
 
     def is_due(text):
         return "any key goes on" not in text and re.search(_MOVE_OR_END, text)
@@ -107,9 +107,11 @@ def _play(camera):
     terminal.send(ENTER)
     terminal.until(lambda: is_due(terminal.text))  # A viewer that does not animate shows this.
     while task := camera.follow(is_due)[1]:
-        camera.hold(1.2)
-        camera.is_on &= not (has_sold and moves >= 4)
         line = _hint(terminal)
+        kind = "peek" if line.startswith("peek") else task.split()[0]
+        camera.is_on = kind not in filmed
+        filmed.add(kind)
+        camera.hold(1.5)
         if camera.is_on:
             _click_move(camera, line)
         else:
@@ -117,7 +119,6 @@ def _play(camera):
         terminal.until(
             lambda task=task, line=line: task not in terminal.text or line.startswith("peek")
         )
-        has_sold, moves = has_sold or task.startswith("take a bid"), moves + 1
     camera.is_on = True
     camera.follow(lambda text: "next time" in text.lower())
     camera.hold(6)

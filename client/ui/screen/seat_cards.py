@@ -15,7 +15,7 @@ from carats.moves import Accept, Peek
 from carats.state import Phase
 
 _SMALL_ROWS = 3
-_WIDEST_BAR = 4
+_WIDEST_BAR, _TALLEST_BAR = 4, 4
 
 
 def least_height(scene: Scene, count: int, width: int) -> int:
@@ -88,13 +88,19 @@ def _contents(scene: Scene, seat: int, width: int, spare: int) -> list[Line]:
     spare -= cut.height - 1
     price = figures.named_price(colour, estimates, width)
     belief = [price]
-    if cut.height >= gems.LARGE_HEIGHT and estimates.are_shown and spare >= 2:
+    # A spectator may have no notebook in view, and large gems would outshine the picture.
+    has_bars = estimates.seat is None or cut.height >= gems.LARGE_HEIGHT
+    if has_bars and estimates.are_shown and spare >= 2:
         cell = min(_WIDEST_BAR, (width - 2) // len(VALUATIONS))
-        bars = figures.bars(colour, estimates.odds[colour], cell, min(3, max(1, spare - 2)))
+        bars = figures.bars(
+            colour, estimates.odds[colour], cell, min(_TALLEST_BAR, max(1, spare - 2))
+        )
         belief = [price, *bars, figures.axis(cell)]
     elif spare >= gems.LARGE_HEIGHT:
         belief = [*gems.picture(colour, cuts.for_one(width, spare - 2)), price]
     between = [[], caption][max(0, 1 + len(belief) - spare) :]
+    if caption and not between:
+        about = lines.first_fitting([_spaced([caption, about]), about], width)
     return [*belief, *between, *offer, about, *_holdings(scene, seat, width)]
 
 
