@@ -133,7 +133,7 @@ def in_sentences(debrief: Debrief) -> list[Message]:
     for each in debrief.finishers:
         facts = {"colour": each.colour, "belief": signed(each.belief), "truth": signed(each.truth)}
         if is_seated and not each.was_seen:
-            told.append(Message("You took {colour} for {belief}, and it was {truth}.", **facts))
+            told.append(Message("You thought {colour} was {belief}: it was {truth}.", **facts))
         elif not each.was_seen:
             told.append(Message("{colour!c} looked like {belief}, and it was {truth}.", **facts))
     return told + [Message("{title}: {text}", title=r.title, text=r.text) for r in debrief.remarks]

@@ -120,6 +120,13 @@ def _advice(story: Story, seat: int) -> Message:
             "Try a bluff: early on, treat {colour} as the opposite of what it is.",
             colour=story.state.colours[seat],
         )
+    if story.report.result and seat not in story.report.result.winners:
+        best = max(story.state.colours, key=story.prices.__getitem__)
+        return Message(
+            "Find the best colour early, and bid for it: this time it was {colour}, at {worth}.",
+            colour=best,
+            worth=signed(story.prices[best]),
+        )
     return Message("No habit cost you much. Try an extension, or harder opponents.")
 
 

@@ -162,7 +162,7 @@ class Script:
             text = Message(
                 "Mona missed the sign, and paid {gold} for it. Owners push bad gems away, and "
                 "collect good ones. The game keeps track for you: its estimate of {green} has "
-                "dropped, and the figure after ± says how unsure that is.",
+                "dropped. The sign ± means give or take.",
                 gold=GOLD,
                 green=_GREEN,
             )

@@ -82,11 +82,12 @@ class WaysIn:
     async def _go_to_table(self, ways: Menu[_Way], *, to_sit: bool) -> Controller | None:
         """A table that is not found leads back to the other ways of reaching it."""
         while way := await self._front.choose(ways):
+            ways = replace(ways, news=(), focus=[item.value for item in ways.items].index(way))
             try:
                 if line := await self._line_for(way):
                     return await self._follow(line, to_sit=to_sit)
             except WentBack:
-                ways = replace(ways, news=())
+                continue
             except CaratsError as error:
                 ways = replace(ways, news=[Note.of_error(error)])
         return None

@@ -94,3 +94,8 @@ def test_every_seat_of_an_odd_game_has_a_debrief_that_adds_up(name):
 
 def test_an_unfinished_game_has_none():
     assert debrief.of_game(story_of(logged_games.report("in mid-sale")), None, {}) is None
+
+
+def test_a_loser_with_no_costly_habit_is_not_sent_to_harder_opponents():
+    *_, advice = debrief.of_past_game(played((-10, 5, -5)), BO).remarks
+    assert str(advice.text).endswith("bid for it: this time it was blue, at +5.")

@@ -14,7 +14,7 @@ from carats.client.storage import folders, preferences, seat_files
 from carats.client.ui.home.questions import HomeQuestions
 from carats.client.ui.input import join_line
 from carats.errors import CaratsError
-from carats.messages import spoken, worded
+from carats.messages import worded
 from carats.protocol.table.customs import Customs, Help
 from carats.protocol.wire import invitation_codes
 from tests.support.terminals import ENTER, control
@@ -186,9 +186,9 @@ async def test_an_adjourned_game_is_listed_and_goes_on_wherever_it_is_hosted(
 
 async def test_a_language_is_spoken_at_once_and_the_systems_comes_back(ada):
     await ada.click("Settings", "Language", "Français")
-    assert spoken().code == preferences.load().language == "fr"
+    await ada.see("Langue Français")
+    assert preferences.load().language == "fr"
     await ada.click(worded("Language"), worded("the system's"))
-    assert spoken().code == "en"
     await ada.see("Language the system's")
 
 

@@ -1,7 +1,10 @@
 """Bare `carats` and `carats tutorial`, as real processes."""
 
 import json
+import re
 
+from carats.client.text import languages
+from carats.messages import speaking, worded
 from tests.support.terminals import ENTER
 
 
@@ -65,3 +68,19 @@ def test_without_a_terminal_there_is_the_help_and_the_tutorial_takes_a_script(ca
     script.play_on()
     script.see("You won")
     assert script.wait() == 0
+
+
+def test_the_option_beats_the_setting_which_beats_the_environment_except_in_a_pipe(launch):
+    (home := launch.folder / "ada").mkdir()
+    (home / "settings.json").write_text('{"version": 1, "language": "fr"}', encoding="utf-8")
+    started = {
+        "en": launch.terminal("ada", "tutorial --plain --language en", CARATS_LANGUAGE="pt"),
+        "fr": launch.terminal("ada", "tutorial --plain", CARATS_LANGUAGE="pt"),
+        "pt_BR": launch.piped("ada", "tutorial", CARATS_LANGUAGE="pt"),
+    }
+    titles = set()
+    for code, program in started.items():
+        with speaking(languages.load(code)):
+            titles.add(title := worded("The aim"))
+        program.see(re.escape(title))
+    assert len(titles) == len(started)
