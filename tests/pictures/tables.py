@@ -28,10 +28,10 @@ EVERYTHING = Rules(extensions=EXTENSIONS)
 _NOTHING = Permissions(**dict.fromkeys(Permissions._fields, False))
 
 
-def steps(seats, rules=None, seed=2):
-    """One game between steady bots, before each of its moves and at its end."""
+def steps(seats, rules=None, seed=2, strategy="steady"):
+    """One game between bots, before each of its moves and at its end."""
     game = Game(seats, seed, rules)
-    bots = [make("steady", seat) for seat in range(seats)]
+    bots = [make(strategy, seat) for seat in range(seats)]
     while game.actors:
         yield game
         seat = game.actors[-1]

@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 
 from prompt_toolkit.application import create_app_session
 from prompt_toolkit.input import DummyInput
@@ -49,11 +50,13 @@ async def every_page():
 def _moments():
     """At six seats with all extensions: each phase of each round, deciding and waiting."""
     found = {}
-    for game in tables.steps(6, tables.EVERYTHING):
+    with_a_claim = tables.steps(6, tables.EVERYTHING, seed=0, strategy="random")
+    for game in chain(tables.steps(6, tables.EVERYTHING), with_a_claim):
         for seat in game.actors[-1:]:
             key = (game.state.round, game.state.phase.name.lower())
             if key not in found:
                 found[key] = [tables.snapshot_of(game, each) for each in (seat, (seat + 3) % 6)]
+    assert "claim" in {phase for _, phase in found}
     return found
 
 

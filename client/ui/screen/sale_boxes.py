@@ -137,7 +137,7 @@ class _SaleBox:
     def _claim(self, draft: Draft) -> _Contents:
         kept, estimates = draft.stock.minus(draft.items), self._scene.estimates
         worth = figures.worth_of(kept, estimates, self._width) if kept.size else []
-        hint = lines.tinted(Message("click the gems to shed"), "faint")
+        hint = lines.tinted(Message("click your gems"), "faint")
         inside = [
             *self._items(Message("You keep"), kept, worth, draft.adding),
             *self._air,
