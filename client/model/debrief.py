@@ -41,6 +41,7 @@ class Debrief(NamedTuple):
     finishers: tuple[Finisher, ...]  # The winner first.
     rounds: tuple[int, ...]  # The round of each of those steps.
     remarks: tuple[Remark, ...]
+    deals: tuple[tuple[int, Remark], ...]  # Each with its sale's number, the weightiest first.
     payments: Message | None
     verdict: Verdict
     verdict_line: Message
@@ -83,6 +84,7 @@ def of_game(story: Story, view: View | None, guesses: Mapping[Colour, int]) -> D
         finishers,
         tuple(rounds),
         tuple(debrief_remarks.on_game(story, seat)),
+        tuple(debrief_remarks.on_each_deal(story, seat)),
         Message("{payments}.", payments=clauses(payments)) if payments else None,
         story.report.verdict,
         results.verdict_line(story.report),

@@ -34,17 +34,32 @@ def on_game(story: Story, seat: int | None) -> Iterator[Remark]:
     yield Remark(Message("Next time"), _advice(story, seat), "lesson")
 
 
+def on_each_deal(story: Story, seat: int | None) -> Iterator[tuple[int, Remark]]:
+    """With the number of its sale, the weightiest first. A spectator gets each sale once."""
+    deals = sorted(analysis.deals(story), key=lambda deal: (-abs(deal.gain), -deal.gain))
+    told = set()
+    for deal in deals:
+        if seat in (None, deal.transfer.seat) and (number := deal.sale.number) not in told:
+            told.add(number)
+            title = Message("Sale {number}", number=number)
+            yield number, (_on_rivals_deal if seat is None else _on_deal)(title, story, deal)
+
+
+def _on_rivals_deal(title: Message, story: Story, deal: Deal) -> Remark:
+    text = Message(
+        "{gain}: {who} gave {gave} for {got}.",
+        gain=signed(deal.gain),
+        who=player(story.state, deal.transfer.seat),
+        gave=deal.transfer.gave,
+        got=deal.transfer.got,
+    )
+    return Remark(title, text, _style(deal))
+
+
 def _for_a_spectator(story: Story, deals: list[Deal]) -> Iterator[Remark]:
     state = story.state
-    if deals and (deal := deals[0]).gain > 0:
-        text = Message(
-            "{gain}: {who} gave {gave} for {got}.",
-            gain=signed(deal.gain),
-            who=player(state, deal.transfer.seat),
-            gave=deal.transfer.gave,
-            got=deal.transfer.got,
-        )
-        yield Remark(Message("Best deal"), text, "good")
+    if deals and deals[0].gain > 0:
+        yield _on_rivals_deal(Message("Best deal"), story, deals[0])
     if bluff := max(analysis.bluffs(story), key=lambda bluff: bluff.cost, default=None):
         own = Amount(abs(bluff.gems), state.colours[bluff.seat])
         facts = {"who": player(state, bluff.seat), "gems": own}
@@ -60,7 +75,11 @@ def _on_deal(title: Message, story: Story, deal: Deal) -> Remark:
     if deal.partner is not None:
         who = player(story.state, deal.partner)
         text = Message("{gain}: you gave {who} {gave} for {got}.", who=who, **facts)
-    return Remark(title, text, "good" if deal.gain > 0 else "bad" if deal.gain else "strong")
+    return Remark(title, text, _style(deal))
+
+
+def _style(deal: Deal) -> str:
+    return "good" if deal.gain > 0 else "bad" if deal.gain else "strong"
 
 
 def _traded(story: Story, seat: int, sales: range | None = None) -> Items:

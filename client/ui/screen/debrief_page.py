@@ -119,11 +119,23 @@ def _large(debrief: Debrief, standings: Standings | None, width: int, height: in
         remarks = _remarks(debrief, side - 3, gap=gap)
         if len(remarks) + 2 + len(rest) <= room:
             break
+    rest = _deals(debrief, side, room - len(remarks) - 2 - len(rest)) + rest
     tall = max(len(remarks) + 2 + len(rest), room)
     title = lines.tinted(Message("Looking back"), "strong")
     looking_back = boxes.box(title, remarks, side, tall - len(rest), margin=0)
     below = boxes.beside(_chart(debrief, width - side, tall), looking_back + rest)
     return [*(lines.centred(row, width) for row in cards), *below]
+
+
+def _deals(debrief: Debrief, width: int, height: int) -> list[Line]:
+    """As many of the weightiest as fit, in the order of the game."""
+    for count in range(len(debrief.deals), 1, -1):
+        chosen = sorted(debrief.deals[:count], key=lambda deal: deal[0])
+        rows = _titled([remark for _, remark in chosen], width - 3, gap=0)
+        if len(rows) + 2 <= height:
+            title = lines.tinted(Message("The deals that mattered"), "strong")
+            return boxes.box(title, rows, width, margin=0)
+    return []
 
 
 def _heap(finishers: Sequence[Finisher], width: int) -> list[Line]:
@@ -204,10 +216,14 @@ def _chart(debrief: Debrief, width: int, height: int) -> list[Line]:
 
 
 def _remarks(debrief: Debrief, width: int, *, gap: int) -> list[Line]:
-    """With a gap, each title has a row to itself."""
     remarks = [*debrief.remarks]
     if debrief.payments:
         remarks.append(Remark(Message("To settle"), debrief.payments, "strong"))
+    return _titled(remarks, width, gap=gap)
+
+
+def _titled(remarks: Sequence[Remark], width: int, *, gap: int) -> list[Line]:
+    """With a gap, each title has a row to itself."""
     indent = 1 if gap else max((cells(word(each.title)) for each in remarks), default=0) + 3
     rows: list[Line] = []
     for title, text, style in remarks:

@@ -49,7 +49,8 @@ def _draw(plot: list[list[Span]], heights: list[int], finisher: Finisher) -> Non
     top_left, top_right, bottom_left, bottom_right, across, down = (
         boxes.HEAVY if finisher.is_you else boxes.LIGHT
     )
-    offset = COLOURS.index(finisher.colour) % _MARK_EVERY
+    first = COLOURS.index(finisher.colour) % _MARK_EVERY
+    marked = () if finisher.is_you else range(first, len(heights) - 2, _MARK_EVERY)
     for x, (before, now) in enumerate(pairwise([heights[0], *heights])):
         signs = dict.fromkeys(range(min(before, now), max(before, now)), down)
         if now < before:
@@ -57,7 +58,7 @@ def _draw(plot: list[list[Span]], heights: list[int], finisher: Finisher) -> Non
         else:
             signs |= {before: top_right, now: bottom_left} if now > before else {now: across}
         for y, sign in signs.items():
-            is_marked = sign == across and not finisher.is_you and x % _MARK_EVERY == offset
+            is_marked = sign == across and x in marked
             plot[y][x] = gems.gem(finisher.colour)[0] if is_marked else (str(finisher.colour), sign)
 
 

@@ -99,3 +99,10 @@ def test_an_unfinished_game_has_none():
 def test_a_loser_with_no_costly_habit_is_not_sent_to_harder_opponents():
     *_, advice = debrief.of_past_game(played((-10, 5, -5)), BO).remarks
     assert str(advice.text).endswith("bid for it: this time it was blue, at +5.")
+
+
+def test_each_deal_is_listed_once_with_the_weightiest_first():
+    story = played((-5, 20, -10))
+    own, watched = (debrief.of_past_game(story, seat).deals for seat in (ADA, None))
+    assert [(sale, str(each.text)[:8]) for sale, each in own] == [(2, "-90: you"), (1, "+20: you")]
+    assert [str(each.text)[:7] for _, each in watched] == ["+90: Bo", "+20: Ad"]
