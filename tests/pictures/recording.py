@@ -141,7 +141,15 @@ def _save(frames):
     palette.putpalette([part for colour, _ in counts.most_common(255) for part in colour])
     first, *rest = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
     lengths = [1000 * max(_SHORTEST_FRAME, seconds) for *_, seconds in frames]
-    first.save(PATH, save_all=True, append_images=rest, duration=lengths, loop=0, optimize=True)
+    first.save(
+        PATH,
+        save_all=True,
+        append_images=rest,
+        duration=lengths,
+        loop=0,
+        optimize=True,
+        palette=bytes(palette.getpalette()),
+    )
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from carats.messages import Message, Plural, sentences, word
 from carats.narration import signed
 from carats.protocol.audit import Verdict
 
-_SCORES_SECONDS = 4  # For which the last card and the scores stay on show first.
+_CARDS_SECONDS = 2.5  # For which the turned cards stay on show first.
 _LARGE = (120, 30)
 _CARD_HEIGHT, _WIDEST_CARD = 9, 26
 _LEAST_CHART, _TALLEST_CHART = 7, 34
@@ -37,7 +37,7 @@ class DebriefPage(ScrollingPage):
         now = self._snapshot()
         if now.debrief is None or now.is_moving:
             return False
-        return self._animator.progress(("debrief", now.code), _SCORES_SECONDS) >= 1
+        return self._animator.progress(("debrief", now.code), _CARDS_SECONDS) >= 1
 
     def rows(self, width: int, height: int) -> list[Line]:
         now = self._snapshot()

@@ -33,19 +33,18 @@ def rows(
 
 
 def on_felt(
-    snapshot: Snapshot, state: State, animator: Animator, width: int, height: int
+    snapshot: Snapshot, state: State, animator: Animator, width: int, height: int, under: Line
 ) -> list[Line]:
-    """The cards in the middle of exactly this room."""
-    total = _total(snapshot, state) if height > LEAST_HEIGHT else []
-    blocks = [rows(snapshot, state, animator, width, min(height - bool(total), MOST_HEIGHT))]
-    blocks += [[lines.centred(total, width)]] if total else []
+    """The cards in the middle of exactly this room, and a row under them."""
+    blocks = [rows(snapshot, state, animator, width, min(height - bool(under), MOST_HEIGHT))]
+    blocks += [[lines.centred(under, width)]] if under else []
     spaced = lines.filled(boxes.spaced(blocks, height), height)
     return [lines.styled(lines.fit(row, width), "felt") for row in spaced]
 
 
-def _total(snapshot: Snapshot, state: State) -> Line:
+def total(snapshot: Snapshot, state: State) -> Line:
     """What this person's heap comes to, by the cards that have been turned."""
-    if snapshot.view is None or not snapshot.in_suspense:
+    if snapshot.view is None:
         return []
     held = snapshot.view.holdings
     values = {state.colours[seat]: state.valuations[seat] or 0 for seat in snapshot.face_up}

@@ -44,7 +44,9 @@ class TableFront(Page):
         self.line = InputLine(LineCompleter(interpreter.completions))
         self.input_line = self.line.window
         self.prompt = PromptRows(interpreter, self.line, self._enter)
-        self._table = TablePage(self._snapshot, screen.animator, self.prompt.draft, self._shortcut)
+        self._table = TablePage(
+            self._snapshot, screen.animator, self.prompt.draft, self._shortcut, self._awaits_debrief
+        )
         self._debrief = DebriefPage(self._snapshot, screen.animator)
         self._pages: dict[actions.Page, ScrollingPage] = {
             actions.Page.TABLE: self._table,
@@ -60,6 +62,9 @@ class TableFront(Page):
 
     def _snapshot(self) -> Snapshot:
         return self._interpreter.snapshot
+
+    def _awaits_debrief(self) -> bool:
+        return self._opened is None and self._snapshot().debrief is not None
 
     @property
     def _resting(self) -> ScrollingPage:

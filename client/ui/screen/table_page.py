@@ -34,8 +34,10 @@ class TablePage(ScrollingPage):
         animator: Animator,
         draft: Callable[[], Draft | None],
         run: Callable[[str], None],
+        awaits_debrief: Callable[[], bool],
     ) -> None:
         super().__init__(snapshot)
+        self._awaits_debrief = awaits_debrief
         self._animator, self._draft, self._run = animator, draft, run
         # The side does not depend on the input line, so typing need not lay it out again.
         self._last_side: tuple[Snapshot, tuple[int, int], list[Line]] | None = None
@@ -123,12 +125,16 @@ class TablePage(ScrollingPage):
         room = height - len(log)
         if self.is_scrolled:
             return self._boxed_feed(snapshot.notes, width, room) + log
+        if state and (snapshot.in_suspense or self._awaits_debrief()):
+            # The scores would give the last card away before it has turned.
+            total = final_cards.total(snapshot, state)
+            return final_cards.on_felt(snapshot, state, self._animator, width, height, total)
         spare = room - max(_FEED_ROWS, _result_rows(snapshot, width))
         cards = []
         if state and snapshot.is_dealt and spare >= final_cards.LEAST_HEIGHT:
             below = 0 if snapshot.outcome else len(state.names)  # A sentence for each card.
             tall = max(min(spare, room - below), final_cards.LEAST_HEIGHT)
-            cards = final_cards.on_felt(snapshot, state, self._animator, width, tall)
+            cards = final_cards.on_felt(snapshot, state, self._animator, width, tall, [])
         room -= len(cards)
         return cards + lines.filled(self._feed(snapshot.notes, width, room), room) + log
 

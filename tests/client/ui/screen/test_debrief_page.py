@@ -57,7 +57,7 @@ async def test_no_name_breaks_a_row():
             assert max(map(lines.length, page.rows(width, height))) <= width
 
 
-async def test_it_follows_the_scores_shows_chat_and_gives_way_to_the_next_table(fullest):
+async def test_it_follows_the_cards_shows_chat_and_gives_way_to_the_next_table(fullest):
     async with display.opened() as shown:
         page = tables.front(shown.screen, fullest)
         await shown.show(page)
