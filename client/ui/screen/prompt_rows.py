@@ -136,7 +136,8 @@ class PromptRows:
         if self._interpreter.question:
             return [], False
         if not typed.strip():
-            tip = self._interpreter.tip
+            # A debrief needs the row, and its buttons say as much.
+            tip = None if self._interpreter.snapshot.debrief else self._interpreter.tip
             return lines.inset(tip, "faint") if tip else [], False
         try:
             return [("good", " ✓ "), *lines.tinted(self._interpreter.preview(typed))], True

@@ -52,9 +52,12 @@ async def test_a_game_is_left_continued_finished_and_found_among_the_past(ada):
     await ada.see("Your seat is kept: Continue takes it back.")
     assert locked_seats() == 0
     await ada.click("Continue", "20", "Go on")
-    while "The game is over" not in ada.text:
-        ada.send("auto" + ENTER + control("u") if "Your move" in ada.text else "")
+    await ada.see("Your secret")
+    table = ada.front.screen.page._snapshot  # Drawing the page at each look would take longer.
+    while not table().is_concluded:
+        ada.send("auto" + ENTER + control("u") if table().is_deciding else "")
         await asyncio.sleep(0.02)
+    await ada.see("Next time")
     ada.send("quit" + ENTER)
     await ada.see("Past games")
     assert "Continue" not in ada.text and "New here" not in ada.text
