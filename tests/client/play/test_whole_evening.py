@@ -7,7 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from functools import partial
 
-OPTIONS = "--extensions sharks --pace 0"
+# The fewest cards that three can play with, since proving their shuffle is most of the cost.
+CARDS = [f'{{ needs = "2 any", bids = "{bids}" }}' for bids in ("sealed", "sealed", "open") * 3]
+RULES = f'extensions = ["sharks"]\ndeck = [{", ".join(CARDS)}]\n'
 
 
 def play_on(person):
@@ -39,7 +41,9 @@ def start(opener, *guests):
 
 
 def test_three_games_with_a_latecomer_both_handovers_and_a_spectator(launch, carats, monkeypatch):
-    ada = launch.piped("ada", f"host --private --bind 127.0.0.1 --port 0 --name Ada {OPTIONS}")
+    (rules := launch.folder / "rules.toml").write_text(RULES, encoding="utf-8")
+    hosting = f"host --private --bind 127.0.0.1 --port 0 --rules {rules}"
+    ada = launch.piped("ada", f"{hosting} --name Ada --pace 0")
     way_in = ada.see("^To join: carats join (.*)")[1]
     ada.see("Ada sits down")
     bo, cy = (launch.piped(n.lower(), f"join {way_in} --name {n} --pace 0") for n in ("Bo", "Cy"))
@@ -57,7 +61,7 @@ def test_three_games_with_a_latecomer_both_handovers_and_a_spectator(launch, car
     bo.send("rematch")
     ada.see("A rematch is on offer from Bo")
     ada.send("rematch", "stake 0.5")
-    bo.see("check its options")
+    bo.see("stake = 0.5")  # Bo may get there without ever seeing the lobby before it.
     di = launch.piped("di", f"join {way_in} --name Di --pace 0")
 
     def bo_leaves_it_to_a_latecomer():
