@@ -23,7 +23,8 @@ def test_a_colour_is_tinted_because_it_is_one():
 def test_only_a_templates_own_backticks_mark_what_can_be_typed():
     said = Message("{chat} Type `take {name}`.", chat="`2 red` or `", name="a`b")
     assert "".join(text for _, text in styled(said)) == "`take a`b`"
-    assert {style for style, _ in styled(said)} == {"typed"}
+    opening, *inside, closing = (style for style, _ in styled(said))
+    assert (opening, set(inside), closing) == ("faint", {"typed"}, "faint")
     assert lines.bare(lines.tinted(said)) == str(said)
     assert styled("`quit`, red") == []
 
