@@ -1,8 +1,6 @@
 """Canonical msgpack, labelled hashes, and the checks that turn loose data into typed fields."""
 
 import hashlib
-import threading
-from collections.abc import Callable
 from typing import Any
 
 import msgpack
@@ -17,18 +15,8 @@ _LABEL_PREFIX = f"carats/{VERSION}/"
 _SCALARS = frozenset({int, bytes, str, bool, type(None)})
 
 
-class _PerThread(threading.local):
-    """Making a packer takes longer than most packing does, and threads cannot share one."""
-
-    def __init__(self) -> None:
-        self.pack: Callable[[object], bytes] = msgpack.Packer().pack
-
-
-_packers = _PerThread()
-
-
 def pack(value: object) -> bytes:
-    return _packers.pack(value)
+    return msgpack.packb(value)
 
 
 def unpack(data: bytes) -> Any:
@@ -65,7 +53,7 @@ def _check_types(values: Any, depth: int) -> None:
 
 def labelled(label: str, *parts: object) -> bytes:
     """What gets hashed or signed. The label keeps one use from ever standing in for another."""
-    return _packers.pack((_LABEL_PREFIX + label, *parts))
+    return pack((_LABEL_PREFIX + label, *parts))
 
 
 def digest(label: str, *parts: object) -> bytes:
