@@ -149,7 +149,7 @@ def _reason_for_lot(size: int, points: float) -> Message:
     if round(points) < 0:
         return Message("This lot should be worth {worth}, so be rid of it.", worth=figure)
     return Message(
-        "Each card must be played in some round. This lot should be worth {worth}, "
+        "Each card must be played in some round, and this lot should be worth {worth}, "
         "so hope for a bid above that.",
         worth=figure,
     )
