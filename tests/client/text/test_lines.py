@@ -29,6 +29,11 @@ def test_only_a_templates_own_backticks_mark_what_can_be_typed():
     assert styled("`quit`, red") == []
 
 
+def test_no_row_ends_between_a_count_and_its_colour():
+    bid = Message("Ada bids {lot}.", lot=Items(red=1, blue=2))
+    assert wrapped(bid, 19, 0) == ["Ada bids 1 red +", "2 blue."]
+
+
 def test_lines_wrap_by_terminal_cells():
     assert wrapped("one two three four", 12, 4) == ["one two", "    three", "    four"]
     assert wrapped("山田太郎さんと仲間", 12, 4) == ["山田太郎さん", "    と仲間"]
