@@ -83,7 +83,8 @@ class HandoverWorld(World):
         if self.plan.during == "vote":
             if not any(other.is_in_vote for other in self.nodes) and node.may_act:
                 self.misfortune("motion")
-            is_due = node.is_in_vote
+            # A drop that passes at once can leave too few for any other vote.
+            is_due = node.is_in_vote or len(node.referee.state.in_play) < 3
         else:
             is_due = node.is_in_sealed_bid
         if is_due and node.may_act and not node.session.holder.why_not_give():

@@ -25,8 +25,8 @@ def test_a_handover_survives_a_crash_at_each_of_its_points_in_a_sealed_bid_and_i
     assert counts["handovers in a sealed bid"] and counts["handovers in a vote"] and counts["fair"]
 
 
-@pytest.mark.parametrize("seed", [1486, 1619])
-def test_a_handover_survives_a_crash_that_comes_after_the_other_faults_have_ended(seed):
+@pytest.mark.parametrize("seed", [1486, 1619, 4739])
+def test_a_handover_survives_a_crash_after_the_storm_or_after_the_last_possible_vote(seed):
     counts = Counter()
     handovers.run(seed, counts)
     assert counts[str(handovers.PLANS[seed % len(handovers.PLANS)])] == 1
