@@ -33,6 +33,7 @@ class Finisher(NamedTuple):
     truth: int
     belief: int  # Just before the cards were turned: the person's guess, or else the notebook's.
     was_seen: bool  # Then the belief was knowledge.
+    was_guessed: bool
     is_you: bool
 
 
@@ -74,6 +75,7 @@ def of_game(story: Story, view: View | None, guesses: Mapping[Colour, int]) -> D
             prices[colour],
             believed[colour] if each in seen else guesses.get(colour, believed[colour]),
             was_seen=each in seen,
+            was_guessed=each not in seen and colour in guesses,
             is_you=each == seat,
         )
         for each in sorted(state.seats, key=result.ranks.__getitem__)
@@ -131,10 +133,9 @@ def in_sentences(debrief: Debrief) -> list[Message]:
                 figures=listed(each.wealth[sale] for sale in ends),
             )
             told.append(course)
-    is_seated = any(each.is_you for each in debrief.finishers)
     for each in debrief.finishers:
         facts = {"colour": each.colour, "belief": signed(each.belief), "truth": signed(each.truth)}
-        if is_seated and not each.was_seen:
+        if each.was_guessed:
             told.append(Message("You thought {colour} was {belief}: it was {truth}.", **facts))
         elif not each.was_seen:
             told.append(Message("{colour!c} looked like {belief}, and it was {truth}.", **facts))

@@ -178,7 +178,8 @@ def _habits(story: Story, seat: int) -> Iterator[tuple[int, Message]]:
     )
     yield missed // 2, cure  # Hindsight flatters: nobody picks the best bid every time.
     lost = -(analysis.sources(story, seat)[Source.BAG] or 0)
-    yield lost, Message("Sell to the bank less often: it cost you {points} points.", points=lost)
+    cure = Message("The bank is a gamble with a fee: it cost you {points} points.", points=lost)
+    yield lost, cure
 
 
 def _on_misreading(story: Story, seat: int, owner: int) -> Message:

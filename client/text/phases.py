@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from carats.extensions.ratings import BONUS
-from carats.items import gold
+from carats.items import GOLD, Colour, Items, gold
 from carats.legal import can_pay_bank
 from carats.messages import Message, joined, sentences
 from carats.rules import MIN_SEATS_TO_PEEK
@@ -41,8 +41,16 @@ def _lesson_on_lots(state: State) -> Message:
     )
 
 
+def _example(view: View) -> Items:
+    """Of items that the person holds, so that it can be typed as it stands."""
+    held = view.holdings
+    kinds = sorted(Colour, key=lambda kind: (kind is not view.colour, kind is not GOLD))
+    first, *others = [kind for kind in kinds if held[kind]] or [view.colour]
+    return Items.of([first] * (1 + (held[first] > 1)) + others[:1])
+
+
 def _how_to_bid(view: View) -> Message:
-    return Message("Type 1 to 5 items, as in `2 {colour} + gold`.", colour=view.colour)
+    return Message("Type 1 to 5 items, as in `{items}`.", items=_example(view))
 
 
 PHASE_TEXTS = {
@@ -60,8 +68,7 @@ PHASE_TEXTS = {
         lambda who: Message("Waiting for {who} to put up a lot", who=who),
         lambda view: Message("Your move: put up a lot"),
         lambda view: Message(
-            "Type items, as in `2 {colour} + gold`; `c1` in front picks the card.",
-            colour=view.colour,
+            "Type items, as in `{items}`; `c1` in front picks the card.", items=_example(view)
         ),
         _lesson_on_lots,
         Message("a peek, insurance, or an unplayed card of its own with a lot that meets it"),

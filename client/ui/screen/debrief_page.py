@@ -101,8 +101,8 @@ def _small(debrief: Debrief, standings: Standings | None, width: int, height: in
     tall = min(max(len(table) + 2, _LEAST_CHART, height - len(below)), _TALLEST_CHART)
     if tall - 2 >= 2 * len(table) - 1:
         table = [row for each in table for row in (each, [])][:-1]
-    wide = max(map(lines.length, table)) + boxes.PADDING
     title = lines.tinted(Message("Scores and secret cards"), "strong")
+    wide = max(map(lines.length, [*table, title])) + boxes.PADDING
     scores = boxes.box(title, table, wide, tall)
     return boxes.beside(scores, _chart(debrief, width - wide, tall)) + below
 
@@ -157,8 +157,8 @@ def _heap(finishers: Sequence[Finisher], width: int) -> list[Line]:
 
 
 def _table(finishers: Sequence[Finisher]) -> list[Line]:
-    is_seated = any(each.is_you for each in finishers)
-    believed = Message("you thought") if is_seated else Message("seemed")
+    are_guesses = all(each.was_guessed or each.was_seen for each in finishers)
+    believed = Message("you thought") if are_guesses else Message("seemed")
     titles = (Message("score"), believed, Message("truth"))
     columns: list[list[Line]] = [[[]], *([lines.tinted(title, "faint")] for title in titles)]
     for each in finishers:
@@ -186,7 +186,7 @@ def _card(finisher: Finisher, width: int, *, is_seated: bool) -> list[Line]:
     belief = Message("seemed {worth}", worth=signed(finisher.belief))
     if finisher.was_seen:
         belief = Message("you knew it") if is_seated else Message("was shown")
-    elif is_seated:
+    elif finisher.was_guessed:
         belief = Message("you thought {worth}", worth=signed(finisher.belief))
     score = Plural("{count} point", "{count} points", finisher.score)
     inside = [

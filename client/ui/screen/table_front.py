@@ -211,6 +211,8 @@ class TableFront(Page):
                     self._screen.open(ReplayPage(story, None, self._screen.close))
                 else:
                     self.prompt.remark(results.verdict_line(report))
+            case actions.Page.DEBRIEF if self._page is self._resting is self._debrief:
+                self.prompt.remark(Message("This is the debrief. `table` shows everyone's gems."))
             case actions.Page() | None:
                 self.turn_to(reply)
             case Suggestion(line, reason):

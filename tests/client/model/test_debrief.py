@@ -77,6 +77,8 @@ def test_beliefs_are_the_notebooks_before_the_cards_or_else_ones_guess():
     guessed = debrief.of_game(story, now.view, {Colour.BLUE: -25, Colour.RED: 30})
     beliefs = {each.colour: each.belief for each in guessed.finishers}
     assert (beliefs[Colour.BLUE], beliefs[Colour.RED]) == (-25, now.view.valuation)
+    sentences = " ".join(map(str, debrief.in_sentences(guessed)))
+    assert "You thought blue was -25" in sentences and "Green looked like" in sentences
     # Hindsight would get every card right, and would change with the truth.
     turned = now.state._replace(valuations=(now.view.valuation, -30, 30, 25))
     other = debrief.of_game(home_pages.story_of(turned), now.view, {Colour.BLUE: -25})

@@ -20,10 +20,13 @@ from carats import (
     messages,
 )
 from carats.client.model.estimates import Estimates
+from carats.client.text import languages
+from carats.client.text.phases import PHASE_TEXTS
 from carats.client.ui.input import completion, notation
 from carats.client.ui.input.notation import NotUnderstood
 from carats.client.ui.screen import pickers
 from carats.client.ui.screen.draft import Draft
+from carats.messages import speaking, word
 from carats.rules import EXTENSIONS
 
 
@@ -214,3 +217,15 @@ def test_the_first_dial_of_a_lot_reaches_every_card_peek_and_insurance():
         move = notation.read_move(line, view)
         reached.add(move.card if isinstance(move, Offer) else move)
     assert reached == {m.card if isinstance(m, Offer) else m for m in view.legal_moves}
+
+
+@pytest.mark.parametrize("code", languages.NAMES)
+def test_the_example_in_a_tip_can_be_typed_with_what_one_holds(code):
+    view = Game(4, 0).view(0)
+    for held in (Items(red=5, gold=5), Items(blue=1, green=4), Items(black=1)):
+        state = view.state._replace(holdings=(held,) * 4)
+        poorer = replace(view, state=state)
+        with speaking(languages.load(code)):
+            example = word(PHASE_TEXTS[Phase.OPEN_BID].tip(poorer)).split("`")[1]
+            items = notation.read_bundle(example, poorer)
+        assert items.size and held.covers(items)

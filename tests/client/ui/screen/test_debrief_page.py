@@ -25,7 +25,7 @@ async def test_six_seats_with_every_extension_fit_without_scrolling(fullest, siz
         await shown.show(tables.front(shown.screen, fullest))
         for part in (
             "True wealth",
-            "you thought",
+            "seemed",
             "Worst deal",
             "Fooled by",
             "Next time",
@@ -64,7 +64,9 @@ async def test_it_follows_the_cards_shows_chat_and_gives_way_to_the_next_table(f
         assert "True wealth" not in shown.text
         shown.send("\x1b[6~")
         await shown.see("True wealth")
-        await shown.click(" table ")
+        await shown.click(" debrief ")
+        await shown.see("This is the debrief.")
+        await shown.click("(?<=  )table ")
         await shown.see("each is worth")
         await shown.click(" debrief ")
         page.controls.snapshot = replace(fullest, notes=(*fullest.notes, Note("<Bo> again?")))
