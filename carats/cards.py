@@ -107,12 +107,20 @@ class Condition:
     @cached_property
     def message(self) -> Message:
         """The condition in this table's colours: "2 red + 1 blue"."""
+        return self._words(is_terse=False)
+
+    @cached_property
+    def terse(self) -> Message:
+        """For a card on show. The "or" in "1 red + 2 blue/green" cannot be taken to cover all."""
+        return self._words(is_terse=True)
+
+    def _words(self, *, is_terse: bool) -> Message:
         (gems, whose), count = self._clauses[0], len(self._clauses)
         if gems and whose == "any" and count > 1 and len(set(self._clauses)) == 1:
             return Message("{gems} each of {count} colours", gems=gems, count=count)
-        return joined(" + ", map(self._clause_words, range(count)))
+        return joined(" + ", (self._clause_words(index, is_terse) for index in range(count)))
 
-    def _clause_words(self, index: int) -> Message:
+    def _clause_words(self, index: int, is_terse: bool) -> Message:
         clause, own = self._clauses[index], self._ring[0]
         gems, (first, *others) = clause.gems, clause.colours(self._ring)
         if not gems:
@@ -128,6 +136,8 @@ class Condition:
         if not others:
             return joined("", [amount])
         # In other languages the second colour agrees with the number too.
+        if is_terse:
+            return Plural("{gems}/{colour}", "{gems}/{colour}", gems, gems=amount, colour=others[0])
         return Plural(
             "{gems} or {colour}", "{gems} or {colour}", gems, gems=amount, colour=others[0]
         )

@@ -100,8 +100,13 @@ def fit(line: Line, width: int, fill: Span = ("", " ")) -> Line:
 
 
 def clipped(line: Line, width: int) -> Line:
-    """At most `width` cells."""
-    return line if length(line) <= width else fit(line, width)
+    """At most `width` cells. A cut shows, even where it falls between two spans."""
+    if length(line) <= width:
+        return line
+    if width < 1 or cells(bare(line)) <= width:
+        return fit(line, width)
+    kept, [(style, _), *_] = _cut(line, width - 1)
+    return [*kept, (style, "…")]
 
 
 def first_fitting(wordings: Iterable[Line], width: int) -> Line:

@@ -20,7 +20,9 @@ def rows(scene: Scene, width: int, height: int) -> list[Line]:
     is_chosen = draft is not None and draft.move == SellToBank()
     inside = [lines.tinted(Message("Fee to sell: {fee}", fee=gold(state.bank_fee)))]
     is_closing = draft is not None and draft.phase is Phase.CLOSE
-    if is_closing and scene.estimates.are_shown and can_pay_bank(state):
+    if is_closing and not can_pay_bank(state):
+        inside.append(lines.tinted(Message("too little gold"), "warning"))
+    elif is_closing and scene.estimates.are_shown:
         inside.append(figures.gain(scene.estimates.bank_sale(), width - boxes.PADDING))
     elif len(state.names) >= MIN_SEATS_TO_PEEK:
         inside.append(lines.tinted(Message("Fee to peek: {fee}", fee=gold(state.peek_fee))))

@@ -26,6 +26,10 @@ _BOARD = (
         "stands under your gems. The others' heaps are hidden, as at a real table."
     ),
     Message(
+        "The bank's bag began with the same heap too, and takes in each fee and each lot that is "
+        "sold to it, before the draw. Its figure is the average of all that you could draw."
+    ),
+    Message(
         "Click your gems to add them to a lot or a bid, and click them there to take them back. "
         "Click a card to play it, a bid to take it, or a seat to peek. The wheel scrolls. "
         "To select text, press F2, or hold Shift while you drag."

@@ -100,7 +100,12 @@ def _bars_box(estimates: Estimates, width: int) -> list[Line]:
         for colour in estimates.state.colours
     ]
     title = lines.tinted(Message("Notebook: the likely values"), "strong")
-    return boxes.box(title, [*inside, [("", "  "), *figures.axis(cell)]], width)
+    footer = _legend(Message("tall is likely, ± is give or take"), width)
+    return boxes.box(title, [*inside, [("", "  "), *figures.axis(cell)]], width, footer=footer)
+
+
+def _legend(text: Message, width: int) -> Line:
+    return lines.first_fitting([lines.tinted(text, "faint"), []], width - boxes.PADDING)
 
 
 def _tally_box(state: State, width: int) -> list[Line]:
@@ -121,4 +126,5 @@ def _tally_box(state: State, width: int) -> list[Line]:
             style = f"{colour} strong" if colour == own else "" if any(counts) else "faint"
             row += lines.right([(style, "{}/{}".format(*counts) if any(counts) else "·")], cell)
         inside.append(row)
-    return boxes.box(lines.tinted(Message("Gems offered / taken"), "strong"), inside, width)
+    title = lines.tinted(Message("Gems offered / taken"), "strong")
+    return boxes.box(title, inside, width, footer=_legend(Message("5/2: offered 5, took 2"), width))

@@ -112,7 +112,7 @@ def _small_cards(scene: Scene, view: View, height: int) -> list[Line]:
     if not view.hand:
         return []
     draft, title = scene.draft, lines.tinted(Message("Your cards"), "strong")
-    needs = [gems.shaped(scene.state.condition(card, view.seat).message) for card in view.hand]
+    needs = [gems.shaped(scene.state.condition(card, view.seat).terse) for card in view.hand]
     ends = [lines.inset(_bidding(scene, card), "faint") for card in view.hand]
     widest = max(lines.length([*title, ("", " ")]), 3 + max(map(lines.length, needs)))
     width = min(_WIDEST_CARDS, widest + max(map(lines.length, ends)) + boxes.PADDING)
@@ -137,17 +137,9 @@ def _large_cards(scene: Scene, view: View, width: int) -> list[Line]:
             cards.append(boxes.framed([], played, size, _CARD_HEIGHT))
             continue
         is_chosen = draft is not None and draft.card == card
-        needs = scene.state.condition(card, view.seat).message
-        wordings = (
-            lines.tinted(Message("a lot with {needs}", needs=needs)),
-            lines.tinted(needs),
-            gems.shaped(needs),
-        )
-        is_sealed = scene.state.rules.deck[card].sealed
-        bids = Message("sealed bids") if is_sealed else Message("open bids")
         box = boxes.framed(
             lines.tinted(Message("Your card {label}", label=card_label(view, card)), "strong"),
-            [lines.first_fitting(wordings, size - boxes.PADDING), lines.tinted(bids, "faint")],
+            _card_face(scene, view, card, size - 2),
             size,
             _CARD_HEIGHT,
             style="call" if is_chosen else "edge",
@@ -156,3 +148,21 @@ def _large_cards(scene: Scene, view: View, width: int) -> list[Line]:
         )
         cards.append(boxes.clickable(box, draft.playing(card) if draft else None))
     return boxes.beside(*cards)
+
+
+def _card_face(scene: Scene, view: View, card: int, width: int) -> list[Line]:
+    """Two rows, in words if they fit."""
+    needs, is_sealed = (
+        scene.state.condition(card, view.seat).terse,
+        scene.state.rules.deck[card].sealed,
+    )
+    bids = lines.tinted(Message("sealed bids") if is_sealed else Message("open bids"), "faint")
+    end = [("faint", ", "), *lines.tinted(_bidding(scene, card), "faint")]
+    faces = [
+        [lines.tinted(Message("a lot with {needs}", needs=needs)), bids],
+        [lines.tinted(needs), bids],
+        lines.wrap(lines.tinted(needs) + end, width),
+        lines.wrap(gems.shaped(needs) + end, width),
+    ]
+    fitting = (face for face in faces if len(face) <= 2 and max(map(lines.length, face)) <= width)
+    return next(fitting, faces[-1])

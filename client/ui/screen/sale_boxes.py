@@ -121,7 +121,10 @@ class _SaleBox:
             backs = [
                 lines.fit(row, self._cut.row_width + 1) for row in gems.backs(lot.size, self._cut)
             ]
-            return self._band(label, backs, [], lines.tinted(Message("drawn by chance"), "faint"))
+            source = lines.tinted(Message("maybe your own back"), "faint")
+            return self._band(
+                label, backs, source, lines.tinted(Message("drawn by chance"), "faint")
+            )
         if draft.phase is Phase.CLOSE:
             return self._items(label, NOTHING, lines.tinted(Message("click a bid"), "faint"))
         return []

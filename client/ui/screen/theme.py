@@ -83,7 +83,7 @@ _EMPHASIS = {
     "good": "bold",
     "bad": "bold",
     "warning": "bold",
-    "chat": "italic",
+    "chat": "bold italic",
     "key": "bold",
     "chosen": "bold",
 }
@@ -127,6 +127,7 @@ def _painted(theme: Theme) -> dict[str, str]:
         "faint": theme.faint,
         "edge": theme.edge,
         "call": theme.accent,
+        "chat": theme.accent,
         "lesson": theme.lesson,
         "good": theme.good,
         "bad": theme.bad,

@@ -34,6 +34,15 @@ def test_no_row_ends_between_a_count_and_its_colour():
     assert wrapped(bid, 19, 0) == ["Ada bids 1 red +", "2 blue."]
 
 
+def test_a_cut_shows_wherever_it_falls():
+    line = [("", "not "), ("blue", "●"), ("", ")")]
+    assert [lines.bare(lines.clipped(line, width)) for width in (4, 5, 6)] == [
+        "not…",
+        "not …",
+        "not ●)",
+    ]
+
+
 def test_lines_wrap_by_terminal_cells():
     assert wrapped("one two three four", 12, 4) == ["one two", "    three", "    four"]
     assert wrapped("山田太郎さんと仲間", 12, 4) == ["山田太郎さん", "    と仲間"]

@@ -16,7 +16,9 @@ async def test_each_page_is_as_stored(size):
     assert drawn == {path.stem: path.read_text("utf-8") for path in stored}
 
 
-@pytest.mark.parametrize("name", ["bid", "take", "close", "ratings", "swap", "watch"])
+@pytest.mark.parametrize(
+    "name", ["lot", "option", "bid", "take", "close", "ratings", "swap", "watch"]
+)
 async def test_between_those_sizes_and_beyond_nothing_on_the_board_is_cut_off(name):
     async with opened() as display:
         display.screen.animator.is_on = False

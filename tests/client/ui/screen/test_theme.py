@@ -9,7 +9,7 @@ from prompt_toolkit.output.vt100 import _256_colors
 from carats.client.ui.screen import theme
 from carats.items import COLOURS
 
-TEXT = ("", "faint", "call", "lesson", "good", "bad", "warning", *map(str, COLOURS))
+TEXT = ("", "faint", "call", "chat", "lesson", "good", "bad", "warning", *map(str, COLOURS))
 STYLES = [*map(" ".join, product(("", "panel", "felt"), TEXT)), "bar", "key", "chosen"]
 
 
