@@ -42,8 +42,7 @@ def test_a_whole_game_by_the_mouse_alone(launch):
     ada.see("Otto")  # The menu grows when the bots sit down.
     ada.click(" extensions", "Press Enter to start")
     ada.click(r"\[all", "Press Enter to start")
-    ada.see("Extensions: ratings")
-    ada.see("Press Enter to start")
+    ada.see("(?s)Otto.*Extensions: ratings.*Press Enter to start")
     ada.click(" start(?=  )", "Press Enter to start")
     while task := ada.see("Your move: (.*)|The game is over")[1]:
         build_move(ada, task)
