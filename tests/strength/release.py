@@ -4,12 +4,12 @@ import importlib
 import io
 import subprocess
 import sys
-import tarfile
 from enum import Enum
 from functools import cache, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
+from zipfile import ZipFile
 
 from carats import items, moves
 
@@ -32,11 +32,11 @@ _MODULES = (
 @cache
 def modules():
     """Its package has the same name as ours, so ours is set aside while it is imported."""
-    command = ["git", "-C", Path(__file__).parents[2], "archive", COMMIT]
+    command = ["git", "-C", Path(__file__).parents[2], "archive", "--format=zip", COMMIT]
     archive = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
     ours = _remove_package()
-    with TemporaryDirectory() as folder, tarfile.open(fileobj=io.BytesIO(archive)) as tar:
-        tar.extractall(folder, filter="data")
+    with TemporaryDirectory() as folder, ZipFile(io.BytesIO(archive)) as files:
+        files.extractall(folder)
         sys.path.insert(0, folder)
         try:
             found = [importlib.import_module(f"carats.{name}") for name in _MODULES]
