@@ -10,7 +10,7 @@ _TOKENS_WHEN_HANDED = Message("After a handover, the tokens won or lost are stil
 
 
 def choices(now: Snapshot) -> list[Text]:
-    """What to read before quitting."""
+    """What to read before quitting, with the kindest to the others first."""
     keep = Message(
         "`yes`: keep my seat. The table waits for you, and may vote you out, into last place."
     )
@@ -21,9 +21,9 @@ def choices(now: Snapshot) -> list[Text]:
     handed = [bot, code] if now.handovers.machines else []
     tokens = sentences(_TOKENS_WHEN_HANDED if handed else None, _tokens_when_last(now))
     return [
-        keep,
-        *([adjourn] if now.adjournment.may_agree else []),
         *handed,
+        *([adjourn] if now.adjournment.may_agree else []),
+        keep,
         *([resign] if now.may.resign else []),
         tokens if _is_for_tokens(now) else _NO_TOKENS,
         *_duties(now),

@@ -17,7 +17,7 @@ from carats.client.ui import browser
 from carats.client.ui.front import Front, Item, Menu
 from carats.errors import CaratsError
 from carats.messages import Message
-from carats.protocol.audit import Report
+from carats.protocol.audit import Report, Verdict
 
 
 async def browse(front: Front) -> None:
@@ -43,8 +43,17 @@ def _report(game: PastGame) -> Report:
     raise CaratsError(Message("that game's log cannot be read"))
 
 
+def _outcome(report: Report, seat: int | None) -> Message:
+    """The log of somebody who went home ends early, and its verdict would blame the others."""
+    was_handed_over = seat is not None and report.referee.handovers.of_seat(seat)
+    if was_handed_over and report.verdict is Verdict.UNFINISHED:
+        return Message("You handed your seat over and left. Those who stayed have the result.")
+    return results.verdict_line(report)
+
+
 async def _look_at(front: Front, game: PastGame, report: Report) -> None:
-    story, news = story_of(report), [Note(results.verdict_line(report))]
+    seat = game.summary.players.index(game.you) if game.you else None
+    story, news = story_of(report), [Note(_outcome(report, seat))]
 
     async def open_page() -> None:
         page = game.logs[0].with_suffix(".html")
@@ -54,7 +63,6 @@ async def _look_at(front: Front, game: PastGame, report: Report) -> None:
         news[1:] = [Note(written, "good"), Note(browser.OPENING)]
 
     items: list[Item[Callable[[], Awaitable[None]]]] = []
-    seat = game.summary.players.index(game.you) if game.you else None
     if story and (told := debrief.of_past_game(story, seat)):
         why = Message("why the game went as it did")
         items.append(Item(partial(front.show_debrief, told), Message("Looking back"), why))

@@ -10,7 +10,7 @@ from carats.client.net.connection import Endpoint
 from carats.client.play import start, unfinished
 from carats.client.play.local_host import LocalHost
 from carats.client.play.settings import Settings
-from carats.client.storage import folders, preferences, seat_files
+from carats.client.storage import folders, game_notes, preferences, seat_files
 from carats.client.ui.home.questions import HomeQuestions
 from carats.client.ui.input import join_line
 from carats.errors import CaratsError
@@ -72,6 +72,19 @@ async def test_a_game_is_left_continued_finished_and_found_among_the_past(ada):
     await ada.click("Replay")
     ada.send("q")
     await ada.see("Open it in a browser")
+
+
+async def test_a_game_that_was_handed_over_and_left_blames_nobody(ada, party):
+    _, cy = await party.start("Bo", "Cy", bots=1)
+    table, key = cy.referee.table, cy.session.seat.key
+    await cy.type("handover bot", confirm=True)
+    await cy.type("quit")
+    await cy.task
+    # Bo shares this home, and has noted the game as his.
+    game_notes.write(table, game_notes.read(table.hex())._replace(key=key))
+    await ada.click("Past games", "20")
+    await ada.see("Those who stayed have the result")
+    assert "Missing" not in ada.text
 
 
 async def test_a_pasted_join_line_a_hidden_password_and_a_refusal(ada, relays):
