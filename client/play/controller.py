@@ -296,7 +296,9 @@ class Controller:
         self._table.adjourner.attend()
         self._table.feed.catch_up(self._table.view, self._table.guesses)
         self._evening.catch_up()
-        opening = self._table.opening if self._table.in_lobby else None
+        # The news of bots that sit down would push a lesson out of sight.
+        is_calm = self._table.in_lobby and not self._lobby.awaits_bots
+        opening = self._table.opening if is_calm else None
         if opening and (introduction := self._tutor.introduction(opening.rules)):
             self._table.feed.add(introduction, "lesson")
         view = self._table.deciding

@@ -53,6 +53,10 @@ class LobbyKeeper:
         return table.session.online and not referee.lobby.is_ready(table.key)
 
     @property
+    def awaits_bots(self) -> bool:
+        return self._expected != self._here
+
+    @property
     def awaits_rematch(self) -> bool:
         return self._rematch_at == self._table.referee.table
 

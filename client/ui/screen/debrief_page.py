@@ -209,7 +209,14 @@ def _chart(debrief: Debrief, width: int, height: int) -> list[Line]:
     title = lines.tinted(Message("True wealth, sale by sale"), "strong")
     first, *_, last = shown[0].wealth
     start = Message("all began on {wealth}", wealth=first)
-    if shown[0].is_you:
+    if shown[0].is_you and shown[0].bonus:
+        start = Message(
+            "from {first} to {last}, with {bonus} for ratings",
+            first=first,
+            last=last,
+            bonus=signed(shown[0].bonus),
+        )
+    elif shown[0].is_you:
         start = Message("you went from {first} to {last}", first=first, last=last)
     inside = [[("", " "), *row] for row in chart]
     return boxes.box(title, inside, width, height, margin=0, footer=lines.tinted(start, "faint"))
@@ -218,7 +225,7 @@ def _chart(debrief: Debrief, width: int, height: int) -> list[Line]:
 def _remarks(debrief: Debrief, width: int, *, gap: int) -> list[Line]:
     remarks = [*debrief.remarks]
     if debrief.payments:
-        remarks.append(Remark(Message("To settle"), debrief.payments, "strong"))
+        remarks.append(Remark(Message("Play tokens"), debrief.payments, "strong"))
     return _titled(remarks, width, gap=gap)
 
 

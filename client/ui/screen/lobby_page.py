@@ -21,11 +21,14 @@ def rows(
     height: int,
     *,
     fills: bool,
+    has_lesson: bool,
 ) -> list[Line]:
-    """A lobby that `fills` its room has `goal_box` beside it."""
+    """A lobby that `fills` its room has `goal_box` beside it. A lesson below it comes first."""
     goal = [] if fills else lines.paragraph(lessons.GOAL, width, "lesson")
     terms = _terms(snapshot, width, is_boxed=fills)
-    if len(goal) + len(terms) + lobby_seats.LEAST_HEIGHT > height + _OVERDRAFT:
+    if len(goal) + len(terms) + lobby_seats.LEAST_HEIGHT > height + (
+        0 if has_lesson else _OVERDRAFT
+    ):
         goal = []
     room = max(lobby_seats.LEAST_HEIGHT, height - len(goal) - len(terms))
     if state := snapshot.state:

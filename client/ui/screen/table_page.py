@@ -96,7 +96,10 @@ class TablePage(ScrollingPage):
         if estimates := snapshot.estimates:
             shown = scene.compose(snapshot, estimates, self._draft(), self._animator)
             return board.rows(shown, width, height, fills=fills)
-        return lobby_page.rows(snapshot, self._animator, self._run, width, height, fills=fills)
+        has_lesson = _lesson_rows(snapshot.notes, width) > 0
+        return lobby_page.rows(
+            snapshot, self._animator, self._run, width, height, fills=fills, has_lesson=has_lesson
+        )
 
     def _side(self, snapshot: Snapshot, width: int, height: int) -> list[Line]:
         if self.is_scrolled:

@@ -29,3 +29,14 @@ async def test_a_lobby_explains_an_extension_when_it_is_chosen(party):
     await ada.type("extensions sharks,options")
     await ada.until(lambda: "two dice" in ada.screen)
     assert ada.history.count("your margin counts") == 1
+
+
+async def test_the_smallest_lobby_shows_all_four_explanations_whole(party):
+    ada = await party.sit("Ada")
+    for line in ("bot", "bot", "bot", "extensions all"):
+        await ada.type(line)
+    await ada.until(lambda: "two dice" in ada.history and len(ada.snapshot.lobby.guests) == 4)
+    shown = " ".join(" ".join(ada.rows(80, 24)).split())
+    assert all(str(lesson) in shown for lesson in lessons.EXTENSIONS.values()), "\n".join(
+        ada.rows()
+    )
