@@ -36,12 +36,11 @@ async def test_six_seats_with_every_extension_fit_without_scrolling(fullest, siz
 
 
 async def test_the_smallest_screen_says_what_the_ratings_added(fullest):
-    finishers = (each._replace(bonus=80) for each in fullest.debrief.finishers)
-    now = replace(fullest, debrief=fullest.debrief._replace(finishers=tuple(finishers)))
+    [bonus] = (each.bonus for each in fullest.debrief.finishers if each.is_you)
     async with display.opened((80, 24)) as shown:
         shown.screen.animator.is_on = False
-        await shown.show(tables.front(shown.screen, now))
-        assert "with +80 for ratings" in shown.text and "Play tokens" in shown.text
+        await shown.show(tables.front(shown.screen, fullest))
+        assert f"with +{bonus} for ratings" in shown.text and "Play tokens" in shown.text
 
 
 async def test_the_smallest_screen_has_the_balances_after_a_game_and_in_the_lobby(fullest):
