@@ -5,7 +5,6 @@ from pathlib import Path
 
 from carats.client.ui.screen.theme import THEMES
 from carats.server.system import event_loop
-from tests.pictures import png
 from tests.pictures.pages import PAGES, SIZES, SNAPSHOTS, each_shown
 
 
@@ -16,6 +15,8 @@ async def remake(names):
 
 
 async def draw(names, sizes, themes, folder):
+    from tests.pictures import png  # Only pictures need Pillow.
+
     folder.mkdir(parents=True, exist_ok=True)
     for size in sizes:
         for theme in themes:
