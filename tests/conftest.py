@@ -19,7 +19,6 @@ from tests.support.terminals import Launcher
 def pytest_configure(config):
     os.environ["CARATS_LANGUAGE"] = "en"  # For child processes too, on a machine of any language.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Else each of them compiles all it imports.
-    config.addinivalue_line("markers", "proofs: the seats of this process prove their deal")
 
 
 def pytest_asyncio_loop_factories():

@@ -2,12 +2,15 @@ import subprocess
 import sys
 from random import Random
 
+import pytest
+
 from carats.protocol.wire import records
 from tests.fuzz import damage, targets
 from tests.support.files import ROOT
 from tests.support.table import audit_bytes
 
 
+@pytest.mark.slow
 def test_no_parser_crashes_or_outgrows_its_memory_and_time():
     command = [sys.executable, "-m", "tests.fuzz", "--rounds", "80"]
     run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)

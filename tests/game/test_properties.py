@@ -107,6 +107,7 @@ def test_the_same_holds_under_house_rules(seed):
     assert len(state.spent) == 3 * seats
 
 
+@pytest.mark.slow
 def test_the_same_holds_when_players_leave():
     rules = Rules(COMBINATIONS[-1], spare_cards=True)
     ends = [play_checking(rules, 3 + seed % 4, seed, leavers=True) for seed in range(40)]

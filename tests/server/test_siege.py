@@ -57,6 +57,7 @@ async def besiege(processes):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the host's memory from /proc")
+@pytest.mark.slow
 async def test_a_game_ends_fair_beside_junk_slow_readers_and_a_chat_flood(processes, relays):
     verdict, megabytes = await besiege(processes)
     assert verdict == "fair"

@@ -7,6 +7,7 @@ from tests.simulation import handovers, schedule
 from tests.simulation.world import World
 
 
+@pytest.mark.slow
 def test_forty_schedules_keep_the_promises_and_meet_every_fault():
     counts = Counter()
     for seed in range(40):

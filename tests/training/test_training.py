@@ -83,6 +83,7 @@ def test_the_trainer_and_the_product_give_each_move_the_same_chance(seats):
     assert ours == pytest.approx(theirs, abs=0.02)  # The product rounds at each layer.
 
 
+@pytest.mark.slow
 def test_a_few_batches_teach_both_networks_something():
     reader, player, critic = trained = networks.untrained(np.random.default_rng(0))
     losses, leads = [], []

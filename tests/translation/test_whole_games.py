@@ -53,6 +53,7 @@ def play_on_screen(person, language):
 
 
 @pytest.mark.parametrize("on_screen", TRANSLATED)
+@pytest.mark.slow
 def test_a_table_of_three_languages_ends_fair(launch, carats, on_screen):
     """Each translation takes its turn on the full screen, and the next one is in plain mode."""
     in_plain = TRANSLATED[TRANSLATED.index(on_screen) - 1]
@@ -83,6 +84,7 @@ def test_a_table_of_three_languages_ends_fair(launch, carats, on_screen):
     assert len({result["table"] for result in results}) == 1
 
 
+@pytest.mark.slow
 def test_plain_mode_has_no_untranslated_word(launch):
     def run(line):
         command = [sys.executable, "-m", made_up.__name__, *line.split()]

@@ -125,6 +125,7 @@ async def test_a_slow_person_is_not_dropped_by_their_own_bots(relays, monkeypatc
     await stop(games)
 
 
+@pytest.mark.slow
 async def test_the_bot_command_ends_its_game_without_a_guest_who_never_moves(relays, processes):
     relay = await relays()
     words = ("--count", 2, "--players", 3, "--patience", 0.1, "--json")

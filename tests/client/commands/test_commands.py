@@ -157,6 +157,7 @@ def test_a_home_that_cannot_be_written_is_reported(capsys, tmp_path, monkeypatch
     )
 
 
+@pytest.mark.slow
 def test_a_taken_name_a_full_table_and_ignored_options_are_named(processes):
     _, address = processes.host()
     ada = processes.bot(address, "Ada", 3, "--delay", "1000")

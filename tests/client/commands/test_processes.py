@@ -12,7 +12,9 @@ from tests.support.table import NAMES
 AFTER_THE_DEAL = 35_000  # Bytes of log, at three seats.
 
 
-@pytest.mark.parametrize("players", [3, 4, 5, 6])
+@pytest.mark.parametrize(
+    "players", [3, *(pytest.param(n, marks=pytest.mark.slow) for n in (4, 5, 6))]
+)
 def test_separate_processes_print_one_result_and_every_log_agrees(processes, players):
     _, address = processes.host()
     options = ("--strategy", "random", "--extensions", "all" if players % 2 else "none")
@@ -28,6 +30,7 @@ def test_separate_processes_print_one_result_and_every_log_agrees(processes, pla
     assert list(map(result_of, audits)) == [result] * (players + 1)
 
 
+@pytest.mark.slow
 def test_seats_killed_again_and_again_finish_a_fair_game(processes):
     random, (_, address) = Random(1), processes.host()
 
@@ -56,6 +59,7 @@ def test_seats_killed_again_and_again_finish_a_fair_game(processes):
         )
 
 
+@pytest.mark.slow
 def test_a_host_killed_twice_and_restarted_empty_loses_nothing(processes):
     host, address = processes.host(home="host0")
     bots = [processes.bot(address, name, 3, "--delay", "0.1") for name in NAMES[:3]]
@@ -85,6 +89,7 @@ def test_a_seat_killed_for_good_is_absent_and_not_a_culprit(processes):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
+@pytest.mark.slow
 def test_a_seat_whose_disk_fills_up_says_so_and_comes_back(processes):
     import resource
 

@@ -59,6 +59,7 @@ def test_play_seats_a_strategy_and_finds_it_again_from_another_folder(processes)
     assert [file.name for file in elsewhere.iterdir()] == ["Mona"]
 
 
+@pytest.mark.slow
 def test_bots_play_game_after_game_with_a_line_and_a_log_for_each(processes):
     _, address = processes.host()
     words = ("bot", address, "--players", 3, "--games", 3)

@@ -42,6 +42,7 @@ def machines():
         yield [("ip", "netns", "exec", name) for name in names]
 
 
+@pytest.mark.slow
 def test_friends_find_the_table_and_then_the_player_who_takes_it_over(machines, launch):
     secret = {"CARATS_PASSWORD": "sesame"}
     ada = launch.piped("ada", "host --name Ada --password --pace 0", machines[0], **secret)
@@ -87,6 +88,7 @@ def guarded_game(machines, launch):
     return bo
 
 
+@pytest.mark.slow
 def test_a_restarted_guest_finds_the_new_host_of_a_guarded_table(machines, launch):
     bo = guarded_game(machines, launch)
     bo.see("Lost the host")

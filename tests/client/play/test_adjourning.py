@@ -155,6 +155,7 @@ def tell(process, *lines):
 
 
 @needs_sh  # For `shlex`.
+@pytest.mark.slow
 def test_processes_adjourn_and_a_week_later_come_back_by_the_commands_they_were_told(processes):
     piped, hasty = {"stdin": subprocess.PIPE}, ("--pace", 0, "--patience", 0)
     table = ("--bind", "127.0.0.1", "--port", 0, "--bots", 1, "--players", 4, "--assist", "none")

@@ -1,5 +1,7 @@
 """A lobby outlasts the limits of a table, however many come and go, and whatever they change."""
 
+import pytest
+
 from carats import Rules
 from carats.client.session import seats
 from carats.protocol.wire import limits
@@ -21,6 +23,7 @@ async def come_and_go(party):
     await until_joinable(party)
 
 
+@pytest.mark.slow
 async def test_guests_come_and_go_and_those_who_stay_keep_their_ready_marks(party):
     ada, bo = await party.sit("Ada"), await party.sit("Bo")
     watcher = await party.watch()
@@ -33,6 +36,7 @@ async def test_guests_come_and_go_and_those_who_stay_keep_their_ready_marks(part
     assert watcher.referee.state.names == ("Ada", "Bo", "Mona")
 
 
+@pytest.mark.slow
 async def test_guests_come_and_go_at_a_table_that_a_bot_opened(party):
     games = [bot(party.relay, "Ada", players=3)]
     await come_and_go(party)

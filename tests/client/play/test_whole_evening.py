@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from functools import partial
 
+import pytest
+
 # The fewest cards that three can play with, since proving their shuffle is most of the cost.
 CARDS = [f'{{ needs = "2 any", bids = "{bids}" }}' for bids in ("sealed", "sealed", "open") * 3]
 RULES = f'extensions = ["sharks"]\ndeck = [{", ".join(CARDS)}]\n'
@@ -40,6 +42,7 @@ def start(opener, *guests):
     opener.send("start")
 
 
+@pytest.mark.slow
 def test_three_games_with_a_latecomer_both_handovers_and_a_spectator(launch, carats, monkeypatch):
     (rules := launch.folder / "rules.toml").write_text(RULES, encoding="utf-8")
     hosting = f"host --private --bind 127.0.0.1 --port 0 --rules {rules}"

@@ -76,13 +76,16 @@ def test_the_first_at_another_host_opens_a_table_and_keeps_the_old_seat(launch):
 def test_at_a_terminal_a_game_from_another_day_is_only_offered(launch):
     restore(launch, "ada")
     age_by_a_week(launch, "ada")
-    for answer, outcome in (("", "Ada sits down"), ("yes", "You have your seat back")):
+    for answer, outcome, leaving in (
+        ("", "Ada sits down", "quit"),
+        ("yes", r"You have your seat back[\s\S]*Your move", "quit\nyes"),
+    ):
         ada = launch.terminal("ada", f"{HOST} --port 0 --plain", size=(200, 200))
         ada.see("unfinished game of .* with Bo, Cy and Mona|You have your seat back")
         assert "seat back" not in ada.text
         ada.send(f"{answer}\n")
         ada.see(outcome)
-        ada.send("quit\n")
+        ada.send(f"{leaving}\n")
         ada.see("You have left the lobby|Still hosting")
 
 
@@ -107,6 +110,7 @@ def test_a_bot_waiting_alone_in_its_old_game_moves_to_the_table_that_opens(launc
     assert "full" not in di.see("Cy.* sits down|full")[0]
 
 
+@pytest.mark.slow
 def test_a_seat_that_was_dropped_gets_its_log_and_then_a_new_table(launch):
     _, address = headless(launch)
     bo = launch.piped("bo", f"join {address} --name Bo --pace 0 --players 3")

@@ -10,6 +10,7 @@ from itertools import product
 import pytest
 
 from carats import CaratsError, Rules
+from carats.client.bots import patience
 from carats.client.net.address import Address
 from carats.client.net.connection import Endpoint
 from carats.client.session import seats
@@ -197,7 +198,10 @@ async def test_bots_vote_out_an_absent_seat_and_it_learns_so_on_its_return(relay
     assert {audit.report(session.referee).absent for session in (cy, *survivors)} == {("Cy",)}
 
 
-async def test_bots_second_a_person_against_a_seat_that_stalls_but_not_one_that_waits(relays):
+async def test_bots_second_a_person_against_a_seat_that_stalls_but_not_one_that_waits(
+    relays, monkeypatch
+):
+    monkeypatch.setattr(patience, "WARNING_SECONDS", 0.2)
     relay = await relays()
     games = await bots_waiting(relay, players=4, patience=0.2)
     async with person(relay, "Cy", 4) as cy, person(relay, "Di", 4) as di:

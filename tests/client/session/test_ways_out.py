@@ -208,6 +208,7 @@ class Walk:
 
 
 @pytest.mark.parametrize(("seed", "count"), [(6, 6), (1, 5), (3, 3)])
+@pytest.mark.slow
 async def test_no_walk_of_leavings_votes_and_restarts_traps_a_person(party, capsys, seed, count):
     walk = Walk(party, seed, capsys)
     await walk.begin(count)

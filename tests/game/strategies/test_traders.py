@@ -160,6 +160,7 @@ def test_the_bots_of_a_level_differ_from_seat_to_seat_and_game_to_game(level):
 @pytest.mark.parametrize(
     ("opponent", "least"), [("steady", 0.8), ("reader", 0.35), ("bluffer", 0.35)]
 )
+@pytest.mark.slow
 def test_expert_beats_the_other_built_ins(opponent, least):
     assert wins(BUILT_IN["expert"], [BUILT_IN[opponent]] * 3, 40) >= least
 
@@ -175,6 +176,7 @@ def test_expert_sees_through_players_who_always_lie():
     assert wins(BUILT_IN["expert"], [lambda _: Liar()] * 3, 30) >= 0.6
 
 
+@pytest.mark.slow
 def test_each_level_is_harder_than_the_last():
     easy, normal, hard = (
         wins(BUILT_IN["steady"], [BUILT_IN[name] for name in (LEVELS[level] * 3)[:3]], 24)

@@ -99,6 +99,7 @@ def test_array_headers_that_promise_more_than_the_frame_holds_get_no_memory():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems do not cap memory")
+@pytest.mark.slow
 def test_the_largest_log_is_audited_within_600_mb_and_a_larger_one_is_not_read(tmp_path):
     import resource
 

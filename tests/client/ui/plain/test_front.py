@@ -69,6 +69,7 @@ def hosted_game(launch, **env):
     return ada, bo, port
 
 
+@pytest.mark.slow
 def test_a_password_keeps_strangers_out_and_a_killed_host_resumes_its_bots(launch):
     ada, bo, port = hosted_game(launch, CARATS_PASSWORD="sesame")
     for command in ("join", "watch"):

@@ -21,6 +21,7 @@ def move_by_arrows(terminal):
     terminal.until(lambda: not terminal.typed)
 
 
+@pytest.mark.slow
 def test_a_whole_game_by_the_arrow_keys_then_page_replay_and_rematch(launch):
     ada = launch.terminal("ada", f"{SOLO} --players 3 --extensions all --bell")
     ada.see("Press Enter to start")
@@ -109,6 +110,7 @@ def test_typing_replaces_a_hint_and_being_told_to_end_puts_the_terminal_back(lau
     assert termios.tcgetattr(ada.tty)[3] & termios.ECHO
 
 
+@pytest.mark.slow
 def test_two_people_a_bot_and_a_spectator(launch):
     ada = launch.terminal(
         "ada", "host --bind 127.0.0.1 --port 0 --bots 1 --name Ada --pace 0", (120, 40)

@@ -39,6 +39,7 @@ def check_table(person, width=80, height=24):
 
 
 @pytest.mark.parametrize("open_screens", [False, True])
+@pytest.mark.slow
 async def test_six_players_and_all_extensions_fit_80_by_24(party, open_screens):
     rules = Rules(extensions=EXTENSIONS, open_screens=open_screens)
     wide, marked = await party.start(WIDE_NAME, MARKUP_NAME, bots=4, rules=rules)
