@@ -125,6 +125,7 @@ class HostConnection:
             self._writer.write(tunnel.greeting())
             while not tunnel.is_ready and (data := await self._reader.read(64 * limits.KIB)):
                 tunnel.decrypt(data)
+                self._writer.write(tunnel.encrypt(b""))  # The host may ask for a second hello.
         if not tunnel.is_ready:
             raise _WrongLink
         self._tunnel, self._handshake = tunnel, GuestHandshake(tunnel.certificate_hash)

@@ -171,6 +171,15 @@ async def test_a_broken_or_stalled_handshake_costs_only_its_own_connection(relay
         assert ada.endpoint.was_encrypted
 
 
+async def test_a_guest_says_hello_again_to_a_host_that_wants_another_curve(relays):
+    """As a host with OpenSSL 3.6 does of a guest with 3.0."""
+    certificate = tls.Certificate()
+    certificate.context.set_ecdh_curve("secp384r1")
+    connection = await HostConnection.greet(endpoint(await relays(certificate=certificate)).address)
+    assert connection.is_encrypted
+    connection.close()
+
+
 def test_a_hello_that_claims_more_than_its_record_gets_no_memory_set_aside():
     host = tls.Tunnel(CERTIFICATE)
     for byte in b"\x16\x03\x01\x00\x04\x01\x01\xff":
