@@ -63,13 +63,15 @@ class BotGroup:
             for number, seat_file in enumerate(seat_files)
         ]
         try:
-            done, playing = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
-        except asyncio.CancelledError:
+            return await self._results_of(tasks)
+        finally:
             for task in tasks:
                 if not task.cancelling():
                     task.cancel()
-            await asyncio.wait(tasks)
-            raise
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _results_of(self, tasks: list[asyncio.Task[Session]]) -> list[Session]:
+        done, playing = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
         if errors := [error for task in done if (error := task.exception())]:
             if not (playing and all(isinstance(error, TurnedAway) for error in errors)):
                 raise errors[0]
