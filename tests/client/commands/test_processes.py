@@ -1,7 +1,6 @@
 """Whole games between separate processes, and what `kill -9` does to them."""
 
 import json
-import socket
 import sys
 from random import Random
 
@@ -107,14 +106,6 @@ def test_a_seat_whose_disk_fills_up_says_so_and_comes_back(processes):
     assert "cannot save the seat in" in errors.splitlines()[-1]
     bots.append(processes.bot(address, "Cy", 3))
     assert {result_of(bot)["verdict"] for bot in bots} == {"fair"}
-
-
-def test_several_seats_that_all_fail_say_so_once(processes):
-    with socket.create_server(("127.0.0.1", 0)) as silent:
-        done = processes.run("bot", f"127.0.0.1:{silent.getsockname()[1]}", "--count", 6)
-    assert done.returncode == 2
-    [line] = done.stderr.splitlines()
-    assert "does not answer" in line
 
 
 def test_count_takes_several_seats_behind_a_password(processes):

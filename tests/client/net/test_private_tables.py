@@ -171,10 +171,11 @@ async def test_a_broken_or_stalled_handshake_costs_only_its_own_connection(relay
         assert ada.endpoint.was_encrypted
 
 
-async def test_a_guest_says_hello_again_to_a_host_that_wants_another_curve(relays):
-    """As a host with OpenSSL 3.6 does of a guest with 3.0."""
+@pytest.mark.parametrize("curve", ["prime256v1", "secp384r1"])
+async def test_a_guest_says_hello_again_to_a_host_that_wants_another_curve(relays, curve):
+    """Which curve a first hello offers depends on the machine's OpenSSL."""
     certificate = tls.Certificate()
-    certificate.context.set_ecdh_curve("secp384r1")
+    certificate.context.set_ecdh_curve(curve)
     connection = await HostConnection.greet(endpoint(await relays(certificate=certificate)).address)
     assert connection.is_encrypted
     connection.close()
