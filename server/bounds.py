@@ -14,6 +14,7 @@ _OWN_FILES = 32  # For the rest of the process: its terminal, its seat and its b
 class Bounds:
     connections: int = 10_000
     strangers: int = 500  # Connections that have not yet entered a table.
+    strangers_in_mid_frame: int = 50  # Each can tie up a whole frame's memory.
     visitors: int = 100  # Connections to one table, beside its players'.
     tables: int = 2_000
     crowded_bytes: int = 32 * MIB  # Past this in all, each table gets only what a game needs.

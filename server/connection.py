@@ -38,6 +38,8 @@ class Host(Protocol):
 
     def arrived(self, connection: "Connection") -> None: ...
 
+    def heard_stranger(self, connection: "Connection", *, in_mid_frame: bool) -> None: ...
+
     def entered(self, connection: "Connection") -> None: ...
 
     def left(self, connection: "Connection") -> None: ...
@@ -105,6 +107,8 @@ class Connection(asyncio.BufferedProtocol):
                 self._receive(kind, fields)
         except (Malformed, Refused) as error:
             self.refuse(error)
+        if self.room is None and not self._closed:
+            self._host.heard_stranger(self, in_mid_frame=self._decoder.is_in_mid_frame)
 
     def _begin(self, first_byte: int) -> None:
         """Open and encrypted connections share the port, and differ from their first byte."""

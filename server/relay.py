@@ -28,6 +28,7 @@ EVERY_ADDRESS = "*"  # IPv4 and IPv6 alike, as far as this machine has them.
 
 _BACKLOG = 128
 _INTERFACE_SECONDS = 5.0
+_TOO_MANY = Refused("busy", "this host has too many connections")
 
 
 class Relay:
@@ -53,6 +54,7 @@ class Relay:
         self.interfaces: list[interfaces.Interface] = []  # Stays empty for a relay on loopback.
         self._connections_from: Counter[Origin] = Counter()
         self._strangers: dict[Connection, None] = {}  # Dicts keep the oldest first.
+        self._in_mid_frame: dict[Connection, None] = {}  # Of the strangers.
         self._visitors: dict[Connection, None] = {}
         self._closers: list[Callable[[], object]] = []
         self._sweeper: asyncio.TimerHandle | None = None
@@ -162,9 +164,7 @@ class Relay:
             len(self._strangers) + len(self._visitors) > bounds.connections
             or len(self._strangers) > bounds.strangers
         ):
-            self._least_needed(connection).refuse(
-                Refused("busy", "this host has too many connections")
-            )
+            self._least_needed(connection).refuse(_TOO_MANY)
 
     def _least_needed(self, newcomer: Connection, origin: Origin | None = None) -> Connection:
         """Junk and silence make way for the newcomer, and then onlookers; players never do."""
@@ -173,12 +173,22 @@ class Relay:
         spare = (c for c in chain(strangers, onlookers) if origin in (None, c.origin))
         return next(spare, newcomer)
 
+    def heard_stranger(self, connection: Connection, *, in_mid_frame: bool) -> None:
+        if not in_mid_frame:
+            self._in_mid_frame.pop(connection, None)
+            return
+        self._in_mid_frame[connection] = None
+        if len(self._in_mid_frame) > self.bounds.strangers_in_mid_frame:
+            next(iter(self._in_mid_frame)).refuse(_TOO_MANY)
+
     def entered(self, connection: Connection) -> None:
         del self._strangers[connection]
+        self._in_mid_frame.pop(connection, None)
         self._visitors[connection] = None
 
     def left(self, connection: Connection) -> None:
         self._strangers.pop(connection, None)
+        self._in_mid_frame.pop(connection, None)
         self._visitors.pop(connection, None)
         self._connections_from[connection.origin] -= 1
         if not self._connections_from[connection.origin]:

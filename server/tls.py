@@ -7,7 +7,6 @@ asyncio's own TLS cannot share a port with open connections, and keeps 256 KiB f
 import hashlib
 import secrets
 import ssl
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -82,10 +81,15 @@ class Tunnel:
 
     def encrypt(self, data: bytes) -> bytes:
         """The bytes to send for `data`, after any that the handshake has to send."""
-        if data and self.is_ready:
-            with suppress(ssl.SSLError):  # `decrypt` has reported what broke the connection.
-                self._tls.write(data)
-        return self._outgoing.read()
+        sent = self._outgoing.read()
+        # A record at a time, since OpenSSL's buffer stays as large as it has ever been.
+        for start in range(0, len(data) if self.is_ready else 0, _RECORD_BYTES):
+            try:
+                self._tls.write(data[start : start + _RECORD_BYTES])
+            except ssl.SSLError:
+                break  # `decrypt` has reported what broke the connection.
+            sent += self._outgoing.read()
+        return sent
 
     def _shake_hands(self, data: bytes) -> None:
         if self._handshake_bytes > _MOST_HANDSHAKE_BYTES:

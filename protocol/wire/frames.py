@@ -42,6 +42,10 @@ class Decoder:
     def __init__(self) -> None:
         self._buffer = bytearray()
 
+    @property
+    def is_in_mid_frame(self) -> bool:
+        return bool(self._buffer)
+
     def feed(self, data: bytes) -> Iterator[Frame]:
         buffer = self._buffer
         buffer += data

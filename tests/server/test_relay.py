@@ -47,6 +47,23 @@ async def test_neither_end_holds_small_frames_back(relays):
     link.close()
 
 
+async def test_only_so_many_strangers_may_stop_in_mid_frame(relays):
+    relay = await relays(bounds=Bounds(strangers_in_mid_frame=2))
+    hello = frames.encode("hello", version=1)
+    patient = await Peer.connect(relay.port)
+    first, *others = [await Peer.connect(relay.port) for _ in range(3)]
+    first.writer.write(hello[:-1])
+    await eventually(lambda: relay._in_mid_frame)
+    for peer in others:
+        peer.writer.write(hello[:-1])
+    assert (await first.expect("error"))["code"] == "busy"
+    patient.writer.write(hello)
+    for peer in others:
+        peer.writer.write(hello[-1:])
+    for peer in (patient, *others):
+        await peer.expect("welcome")
+
+
 async def test_only_the_roster_may_post(relays):
     relay = await relays()
     opener, guest, late = [await Peer.seated(relay.port) for _ in range(3)]
