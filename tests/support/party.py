@@ -67,11 +67,12 @@ class Person:
 
     async def until(self, condition):
         deadline = time.monotonic() + PATIENCE
-        while not condition():
+        while not (found := condition()):
             if self.task.done():
                 self.task.result()
             assert time.monotonic() < deadline, "\n".join(self.rows())
             await asyncio.sleep(0.002)
+        return found
 
     async def see(self, text):
         await self.until(lambda: text in self.screen)

@@ -184,7 +184,7 @@ async def test_a_bot_seconds_a_vote_only_after_its_target_had_time(party, monkey
     alarms = alarms_of(bo)
     await ada.type("drop Bo", confirm=True)
     await bo.see("move now to keep your seat")
-    assert alarms
+    await bo.until(lambda: alarms)
     assert not await bo.session.until(lambda: bo.snapshot.state.left, 0.3)
     if moves:
         await bo.type("auto")

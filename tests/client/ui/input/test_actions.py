@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from carats import CaratsError
+from carats import CaratsError, Phase
 from carats.client.play.current_table import HOSTLESS_SECONDS
 from carats.client.storage import folders
 from carats.client.ui.input import notation
@@ -91,6 +91,9 @@ async def test_hint_guess_and_lesson(party):
     assert "-15?" in ada.rows()[2]
     with pytest.raises(CaratsError, match="you know that red is worth"):
         ada.interpreter.enter("guess red 5")
+    while (await ada.until(lambda: ada.snapshot.deciding)).state.phase is not Phase.LOT:
+        ada.interpreter.enter("auto")
+    await ada.until(lambda: "The seller spends a card" in ada.history)
     await ada.play_on()
     assert ada.history.count("The seller spends a card") == 1
     await ada.type("rematch")
