@@ -17,7 +17,7 @@ class Bounds:
     strangers_in_mid_frame: int = 50  # Each can tie up a whole frame's memory.
     visitors: int = 100  # Connections to one table, beside its players'.
     tables: int = 2_000
-    crowded_bytes: int = 32 * MIB  # Past this in all, each table gets only what a game needs.
+    crowded_bytes: int = 28 * MIB  # Past this in all, each table gets only what a game needs.
     stored_bytes: int = 512 * MIB  # Past this, no new table opens.
     # The share of one address, which may be a whole household or club behind one router.
     connections_each: int = 400

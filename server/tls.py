@@ -81,7 +81,7 @@ class Tunnel:
 
     def encrypt(self, data: bytes) -> bytes:
         """The bytes to send for `data`, after any that the handshake has to send."""
-        sent = self._outgoing.read()
+        sent = b""
         # A record at a time, since OpenSSL's buffer stays as large as it has ever been.
         for start in range(0, len(data) if self.is_ready else 0, _RECORD_BYTES):
             try:
@@ -89,7 +89,7 @@ class Tunnel:
             except ssl.SSLError:
                 break  # `decrypt` has reported what broke the connection.
             sent += self._outgoing.read()
-        return sent
+        return sent or self._outgoing.read()
 
     def _shake_hands(self, data: bytes) -> None:
         if self._handshake_bytes > _MOST_HANDSHAKE_BYTES:
