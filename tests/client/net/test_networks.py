@@ -37,7 +37,8 @@ def ipv6_only(machine, address=None):
     ip(f"-n {machine[-1]} -4 address flush dev eth0")
     if address:
         ip(f"-n {machine[-1]} address add {address}/64 dev eth0 nodad")
-    wait_for(lambda: "fe80" in output(machine, "ip", "address", "show", "eth0", "-tentative"))
+    # Without -6, `ip` looks at every namespace, and complains of one that is just being made.
+    wait_for(lambda: "fe80" in output(machine, "ip", "-6", "address", "show", "-tentative"))
 
 
 def join_as_told(launch, host, machine):
