@@ -13,7 +13,7 @@ COLOUR_FEATURES, TABLE_FEATURES = 40, 27
 # The score of a point offered, taken, or expected from an auction. The network adds its own.
 OFFER_WEIGHT, CLOSE_WEIGHT, AUCTION_WEIGHT = 0.04, 0.12, 0.3
 RELIANCE_STEP = 0.1  # What a unit of the network's last output adds to `AUCTION_WEIGHT`.
-_FEE_WEIGHT = 2.5  # The score of each nugget by which a peek is cheaper than usual.
+_FEE_WEIGHT = 2.6  # The score of each nugget by which a peek is cheaper than usual.
 _NO_BID = -50  # In points.
 HIGHEST_FEE = 6  # The most that training saw. A higher fee is shown as this one.
 

@@ -88,7 +88,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m tests.strength", description=__doc__)
     parser.add_argument("starts", nargs="*", help="measure only the rows whose names start so")
     parser.add_argument("--games", type=int, default=2000)
-    parser.add_argument("--seed", default="final")
+    parser.add_argument("--seed", default="unseen")
     options = parser.parse_args()
     for name, measure in rows():
         if name.startswith(tuple(options.starts) or ""):

@@ -11,12 +11,12 @@ import numpy as np
 from carats import Rules
 from carats.client.bots.arena_standings import interval
 from carats.strategies import characters
-from carats.strategies.features import Decision
 from tests.strength.exploiters import HASTE, READING_SCALE, READING_SPREAD
 from tests.training import learning, networks, population
 from tests.training.games import Games
 from tests.training.networks import FLOAT
 from tests.training.play import CARDS, Batch
+from tests.training.schemes import FREE
 
 _SEATS, _BATCH = 4, 1000
 _RATE, _ENTROPY_BONUS = (1e-3, 1e-4), 5e-4
@@ -68,14 +68,17 @@ def _random(seed):
 class _Match(Batch):
     def __init__(self, random, count, challenger, shipped, kind=population.BIASED):
         self._challenger, self.hero = challenger, np.arange(count) % _SEATS
-        styles = []
+        styles, false_bids = [], np.array([each or (FREE, FREE) for each in challenger.false_bids])
         for seat, drawn in enumerate(population.draw(random, _SEATS, count)):
             appetite = random.uniform(characters.FRANKEST, characters.BOLDEST, count)
             urges = characters.expert_character(appetite).bluff
             bluff = np.array(np.broadcast_arrays(*urges), FLOAT) * (self.hero != seat)
             kinds, nothing = np.where(self.hero == seat, kind, population.BIASED), 0 * bluff
             plain = {"wary": nothing[0] + 1, "trust": nothing, "trust_in_closes": nothing[0]}
-            styles.append(drawn._replace(kind=kinds, bluff=bluff, **plain))
+            haste = np.where(self.hero == seat, challenger.haste, 1)
+            scheme = np.where(self.hero == seat, false_bids[..., None], FREE).astype(FLOAT)
+            style = drawn._replace(kind=kinds, bluff=bluff, haste=haste, scheme=scheme, **plain)
+            styles.append(style)
         games = Games(random, _SEATS, count, Rules().peek_fee, Rules().bank_fee)
         super().__init__(random, games, styles, shipped)
 
@@ -93,9 +96,4 @@ class _Match(Batch):
             question = question.where(ours)
             outputs, summary[:, ours], _ = player.forward(decision, *question[:2])
             scores[ours] = question.scores(outputs)
-        scores[ours] /= self._challenger.haste
-        pattern = self._challenger.false_bids[self.games.position.round]
-        if pattern and decision is Decision.BID:
-            wanted = np.where(self.games.values[seat, at[ours]] > 0, *pattern)
-            scores[ours] -= 1000 * abs(self.games.bundles.counts[:, seat] - wanted[:, None])
         return scores, summary

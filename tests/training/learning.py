@@ -6,7 +6,7 @@ from carats.items import VALUATIONS
 from carats.strategies.features import Decision
 from tests.training.networks import FLOAT, MEMORY, softmax
 from tests.training.play import Question, utility
-from tests.training.population import odds_of
+from tests.training.population import LEARNER, SCHEMER, odds_of
 
 _STEPS = 10  # Steps of descent for each batch.
 _TRACE = 0.75  # How far a choice is credited with what follows, rather than the critic's estimate.
@@ -56,6 +56,14 @@ def teach_player(player, critic, batch, rate, entropy_bonus):
             backward(question.gradient(of_scores), back_critic(estimate - target))
         player.descend(rate)
         critic.descend(rate)
+
+
+def teach_schemes(schemes, batch):
+    """Only tables at which a schemer meets nothing but the learner's own play count."""
+    scores, kinds = batch.games.scores, np.array([style.kind for style in batch.styles])
+    counted = (kinds == SCHEMER) & np.isin(kinds, (LEARNER, SCHEMER)).all(0)
+    played = np.stack([style.scheme for style in batch.styles], 2)[..., counted]
+    schemes.record(played, len(scores) * softmax(scores / 15, 0)[counted])
 
 
 def _share(answer, advantage, step):

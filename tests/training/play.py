@@ -18,7 +18,8 @@ from carats.strategies.features import (
 )
 from tests.training.games import TERMS, bundles_for
 from tests.training.networks import FLOAT, MEMORY, softmax, stacked
-from tests.training.population import BIASED, LEARNER, SCRIPT, odds_of, pick
+from tests.training.population import LEARNER, SCRIPT, odds_of, pick
+from tests.training.schemes import FREE
 from tests.training.scripts import Script
 
 CARDS = np.array(VALUATIONS, FLOAT)[:, None]
@@ -162,10 +163,14 @@ class Batch:
         if len(at := np.flatnonzero(real & (style.kind == SCRIPT))):
             scores = scripted(Script(self._random, style, self.games.position, known, at))
             choices[at] = pick(self._random, odds_of(scores, legal[at]))
-        learners, biased = (np.flatnonzero(real & (style.kind == k)) for k in (LEARNER, BIASED))
-        if len(at := np.concatenate([learners, biased])):
+        learners = np.flatnonzero(real & (style.kind == LEARNER))
+        variants = np.flatnonzero(real & (style.kind != LEARNER) & (style.kind != SCRIPT))
+        if len(at := np.concatenate([learners, variants])):
             question = self._question(decision, known, legal, parts, at)
             scores, summary = self._scores(decision, seat, question, at)
+            scores /= style.haste[at, None]
+            if decision is Decision.BID:
+                scores -= 1000 * self._off_scheme(seat, at)
             odds = odds_of(scores, legal[at])
             choices[at] = chosen = pick(self._random, odds)
             cases = slice(len(learners))
@@ -178,6 +183,12 @@ class Batch:
     def _scores(self, decision, seat, question, at):
         outputs, summary, _ = self._player.forward(decision, *question[:2])
         return question.scores(outputs), summary
+
+    def _off_scheme(self, seat, at):
+        """By case and bid, how many gems of its colour it is from what the seat's scheme wants."""
+        games, scheme = self.games, self.styles[seat].scheme[self.games.position.round]
+        wanted = np.where(games.values[seat] > 0, *scheme)[at, None]
+        return (wanted != FREE) * abs(games.bundles.counts[:, seat] - wanted)
 
     def _question(self, decision, known, legal, parts, at):
         position, count, seat = self.games.position, self.games.count, known.seat

@@ -11,14 +11,16 @@ import numpy as np
 from carats.strategies.characters import Character
 from carats.strategies.features import Habits
 from tests.training.networks import FLOAT, softmax
+from tests.training.schemes import FREE, Schemes
 
-LEARNER, BIASED, SCRIPT = range(3)
+LEARNER, BIASED, SCRIPT, SCHEMER = range(4)
 # The share of tables, and the chance of each kind of player in a seat other than the learner's.
 TABLES = (
-    (0.20, (1.0, 0.0, 0.0)),
-    (0.20, (0.5, 0.3, 0.2)),
-    (0.24, (0.0, 1.0, 0.0)),
-    (0.36, (0.0, 0.0, 1.0)),
+    (0.12, (1.0, 0.0, 0.0, 0.0)),
+    (0.30, (0.5, 0.0, 0.0, 0.5)),
+    (0.12, (0.4, 0.3, 0.2, 0.1)),
+    (0.20, (0.0, 1.0, 0.0, 0.0)),
+    (0.26, (0.0, 0.0, 1.0, 0.0)),
 )
 # By round: 1 offers sincerely, -1 as if it held the opposite card, and 0 as if it had none.
 SINCERITY = {
@@ -55,6 +57,8 @@ class Style(NamedTuple):
     trust_in_closes: np.ndarray
     bluff: np.ndarray
     sincerity: np.ndarray
+    haste: np.ndarray
+    scheme: np.ndarray  # By round, the gems of its colour in a bid with a good card and a bad one.
     # The rest only bear on scripts.
     averages: np.ndarray  # It prices other colours at the mean of the unseen cards, not at 0.
     moody: np.ndarray  # The chance that an offer is the reverse of its habit.
@@ -75,10 +79,9 @@ class Style(NamedTuple):
         return Style(*(field[..., games] for field in self))
 
     def habits(self, round_number):
-        script, learner = self.kind == SCRIPT, self.kind == LEARNER
-        sincere = self.sincerity * ~learner * (1 - 2 * self.moody * script) - 2 * (
-            self.guile > 0.02
-        )
+        script, biased = self.kind == SCRIPT, self.kind == BIASED
+        sincere = self.sincerity * (biased + script * (1 - 2 * self.moody))
+        sincere += np.sign(self.scheme[:, 1] - self.scheme[:, 0]) - 2 * (self.guile > 0.02)
         return Habits(
             aimless=script * (self.close_noise > 100),
             competitive=np.where(script, self.competitive / 2, 1),
@@ -89,22 +92,23 @@ class Style(NamedTuple):
         )
 
 
-def draw(random, seats, games):
+def draw(random, seats, games, schemes=None):
     """A style for each seat. At many tables, the learner's opponents are all alike."""
+    schemes = schemes or Schemes()
     shares, mixes = zip(*TABLES, strict=True)
     mix = np.array(mixes)[random.choice(len(TABLES), games, p=shares)]
     learners_seat, alike = random.integers(seats, size=games), random.random(games) < 0.6
-    common, styles = _draw_seat(random, pick(random, mix)), []
+    common, styles = _draw_seat(random, pick(random, mix), schemes), []
     for seat in range(seats):
         kind = np.where(learners_seat == seat, LEARNER, pick(random, mix))
         shared = alike & (kind == common.kind)
-        pairs = zip(common, _draw_seat(random, kind), strict=True)
+        pairs = zip(common, _draw_seat(random, kind, schemes), strict=True)
         styles.append(Style(*(np.where(shared, one, other) for one, other in pairs)))
     return styles
 
 
-def _draw_seat(random, kind):
-    games, learner = len(kind), kind == LEARNER
+def _draw_seat(random, kind, schemes):
+    games, unbiased = len(kind), np.isin(kind, (LEARNER, SCHEMER))
 
     def one_of(chances):
         options = np.array(list(chances), FLOAT)
@@ -118,7 +122,7 @@ def _draw_seat(random, kind):
     varied, greedy, aimless, careful = (plain == number for number in range(4))
     thinking, simple = varied | careful, (kind == SCRIPT) & ~careful
     wary = np.where(simple, one_of({0: 0.85, 1: 0.15}), one_of({0: 0.4, 0.5: 0.25, 1: 0.35}))
-    wary = np.where(learner, 1, wary * thinking)
+    wary = np.where(unbiased, 1, wary * thinking)
     heed = (1 - wary) * np.where(simple, one_of({0: 0.5, 1: 0.5}) * varied, 1)
     sincerity = np.where(varied, one_of(SINCERITY), ~aimless)
     push = -sincerity * between(2, 18) * np.array([[1], [0.8], [0.6]], FLOAT)
@@ -128,8 +132,10 @@ def _draw_seat(random, kind):
         wary,
         heed * one_of(TRUST) * between(0.4, 1.3),
         heed * between(0, 1.5),
-        np.where(learner, appetite, push),
+        np.where(unbiased, appetite, push),
         sincerity,
+        haste=np.where(kind == BIASED, one_of({1: 0.55, 2: 0.15, 4: 0.25, 8: 0.05}), 1),
+        scheme=np.where(kind == SCHEMER, schemes.draw(random, games), FREE),
         averages=greedy | (one_of({0: 0.7, 1: 0.3}) > 0),
         moody=varied * one_of({0: 0.8, 0.2: 0.1, 0.5: 0.1}),
         lie_size=one_of({1: 0.15, 2: 0.2, 3: 0.15, 5: 0.5}),

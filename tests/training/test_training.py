@@ -14,6 +14,7 @@ from carats.strategies.position import by_colour
 from tests.training import learning, networks, population
 from tests.training.games import Games
 from tests.training.play import Batch
+from tests.training.schemes import FREE, PATTERNS, Schemes
 
 FEES = (4, 3, 2), (4, 3, 2)
 
@@ -71,6 +72,7 @@ class Replay:
 def test_the_trainer_and_the_product_give_each_move_the_same_chance(seats):
     trained, compared = networks.shipped(np.random.default_rng(0)), []
     learner = {"kind": population.LEARNER, "wary": 1, "trust": 0, "trust_in_closes": 0, "bluff": 0}
+    learner |= {"haste": 1, "scheme": FREE}
     for seed in range(3):
         batch = played(seats, 1, seed, trained, **learner)
         batch.answers = [answer for answer in batch.answers if len(answer.games)]
@@ -81,6 +83,14 @@ def test_the_trainer_and_the_product_give_each_move_the_same_chance(seats):
     decisions, ours, theirs = zip(*compared, strict=True)
     assert set(decisions) >= set(Decision) - {Decision.PEEK} and len(decisions) > 50
     assert ours == pytest.approx(theirs, abs=0.02)  # The product rounds at each layer.
+
+
+def test_a_pattern_of_bids_is_played_more_for_winning_and_less_for_losing():
+    schemes = Schemes()
+    games = PATTERNS[[3] * 20 + [5] * 20].transpose(1, 2, 0)
+    schemes.record(games, np.array([2] * 20 + [0] * 20))
+    chances = schemes.chances
+    assert (chances.argmax(), chances.argmin()) == (3, 5) and chances.min() > 0
 
 
 @pytest.mark.slow
