@@ -93,6 +93,13 @@ def test_beliefs_after_midday_beat_knowing_only_ones_own_card(style, least):
     assert gains(style, 6)[1] > least
 
 
+@pytest.mark.slow
+def test_a_morning_of_bluffs_misleads_the_beliefs_by_under_three_per_cent():
+    bluffers = [BUILT_IN["bluffer"]] * 3
+    _, (morning, _, _), *_ = matches.win_rate_and_beliefs(BUILT_IN["expert"], bluffers, 300, "test")
+    assert morning > -0.03
+
+
 def test_beliefs_about_random_play_stay_nearly_even():
     assert all(abs(gain) < 0.03 for gain in gains(BUILT_IN["random"], 12))
 
