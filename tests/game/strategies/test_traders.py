@@ -165,7 +165,7 @@ def test_expert_beats_the_other_built_ins(opponent, least):
     assert wins(BUILT_IN["expert"], [BUILT_IN[opponent]] * 3, 40) >= least
 
 
-def test_expert_beats_styles_that_it_was_not_tuned_on():
+def test_expert_beats_styles_that_trade_in_their_own_way():
     random.seed(1)
     strangers = [lambda _, style=style: style() for style in (Spy, PokerFace, Moody)]
     assert wins(BUILT_IN["expert"], strangers, 30) >= 0.5
