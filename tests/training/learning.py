@@ -5,7 +5,7 @@ import numpy as np
 from carats.items import VALUATIONS
 from carats.strategies.features import Decision
 from tests.training.networks import FLOAT, MEMORY, softmax
-from tests.training.play import Question, utility
+from tests.training.play import Question, utility, winning_chances
 from tests.training.population import LEARNER, SCHEMER, odds_of
 
 _STEPS = 10  # Steps of descent for each batch.
@@ -63,7 +63,7 @@ def teach_schemes(schemes, batch):
     scores, kinds = batch.games.scores, np.array([style.kind for style in batch.styles])
     counted = (kinds == SCHEMER) & np.isin(kinds, (LEARNER, SCHEMER)).all(0)
     played = np.stack([style.scheme for style in batch.styles], 2)[..., counted]
-    schemes.record(played, len(scores) * softmax(scores / 15, 0)[counted])
+    schemes.record(played, len(scores) * winning_chances(scores, 0)[counted])
 
 
 def _share(answer, advantage, step):

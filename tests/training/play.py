@@ -75,9 +75,14 @@ class Answer(NamedTuple):
     to_come: np.ndarray  # The critic's estimate of the rest.
 
 
+def winning_chances(scores, share_left):
+    """By seat, and less sure the more of the game is left."""
+    return softmax(scores / (15 + 70 * share_left**0.5), 0)
+
+
 def utility(scores, share_left):
     """By seat: mostly the chance of winning, with a little for the lead over the mean."""
-    return softmax(scores / (15 + 70 * share_left**0.5), 0) + (scores - scores.mean(0)) / 600
+    return winning_chances(scores, share_left) + (scores - scores.mean(0)) / 600
 
 
 def moments(odds):
