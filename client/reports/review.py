@@ -112,7 +112,7 @@ _pars: dict[tuple[tuple[e.Event, ...], int], Estimate] = {}  # By a game's histo
 
 
 def judge(view: View, move: Move) -> JudgedMove:
-    """Judge one of the view's legal moves against the best one."""
+    """Judge one of the view's legal moves against the best one. The hint never has a loss."""
     values, odds = advice.move_values(view), advice.beliefs(view)
     prices = [sum(v * p for v, p in odds.get(colour, {}).items()) for colour in COLOURS]
     prices[GOLD] = GOLD_VALUE
@@ -127,7 +127,8 @@ def judge(view: View, move: Move) -> JudgedMove:
         expected = ratings.BONUS + values[move] - fmean(values.values())
     if isinstance(move, m.Peek | m.Insure):
         loss = min(loss, round(-expected))  # At worst, its price is wasted.
-    if not loss:
+    # The best move may be a bluff, which a hint never is. Doing as well as the hint is enough.
+    if not loss or values[move] >= values[advice.hint(view).move]:
         reason = Message("No move was clearly better.")
         return JudgedMove(view, move, None, 0, False, reason, expected, tuple(prices))
     sure, allowance = SURE_LOSS[view.state.round], _BLUFF_ALLOWANCE[view.state.round]

@@ -13,7 +13,8 @@ from carats.client.reports.html.markup import Html
 from carats.client.reports.html.page import render
 from carats.client.storage import folders, game_notes
 from carats.rules import EXTENSIONS
-from carats.strategies import make
+from carats.strategies import advice, make
+from carats.strategies.evaluation import Outlook
 from tests.support import logged_games
 from tests.support.stories import played_out, with_other_secrets
 from tests.support.table import Table, audit_bytes
@@ -61,6 +62,23 @@ def test_a_bluff_at_a_fair_price_is_not_marked_but_a_ruinous_one_is():
     spared = [each for each in judged if each.loss >= review.SURE_LOSS[0] and not each.is_marked]
     assert spared and all("hid what blue is worth" in str(each.reason) for each in spared)
     assert max(judged, key=lambda each: each.loss).is_marked
+
+
+@pytest.mark.parametrize("noise", [0, 100])
+def test_the_hint_loses_nothing_whatever_the_network_thinks(mixed, monkeypatch, noise):
+    """Noise in the scores stands for other weights, which may favour bluffs far more."""
+    trained = Outlook.scores
+
+    def scores(outlook):
+        random = Random(len(outlook.state.history))
+        return {move: score + noise * random.random() for move, score in trained(outlook).items()}
+
+    monkeypatch.setattr(Outlook, "scores", scores)
+    views = [view for bot in mixed[1] for view, _ in bot.seen]
+    assert len(views) > 60
+    for view in views:
+        judged = review.judge(view, advice.hint(view).move)
+        assert (judged.is_marked, judged.loss, judged.better) == (False, 0, None)
 
 
 def test_each_decision_has_the_view_and_the_move_that_its_player_had(mixed):
