@@ -13,12 +13,12 @@ import secrets
 from carats.errors import CaratsError
 from carats.messages import Message
 from carats.protocol.wire.encoding import digest
-from carats.protocol.wire.text import folded, without_stray_marks
+from carats.protocol.wire.text import folded
 
 SEAT_CODE_BYTES = 10
 
 _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"  # No two of these look alike.
-_LOOK_ALIKES = str.maketrans("OILoil", "011011")
+_LOOK_ALIKES = str.maketrans("OIL", "011")
 _GROUP = 4
 _INVITATION = re.compile(rf"GEM(-[{_ALPHABET}]{{4}}){{3}}")
 _INVITATION_LENGTH, _SEAT_CODE_LENGTH = 15, 20  # Without the dashes.
@@ -40,7 +40,7 @@ def is_invitation(secret: str | None) -> bool:
 
 def read_invitation(typed: str) -> str:
     """Return the standard form of an invitation code, whatever its letter case and dashes."""
-    letters = re.sub(r"[\W_]", "", without_stray_marks(typed)).upper().translate(_LOOK_ALIKES)
+    letters = _letters(typed)
     if is_invitation(code := f"{letters[:3]}-{_hyphenate(letters[3:])}"):
         return code
     raise CaratsError(
@@ -60,7 +60,7 @@ def write_seat_code(code: bytes) -> str:
 def read_seat_code(typed: str) -> bytes:
     """Return the bytes of a seat code, whatever its letter case and dashes, or raise `BadCode`."""
     letters = _letters(typed)
-    if letters.startswith("gem") and len(letters) == _INVITATION_LENGTH:
+    if letters.startswith("GEM") and len(letters) == _INVITATION_LENGTH:
         raise BadCode(
             Message(
                 "that is the host's invitation code. A seat code follows `--seat`, and is longer"
@@ -75,9 +75,8 @@ def read_seat_code(typed: str) -> bytes:
                 count=len(letters),
             )
         )
-    digits = [_ALPHABET.lower().find(letter) for letter in reversed(letters)]
-    if -1 not in digits:
-        number = sum(digit << 5 * n for n, digit in enumerate(digits))
+    if set(letters) <= set(_ALPHABET):
+        number = sum(_ALPHABET.index(letter) << 5 * n for n, letter in enumerate(reversed(letters)))
         code = (number >> _CHECK_BITS).to_bytes(SEAT_CODE_BYTES)
         if _letters(write_seat_code(code)) == letters:
             return code
@@ -100,5 +99,5 @@ def _hyphenate(letters: str) -> str:
 
 
 def _letters(typed: str) -> str:
-    """Return the letters and digits of a typed seat code, in lower case."""
-    return "".join(filter(str.isalnum, folded(typed))).translate(_LOOK_ALIKES)
+    """Return the letters and digits of a typed code in capitals, with look-alikes put right."""
+    return "".join(filter(str.isalnum, folded(typed))).upper().translate(_LOOK_ALIKES)

@@ -46,6 +46,8 @@ class Credentials(NamedTuple):
 
 
 class GuestHandshake:
+    """The client's side of the handshake on one connection."""
+
     def __init__(self, certificate: bytes) -> None:
         self.certificate = certificate
         self.has_secret = False  # Whether the host asks for a password or an invitation code.
@@ -96,9 +98,12 @@ class GuestHandshake:
 
 
 class HostHandshake:
+    """The relay's side of the handshake on one connection."""
+
     def __init__(self, certificate: bytes, secret: str | None) -> None:
         self.expected: str | None = "hello"  # The one frame of the handshake that may come next.
         self._certificate, self._secret = certificate, secret
+        self._is_private = codes.is_invitation(secret)
         self._nonce = secrets.token_bytes(_NONCE_BYTES)
 
     def welcome(self, hello: dict[str, Any]) -> bytes:
@@ -108,8 +113,7 @@ class HostHandshake:
         fields: dict[str, object] = {"version": frames.WIRE_VERSION, "nonce": self._nonce}
         if self._secret:
             self._proof = password.PasswordProof(self._secret, self._certificate, nonces)
-            is_private = codes.is_invitation(self._secret)
-            fields |= {"share": self._proof.share, "private": is_private}
+            fields |= {"share": self._proof.share, "private": self._is_private}
         self.expected = "prove" if self._secret else "enter"
         return frames.encode("welcome", **fields)
 
@@ -117,8 +121,7 @@ class HostHandshake:
         """Check the guest's tag, and only then give the host's own."""
         tag, guests_tag = self._proof.tags(prove.get("share"), as_host=True)
         if not password.matches(prove.get("tag"), guests_tag):
-            is_private = codes.is_invitation(self._secret)
-            raise frames.refusal("invitation" if is_private else "password")
+            raise frames.refusal("invitation" if self._is_private else "password")
         self.expected = "enter"
         return frames.encode("proven", tag=tag)
 

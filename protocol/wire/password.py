@@ -26,39 +26,40 @@ _PRIME, _A = 2**255 - 19, 486662  # The field of Curve25519, and the coefficient
 _MOST_ADDRESSES = 4096
 
 
-class Exchange:
-    """One side of one exchange. Send `share`, and give the other side's share to `key`."""
+class PasswordProof:
+    """One side's part in CPace on one connection. Send `share`, and give the other's to `tags`.
+
+    The exchange covers the hash of the host's certificate. Someone in the middle must show the
+    guest a certificate of their own, and so gets a tag that the real host refuses.
+    """
 
     def __init__(
-        self, password: bytes, channel: bytes, session: bytes, scalar: bytes | None = None
+        self, password: str, certificate: bytes, nonces: bytes, scalar: bytes | None = None
     ) -> None:
-        self._session = session
+        self._session = nonces
         self._scalar = X25519PrivateKey.from_private_bytes(scalar or secrets.token_bytes(32))
-        self.share = self._multiply(generator(password, channel, session))
+        channel = labelled("channel", certificate)
+        self.share = self._multiply(generator(_encoded(password), channel, nonces))
 
-    def key(self, their_share: object, transcript: bytes) -> bytes:
-        """Return the session key. `transcript` is the initiator's `message`, then the responder's.
+    def tags(self, their_share: object, *, as_host: bool) -> tuple[bytes, bytes]:
+        """Return the host's tag and the guest's, by which each confirms that it has the key.
 
         Raises `Malformed` for a share of low order, which would give a key that anybody knows.
         """
-        shared = self._multiply(blob(their_share))
-        return hashlib.sha512(_join(_DOMAIN + b"_ISK", self._session, shared) + transcript).digest()
-
-    def tag(self, key: bytes, own_message: bytes) -> bytes:
-        """Return the tag by which the sender of a message confirms that it has the key."""
-        mac_key = hashlib.sha512(b"CPaceMac" + self._session + key).digest()
-        return hmac.digest(mac_key, own_message, "sha512")
+        theirs = blob(their_share)
+        hosts, guests = (self.share, theirs) if as_host else (theirs, self.share)
+        # The host is the draft's initiator, and each side's role is its associated data.
+        first, second = _join(hosts, b"host"), _join(guests, b"guest")
+        secret = _join(_DOMAIN + b"_ISK", self._session, self._multiply(theirs))
+        session_key = hashlib.sha512(secret + first + second).digest()
+        mac_key = hashlib.sha512(b"CPaceMac" + self._session + session_key).digest()
+        return hmac.digest(mac_key, first, "sha512"), hmac.digest(mac_key, second, "sha512")
 
     def _multiply(self, point: bytes) -> bytes:
         try:
             return self._scalar.exchange(X25519PublicKey.from_public_bytes(point))
         except ValueError:
             raise Malformed("a share of the password exchange is a point of low order") from None
-
-
-def message(share: bytes, role: bytes) -> bytes:
-    """Return what one side adds to the transcript. The draft calls `role` associated data."""
-    return _join(share, role)
 
 
 def generator(password: bytes, channel: bytes, session: bytes) -> bytes:
@@ -92,29 +93,6 @@ def stretch(password: str, salt: bytes) -> bytes:
     """Return a slow hash of a password. A seat's notes keep two bytes of it, to catch a slip."""
     scrypt = Scrypt(labelled("password", salt), length=32, n=2**14, r=8, p=1)
     return scrypt.derive(_encoded(password))
-
-
-class PasswordProof:
-    """One side's part in CPace on one connection. The host is the initiator.
-
-    The exchange covers the hash of the host's certificate. Someone in the middle must show the
-    guest a certificate of their own, and so gets a tag that the real host refuses.
-    """
-
-    def __init__(
-        self, password: str, certificate: bytes, nonces: bytes, scalar: bytes | None = None
-    ) -> None:
-        channel = labelled("channel", certificate)
-        self._exchange = Exchange(_encoded(password), channel, nonces, scalar)
-        self.share = self._exchange.share
-
-    def tags(self, their_share: object, *, as_host: bool) -> tuple[bytes, bytes]:
-        """Return the host's tag and the guest's. Raises `Malformed` for an unusable share."""
-        theirs = blob(their_share)
-        hosts, guests = (self.share, theirs) if as_host else (theirs, self.share)
-        first, second = message(hosts, b"host"), message(guests, b"guest")
-        key = self._exchange.key(theirs, first + second)
-        return self._exchange.tag(key, first), self._exchange.tag(key, second)
 
 
 def matches(given: object, expected: bytes) -> bool:

@@ -44,7 +44,7 @@ def header(kind: str, version: int = VERSION) -> bytes:
 
 
 def _headers(kind: str) -> tuple[bytes, ...]:
-    """The first line of each format that can be read. They are all of one length."""
+    """Return the first line of each format that can be read. They are all of one length."""
     return tuple(header(kind, version) for version in range(1, VERSION + 1))
 
 
