@@ -175,7 +175,7 @@ class Room:
         """Tell everyone here, if one player nudges another who has not just been nudged."""
         are_players = by != to and self.table.is_player(by) and self.table.is_player(to)
         if by and are_players and self._nudges.take(to, clock.monotonic()):
-            frame = frames.nudge_delivery(frames.Nudge(by, to))
+            frame = frames.encode("nudge", by=by, to=to)
             for visitor in self.visitors:
                 visitor.pass_on(frame)
 

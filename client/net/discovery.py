@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import socket
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from ipaddress import ip_address
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from carats.protocol.wire.datagrams import Query, Reply
 from carats.protocol.wire.errors import Malformed
 from carats.protocol.wire.text import folded
 from carats.server import bounds
-from carats.server.system import error_codes, interfaces
+from carats.server.system import error_codes, event_loop, interfaces
 from carats.server.system.interfaces import Interface
 
 _QUERIES = 3  # Wi-Fi loses broadcasts.
@@ -36,37 +36,14 @@ def _awkwardness(found: FoundHost) -> tuple[int, bool]:
     return address.version, address.is_link_local
 
 
-class _Listener(asyncio.DatagramProtocol):
-    def __init__(self, nonce: bytes, hosts: dict[Address, FoundHost]) -> None:
-        self._nonce, self._hosts = nonce, hosts
-
-    def datagram_received(self, data: bytes, addr: tuple[str | Any, int]) -> None:
-        with suppress(Malformed):
-            reply = datagrams.decode_reply(data)
-            address = Address(bounds.host_in(addr), reply.port)
-            ports = sum(known.host == address.host for known in self._hosts)
-            if (
-                reply.nonce == self._nonce
-                and len(self._hosts) < _MOST_HOSTS
-                and ports < _MOST_PORTS
-            ):
-                self._hosts.setdefault(address, FoundHost(address, reply))
-
-
-def _open_search_socket(interface: Interface) -> socket.socket:
-    is_ipv4 = interface.address.version == 4
-    sender = socket.socket(socket.AF_INET if is_ipv4 else socket.AF_INET6, socket.SOCK_DGRAM)
-    try:
-        if is_ipv4:
-            sender.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
-            sender.bind((str(interface.address), 0))
-        else:
-            sender.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_MULTICAST_IF, interface.number)
-            sender.bind((str(interface.address), 0, 0, interface.number))
-    except OSError:
-        sender.close()
-        raise
-    return sender
+def _broadcast_from(sender: socket.socket, interface: Interface) -> None:
+    """Make a socket send to everyone on one interface's link, from that interface's address."""
+    if interface.address.version == 4:
+        sender.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
+        sender.bind((str(interface.address), 0))
+    else:
+        sender.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_MULTICAST_IF, interface.number)
+        sender.bind((str(interface.address), 0, 0, interface.number))
 
 
 async def search(table: bytes | None = None, seconds: float = 0.9) -> list[FoundHost]:
@@ -75,25 +52,31 @@ async def search(table: bytes | None = None, seconds: float = 0.9) -> list[Found
     A list of all hosts has each once. A search for a table gives every address that answered,
     since a stranger could otherwise hide the real host by claiming its id.
     """
-    loop, nonce = asyncio.get_running_loop(), secrets.token_bytes(16)
+    query = Query(secrets.token_bytes(16), table)
     hosts: dict[Address, FoundHost] = {}
-    senders = []
-    try:
+
+    def hear(data: bytes, peer: tuple[Any, ...]) -> None:
+        with suppress(Malformed):
+            reply = datagrams.decode_reply(data)
+            address = Address(bounds.host_in(peer), reply.port)
+            ports = sum(known.host == address.host for known in hosts)
+            if reply.nonce == query.nonce and len(hosts) < _MOST_HOSTS and ports < _MOST_PORTS:
+                hosts.setdefault(address, FoundHost(address, reply))
+
+    with ExitStack() as sockets:
+        senders = []
         for interface in await interfaces.find():
+            family = socket.AF_INET if interface.address.version == 4 else socket.AF_INET6
             with suppress(OSError):
-                transport, _ = await loop.create_datagram_endpoint(
-                    lambda: _Listener(nonce, hosts), sock=_open_search_socket(interface)
-                )
-                senders.append((transport, interface.everyone))
+                sender = sockets.enter_context(socket.socket(family, socket.SOCK_DGRAM))
+                _broadcast_from(sender, interface)
+                sockets.enter_context(event_loop.receiving(sender, hear))
+                senders.append((sender, interface.everyone))
         for _ in range(_QUERIES if senders else 0):
-            for transport, broadcast in senders:
-                transport.sendto(
-                    datagrams.encode_query(Query(nonce, table)), (broadcast, datagrams.PORT)
-                )
+            for sender, everyone in senders:
+                with suppress(OSError):
+                    sender.sendto(datagrams.encode_query(query), (everyone, datagrams.PORT))
             await asyncio.sleep(seconds / _QUERIES)
-    finally:
-        for transport, _ in senders:
-            transport.close()
     found = sorted(hosts.values(), key=_awkwardness)
     return found if table else list({each.reply.relay: each for each in found[::-1]}.values())
 
@@ -137,16 +120,12 @@ def choices(hosts: list[FoundHost], table: str | None, *, to_sit: bool) -> list[
     tables, empty = [], []
     for address, reply in sorted(hosts):
         host = Message("{address}, with a password", address=address) if reply.password else address
-        for listing in reply.tables:
-            name, count = listing.name, listing.connected
-            if (table is None or folded(table) == folded(name)) and not (
-                to_sit and listing.started
-            ):
-                people = (
-                    Plural("{count} playing", "{count} playing", count)
-                    if listing.started
-                    else Plural("{count} in the lobby", "{count} in the lobby", count)
-                )
+        for _, name, has_started, count in reply.tables:
+            is_wanted = table is None or folded(table) == folded(name)
+            if is_wanted and not (to_sit and has_started):
+                people = Plural("{count} in the lobby", "{count} in the lobby", count)
+                if has_started:
+                    people = Plural("{count} playing", "{count} playing", count)
                 words = Message("'{name}' at {host}: {people}", name=name, host=host, people=people)
                 tables.append(FoundTable(address, name, words))
         if to_sit and not reply.tables:

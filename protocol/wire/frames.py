@@ -99,17 +99,8 @@ def nudge_request(to: bytes) -> bytes:
     return encode("nudge", to=to)
 
 
-def read_nudge_request(fields: dict[str, Any]) -> bytes:
-    """Return the key of the player whom a client wants nudged."""
-    return blob(fields.get("to"))
-
-
-def nudge_delivery(nudge: Nudge) -> bytes:
-    """Return the frame by which the relay tells a table of a nudge."""
-    return encode("nudge", **nudge._asdict())
-
-
 def read_nudge_delivery(fields: dict[str, Any]) -> Nudge:
+    """Return the nudge that a relay has passed on to a table."""
     return Nudge(blob(fields.get("by")), blob(fields.get("to")))
 
 

@@ -12,7 +12,7 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
@@ -54,6 +54,25 @@ def _woken_by_signals(loop: asyncio.AbstractEventLoop) -> Iterator[None]:
         finally:
             signal.set_wakeup_fd(before)
             loop.remove_reader(receiver)
+
+
+@contextmanager
+def receiving(
+    receiver: socket.socket, handle: Callable[[bytes, tuple[Any, ...]], None]
+) -> Iterator[None]:
+    """Pass each datagram and its sender's address to `handle`, until the block ends."""
+
+    def read() -> None:
+        with suppress(OSError):  # Such as the report of an earlier datagram that reached nobody.
+            handle(*receiver.recvfrom(65536))
+
+    loop = asyncio.get_running_loop()
+    receiver.setblocking(False)
+    loop.add_reader(receiver, read)
+    try:
+        yield
+    finally:
+        loop.remove_reader(receiver)
 
 
 class Listener(socket.socket):
