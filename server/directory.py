@@ -18,10 +18,10 @@ from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Refused
 from carats.protocol.wire.frames import DEFAULT_TABLE, Uptime
 from carats.server.bounds import Bounds, Origin
-from carats.server.logfile import host_log, opening_in
+from carats.server.logfile import HostLog, host_log, opening_in
 from carats.server.room import Room
 from carats.server.system import clock, files
-from carats.server.table import name_in
+from carats.server.table import Table
 
 _FEWEST_PLAYERS = 3
 _LIST_VERSION = 1
@@ -63,7 +63,7 @@ class Directory:
                 opening = opening_in(host_log(logs, table))
                 room = self.by_id(table, opening, Origin(network, is_local))
                 room.active_at = clock.monotonic() - idle
-                room.close()  # Its log is opened again for its first visitor.
+                room.log.close()  # Its log is opened again for its first visitor.
 
     def save(self) -> None:
         """Write the list of slow tables. A relay that has never had one writes nothing."""
@@ -142,7 +142,7 @@ class Directory:
         This keeps them together even if strangers have taken their table's name.
         """
         for room in self.rooms.values():
-            announced = room.announced.values()
+            announced = room.table.announced.values()
             if opening.id in announced and holder.table.id not in announced:
                 opened = (self.rooms[table] for table in announced if table in self.rooms)
                 sequel = next(opened, None) or self._open_sequel(opening, holder, origin)
@@ -160,19 +160,19 @@ class Directory:
         return sequel
 
     def _open_room(self, opening: Entry, origin: Origin) -> Room:
-        name_in(opening)  # A bad one must not cost another table its room.
+        table = Table(opening)  # First, since a bad one must not cost another table its room.
         bounds = self._bounds
         most = bounds.tables_each * bounds.shares(origin)
         own = [room for room in self.rooms.values() if room.origin == origin]
         if len(own) >= most and not self._free_one_of(own):
-            raise Refused(
-                "busy", f"your address has {most} tables at this host, which is its share"
-            )
+            reason = f"your address has {most} tables at this host, which is its share"
+            raise Refused("busy", reason)
         self._make_room_for(opening, origin, "busy")
         while len(self.rooms) >= bounds.tables or self.stored > bounds.stored_bytes:
             if not self._free_one_of(self.rooms.values()):
                 raise Refused("busy", "this host has all the tables that it can take")
-        room = self.rooms[opening.id] = Room(opening, origin, bounds, self._logs, self._warn)
+        log = HostLog(self._logs, table.id, self._warn)
+        room = self.rooms[table.id] = Room(table, origin, bounds, log)
         self._count_stored_bytes(room, origin, room.table.size)
         return room
 
@@ -221,7 +221,7 @@ class Directory:
     def _evict_room(self, room: Room) -> None:
         for visitor in list(room.visitors):
             visitor.refuse(Refused("busy", "this table was idle, and the host needed its room"))
-        room.close()
+        room.log.close()
         self._stored_by -= room.stored
         self.stored -= room.table.size
         del self.rooms[room.table.id]

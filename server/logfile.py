@@ -1,7 +1,8 @@
 """A table's log on disk. Hosts and clients write the same format."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -43,7 +44,8 @@ class LogFile:
     def __init__(self, path: Path, table: bytes) -> None:
         self.path = path
         self._is_of_older_format = False
-        with disk(Message("cannot write the log {path}", path=path)):
+        self._failure = Message("cannot write the log {path}", path=path)
+        with disk(self._failure):
             path.parent.mkdir(parents=True, exist_ok=True)
             self._file = path.open("a+b", buffering=0)
             try:
@@ -54,11 +56,8 @@ class LogFile:
 
     def _recover(self, table: bytes) -> list[Entry]:
         """Return the entries that the file already holds, and cut off a torn last write."""
-        taken = DiskError(
-            with_printable_paths(
-                Message("{path} holds something else, and is never overwritten", path=self.path)
-            )
-        )
+        problem = Message("{path} holds something else, and is never overwritten", path=self.path)
+        taken = DiskError(with_printable_paths(problem))
         size = os.fstat(self._file.fileno()).st_size
         if size > limits.LOG_BYTES:
             raise taken
@@ -75,7 +74,10 @@ class LogFile:
             contents = records.decode(data, records.LOG)
         except NotALog:
             raise taken from None
-        found = list(_parse_valid_entries(raw for _, raw in contents.records))
+        found = []
+        for _, raw in contents.records:
+            with suppress(Malformed):  # A bad entry stays in the file, for the audit to report.
+                found.append(entries.parse(raw))
         if any(entry.table != table for entry in found):
             raise taken
         if contents.torn is not None:
@@ -85,7 +87,7 @@ class LogFile:
 
     def append(self, added: Iterable[Entry]) -> None:
         data = b"".join([records.encode(entry.raw) for entry in added])
-        with disk(Message("cannot write the log {path}", path=self.path)):
+        with disk(self._failure):
             if data and self._is_of_older_format:
                 with self.path.open("r+b", buffering=0) as file:
                     renew_header(file, records.LOG)
@@ -94,7 +96,7 @@ class LogFile:
 
     def sync(self) -> None:
         """Return once all that was appended would survive a power cut."""
-        with disk(Message("cannot write the log {path}", path=self.path)):
+        with disk(self._failure):
             if self.path.is_file() and not self._file.closed:
                 files.sync(self._file.fileno())
 
@@ -102,9 +104,46 @@ class LogFile:
         self._file.close()
 
 
-def _parse_valid_entries(raws: Iterable[bytes]) -> Iterator[Entry]:
-    for raw in raws:
-        try:
-            yield entries.parse(raw)
-        except Malformed:
-            continue  # It stays in the file, for the audit to report.
+class HostLog:
+    """A relay's log of one table, open only while it is in use, and given up if the disk fails.
+
+    Each player has saved its entries before sending them, so no move depends on this log.
+    """
+
+    def __init__(self, logs: Path | None, table: bytes, warn: Callable[[Message], None]) -> None:
+        self._path = host_log(logs, table) if logs else None
+        self._table, self._warn = table, warn
+        self._file: LogFile | None = None
+
+    def open(self) -> list[Entry]:
+        """Open the log if it is closed, and return the entries that were found in it."""
+        earlier: list[Entry] = []
+        if self._path and not self._file:
+            try:
+                self._file = LogFile(self._path, self._table)
+                earlier, self._file.earlier = self._file.earlier, []
+            except DiskError as error:
+                self._give_up(error)
+        return earlier
+
+    def append(self, added: list[Entry]) -> None:
+        if self._file and added:
+            try:
+                self._file.append(added)
+            except DiskError as error:
+                self._give_up(error)
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+            self._file = None
+
+    def _give_up(self, error: DiskError) -> None:
+        self.close()
+        self._path = None
+        self._warn(
+            Message(
+                "{error}. The game goes on, and the players' own logs will hold all of it.",
+                error=error,
+            )
+        )

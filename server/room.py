@@ -6,20 +6,16 @@ A room also decides how long its table keeps its name, by which newcomers find i
 import asyncio
 import math
 from collections import Counter
-from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Protocol
 
-from carats.messages import Message
-from carats.protocol.wire import entries, frames
+from carats.protocol.wire import frames
 from carats.protocol.wire.entries import Entry
 from carats.protocol.wire.errors import Refused
 from carats.protocol.wire.handshake import Credentials
 from carats.server.bounds import Bounds, Origin
-from carats.server.logfile import LogFile, host_log
+from carats.server.logfile import HostLog
 from carats.server.system import clock
-from carats.server.system.files import DiskError
 from carats.server.table import Table
 
 
@@ -40,38 +36,26 @@ class Visitor(Protocol):
 class Room:
     """One table's entries, its visitors and its log. It forwards each new entry to them all."""
 
-    def __init__(
-        self,
-        opening: Entry,
-        origin: Origin,
-        bounds: Bounds,
-        logs: Path | None,
-        warn: Callable[[Message], None],
-    ) -> None:
-        self.table = Table(opening)
+    def __init__(self, table: Table, origin: Origin, bounds: Bounds, log: HostLog) -> None:
+        self.table = table
         self.visitors: list[Visitor] = []
         self.presence = b""  # The frame that says who is connected.
         self._endorsements: dict[bytes, bytes] = {}  # By player. They outlast the connection.
         self.origin = origin  # Whose share of tables this is in.
         self.stored: Counter[Origin] = Counter()  # Bytes of entries, by who brought them.
-        self.announced: dict[bytes, bytes] = {}  # The table that each author's `next` names.
         self.resumed = False  # Whether it was brought back by id, or all its players once left.
         self.empty_since = self.active_at = clock.monotonic()
         self._name_kept_until = self.empty_since + bounds.absent_opener_seconds
         self._stalled_at = self._name_ends_at = math.inf
         self._nudges = frames.NudgeRate(frames.RELAY_NUDGE_GAP_SECONDS)
-        self._bounds, self._warn = bounds, warn
-        self._path = host_log(logs, opening.id) if logs else None
-        self._log: LogFile | None = None
-        self._unsaved: list[Entry] = []
-        self.table.add(opening)
-        earlier = self._open_log()
+        self._bounds, self.log = bounds, log
+        table.add(table.opening)
+        earlier = log.open()
         for entry in earlier:
             with suppress(Refused):
-                self.table.add(entry)
+                table.add(entry)
                 self._note_progress(entry)
-        if not earlier:
-            self._unsaved.append(opening)
+        self._unsaved = [] if earlier else [table.opening]
 
     @property
     def connected(self) -> list[bytes]:
@@ -114,13 +98,11 @@ class Room:
         for other in [v for v in self.visitors if v.key and v.key == visitor.key]:
             other.refuse(frames.refusal("replaced"))
         if not self.table.is_player(visitor.key) and len(self.visitors) >= self._bounds.visitors:
-            self._displaced_by(visitor).refuse(
-                Refused("busy", "this table needed the room for another")
-            )
+            displaced = self._displaced_by(visitor)
+            displaced.refuse(Refused("busy", "this table needed the room for another"))
         if visitor.key and visitor.origin != self.origin:
             self._expect_start()
-        if self._log is None:
-            self._open_log()
+        self.log.open()
         self.visitors.append(visitor)
         self._broadcast_presence()
 
@@ -151,25 +133,21 @@ class Room:
         self.resumed |= self.table.started and not self.connected
         self._broadcast_presence()
         if not self.visitors:
-            self.close()
+            self.log.close()
 
-    def post(self, entry: Entry, crowded: bool) -> bool:
-        """Add an entry, to be saved and forwarded soon. Return False for a repeat."""
-        added = self.table.add(entry, crowded)
-        if added:
-            if not self._unsaved:
-                # Reading all ready sockets before writing to any shares writes and wake-ups.
-                asyncio.get_running_loop().call_soon(self.forward)
-            self._unsaved.append(entry)
-            self._note_progress(entry)
-            if entry.kind == "next" and self.table.ended and type(entry.payload) is dict:
-                self._record_next_table(entry.author, entry.payload.get("open"))
-            if entry.kind == "join":
-                self._note_presence()
-            if entry.kind == "leave":
-                # A guest who gives up on an absent opener must find a new table on trying again.
-                self._name_kept_until = 0
-        return added
+    def post(self, entry: Entry, crowded: bool) -> None:
+        """Add a new entry, to be saved and forwarded soon. Raises `Refused`."""
+        self.table.add(entry, crowded)
+        if not self._unsaved:
+            # Reading all ready sockets before writing to any shares writes and wake-ups.
+            asyncio.get_running_loop().call_soon(self.forward)
+        self._unsaved.append(entry)
+        self._note_progress(entry)
+        if entry.kind == "join":
+            self._note_presence()
+        if entry.kind == "leave":
+            # A guest who gives up on an absent opener must find a new table on trying again.
+            self._name_kept_until = 0
 
     def nudge(self, by: bytes | None, to: bytes) -> None:
         """Tell everyone here, if one player nudges another who has not just been nudged."""
@@ -178,10 +156,6 @@ class Room:
             frame = frames.encode("nudge", by=by, to=to)
             for visitor in self.visitors:
                 visitor.pass_on(frame)
-
-    def _record_next_table(self, author: bytes, opening: object) -> None:
-        if type(opening) is bytes:
-            self.announced.setdefault(author, entries.id_of(opening))
 
     def _note_progress(self, entry: Entry) -> None:
         now, bounds = clock.monotonic(), self._bounds
@@ -193,19 +167,10 @@ class Room:
 
     def forward(self) -> None:
         """Save what has been posted, and then send it on."""
-        unsaved, self._unsaved = self._unsaved, []
-        if self._log and unsaved:
-            try:
-                self._log.append(unsaved)
-            except DiskError as error:
-                self._give_up_log(error)
+        self.log.append(self._unsaved)
+        self._unsaved = []
         for visitor in self.visitors:
             visitor.catch_up()
-
-    def close(self) -> None:
-        if self._log:
-            self._log.close()
-            self._log = None
 
     def _broadcast_presence(self) -> None:
         self._note_presence()
@@ -222,25 +187,3 @@ class Room:
             signatures={each.key: each.presence for each in players},
             endorsements=self._endorsements,
         )
-
-    def _open_log(self) -> list[Entry]:
-        if self._path is None:
-            return []
-        try:
-            self._log = LogFile(self._path, self.table.id)
-        except DiskError as error:
-            self._give_up_log(error)
-            return []
-        earlier, self._log.earlier = self._log.earlier, []
-        return earlier
-
-    def _give_up_log(self, error: DiskError) -> None:
-        # Each player has saved its entries before sending them, so no move is at stake.
-        self._warn(
-            Message(
-                "{error}. The game goes on, and the players' own logs will hold all of it.",
-                error=error,
-            )
-        )
-        self.close()
-        self._path = None

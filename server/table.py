@@ -16,6 +16,11 @@ from carats.protocol.wire.limits import KIB
 _WHEN_CROWDED = {"game": 512 * KIB, "ballot": 64 * KIB, "lobby": 64 * KIB, "chat": 64 * KIB}
 
 
+def _field(entry: Entry, key: str) -> object:
+    """Return one value of an entry's payload, or None if the payload is no map or lacks it."""
+    return entry.payload.get(key) if type(entry.payload) is dict else None
+
+
 def name_in(opening: Entry) -> str:
     """Return the table's name from its `open` entry, or raise `Malformed`."""
     if opening.kind != "open" or type(opening.payload) is not dict:
@@ -26,7 +31,7 @@ def name_in(opening: Entry) -> str:
 def _successor_in(entry: Entry, name: str) -> Entry | None:
     """Return the `open` entry inside a `next`, if the new table has the same name."""
     with suppress(Malformed):
-        opening = entries.parse(entry.payload.get("open") if type(entry.payload) is dict else None)
+        opening = entries.parse(_field(entry, "open"))
         if name_in(opening) == name:
             return opening
     return None
@@ -37,11 +42,12 @@ class Table:
 
     def __init__(self, opening: Entry) -> None:
         self.opening, self.id, self.name = opening, opening.id, name_in(opening)
-        clock = opening.payload.get("clock") if type(opening.payload) is dict else None
+        clock = _field(opening, "clock")
         self.is_slow = type(clock) is int and clock > limits.LONGEST_LIVE_CLOCK
         self.frames: list[bytes] = []  # Each entry, ready to send, in the order that it came.
         self.ended = False
         self.successor: Entry | None = None  # The `open` of the table that this lobby moves to.
+        self.announced: dict[bytes, bytes] = {}  # The table that each author's `next` names.
         self._sizes = dict.fromkeys(_WHEN_CROWDED, 0)
         self._sizes_by_author: Counter[tuple[bytes, str]] = Counter()
         self._ids: set[bytes] = set()
@@ -115,10 +121,9 @@ class Table:
             self._joins[entry.id] = entry.author
             self._roster.add(entry.author)
         elif entry.kind == "start" and by_opener and self._listed is None:
-            listed = entry.payload.get("joins") if type(entry.payload) is dict else None
-            self._listed = (
-                {id_ for id_ in listed if type(id_) is bytes} if type(listed) is list else set()
-            )
+            joins = _field(entry, "joins")
+            listed = joins if type(joins) is list else []
+            self._listed = {id_ for id_ in listed if type(id_) is bytes}
             seated = {author for id_, author in self._joins.items() if id_ in self._listed}
             self._roster = seated | {self.opening.author}
         elif entry.kind in ("disclose", "challenge") or (
@@ -127,3 +132,5 @@ class Table:
             if entry.kind == "next" and not (self.ended or self.started):
                 self.successor = _successor_in(entry, self.name)
             self.ended = True
+        if entry.kind == "next" and self.ended and type(raw := _field(entry, "open")) is bytes:
+            self.announced.setdefault(entry.author, entries.id_of(raw))

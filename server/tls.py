@@ -4,7 +4,6 @@ Nobody checks a certificate against an authority: the handshake's proofs cover i
 A host does not use asyncio's own TLS, which keeps 256 KiB for each connection.
 """
 
-import hashlib
 import secrets
 import ssl
 from datetime import UTC, datetime
@@ -12,8 +11,13 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import (
+    BestAvailableEncryption,
+    Encoding,
+    PrivateFormat,
+)
 
 from carats.messages import Message
 from carats.protocol.wire.errors import Malformed
@@ -30,34 +34,25 @@ class Certificate:
     """A fresh key and its self-signed certificate, for the life of one relay."""
 
     def __init__(self) -> None:
-        # `ssl` reads a key only from a file, so it goes there under a passphrase that does not.
-        passphrase = secrets.token_hex(32).encode()
-        der, locked_key = _self_signed(passphrase)
-        self.hash = hashlib.sha256(der).digest()
+        from cryptography import x509  # It is slow to import, and only a host needs it.
+
+        key = ec.generate_private_key(ec.SECP256R1())
+        name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "carats")])
+        always = datetime(2000, 1, 1, tzinfo=UTC), datetime(9999, 12, 31, tzinfo=UTC)
+        builder = x509.CertificateBuilder(name, name, key.public_key(), 1, *always)
+        certificate = builder.sign(key, hashes.SHA256())
+        self.hash = certificate.fingerprint(hashes.SHA256())
         self.context = _make_tls_context(ssl.PROTOCOL_TLS_SERVER)
         self.context.num_tickets = 0  # A resumed session would show no certificate.
+        # `ssl` reads a key only from a file, so it goes there under a passphrase that does not.
+        passphrase = secrets.token_hex(32).encode()
+        encryption = BestAvailableEncryption(passphrase)
+        locked_key = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, encryption)
         problem = Message("cannot write the host's certificate to a temporary folder")
         with disk(problem), TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             path = Path(folder) / "host.pem"
-            path.write_bytes(locked_key + ssl.DER_cert_to_PEM_cert(der).encode())
+            path.write_bytes(locked_key + certificate.public_bytes(Encoding.PEM))
             self.context.load_cert_chain(path, password=passphrase)
-
-
-def _self_signed(passphrase: bytes) -> tuple[bytes, bytes]:
-    """Return a new certificate in DER, and its key in PEM, locked with the passphrase."""
-    from cryptography import x509  # It is slow to import, and only a host needs it.
-
-    key = ec.generate_private_key(ec.SECP256R1())
-    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "carats")])
-    always = datetime(2000, 1, 1, tzinfo=UTC), datetime(9999, 12, 31, tzinfo=UTC)
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, *always)
-    certificate = builder.sign(key, hashes.SHA256()).public_bytes(serialization.Encoding.DER)
-    locked_key = key.private_bytes(
-        serialization.Encoding.PEM,
-        serialization.PrivateFormat.PKCS8,
-        serialization.BestAvailableEncryption(passphrase),
-    )
-    return certificate, locked_key
 
 
 class Tunnel:

@@ -7,8 +7,8 @@ import sys
 
 from carats.messages import Message, Text
 
-# On Windows these names stand for Winsock's codes, of which `os.strerror` knows nothing.
-_NETWORK_REASONS = {
+# On Windows the network's names stand for Winsock's codes, of which `os.strerror` knows nothing.
+_REASONS = {
     errno.ECONNREFUSED: Message("connection refused"),
     errno.ECONNRESET: Message("connection reset by peer"),
     errno.ETIMEDOUT: Message("connection timed out"),
@@ -16,8 +16,6 @@ _NETWORK_REASONS = {
     errno.ENETUNREACH: Message("network is unreachable"),
     errno.EADDRINUSE: Message("address already in use"),
     errno.EADDRNOTAVAIL: Message("cannot assign requested address"),
-}
-_FILE_REASONS = {
     errno.ENOENT: Message("no such file or directory"),
     errno.EACCES: Message("permission denied"),
     errno.EPERM: Message("operation not permitted"),
@@ -43,18 +41,18 @@ def network_reason(error: OSError) -> Text:
     """
     if not error.errno:
         return Message("no answer")
-    if error.errno in _NETWORK_REASONS:
-        return _NETWORK_REASONS[error.errno]
+    if error.errno in _REASONS:
+        return _REASONS[error.errno]
     if sys.platform == "win32" and error.errno >= _FIRST_WINSOCK_CODE:
         import ctypes
 
         return ctypes.FormatError(error.errno).rstrip(".").lower()
-    return _FILE_REASONS.get(error.errno) or os.strerror(error.errno).lower()
+    return os.strerror(error.errno).lower()
 
 
 def file_reason(error: OSError) -> Text:
     """Return a short reason for a file error. A rare one is left in the system's words."""
-    return _FILE_REASONS.get(error.errno or 0) or (error.strerror or str(error)).lower()
+    return _REASONS.get(error.errno or 0) or (error.strerror or str(error)).lower()
 
 
 def described(error: OSError) -> Text:

@@ -50,7 +50,7 @@ def write_all(file: BinaryIO, data: bytes) -> None:
 
 
 def data_folder() -> str:
-    """Where this system's programs keep a user's data. It may begin with `~`."""
+    """Return where this system's programs keep a user's data. It may begin with `~`."""
     if sys.platform == "win32":
         return os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
     if sys.platform == "darwin":

@@ -80,7 +80,7 @@ def read_console(descriptor: int, most: int) -> str:
 
 
 def interface_languages() -> list[str]:
-    """The user's display language and then its fallbacks, such as `pt-BR`."""
+    """Return the user's display language and then its fallbacks, such as `pt-BR`."""
     ask = _kernel32.GetUserPreferredUILanguages
     count, size = wintypes.ULONG(), wintypes.ULONG()
     ask(_MUI_LANGUAGE_NAME, ctypes.byref(count), None, ctypes.byref(size))
