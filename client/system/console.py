@@ -5,21 +5,25 @@ import locale
 import os
 import re
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:  # Every command loads this module, and some need no event loop.
     from asyncio import AbstractEventLoop, TimerHandle
 
+if sys.platform == "win32":
+    from carats.server.system import win32
+else:
+    import termios
+
 
 def is_terminal(stream: TextIO | None) -> bool:
     if stream is None or not stream.isatty():
         return False
     if sys.platform == "win32":
-        from carats.server.system import win32
-
         try:
             win32.console_mode(stream.fileno())
         except OSError:
@@ -50,16 +54,6 @@ def output_encoding() -> str:
     return locale.getencoding()
 
 
-def decode_input(line: bytes) -> str:
-    """Decode a line of standard input. On Windows, UTF-8 is tried before the code page."""
-    if _has_legacy_encoding():
-        try:
-            return line.decode("utf-8")
-        except UnicodeDecodeError:
-            pass  # Text in a code page is hardly ever valid UTF-8 as well.
-    return line.decode(sys.stdin.encoding, "replace")
-
-
 def _has_legacy_encoding() -> bool:
     """Whether Python takes pipes and files to be in a Windows code page."""
     return sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING")
@@ -73,27 +67,29 @@ _MOST_IN_A_LINE = 4096
 RESIZE_POLLING_SECONDS = 0.5 if sys.platform == "win32" else None
 
 
-def _read_bytes() -> str:
-    """Read one line of standard input, unbuffered so that later lines stay unread."""
-    source = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
+def read_line() -> str:
+    """Wait for a typed line and return it, or "" at the end of input.
+
+    Ctrl-C drops what was typed, and the reading goes on.
+    """
+    if sys.platform == "win32" and is_terminal(sys.stdin):
+        return _read_console_line()
+    source = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)  # Later lines must stay unread.
     line = rest = source.readline(_MOST_IN_A_LINE)
     while rest and not rest.endswith(b"\n"):
         rest = source.readline(_MOST_IN_A_LINE)
-    return decode_input(line)
+    if _has_legacy_encoding():
+        with suppress(UnicodeDecodeError):  # Text in a code page is hardly ever valid UTF-8 too.
+            return line.decode("utf-8")
+    return line.decode(sys.stdin.encoding, "replace")
 
 
 if sys.platform == "win32":
-    import time
-
-    from carats.server.system import win32
-
     _KEY_POLLING_SECONDS = 0.03
     _CTRL_Z = "\x1a"
     _poll: "TimerHandle | None" = None
 
-    def read_line() -> str:
-        if not is_terminal(sys.stdin):
-            return _read_bytes()
+    def _read_console_line() -> str:
         # Python's own reader returns nothing for Ctrl-C, just as for the end of input.
         line = ""
         while not line.endswith("\n"):
@@ -125,14 +121,6 @@ if sys.platform == "win32":
             win32.set_console_mode(console, before)
 
 else:
-    import termios
-
-    def read_line() -> str:
-        """Wait for a typed line and return it, or "" at the end of input.
-
-        Ctrl-C drops what was typed, and the reading goes on.
-        """
-        return _read_bytes()
 
     def on_typing(loop: "AbstractEventLoop", callback: Callable[[], object] | None) -> None:
         """Set the function to call while the terminal has unread input, or None to stop."""
@@ -183,8 +171,6 @@ def _parse_locale_names(names: Iterable[str]) -> list[str]:
 
 def _system_languages() -> list[str]:
     if sys.platform == "win32":
-        from carats.server.system import win32
-
         return win32.interface_languages()
     return _apple_languages() if sys.platform == "darwin" else []
 

@@ -7,7 +7,8 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from threading import Thread
 from types import FrameType
 
@@ -31,9 +32,21 @@ class ProcessTree:
     def __init__(
         self, command: Sequence[str], environment: Mapping[str, str], *, quiet: bool = False
     ) -> None:
-        errors = subprocess.DEVNULL if quiet else None
+        start = partial(
+            subprocess.Popen[bytes],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL if quiet else None,
+            env=environment,
+        )
         with ExitStack() as ending:
-            self.child = _start(command, environment, errors, ending.callback)
+            if sys.platform == "win32":
+                job = ending.enter_context(closing(win32.Job()))
+                flags = subprocess.CREATE_NEW_PROCESS_GROUP | win32.CREATE_SUSPENDED
+                self.child = start([_with_extension(command[0]), *command[1:]], creationflags=flags)
+                job.add_and_resume(self.child.pid)
+            else:
+                self.child = start(command, process_group=ending.enter_context(_process_group()))
             self._ending = ending.pop_all()
 
     def kill(self) -> None:
@@ -43,26 +56,8 @@ class ProcessTree:
         self.child.wait()
 
 
-_OnKill = Callable[[Callable[[], None]], object]
-
 if sys.platform == "win32":
     from carats.server.system import win32
-
-    def _start(
-        command: Sequence[str], environment: Mapping[str, str], errors: int | None, on_kill: _OnKill
-    ) -> subprocess.Popen[bytes]:
-        job = win32.Job()
-        on_kill(job.close)
-        child = subprocess.Popen(
-            [_with_extension(command[0]), *command[1:]],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            env=environment,
-            creationflags=subprocess.CREATE_NEW_PROCESS_GROUP | win32.CREATE_SUSPENDED,
-        )
-        job.add_and_resume(child.pid)
-        return child
 
     def _with_extension(program: str) -> str:
         """Find a program as a shell would, such as `npx.cmd` for `npx`."""
@@ -72,29 +67,20 @@ if sys.platform == "win32":
 
 else:
 
-    def _start(
-        command: Sequence[str], environment: Mapping[str, str], errors: int | None, on_kill: _OnKill
-    ) -> subprocess.Popen[bytes]:
+    @contextmanager
+    def _process_group() -> Iterator[int]:
+        """Provide the number of a process group that ends with the block, or with this process."""
         # This shell leads a new process group, and kills it when our end of its pipe closes.
         script = "read -r line; kill -s KILL 0"
         leader = subprocess.Popen(["/bin/sh", "-c", script], stdin=subprocess.PIPE, process_group=0)
-
-        def kill_group() -> None:
+        try:
+            yield leader.pid
+        finally:
             # The leader is not reaped yet, so its number cannot have passed to another group.
             # macOS refuses with EPERM if all of the group are dead already.
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(leader.pid, signal.SIGKILL)
             leader.communicate()
-
-        on_kill(kill_group)
-        return subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            env=environment,
-            process_group=leader.pid,
-        )
 
 
 # Handling a signal for the length of a block. `loop.add_signal_handler` is for Unix alone.
