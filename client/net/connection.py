@@ -10,7 +10,8 @@ import re
 import socket
 import ssl
 from collections import deque
-from contextlib import ExitStack
+from collections.abc import Set
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -23,7 +24,7 @@ from carats.protocol.wire.codes import is_invitation
 from carats.protocol.wire.entries import Signer
 from carats.protocol.wire.errors import Malformed, Refused
 from carats.protocol.wire.frames import Frame
-from carats.protocol.wire.handshake import GuestHandshake, Wanted
+from carats.protocol.wire.handshake import GuestHandshake, Wanted, signatories
 from carats.protocol.wire.password import Throttle
 from carats.server import tls
 from carats.server.system import clock, error_codes
@@ -76,6 +77,11 @@ class Endpoint:
         """Whether the address came from a search, and so may be a stranger's."""
         return self.home is not None
 
+    @property
+    def is_vouched_for(self) -> bool:
+        """Whether the player named this relay or runs it, so that their seat endorses it."""
+        return self.is_given and not self.is_found
+
     def moved_to(self, found: Address) -> "Endpoint":
         """Return the way to a relay that a search found, which may be back at `home`."""
         home = self.home or self.address
@@ -92,7 +98,7 @@ class HostConnection:
         # A name may stand for loopback too, so this goes by where the socket really leads.
         self.is_loopback = Address((writer.get_extra_info("peername") or address)[0]).is_loopback
         self.namesake: object = None  # The `open` of another lobby that has our table's name.
-        self.present: dict[str, Any] = {}  # The fields of the latest `present` frame.
+        self._present: dict[str, Any] = {}  # The fields of the latest `present` frame.
         secured = writer.get_extra_info("ssl_object")
         certificate = secured.getpeercert(binary_form=True) if secured else None
         self.handshake = GuestHandshake(hashlib.sha256(certificate or b"").digest())
@@ -104,10 +110,8 @@ class HostConnection:
     @staticmethod
     async def greet(address: Address) -> "HostConnection":
         """Connect over TLS, and agree on the protocol. Raises `ConnectionLost` or `Refused`."""
-        try:
+        with suppress(_NoTLS):
             return await HostConnection._say_hello(address, tls.guests_context())
-        except _NoTLS:
-            pass
         # A host of release 1.0, or one with no room, says why only outside TLS. Nothing but a
         # hello is ever sent there, and no answer leads to a table.
         try:
@@ -115,9 +119,7 @@ class HostConnection:
         except Refused as refusal:
             if refusal.code in ("version", "busy"):
                 raise
-        except _NoTLS:
-            pass
-        raise _hung_up_error(address)
+        raise _HungUp(address)
 
     @staticmethod
     async def _say_hello(address: Address, context: ssl.SSLContext | None) -> "HostConnection":
@@ -129,9 +131,9 @@ class HostConnection:
                 async with asyncio.timeout(CONNECT_SECONDS):
                     connection.handshake.read_welcome(await connection._expect_frame("welcome"))
             except TimeoutError:
-                raise _no_answer_error(address) from None
+                raise _NoAnswer(address) from None
             except ConnectionLost:
-                raise _hung_up_error(address) from None
+                raise _HungUp(address) from None
             except Malformed:
                 raise ConnectionLost(
                     Message(
@@ -150,11 +152,9 @@ class HostConnection:
         """
         self._check_kind_of_secret(endpoint)
         if endpoint.password:
-            await self._prove_secret(
-                endpoint.password, _GUESSES_IF_FOUND if endpoint.is_found else _GUESSES
-            )
-        endorses = endpoint.is_given and not endpoint.is_found
-        self.send(self.handshake.enter(wanted, signer, endorses=endorses))
+            throttle = _GUESSES_IF_FOUND if endpoint.is_found else _GUESSES
+            await self._prove_secret(endpoint.password, throttle)
+        self.send(self.handshake.enter(wanted, signer, endorses=endpoint.is_vouched_for))
         table, self.namesake = self.handshake.read_table(await self._expect_frame("table"))
         self._ping()
         return table
@@ -211,8 +211,13 @@ class HostConnection:
             received.append(self._frames.popleft())
         for kind, fields in received:
             if kind == "present":
-                self.present = fields
+                self._present = fields
         return received
+
+    def signatories(self, label: str, keys: Set[bytes]) -> set[bytes]:
+        """Return those of `keys` whose "presence" or "endorse" signature this relay shows."""
+        shown = self._present.get("signatures" if label == "presence" else "endorsements")
+        return signatories(shown, label, self.handshake.certificate, keys)
 
     async def _read_frame(self) -> Frame:
         try:
@@ -246,27 +251,29 @@ class HostConnection:
         self._writer.transport.abort()
 
 
-class _NoTLS(Exception):
+class _NoAnswer(ConnectionLost):
+    def __init__(self, address: Address) -> None:
+        super().__init__(
+            Message(
+                "what listens at {address} does not answer: it is stuck, or not a Carats host",
+                address=address,
+            )
+        )
+
+
+class _HungUp(ConnectionLost):
+    def __init__(self, address: Address) -> None:
+        super().__init__(
+            Message(
+                "the connection to {address} was closed with no answer. "
+                "The host may be down, if a tunnel or a proxy leads to it",
+                address=address,
+            )
+        )
+
+
+class _NoTLS(_HungUp):
     """Something took the connection, and then hung up or sent what is not TLS."""
-
-
-def _no_answer_error(address: Address) -> ConnectionLost:
-    return ConnectionLost(
-        Message(
-            "what listens at {address} does not answer: it is stuck, or not a Carats host",
-            address=address,
-        )
-    )
-
-
-def _hung_up_error(address: Address) -> ConnectionLost:
-    return ConnectionLost(
-        Message(
-            "the connection to {address} was closed with no answer. "
-            "The host may be down, if a tunnel or a proxy leads to it",
-            address=address,
-        )
-    )
 
 
 async def _connect(
@@ -292,7 +299,7 @@ async def _connect(
         ) from None
     except (ssl.SSLError, ConnectionResetError, ConnectionAbortedError, BrokenPipeError) as error:
         is_timeout = isinstance(error, ConnectionAbortedError) and not error.errno
-        raise (_no_answer_error(address) if is_timeout else _NoTLS()) from None
+        raise (_NoAnswer(address) if is_timeout else _NoTLS(address)) from None
     except OSError as error:
         raise _unreachable_error(address, error) from None
 

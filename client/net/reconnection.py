@@ -20,7 +20,7 @@ from carats.messages import Message
 from carats.protocol.wire.entries import Signer
 from carats.protocol.wire.errors import Malformed, Refused
 from carats.protocol.wire.frames import Frame
-from carats.protocol.wire.handshake import Wanted, signatories
+from carats.protocol.wire.handshake import Wanted
 from carats.server.system import clock
 
 _FIRST_RETRY_SECONDS = 0.05
@@ -88,7 +88,7 @@ class Reconnector:
         if not self.endpoint.is_found:
             return True
         link = self.connection
-        return link is not None and _is_endorsed(link, self._subscriber.players())
+        return bool(link and link.signatories("endorse", self._subscriber.players().endorsers))
 
     async def run(self, persist: bool) -> None:
         """Serve until cancelled. Unless `persist`, failing to get in at first is an error."""
@@ -172,7 +172,8 @@ class Reconnector:
         assert table is not None
         players = self._subscriber.players()
         # Whoever is here is not there, so another relay gains nothing by their old signatures.
-        with_us = _players_present(self.connection, players) if self.connection else set()
+        link = self.connection
+        with_us = link.signatories("presence", players.keys) if link else set()
         elsewhere = players._replace(keys=players.keys - with_us)
         places = map(endpoint.moved_to, {*found, endpoint.home or endpoint.address})
         others = (place for place in places if place.address != endpoint.address)
@@ -239,20 +240,11 @@ async def _visit(place: Endpoint, table: bytes, players: Players) -> Rank:
             if place.is_found or refusal.code != "no-table":  # A host at home may have restarted.
                 raise
         rank = _rank_host(link, players)
-    would_endorse = place.is_given and not place.is_found and players.own in players.endorsers
+    would_endorse = place.is_vouched_for and players.own in players.endorsers
     return rank._replace(is_endorsed=rank.is_endorsed or would_endorse)
 
 
 def _rank_host(link: HostConnection, players: Players) -> Rank:
-    present = len(_players_present(link, players))
-    return Rank(_is_endorsed(link, players), present, link.handshake.certificate)
-
-
-def _players_present(link: HostConnection, players: Players) -> set[bytes]:
-    shown = link.present.get("signatures")
-    return signatories(shown, "presence", link.handshake.certificate, players.keys)
-
-
-def _is_endorsed(link: HostConnection, players: Players) -> bool:
-    shown = link.present.get("endorsements")
-    return bool(signatories(shown, "endorse", link.handshake.certificate, players.endorsers))
+    is_endorsed = bool(link.signatories("endorse", players.endorsers))
+    present = link.signatories("presence", players.keys)
+    return Rank(is_endorsed, len(present), link.handshake.certificate)
