@@ -64,7 +64,7 @@ class Subscriber(Protocol):
     def warn(self, warning: Message) -> None: ...
 
     def reentering(self) -> None:
-        """The connection is being replaced at once, since `signer` has changed."""
+        """Note that the connection is being replaced at once, since `signer` has changed."""
 
     def players(self) -> Players: ...
 
@@ -223,7 +223,7 @@ async def survey(
     await asyncio.gather(*map(visit, places))
 
     def preference(offer: tuple[Rank, Endpoint]) -> tuple[object, ...]:
-        """One relay may answer at several addresses. Home is best, and then IPv4."""
+        """Return a sort key. Among one relay's addresses, home is best, and then IPv4."""
         rank, place = offer
         return rank, not place.is_found, ":" not in place.address.host
 

@@ -172,10 +172,8 @@ def _parse_locale_names(names: Iterable[str]) -> list[str]:
 def _system_languages() -> list[str]:
     if sys.platform == "win32":
         return win32.interface_languages()
-    return _apple_languages() if sys.platform == "darwin" else []
-
-
-def _apple_languages() -> list[str]:
+    if sys.platform != "darwin":
+        return []
     import plistlib
     from xml.parsers.expat import ExpatError
 

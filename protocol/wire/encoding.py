@@ -22,7 +22,10 @@ def pack(value: object) -> bytes:
 def unpack(data: bytes) -> Any:
     """Decode one value, and only if `data` is the one encoding that `pack` gives it."""
     try:
-        _check_complete(data)
+        # Decoding allocates for the sizes that the data claims, so first check that it has them.
+        skipper = msgpack.Unpacker(max_buffer_size=len(data) + 1)
+        skipper.feed(data)
+        skipper.skip()
         value = msgpack.unpackb(data)
     except (ValueError, TypeError, OverflowError, msgpack.UnpackException):
         raise Malformed("not valid msgpack") from None
@@ -32,14 +35,8 @@ def unpack(data: bytes) -> Any:
     return value
 
 
-def _check_complete(data: bytes) -> None:
-    """Check that the data holds all that it claims to, before decoding allocates for it."""
-    skipper = msgpack.Unpacker(max_buffer_size=len(data) + 1)
-    skipper.feed(data)
-    skipper.skip()
-
-
 def _check_types(values: Any, depth: int) -> None:
+    """Raise `Malformed` if these values hold a forbidden type, or nest deeper than `depth`."""
     for value in values:
         kind = type(value)
         if kind in _SCALARS:
