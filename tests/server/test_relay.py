@@ -10,6 +10,7 @@ from carats.client.net.connection import HostConnection
 from carats.protocol import audit
 from carats.protocol.wire import frames, limits
 from carats.protocol.wire.datagrams import Query
+from carats.protocol.wire.entries import Signer
 from carats.protocol.wire.errors import Refused
 from carats.protocol.wire.handshake import Wanted
 from carats.server.bounds import Bounds
@@ -80,6 +81,13 @@ async def test_only_the_roster_may_post(relays):
     await late.expect("entry", entry=guest.post("bid", 1, *STEP).raw)
     guest.table = bytes(32)
     await guest.expect("refused", id=guest.post("chat", 1).id, code="roster")
+
+
+async def test_an_opening_that_claims_a_step_opens_no_table(relays):
+    relay = await relays()
+    opening = Signer(bytes(32)).sign(b"", "open", {"name": "main"}, *STEP)
+    await (await Peer.enter(relay.port, open=opening.raw)).expect("error", code="roster")
+    assert not relay.directory.rooms
 
 
 async def test_chat_has_a_quota_and_cannot_use_up_the_games(relays):

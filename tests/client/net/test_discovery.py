@@ -193,6 +193,13 @@ def test_no_table_gives_advice_and_several_give_a_choice(machines, launch):
     launch.piped("watcher", "watch [::1]:3030", machines[1]).see("Table 'attic'")
 
 
+@pytest.mark.slow
+def test_a_host_bound_to_its_second_address_is_found_there(machines, launch):
+    ip(f"-n {machines[0][-1]} address add 10.30.0.9/24 dev eth0")
+    launch.piped("ada", "host --name Ada --bind 10.30.0.9", machines[0]).see("Ada sits down")
+    launch.piped("cy", "join --name Cy", machines[2]).see("Found 'main' at 10.30.0.9:3030")
+
+
 def test_a_seat_is_sought_in_lobbies_and_a_view_anywhere():
     tables = (Listing(b"1", "early", True, 4), Listing(b"2", "Late", False, 1))
     busy = FoundHost(Address("busy"), Reply(b"", b"", 3030, False, tables))
