@@ -1,12 +1,14 @@
 """The table's clock and level of help, and nudges, over a real relay."""
 
 import asyncio
+from types import SimpleNamespace
 
 import pytest
 
 from carats import Rules
 from carats.client.bots import seated_bot
 from carats.client.model import table_text
+from carats.client.reports import review
 from carats.client.session import seats
 from carats.client.storage import folders
 from carats.client.storage.seat_files import Ticket
@@ -98,6 +100,7 @@ async def test_no_entry_changes_the_customs_that_a_table_was_opened_with(party):
 async def test_everyone_sees_the_clock_and_it_moves_unaided_for_a_slow_player(
     party, clock, monkeypatch
 ):
+    monkeypatch.setattr(review, "advice", SimpleNamespace(**vars(advice)))  # It comes afterwards.
     monkeypatch.setattr(advice, "hint", None)
     ada_will_open_with(Customs(60, Help.NONE))
     people = await party.start("Ada", "Bo", "Cy")
@@ -116,6 +119,7 @@ async def test_the_shorter_of_two_clocks_applies_to_its_owner_alone(party):
 
 
 async def test_a_game_with_less_help_withholds_it_ends_fair_and_hands_it_on(party, monkeypatch):
+    monkeypatch.setattr(review, "advice", SimpleNamespace(**vars(advice)))  # It comes afterwards.
     monkeypatch.setattr(advice, "hint", None)
     ada_will_open_with(STRICT)
     ada, bo = await party.start("Ada", "Bo", bots=1)
