@@ -5,9 +5,10 @@ Nothing here prints, exits or owns the event loop. Whatever has to be asked or t
 """
 
 import asyncio
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 
 from carats.client.model import debrief
 from carats.client.net import discovery, host_access, reconnection
@@ -44,11 +45,10 @@ async def play(settings: Settings, questions: Questions) -> Controller:
     else:
         old_seat = None if settings.new else await _solo_game_to_resume(questions)
     local_host = LocalHost()
-    with _cleanup_stack(local_host, old_seat) as undo:
+    with _closing_on_failure(local_host, old_seat):
         endpoint = await local_host.listen_alone()
         seat_file = old_seat or _new_seat("play", settings, endpoint.address)
         controller = Controller(Session(endpoint, seat_file), settings, local_host)
-        undo.pop_all()
     if old_seat is None:
         bots = (settings.options or TableOptions()).usual_players - 1
         controller.bring_bots(bots, start=settings.is_scripted)
@@ -61,15 +61,11 @@ async def host(settings: Settings, hosted: HostSettings, questions: Questions) -
     old_seat, local_host = await _seat_to_host(settings, hosted, questions), LocalHost()
     password = relays.chosen_secret(hosted, old_seat.notes.code if old_seat else None)
     warnings: list[Text] = []
-    with _cleanup_stack(local_host, old_seat) as undo:
+    with _closing_on_failure(local_host, old_seat) as undo:
         if old_seat and (old_seat.saved.journal or old_seat.notes.guarded):
-            advice = Message("add --password")
+            advice, asked = Message("add --password"), questions if questions.can_ask() else None
             password = await host_access.secret_for_hosting(
-                old_seat.notes,
-                password,
-                questions if questions.can_ask() else None,
-                warnings.append,
-                advice,
+                old_seat.notes, password, asked, warnings.append, advice
             )
         hosted = replace(hosted, password=password or host_access.secret_from_environment())
         deadlines.check_can_be_slow(settings.customs, hosted.password)
@@ -83,7 +79,6 @@ async def host(settings: Settings, hosted: HostSettings, questions: Questions) -
         undo.callback(seat_file.close)
         seat_file.save_notes(relays.noted(seat_file.notes, hosted, endpoint))
         session = Session(replace(endpoint, prompt=shared_password(questions)), seat_file)
-        undo.pop_all()
     controller = Controller(session, settings, local_host)
     for warning in warnings:
         controller.warn(warning)
@@ -95,31 +90,23 @@ async def host(settings: Settings, hosted: HostSettings, questions: Questions) -
 async def join(settings: Settings, address: Address | None, questions: Questions) -> Controller:
     """Take a seat, or take it back. With no address, search the local network."""
     settings = replace(settings, is_scripted=not questions.can_ask())
-    if settings.seat_code:
-        return await _take_given_seat(settings, settings.seat_code, address, questions)
     access, is_given = HostAccess(questions, settings.code), address is not None
-    if back := await _seat_to_join(settings, address, access, questions):
+    is_new = settings.new or settings.seat_code
+    if not is_new and (back := await _seat_to_join(settings, address, access, questions)):
         seat_file, endpoint = back
-        with _unlocking_on_failure(seat_file):
+        with _closing_on_failure(seat_file):
             endpoint = await _offer_to_drop_password(seat_file, endpoint, questions)
         return Controller(Session(endpoint, seat_file), settings)
+    code = settings.seat_code
     if address is None:
-        address, table, _ = await questions.choose_table(settings.table, to_sit=True)
+        address, table, _ = await questions.choose_table(settings.table, to_sit=not code)
         settings = replace(settings, table=table)
     endpoint = await access.reach(address, is_given=is_given)
-    deadlines.check_can_be_slow(settings.customs, endpoint.password)
-    return Controller(Session(endpoint, _new_seat("join", settings, address)), settings)
-
-
-async def _take_given_seat(
-    settings: Settings, code: bytes, address: Address | None, questions: Questions
-) -> Controller:
-    is_given = address is not None
-    if address is None:
-        address, table, _ = await questions.choose_table(settings.table, to_sit=False)
-        settings = replace(settings, table=table)
-    endpoint = await HostAccess(questions, settings.code).reach(address, is_given=is_given)
-    seat_file = await given_seats.look_up(endpoint, code, settings.ticket("join", address))
+    if code:
+        seat_file = await given_seats.look_up(endpoint, code, settings.ticket("join", address))
+    else:
+        deadlines.check_can_be_slow(settings.customs, endpoint.password)
+        seat_file = _new_seat("join", settings, address)
     return Controller(Session(endpoint, seat_file), settings)
 
 
@@ -133,12 +120,14 @@ async def watch(settings: Settings, address: Address | None, questions: Question
     return Controller(Session(endpoint, table_name=table, log=folders.new_log()), settings)
 
 
-def _cleanup_stack(local_host: LocalHost, old_seat: SeatFile | None) -> ExitStack:
-    undo = ExitStack()
-    undo.callback(local_host.close)
-    if old_seat:
-        undo.callback(old_seat.close)
-    return undo
+@contextmanager
+def _closing_on_failure(*held: LocalHost | SeatFile | None) -> Iterator[ExitStack]:
+    """Close these if the block raises an exception or is cancelled. The block may add more."""
+    with ExitStack() as undo:
+        for each in filter(None, held):
+            undo.callback(each.close)
+        yield undo
+        undo.pop_all()
 
 
 def _new_seat(command: str, settings: Settings, address: Address) -> SeatFile:
@@ -149,22 +138,21 @@ def _new_seat(command: str, settings: Settings, address: Address) -> SeatFile:
 async def _seat_to_host(
     settings: Settings, hosted: HostSettings, questions: Questions
 ) -> SeatFile | None:
+    """Lock the seat of the latest game that can go on. One from another day is offered first."""
     if settings.resume:
         return seats.by_id(settings.resume, "host", "join")
-    request = settings.ticket("host", Address(hosted.bind, hosted.port))
     if settings.new:
         return None
-    return await _latest_seat_to_host(old_seats.taken_by(request), questions)
-
-
-@contextmanager
-def _unlocking_on_failure(seat_file: SeatFile) -> Iterator[None]:
-    """Close the seat file if the block raises an exception or is cancelled."""
-    try:
-        yield
-    except BaseException:
-        seat_file.close()
-        raise
+    for seat in old_seats.taken_by(settings.ticket("host", Address(hosted.bind, hosted.port))):
+        can_go_on = old_seats.could_go_on(seat) and not seat.is_over
+        if can_go_on and (seat_file := seat_files.claim(seat.path)):
+            with _closing_on_failure(seat_file):
+                is_asked = questions.can_ask() and not seat_files.is_recent(seat.path)
+                if not is_asked or await _accepts_offer(seat, questions):
+                    return seat_file
+            seat_file.close()
+            break
+    return None
 
 
 def _with_way_back(error: PortTaken, port: int) -> CaratsError:
@@ -185,14 +173,11 @@ def _with_way_back(error: PortTaken, port: int) -> CaratsError:
 async def _seat_to_join(
     settings: Settings, address: Address | None, access: HostAccess, questions: Questions
 ) -> tuple[SeatFile, Endpoint] | None:
-    if settings.new:
-        return None
     if settings.resume is None:
-        candidates = _own_seats(settings, address)
-        back = await _best_seat_to_join(candidates, address, settings.table, access, questions)
+        back = await _best_seat_to_join(settings, address, access, questions)
         return (back.seat_file, back.endpoint) if back else None
     seat_file = seats.by_id(settings.resume, "join", "host")
-    with _unlocking_on_failure(seat_file):
+    with _closing_on_failure(seat_file):
         seat = OldSeat(seat_file.path)
         if (endpoint := await _find_host(seat, address, access)) is None:
             raise CaratsError(Message("found no host with that seat's table: give its address"))
@@ -217,11 +202,7 @@ def _own_seats(settings: Settings, address: Address | None) -> Iterator[OldSeat]
 
 
 async def _best_seat_to_join(
-    candidates: Iterable[OldSeat],
-    address: Address | None,
-    table: str | None,
-    access: HostAccess,
-    questions: Questions,
+    settings: Settings, address: Address | None, access: HostAccess, questions: Questions
 ) -> LockedSeat | None:
     """Lock and return the old seat that `join` should go back to, or None for a new seat.
 
@@ -230,24 +211,22 @@ async def _best_seat_to_join(
     """
 
     async def reach(seat: OldSeat) -> Endpoint | None:
-        if (endpoint := await _place_to_look(seat, address, table, access)) is None:
+        if (endpoint := await _place_to_look(seat, address, settings.table, access)) is None:
             _pass_over(seat, questions)
         return endpoint
 
     def is_shown(seat: OldSeat, _: TableStatus) -> bool:
         return questions.can_ask() and seat.saved.has_started
 
-    back = await old_seats.take_best(
-        candidates, reach, is_shown, lambda session: _tell_ending(session, questions)
-    )
+    tell_ending = partial(_tell_ending, questions=questions)
+    back = await old_seats.take_best(_own_seats(settings, address), reach, is_shown, tell_ending)
     if back is None or back.status is TableStatus.LIVE or back.status.has_ended:
         return back
-    with ExitStack() as unless_taken:
-        unless_taken.callback(back.seat_file.close)
-        has_choice = await _has_todays_table(back, table, searches=address is None)
+    with _closing_on_failure(back.seat_file):
+        has_choice = await _has_todays_table(back, settings.table, searches=address is None)
         if not has_choice and await _goes_back(back, questions):
-            unless_taken.pop_all()
             return back
+    back.seat_file.close()
     _pass_over(back.seat, questions)
     return None
 
@@ -354,23 +333,6 @@ async def _offer_to_drop_password(
         seat_file.save_notes(notes._replace(address=str(endpoint.address)).without_password())
         return replace(endpoint, password=None)
     return endpoint
-
-
-async def _latest_seat_to_host(
-    candidates: Iterable[OldSeat], questions: Questions
-) -> SeatFile | None:
-    """Lock the seat of the latest game that can go on. One from another day is offered first."""
-    for seat in candidates:
-        can_go_on = old_seats.could_go_on(seat) and not seat.is_over
-        if can_go_on and (seat_file := seat_files.claim(seat.path)):
-            with ExitStack() as unless_taken:
-                unless_taken.callback(seat_file.close)
-                is_asked = questions.can_ask() and not seat_files.is_recent(seat.path)
-                if is_asked and not await _accepts_offer(seat, questions):
-                    return None
-                unless_taken.pop_all()
-                return seat_file
-    return None
 
 
 async def _solo_game_to_resume(questions: Questions) -> SeatFile | None:
