@@ -1,8 +1,8 @@
-"""The ways to leave a game in play, each with its price; and where a handover stands."""
+"""Words the ways to leave a game in play, each with its price, and where a handover stands."""
 
 from carats.client.model.snapshot import Invitation, Snapshot
 from carats.client.text.results import with_own_decimal_mark
-from carats.messages import Message, Text, listed, sentences
+from carats.messages import Message, Text, sentences
 from carats.rules_file import tokens_as_written
 
 _NO_TOKENS = Message("No tokens are at stake.")
@@ -38,36 +38,29 @@ def price_of_resigning(now: Snapshot) -> list[Text]:
     ]
 
 
-def price_of_bot(now: Snapshot, machine: int) -> list[Text]:
-    if machine == now.seat:
-        here = Message("The bot plays only while this machine stays on. You cannot undo this.")
-        return [here, _handover_consequences(now), *_duties(now)]
-    there = Message(
-        "That machine can read your card, bids and peeks, and sign in your name. "
-        "It gets a second vote, and if it goes, both seats stop. You cannot undo this."
-    )
-    return [there, _handover_consequences(now), *_duties(now)]
-
-
-def price_of_code(now: Snapshot) -> list[Text]:
-    secret = Message(
-        "Whoever has the code can read your card, bids and peeks, and sign in your name, for good. "
-        "Until it is used the table waits, and may vote the seat out."
-    )
-    return [secret, _handover_consequences(now), *_duties(now)]
+def price_of_handover(now: Snapshot, machine: int | None) -> list[Text]:
+    """Warn of giving one's seat to a bot on that seat's machine, or for a code if it is None."""
+    if machine is None:
+        risk = Message(
+            "Whoever has the code can read your card, bids and peeks, and sign in your name, "
+            "for good. Until it is used the table waits, and may vote the seat out."
+        )
+    elif machine == now.seat:
+        risk = Message("The bot plays only while this machine stays on. You cannot undo this.")
+    else:
+        risk = Message(
+            "That machine can read your card, bids and peeks, and sign in your name. "
+            "It gets a second vote, and if it goes, both seats stop. You cannot undo this."
+        )
+    score = Message("The seat's score stays yours, and so does the blame for any foul.")
+    tokens = _TOKENS_WHEN_HANDED if _is_for_tokens(now) else _NO_TOKENS
+    return [risk, sentences(score, tokens), *_duties(now)]
 
 
 def price_of_taking() -> Message:
     return Message(
         "The seat keeps its name, and its result counts for that name. "
         "Its earlier holder knows its card, and could still sign for it."
-    )
-
-
-def _handover_consequences(now: Snapshot) -> Message:
-    return sentences(
-        Message("The seat's score stays yours, and so does the blame for any foul."),
-        _TOKENS_WHEN_HANDED if _is_for_tokens(now) else _NO_TOKENS,
     )
 
 
@@ -100,7 +93,7 @@ def _duties(now: Snapshot) -> list[Text]:
     if now.is_hosting:
         return [Message("This machine hosts the table: leave it on, or another must `host`.")]
     if now.house_bots:
-        who = listed(now.names(now.house_bots))
+        who = now.who(now.house_bots)
         return [Message("This machine plays for {who} too, so the game needs it on.", who=who)]
     return []
 
@@ -119,7 +112,7 @@ def waiting(now: Snapshot) -> Message | None:
     unclaimed = now.handovers.unclaimed
     if not unclaimed or now.handovers.is_under_way or now.handovers.invitation:
         return None
-    who = listed(now.names(unclaimed))
+    who = now.who(unclaimed)
     if now.is_spectator:
         return Message("To play for {who}, type the seat code that you were given.", who=who)
     if set(now.away) != set(unclaimed) or now.vote.motion or now.vote.waits_for is not None:
@@ -141,6 +134,6 @@ def holder_of(now: Snapshot, seat: int) -> Message | None:
         if holder.seat == seat:
             if holder.name:
                 return Message("now {name}", name=holder.name)
-            owner = dict(enumerate(now.owners)).get(seat)
+            owner = now.owners[seat]
             return Message("now {owner}'s bot", owner=owner) if owner else Message("now a bot")
     return None

@@ -16,7 +16,7 @@ from carats.client.model.estimates import Estimates
 from carats.client.reports.ledger import Account
 from carats.errors import CaratsError
 from carats.items import Colour, Items
-from carats.messages import Message, Text
+from carats.messages import Message, Text, listed
 from carats.moves import Move
 from carats.protocol.table.lobby import NO_CUSTOMS, Customs, Help
 from carats.rules import Rules
@@ -111,8 +111,6 @@ class Vote(NamedTuple):
     may_drop_the_absent: bool = False
     is_against_you: bool = False  # An undecided motion would drop this seat.
     returns_needed: int = 0  # How many of the absent must return before there is a majority.
-    # What `drop` would do, by the seat that it names or by None: whom it drops, or why it cannot.
-    drops: tuple[tuple[int | None, Seats | Text], ...] = ()
 
 
 class Adjournment(NamedTuple):
@@ -159,7 +157,7 @@ class Handovers(NamedTuple):
 
 
 class Permissions(NamedTuple):
-    """What this person can do now, other than move."""
+    """What this person can do now, as far as the rest of the snapshot does not tell."""
 
     change_table: bool = False  # Start, remove a guest, or set the level, the players or the rules.
     add_bot: bool = False
@@ -167,7 +165,6 @@ class Permissions(NamedTuple):
     stop_being_ready: bool = False
     say: bool = False
     vote_to_drop: bool = False
-    vote_to_keep: bool = False
     host: bool = False
     resign: bool = False
     abandon: bool = False
@@ -186,7 +183,7 @@ class Rematch(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """What the audit found."""
+    """What the audit found at the end of a game."""
 
     lines: tuple[Text, ...]  # The scores, if there are any, and the verdict.
     exit_status: int
@@ -212,16 +209,16 @@ class Snapshot:
     state: State | None  # None before the start.
     is_dealt: bool
     code: str | None = None  # For the players to compare aloud.
-    needs_decision: bool  # Whether this step waits for a choice, and not for routine signing.
-    awaited: Seats
-    sealed: Seats
+    needs_decision: bool = False  # This step waits for a choice, and not for routine signing.
+    awaited: Seats = ()
+    sealed: Seats = ()
     connected: Seats
     away: Seats = ()  # In play, needed, and not connected; or late, at a slow table.
     bots: Seats
     owners: tuple[str | None, ...] = ()  # By seat, whose machine runs the bot, if that is stated.
     house_bots: Seats  # The bots that this process is running.
-    vote: Vote
-    proofs: Proofs
+    vote: Vote = field(default_factory=Vote)
+    proofs: Proofs = field(default_factory=Proofs)
     handovers: Handovers = field(default_factory=Handovers)
     adjournment: Adjournment = field(default_factory=Adjournment)
     nudgeable: tuple[str, ...] = ()  # The names of the people that this person could nudge.
@@ -230,12 +227,12 @@ class Snapshot:
     is_spectator: bool = False
     seat: int | None  # None for a spectator, and before the start.
     view: View | None  # The same object throughout a step, so that its moves are listed once.
-    is_deciding: bool
+    is_deciding: bool = False
     sealed_bid: Items | None = None  # This person's own, in the sale under way.
     must_get_ready: bool = False
     starts_itself: bool = False  # The game will start as soon as the bots have sat down.
-    may: Permissions
-    guesses: tuple[tuple[Colour, int], ...]
+    may: Permissions = field(default_factory=Permissions)
+    guesses: tuple[tuple[Colour, int], ...] = ()
     clock: float | None = None  # Seconds for the decision at hand.
     deadline: float | None = None  # For this step, whoever decides, on `clock.monotonic`.
     due: float | None = None  # A slow table's deadline for this step, in seconds since 1970.
@@ -302,15 +299,12 @@ class Snapshot:
     def debrief(self) -> Debrief | None:
         return self.outcome.debrief if self.outcome else None
 
-    def names(self, seats: Seats) -> list[str]:
+    def names(self, seats: Sequence[int]) -> list[str]:
         return [self.state.names[seat] for seat in seats] if self.state else []
 
-    def would_drop(self, named: int | None) -> Seats:
-        """Return whom `drop` would drop, with or without a name, or raise `CaratsError`."""
-        drop = dict(self.vote.drops).get(named, Message("you cannot vote now"))
-        if not isinstance(drop, tuple):
-            raise CaratsError(drop)
-        return drop
+    def who(self, seats: Sequence[int]) -> Message:
+        """List the players of these seats in words: "Ada, Bo and Cy"."""
+        return listed(self.names(seats))
 
 
 def local_snapshot(
@@ -326,19 +320,11 @@ def local_snapshot(
         moment=len(notes),
         state=state,
         is_dealt=True,
-        needs_decision=False,
-        awaited=(),
-        sealed=(),
         connected=tuple(state.seats),
         bots=others,
         house_bots=others,
-        vote=Vote(),
-        proofs=Proofs(),
         seat=view.seat if view else None,
         view=view,
-        is_deciding=False,
-        may=Permissions(),
-        guesses=(),
         is_solo=True,
         notes=tuple(notes),
         is_ending=is_over,

@@ -29,7 +29,7 @@ def headline(snapshot: Snapshot) -> Message:
         return moving
     if snapshot.in_suspense:
         return Message("Turning the cards")
-    who = _listed_names(snapshot, snapshot.awaited)
+    who = snapshot.who(snapshot.awaited)
     if snapshot.stage is Stage.DEALING:
         return _dealing_headline(snapshot.proofs, who)
     if snapshot.stage is Stage.DISCLOSING:
@@ -125,18 +125,13 @@ def trouble(snapshot: Snapshot) -> Message | None:
             "Wait; or `quit`, and join again to open a new table.",
             opener=table.opener,
         )
-    if snapshot.seat is None:
-        return None
+    return None if snapshot.seat is None else _trouble_of_seat(snapshot)
+
+
+def _trouble_of_seat(snapshot: Snapshot) -> Message | None:
+    """Say what holds a started game up, to a person who has a seat in it."""
     if snapshot.must_get_ready:
         return Message("The opener has started. Press Enter to play, or `abandon` the table.")
-    if no_deal := _failed_deal_headline(snapshot):
-        return no_deal
-    if snapshot.vote.waits_for is not None:
-        return _undecided_vote_headline(snapshot, snapshot.vote.waits_for)
-    return _open_vote_headline(snapshot) if snapshot.vote.motion else _absence(snapshot)
-
-
-def _failed_deal_headline(snapshot: Snapshot) -> Message | None:
     if snapshot.may.expose_deal:
         return Message(
             "The deal has gone wrong. `disclose` shows your cards, to find who cheated; "
@@ -147,9 +142,11 @@ def _failed_deal_headline(snapshot: Snapshot) -> Message | None:
             "The proof of {who} has failed, so no card is dealt. Wait, or `abandon`.",
             "The proofs of {who} have failed, so no card is dealt. Wait, or `abandon`.",
             len(failed),
-            who=_listed_names(snapshot, failed),
+            who=snapshot.who(failed),
         )
-    return None
+    if snapshot.vote.waits_for is not None:
+        return _undecided_vote_headline(snapshot, snapshot.vote.waits_for)
+    return _open_vote_headline(snapshot) if snapshot.vote.motion else _absence(snapshot)
 
 
 def _rematch_headline(snapshot: Snapshot) -> Message | None:
@@ -170,16 +167,16 @@ def _rematch_headline(snapshot: Snapshot) -> Message | None:
 
 def _undecided_vote_headline(snapshot: Snapshot, voters: Seats) -> Message:
     if absent := tuple(seat for seat in voters if seat not in snapshot.connected):
-        who = _listed_names(snapshot, absent)
+        who = snapshot.who(absent)
         return Message("Your vote cannot be settled without {who}. Wait, or `abandon`.", who=who)
-    who = _listed_names(snapshot, voters)
+    who = snapshot.who(voters)
     if set(voters) <= set(snapshot.bots) and not snapshot.customs.is_slow:
         return Message("Your vote waits for {who}. Bots vote within half a minute.", who=who)
     return Message("Your vote waits for {who}. Wait, or `abandon`.", who=who)
 
 
 def _open_vote_headline(snapshot: Snapshot) -> Message:
-    vote, whom = snapshot.vote, _listed_names(snapshot, snapshot.vote.motion)
+    vote, whom = snapshot.vote, snapshot.who(snapshot.vote.motion)
     if vote.is_early:
         return Message("A vote to go on without {whom} waits until their time is up.", whom=whom)
     if not vote.may_back:
@@ -192,7 +189,7 @@ def _open_vote_headline(snapshot: Snapshot) -> Message:
             "A vote to go on without {whom} lacks a voter: "
             "`drop` moves to go on without {all}, `keep` declines.",
             whom=whom,
-            all=_listed_names(snapshot, vote.backing),
+            all=snapshot.who(vote.backing),
         )
     return Message(
         "There is a vote to go on without {whom}: `drop` seconds it, `keep` declines.", whom=whom
@@ -206,7 +203,7 @@ def _absence(snapshot: Snapshot) -> Message | None:
         return None  # Nobody is missing but our own bots, which are connecting.
     if stage is Stage.DISCLOSING and away.isdisjoint(snapshot.awaited):
         return None
-    who = _listed_names(snapshot, snapshot.away)
+    who = snapshot.who(snapshot.away)
     if snapshot.customs.is_slow:
         vote = Message("Wait, or type `drop` to call a vote to go on without them.")
         way = vote if snapshot.vote.may_drop_the_absent else Message("Wait, or `abandon`.")
@@ -241,34 +238,26 @@ def _absence(snapshot: Snapshot) -> Message | None:
     )
 
 
-def _listed_names(snapshot: Snapshot, seats: Seats) -> Message:
-    return listed(snapshot.names(seats))
-
-
 def _adjournment(snapshot: Snapshot) -> Message | None:
     """Say what can be done while the game is adjourned, or while that is proposed."""
     adjournment = snapshot.adjournment
-    who = listed(snapshot.names(adjournment.waits_for))
+    who = snapshot.who(adjournment.waits_for)
+    if adjournment.is_adjourned and not snapshot.is_online:
+        waiting = Message("The game is adjourned, and its host is not back yet. Wait, or `quit`.")
+        may_host = snapshot.is_host_overdue and snapshot.may.host
+        return sentences(waiting, Message("`host` hosts the table here.") if may_host else None)
+    if adjournment.may_resume:
+        return Message(
+            "The game is adjourned, and waits for {who}. Wait, or `quit`; "
+            "`resume` stops waiting for anyone who will not come.",
+            who=who,
+        )
     if adjournment.is_adjourned:
-        return _adjourned_headline(snapshot, who)
-    if not (adjournment.is_proposed and adjournment.may_refuse) or snapshot.vote.motion:
+        return Message("The game is adjourned until its players are back.")
+    if not adjournment.may_refuse or snapshot.vote.motion:
         return None
     if adjournment.may_agree:
         return Message("Stop now, and go on another day? `adjourn` agrees, `stay` plays on.")
     if not adjournment.waits_for:
         return Message("Too few are here to adjourn. `quit` keeps your seat; `stay` plays on.")
     return Message("Waiting for {who} to agree to adjourn. `stay` takes your word back.", who=who)
-
-
-def _adjourned_headline(snapshot: Snapshot, who: Message) -> Message:
-    if not snapshot.is_online:
-        waiting = Message("The game is adjourned, and its host is not back yet. Wait, or `quit`.")
-        may_host = snapshot.is_host_overdue and snapshot.may.host
-        return sentences(waiting, Message("`host` hosts the table here.") if may_host else None)
-    if not snapshot.adjournment.may_resume:
-        return Message("The game is adjourned until its players are back.")
-    return Message(
-        "The game is adjourned, and waits for {who}. Wait, or `quit`; "
-        "`resume` stops waiting for anyone who will not come.",
-        who=who,
-    )

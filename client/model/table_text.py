@@ -95,13 +95,6 @@ def customs_terms(snapshot: Snapshot) -> Message | None:
     return None if snapshot.customs == NO_CUSTOMS else customs_summary(snapshot.customs)
 
 
-def time_is_up(snapshot: Snapshot) -> Message:
-    """Tell the player that the clock has run out, and how their move is made for them."""
-    if snapshot.has_hints:
-        return Message("Your time is up, so the hint is played.")
-    return Message("Your time is up, so a move is made from what you have seen.")
-
-
 def time_left(snapshot: Snapshot) -> Message | None:
     if (seconds := seconds_left(snapshot)) is None:
         return phrases.due(snapshot.due)

@@ -11,9 +11,7 @@ from collections.abc import Callable, Container
 from contextlib import suppress
 from pathlib import Path
 
-from carats.client.bots.group import HouseBots
-from carats.client.bots.seated_bot import BotSettings
-from carats.client.model import leaving_text, table_text
+from carats.client.model import leaving_text
 from carats.client.model.snapshot import (
     Adjournment,
     Guest,
@@ -26,12 +24,11 @@ from carats.client.model.snapshot import (
     Table,
     Vote,
 )
-from carats.client.play import leaving, lobby_keeper
 from carats.client.play.current_table import CurrentTable, DecisionClock
 from carats.client.play.evening import Evening
 from carats.client.play.feed import Tutor
 from carats.client.play.hosting import LocalHost
-from carats.client.play.leaving import SeatHandover, played_by_bots
+from carats.client.play.leaving import Departure, SeatHandover
 from carats.client.play.lobby_keeper import LobbyKeeper
 from carats.client.play.settings import Settings
 from carats.client.session import deadlines, ways_out
@@ -39,8 +36,7 @@ from carats.client.session.session import Session
 from carats.client.session.ways_out import Adjourner
 from carats.client.storage import paths
 from carats.errors import CaratsError
-from carats.items import Colour
-from carats.messages import Message, Text
+from carats.messages import Message
 from carats.moves import Bid, Move
 from carats.protocol import audit
 from carats.protocol.table.lobby import NO_CUSTOMS, colours_for
@@ -56,23 +52,22 @@ class Controller:
         self.arrived = asyncio.Event()  # Set once there is a table to show.
         self.on_change: list[Callable[[], None]] = []
         self.on_turn: list[Callable[[], None]] = []  # Called when a decision is first asked.
-        self.on_alarm: list[Callable[[], None]] = []  # For a nudge, or a vote to drop the person.
         self._settings, self.host, self._tutor = settings, host or LocalHost(), Tutor()
-        self.table = table = CurrentTable(session, settings.pace, self.wake)
-        pacing = BotSettings(settings.pace, settings.patience)
-        self.bots = bots = HouseBots(pacing, settings.level, settings.strategies, self.warn)
-        bots.on_rest = self._on_bots_idle
-        self._evening = evening = Evening(table, bots, self.wake)
-        self.lobby = LobbyKeeper(table, bots, evening, settings, is_solo=self.host.is_solo)
+        self.table = table = CurrentTable(session, settings, self.host, self.wake)
+        self.bots, self.guesses, self.on_alarm = table.bots, table.guesses, table.on_alarm
+        self.bots.on_rest = self._on_bots_idle
+        self.warn = self.host.warn = table.warn
+        self._evening = Evening(table)
+        self.lobby = LobbyKeeper(table, self._evening)
         self._clock = DecisionClock(table, settings.clock)
-        self.handover = SeatHandover(table, bots, self.host, settings)
+        self.handover = SeatHandover(table)
+        self.departure = Departure(table, self.handover)
+        self.wants_to_host = False  # Then `run` starts a relay here, in place of the lost one.
         self._snapshot: Snapshot | None = None
         self._woken = asyncio.Event()
-        self._is_leaving = self._wants_to_host = self._is_threatened = False
-        self.departure = leaving.Departure(table, bots, self.host, self.handover)
-        self.host.warn = self.warn
+        self._is_leaving = self._is_threatened = False
         if session.resumed:
-            bots.resume(session.endpoint, session.referee.table)
+            self.bots.resume(session.endpoint, session.referee.table)
         self.handover.arrive()
 
     @property
@@ -99,9 +94,6 @@ class Controller:
         if self.session.is_slow:  # Only there does a script's end depend on it.
             self.wake()
 
-    def warn(self, warning: Text) -> None:
-        self.table.feed.add(warning, "warning")
-
     def bring_bots(self, count: int, *, start: bool = False) -> None:
         """Ask for bots to be seated if this person opens the table, and perhaps for a start."""
         assert self.session.saved is not None
@@ -121,11 +113,6 @@ class Controller:
         has_hints, guesses = self.snapshot.has_hints, self.table.guesses
         self.play(advice.hint(view).move if has_hints else advice.unaided_move(view, guesses))
 
-    @property
-    def guesses(self) -> dict[Colour, int]:
-        """The person's own guesses at what the colours are worth."""
-        return self.table.guesses
-
     def write_page(self) -> Path:
         """Write the finished game as a web page beside its log, and return the page's path."""
         from carats.client.reports.html.page import write_page  # A game starts sooner without it.
@@ -135,10 +122,6 @@ class Controller:
         write_page(self.report(), path)
         self.table.feed.add(Message("The page is {path}", path=paths.shown(path)), "good")
         return path
-
-    def host_here(self) -> None:
-        """Have `run` start a relay on this machine, in place of the host that was lost."""
-        self._wants_to_host = True
 
     def leave(self) -> None:
         self._is_leaving = True
@@ -176,19 +159,15 @@ class Controller:
         self._woken.clear()
         timeout = self.table.next_timeout  # Before any snapshot, so that none misses it.
         self._snapshot = None
-        if self._wants_to_host:
+        if self.wants_to_host:
             await self._take_over_hosting()
         is_back = session.resumed and (session.has_tried_host or not session.is_slow)
         if not self.arrived.is_set() and (session.online or is_back):
             self._greet()
         if self.arrived.is_set() and self.table.settle_in():
             self._catch_up()
-        times = (
-            self._clock.next_tick,
-            self.table.feed.next_card_at,
-            self.handover.deadline,
-            timeout,
-        )
+        tick = self._clock.next_tick(clock.monotonic())
+        times = (tick, self.table.feed.next_card_at, self.handover.deadline, timeout)
         waits = (at - clock.monotonic() for at in times if at is not None)
         if not self._is_staying:
             return
@@ -236,7 +215,10 @@ class Controller:
             self.table.feed.add(lesson, "lesson")
         elif not is_new:
             self._enforce_clock()
-        self._sound_alarms()
+        was_threatened = self._is_threatened
+        self._is_threatened = ways_out.is_threatened(self.session)
+        if self._is_threatened and not was_threatened:
+            self.table.sound_alarm()
         if self.table.adjourner.must_leave:
             self.leave()
         self._snapshot = None
@@ -245,21 +227,16 @@ class Controller:
 
     def _enforce_clock(self) -> None:
         if self._clock.has_run_out:
-            self.warn(table_text.time_is_up(self.snapshot))
+            hinted = Message("Your time is up, so the hint is played.")
+            unaided = Message("Your time is up, so a move is made from what you have seen.")
+            self.warn(hinted if self.snapshot.has_hints else unaided)
             self.play_hint()
         elif (seconds := self._clock.last_call()) is not None:
             left = Message("You have {seconds} s left.", seconds=math.ceil(seconds))
             self.table.feed.add(left, "warning", on_board=True)
 
-    def _sound_alarms(self) -> None:
-        was_threatened = self._is_threatened
-        self._is_threatened = ways_out.is_threatened(self.session)
-        if self.table.nudger.take_nudge() or (self._is_threatened and not was_threatened):
-            for listener in self.on_alarm:
-                listener()
-
     async def _take_over_hosting(self) -> None:
-        self._wants_to_host, session = False, self.session
+        self.wants_to_host, session = False, self.session
         try:
             endpoint = await self.host.take_over(session)
         except CaratsError as error:
@@ -276,7 +253,7 @@ class Controller:
         table, session, referee = self.table, self.table.session, self.table.referee
         feed, position, vote = table.feed, referee.position, _vote(session)
         guests = referee.seated if referee.game else referee.lobby.guests
-        ours = {table.key, *self.bots.keys}
+        ours, bots = table.own_keys, filter(referee.is_played_by_bot, referee.seated)
         return Snapshot(
             table=self._table_facts(),
             stage=Stage.OVER if referee.status.is_final else Stage(referee.status.value),
@@ -296,7 +273,7 @@ class Controller:
             sealed=tuple(sorted(referee.sealed)),
             connected=self._seats_of(session.attending),
             away=tuple(session.away()),
-            bots=played_by_bots(session),
+            bots=self._seats_of({bot.key for bot in bots}),
             owners=tuple(map(self._owner, referee.seated)),
             house_bots=self._seats_of(self.bots.running_keys),
             vote=vote,
@@ -329,7 +306,7 @@ class Controller:
             outcome=feed.outcome,
             log=session.log_path,
             standings=self._evening.standings,
-            rematch=lobby_keeper.rematch_facts(session, has_asked=self.lobby.awaits_rematch),
+            rematch=self.lobby.rematch_facts(),
         )
 
     @property
@@ -343,8 +320,7 @@ class Controller:
         return self.bots.are_at_rest_with(table.session)
 
     def _seats_of(self, keys: Container[bytes]) -> Seats:
-        game = self.table.referee.game
-        return tuple(n for n, key in enumerate(game.seating.keys) if key in keys) if game else ()
+        return tuple(n for n, guest in enumerate(self.table.referee.seated) if guest.key in keys)
 
     def _owner(self, guest: JoinedGuest) -> str | None:
         owner = self.table.referee.owner_of(guest)
@@ -409,7 +385,7 @@ class Controller:
         is_guest = is_seated and table.in_lobby and not table.is_opener
         is_stranded = not session.online and table.opening is not None and session.has_seat_file
         has_motion = session.online and bool(vote.motion)
-        has_next_table = (is_seated or referee.successor) and not self.lobby.awaits_rematch
+        has_next_table = referee.game is not None and (is_seated or referee.successor is not None)
         return Permissions(
             change_table=table.is_opener and session.online,
             add_bot=self.lobby.has_room,
@@ -417,15 +393,11 @@ class Controller:
             stop_being_ready=is_guest and not self.lobby.must_get_ready,
             say=is_seated and session.online,
             vote_to_drop=not referee.adjourned and (has_motion or bool(vote.candidates)),
-            vote_to_keep=has_motion,
             host=is_stranded and self.host.relay is None,
             expose_deal=session.online and bool(session.seat and session.seat.may_expose_deal),
             resign=ways_out.may_resign(session),
             abandon=ways_out.may_abandon(session),
-            rematch=is_over
-            and session.online
-            and referee.game is not None
-            and bool(has_next_table),
+            rematch=is_over and session.online and has_next_table and not self.lobby.awaits_rematch,
             review=is_over and referee.position is not None and referee.position.dealt,
             take_seat=not is_seated and session.online and table.next_session is None,
         )
@@ -455,18 +427,16 @@ def _adjournment_state(session: Session, adjourner: Adjourner) -> Adjournment:
 
 def _vote(session: Session) -> Vote:
     """Describe the vote on dropping seats, as it bears on this person."""
-    seat, state, away = session.seat, session.referee.state, session.away()
-    if seat is None or state is None:
+    seat, away = session.seat, session.away()
+    if seat is None or session.referee.game is None:
         return Vote()
-    drops = {named: _drop_targets_or_reason(session, named) for named in (None, *state.seats)}
     may_propose = ways_out.is_playing(session) and not session.referee.adjourned
     blocking = sorted({*away, *session.referee.awaited}) if may_propose else []
     vote = Vote(
-        candidates=tuple(other for other in blocking if isinstance(drops[other], tuple)),
+        candidates=tuple(other for other in blocking if _may_drop(session, other)),
         may_drop_the_absent=ways_out.motion_to_drop(session, away) is not None,
         is_against_you=ways_out.is_threatened(session),
         returns_needed=_returns_needed(session),
-        drops=tuple(drops.items()),
     )
     if poll := seat.bound_by:
         return vote._replace(waits_for=tuple(filter(poll.awaits, poll.position.state.in_play)))
@@ -478,17 +448,16 @@ def _vote(session: Session) -> Vote:
     return vote
 
 
-def _drop_targets_or_reason(session: Session, named: int | None) -> Seats | Text:
-    try:
-        return ways_out.requested_motion(session, named).drop
-    except CaratsError as error:
-        return error.message
+def _may_drop(session: Session, named: int) -> bool:
+    """Whether `drop` with this seat's name would call a vote."""
+    motion = ways_out.motion_to_drop(session, {named, *session.away()})
+    return motion is not None and not ways_out.too_early_for(session, motion)
 
 
 def _returns_needed(session: Session) -> int:
     """Count the absent players who must return before a vote can have a majority."""
-    state, away = session.referee.state, session.away()
-    if state is None or not ways_out.lacks_majority(session):
+    away = session.away()
+    if not ways_out.lacks_majority(session):
         return 0
-    here = set(state.in_play) - set(away) - set(session.referee.excusable)
+    here = set(session.referee.in_play) - set(away) - set(session.referee.excusable)
     return (len(away) - len(here)) // 2 + 1

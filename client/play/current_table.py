@@ -9,8 +9,10 @@ from collections.abc import Callable
 from math import inf
 
 from carats.client.bots import seated_bot
-from carats.client.model.snapshot import Note
+from carats.client.bots.group import HouseBots
 from carats.client.play.feed import Feed
+from carats.client.play.hosting import LocalHost
+from carats.client.play.settings import Settings
 from carats.client.session import seats, ways_out
 from carats.client.session.session import Session
 from carats.client.session.ways_out import Adjourner
@@ -37,14 +39,11 @@ _SUSPENDED_SECONDS = 0.25  # A tick that comes this late shows that the process 
 class Nudger:
     """Nudges the people that a table waits for, and tells of the nudges of others."""
 
-    def __init__(
-        self, session: Session, adjourner: Adjourner, tell: Callable[[Text, str], None]
-    ) -> None:
-        self._is_nudged = False
-        self._session, self._adjourner, self._tell = session, adjourner, tell
+    def __init__(self, table: "CurrentTable") -> None:
+        self._table, self._session = table, table.session
         self._sent = NudgeRate(frames.NUDGE_GAP_SECONDS)
         self._heard = NudgeRate(frames.RELAY_NUDGE_GAP_SECONDS)
-        session.on_nudge.append(self._hear)
+        self._session.on_nudge.append(self._hear)
 
     @property
     def candidates(self) -> list[Guest]:
@@ -73,11 +72,6 @@ class Nudger:
         for guest in due:
             session.nudge(guest.key)
 
-    def take_nudge(self) -> bool:
-        """Whether this person has been nudged since the last call."""
-        was_nudged, self._is_nudged = self._is_nudged, False
-        return was_nudged
-
     def _awaited(self) -> list[Guest]:
         """Return who has yet to move, vote, answer a proposal to adjourn, get ready or start."""
         referee, lobby = self._session.referee, self._session.referee.lobby
@@ -88,46 +82,56 @@ class Nudger:
             return unready or [guest for guest in lobby.guests if guest.key == lobby.opener]
         if referee.status not in (Status.DEALING, Status.PLAYING) or referee.adjourned:
             return []
-        asked = self._adjourner.unanswered if referee.adjournment_proposed else []
+        asked = self._table.adjourner.unanswered if referee.adjournment_proposed else []
         seats, poll = {*referee.awaited, *asked}, referee.poll
         return [g for n, g in enumerate(referee.seated) if n in seats or poll.awaits(n)]
 
     def _hear(self, nudge: Nudge) -> None:
         """Tell of a nudge, after checking it again, since a relay could make one up."""
-        referee, signer, now = self._session.referee, self._session.signer, clock.monotonic()
-        by, to = referee.lobby.guest(nudge.by), referee.lobby.guest(nudge.to)
+        table, lobby, now = self._table, self._session.referee.lobby, clock.monotonic()
+        by, to = lobby.guest(nudge.by), lobby.guest(nudge.to)
         if by is None or to is None or not self._heard.take(to.key, now):
             return
         self._sent.take(to.key, now)
-        own = signer.key if signer else None
-        if to.key == own and to in self._awaited():
-            self._is_nudged = True
-            self._tell(Message("{name} nudges you: the table is waiting.", name=by.name), "warning")
-        elif by.key == own:
-            self._tell(Message("You nudge {whom}.", whom=to.name), "faint")
-        elif to.key != own:
-            self._tell(Message("{name} nudges {whom}.", name=by.name, whom=to.name), "faint")
+        if to.key == table.key and to in self._awaited():
+            table.warn(Message("{name} nudges you: the table is waiting.", name=by.name))
+            table.sound_alarm()
+        elif by.key == table.key:
+            table.feed.add(Message("You nudge {whom}.", whom=to.name), "faint")
+        elif to.key != table.key:
+            table.feed.add(Message("{name} nudges {whom}.", name=by.name, whom=to.name), "faint")
 
 
 class CurrentTable:
-    def __init__(self, session: Session, pace: float, wake: Callable[[], None]) -> None:
-        self._pace, self._wake = pace, wake
+    """What all the parts of a `Controller` share: the session, the feed, the bots and the relay."""
+
+    def __init__(
+        self, session: Session, settings: Settings, host: LocalHost, wake: Callable[[], None]
+    ) -> None:
+        self.settings, self.host, self.wake = settings, host, wake
+        pacing = seated_bot.BotSettings(settings.pace, settings.patience)
+        self.bots = HouseBots(pacing, settings.level, settings.strategies, self.warn)
+        self.on_alarm: list[Callable[[], None]] = []  # For a nudge, or a vote to drop the person.
         self._moving_until = 0.0
         self._left_behind: set[bytes] = set()  # The tables that a spectator has moved on from.
         self.evening_games: tuple[bytes, ...] = ()  # The ids of those so far. `Evening` sets them.
-        self.guesses: dict[Colour, int] = {}
-        self._enter(session, self._new_feed(session, []))
+        self.guesses: dict[Colour, int] = {}  # The person's own, at what the colours are worth.
+        self.feed = Feed(session, settings.pace, wake)
+        self._enter(session)
 
-    def _new_feed(self, session: Session, notes: list[Note]) -> Feed:
-        return Feed(session, notes, self._pace, self._wake)
-
-    def _enter(self, session: Session, feed: Feed) -> None:
-        self.session, self.feed = session, feed
-        self.adjourner = Adjourner(session)
-        self.nudger = Nudger(session, self.adjourner, feed.add)
+    def _enter(self, session: Session) -> None:
+        self.session = session
+        self.adjourner, self.nudger = Adjourner(session), Nudger(self)
         self.next_session: Session | None = None
         self._seen: tuple[Position | None, View | None] = (None, None)
-        session.on_change.append(self._wake)
+        session.on_change.append(self.wake)
+
+    def warn(self, warning: Text) -> None:
+        self.feed.add(warning, "warning")
+
+    def sound_alarm(self) -> None:
+        for listener in self.on_alarm:
+            listener()
 
     @property
     def referee(self) -> Referee:
@@ -141,6 +145,11 @@ class CurrentTable:
     def key(self) -> bytes | None:
         """The person's public key, or None for a spectator."""
         return self.session.signer.key if self.session.signer else None
+
+    @property
+    def own_keys(self) -> set[bytes | None]:
+        """The keys of the person and of their bots."""
+        return {self.key, *self.bots.keys}
 
     @property
     def in_lobby(self) -> bool:
@@ -209,20 +218,18 @@ class CurrentTable:
 
     def _queue_next(self, session: Session) -> None:
         self.next_session = session
-        self._wake()
+        self.wake()
 
     def move_on(self) -> None:
         """Make the next session the current one, once the old one is closed."""
         assert self.next_session is not None
         if self.next_session.holder and self.next_session.referee.table == self.referee.table:
             self.feed.listen_to(self.next_session)
-            self._enter(self.next_session, self.feed)
         else:
-            feed = self._new_feed(self.next_session, self.feed.notes)
-            feed.carry_on_from(self.feed)
-            self._enter(self.next_session, feed)
-            self.guesses = {}
+            self.feed = self.feed.carried_to(self.next_session)
+            self.guesses.clear()
             self._moving_until = clock.monotonic() + _MOVING_SECONDS
+        self._enter(self.next_session)
 
     def settle_in(self) -> bool:
         """Return whether to show this table. A spectator passes over those left behind."""
@@ -266,7 +273,7 @@ class DecisionClock:
         if has_changed := deciding is not self._deciding:
             self._deciding, self._deciding_since, self._has_called = deciding, now, False
         self._vote_since = (self._vote_since or now) if self._vote_awaits_bots else None
-        self._last_look, self._tick_due = now, self._tick_after(now) or inf
+        self._last_look, self._tick_due = now, self.next_tick(now) or inf
         return has_changed and deciding is not None
 
     @property
@@ -277,19 +284,15 @@ class DecisionClock:
 
     @property
     def _vote_awaits_bots(self) -> bool:
-        referee = self._table.referee
-        session = self._table.session
+        session, referee = self._table.session, self._table.referee
         if not ways_out.is_playing(session) or self._table.deciding or session.is_slow:
             return False
         return any(ways_out.all_people_back(referee, each) for _, each in referee.poll.standing())
 
     def _step_to_time(self) -> bytes | None:
         """Return the id of this step if it waits for a connected person, and otherwise None."""
-        session, referee, position = (
-            self._table.session,
-            self._table.referee,
-            self._table.referee.position,
-        )
+        session, referee = self._table.session, self._table.referee
+        position = referee.position
         if not (position and position.call.needs_decision and session.online) or referee.adjourned:
             return None
         awaited = (position.seating.guests[seat] for seat in referee.awaited)
@@ -301,10 +304,8 @@ class DecisionClock:
         """The time limit of this decision. A person's own clock can only shorten the table's."""
         if self._table.session.is_slow:
             return None  # There, no move is ever made for the person.
-        limits = (
-            self._table.referee.lobby.customs.clock,
-            self._own_seconds if self._deciding else None,
-        )
+        own = self._own_seconds if self._deciding else None
+        limits = (self._table.referee.lobby.customs.clock, own)
         return min((limit for limit in limits if limit is not None), default=None)
 
     @property
@@ -333,12 +334,8 @@ class DecisionClock:
         self._has_called = True
         return self._own_time_left
 
-    @property
-    def next_tick(self) -> float | None:
-        """When the whole seconds that are shown will next change."""
-        return self._tick_after(clock.monotonic())
-
-    def _tick_after(self, now: float) -> float | None:
+    def next_tick(self, now: float) -> float | None:
+        """Return when the whole seconds that are shown will next change."""
         deadline = self.deadline
         if deadline is None or (deadline <= now and not self._deciding):
             return None

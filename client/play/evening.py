@@ -6,10 +6,8 @@ game that this person missed is fetched from the host and audited here.
 """
 
 import asyncio
-from collections.abc import Callable
 from contextlib import suppress
 
-from carats.client.bots.group import HouseBots
 from carats.client.model import table_text
 from carats.client.model.snapshot import Standings
 from carats.client.net.connection import Endpoint
@@ -36,9 +34,9 @@ _FETCH_SECONDS = 20.0
 class Evening:
     """The games of the evening so far. It outlives each table."""
 
-    def __init__(self, table: CurrentTable, bots: HouseBots, wake: Callable[[], None]) -> None:
+    def __init__(self, table: CurrentTable) -> None:
         self.standings: Standings | None = None
-        self._table, self._bots, self._wake = table, bots, wake
+        self._table = table
         self._games: dict[str, EveningGame] = {}  # All that were played or looked for, by table.
         self._noted: dict[str, list[str]] = {}  # The earlier games of each, as far as noted.
         self._openings: dict[str, Opening] = {}  # A host needs one to find a game's log.
@@ -107,8 +105,8 @@ class Evening:
             return
         self._noted_stage = stage
         bots = {guest.key for guest in referee.seated if guest.bot}
-        has_bots = not session.resumed and not self._bots.keys.isdisjoint(bots)
-        key, level = self._table.key, self._bots.level if has_bots else None
+        has_bots = not session.resumed and not self._table.bots.keys.isdisjoint(bots)
+        key, level = self._table.key, self._table.bots.level if has_bots else None
         if old := game_notes.read(referee.table.hex()):
             key, level = old.key or key, old.level or level
         with_people = len(referee.seated) - len(bots) > 1
@@ -159,7 +157,7 @@ class Evening:
                 self._record_game(report, is_claimed=not (notes and notes.log))
         self._lookup = None
         self._update_totals(tell=True)
-        self._wake()
+        self._table.wake()
 
     def _is_due(self, table: str) -> bool:
         """Whether to ask the host for a game whose log here is missing or unfinished."""
@@ -184,7 +182,7 @@ class Evening:
                 self._table.feed.add(line, on_board=True)
         elif tell and self._earlier:
             for line in caveats:
-                self._table.feed.add(line, "warning")
+                self._table.warn(line)
 
 
 def _audit(table: bytes, notes: GameNotes | None) -> Report | None:

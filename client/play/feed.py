@@ -3,7 +3,7 @@
 After each change the `Feed` adds a note for all that it has not told yet. Both fronts show them.
 """
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
 
 from carats import events, narration
@@ -32,17 +32,16 @@ _AS_THEY_ARE_MET = ("options", "insurance", "sharks", "ratings")
 class Feed:
     """Tells one table's news, in a list of notes that the next table may carry on."""
 
-    def __init__(
-        self, session: Session, notes: list[Note], pace: float, wake: Callable[[], None]
-    ) -> None:
-        self.notes, self.pace = notes, pace
+    def __init__(self, session: Session, pace: float, wake: Callable[[], None]) -> None:
+        self.notes: list[Note] = []
+        self.pace = pace
         self.next_card_at: float | None = None  # The end of the pause before a valuation is told.
         self.outcome: Outcome | None = None  # Once the verdict is told.
         self._wake = wake
         self._turned = 0  # How many valuations have had their pause.
         self._history: tuple[events.Event, ...] = ()
-        self._sealed = False
-        self._own_bid: tuple[int | None, Items] | None = None  # And the card that it was for.
+        self._is_sealed_sale = False
+        self._own_bids: dict[int | None, Items] = {}  # The sealed ones, by the sale's card.
         self._chat = 0
         self._guests: dict[bytes, str] = {}
         self._moving_in: set[str] = set()  # Those whose arrival was told in an earlier lobby.
@@ -54,13 +53,20 @@ class Feed:
 
     def listen_to(self, session: Session) -> None:
         """Tell this session's news from now on. It must be at the same table."""
-        self._session, self._referee = session, session.referee
+        self._session = session
         session.on_notice.append(self._on_notice)
 
-    def carry_on_from(self, earlier: "Feed") -> None:
-        """Tell no arrival again, if this lobby replaces one whose options were changed."""
-        if earlier._referee.game is None:
-            self._moving_in = {*earlier._guests.values(), *earlier._moving_in}
+    def carried_to(self, session: Session) -> "Feed":
+        """Return the next table's feed. If this table was only a lobby, arrivals are old news."""
+        feed = Feed(session, self.pace, self._wake)
+        feed.notes = self.notes
+        if self._referee.game is None:
+            feed._moving_in = {*self._guests.values(), *self._moving_in}
+        return feed
+
+    @property
+    def _referee(self) -> Referee:
+        return self._session.referee
 
     @property
     def in_suspense(self) -> bool:
@@ -81,15 +87,11 @@ class Feed:
     @property
     def sealed_bid(self) -> Items | None:
         state = self._referee.state
-        return (
-            self._own_bid[1]
-            if state and self._own_bid and self._own_bid[0] == state.turn.card
-            else None
-        )
+        return self._own_bids.get(state.turn.card) if state else None
 
     def seal(self, state: State, bid: Items) -> None:
         """Note the person's own sealed bid, which no entry tells until all are opened."""
-        self._own_bid = state.turn.card, bid
+        self._own_bids = {state.turn.card: bid}
         self.add(Message("You seal your bid of {items}.", items=bid), "faint")
 
     def add(self, text: Text, style: str = "", *, on_board: bool = False) -> None:
@@ -98,7 +100,7 @@ class Feed:
         self._wake()
 
     def catch_up(self, view: View | None, guesses: Mapping[Colour, int]) -> None:
-        referee = self._referee = self._session.referee
+        referee = self._referee
         if referee.status is Status.LOBBY:
             self._tell_lobby()
         if referee.status is Status.DEALING and self._session.jobs() and not self._is_alone:
@@ -202,22 +204,13 @@ class Feed:
         self._history = history[:told]
 
     def _tell_event(self, state: State, event: events.Event, view: View | None) -> None:
-        note = note_of(state, event)
         if isinstance(event, events.LotOffered):
-            self._sealed = state.rules.deck[event.card].sealed
-        elif isinstance(event, events.BidMade) and self._sealed:
+            self._is_sealed_sale = state.rules.deck[event.card].sealed
+        if isinstance(event, events.BidMade) and self._is_sealed_sale:
             who, items = narration.player(state, event.seat), event.items
-            note = Note(Message("{who} bids {items} (seal verified).", who=who, items=items))
-        self.notes.append(note)
-        match event:
-            case events.Peeked(seat, target) if (
-                view and seat == view.seat and target in view.peeked
-            ):
-                colour, worth = state.colours[target], narration.signed(view.peeked[target])
-                seen = Message(
-                    "Only you see it: {colour} is worth {worth}.", colour=colour, worth=worth
-                )
-                self._note(seen, "strong")
+            self._note(Message("{who} bids {items} (seal verified).", who=who, items=items))
+        else:
+            self.notes += notes_of(state, event, view)
 
     def _tell_sealed_moves(self, position: Position) -> None:
         step = position.step - (position.call is Call.REVEAL)
@@ -335,11 +328,18 @@ def _adjournment_news(referee: Referee) -> dict[object, Message]:
     return told
 
 
-def note_of(state: State, event: events.Event) -> Note:
-    """Return the line of the feed that tells an event of the game."""
+def notes_of(state: State, event: events.Event, view: View | None) -> Iterator[Note]:
+    """Yield the line that tells an event of the game, and what a peek showed to this person."""
     is_heading = isinstance(event, events.RoundBegan | events.TurnBegan)
     style = "strong" if is_heading else "warning" if isinstance(event, events.Left) else ""
-    return Note(narration.tell(state, event), style)
+    yield Note(narration.tell(state, event), style)
+    match event:
+        case events.Peeked(seat, target) if view and seat == view.seat and target in view.peeked:
+            colour, worth = state.colours[target], narration.signed(view.peeked[target])
+            seen = Message(
+                "Only you see it: {colour} is worth {worth}.", colour=colour, worth=worth
+            )
+            yield Note(seen, "strong")
 
 
 def _vote_text(name: str, dropped: list[str]) -> Message:

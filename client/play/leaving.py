@@ -8,14 +8,10 @@ import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from enum import Enum, auto
 
-from carats.client.bots.group import HouseBots
 from carats.client.model import leaving_text
 from carats.client.model.snapshot import Handovers, Holder, Invitation
 from carats.client.play.current_table import CurrentTable
-from carats.client.play.hosting import LocalHost
-from carats.client.play.settings import Settings
 from carats.client.session import given_seats, old_seats, relays
 from carats.client.session.core import Retention
 from carats.client.session.session import Session
@@ -36,13 +32,11 @@ _STOP = Message("Ctrl-C stops hosting, and stalls them until somebody else hosts
 
 
 class SeatHandover:
-    def __init__(
-        self, table: CurrentTable, bots: HouseBots, host: LocalHost, settings: Settings
-    ) -> None:
+    def __init__(self, table: CurrentTable) -> None:
         self.deadline: float | None = None  # Set while the seat is on its way to a bot.
-        self._table, self._bots, self._host, self._settings = table, bots, host, settings
+        self._table, self._bots, self._host = table, table.bots, table.host
         self._request: Request | None = None
-        self.came_by_code = settings.seat_code is not None  # So the same command will not do again.
+        self.came_by_code = bool(table.settings.seat_code)  # Then the same command will not do.
 
     @property
     def _session(self) -> Session:
@@ -64,31 +58,29 @@ class SeatHandover:
 
         self.deadline = self._request = None
         self._keep_seat_for_duties()
-        given_seats.take_for_bots(session, start_bot, self._warn)
+        given_seats.take_for_bots(session, start_bot, self._table.warn)
 
     def _keep_seat_for_duties(self) -> None:
         self._session.keep_for_duties(self._host.relay is not None or self._bots.are_running)
 
-    def _warn(self, warning: Message) -> None:
-        self._table.feed.add(warning, "warning")
-
     # What the person asks for
 
-    def give_to_bot(self, machine: int) -> None:
-        """Ask the machine of that seat to run a bot in ours. `catch_up` then gives the seat."""
+    def give(self, machine: int | None) -> None:
+        """Give the seat up for a code, or ask the machine of that seat to run a bot in it.
+
+        In the second case, `catch_up` gives the seat once the machine has consented.
+        """
         holder = self._session.holder
+        assert holder is not None
+        if machine is None:
+            self._session.do(lambda seat: holder.give(None))
+            return
 
         def ask(_: object) -> None:
-            assert holder is not None
             self._request = holder.ask(machine)
 
         self._session.do(ask)
         self.deadline = clock.monotonic() + ANSWER_SECONDS
-
-    def give_by_code(self) -> None:
-        holder = self._session.holder
-        assert holder is not None
-        self._session.do(lambda seat: holder.give(None))
 
     def take(self, code: bytes) -> None:
         """Have a spectator sit down in a seat with its code. A refused code changes nothing."""
@@ -96,7 +88,7 @@ class SeatHandover:
         if session.saved:
             ticket = session.saved.ticket
         else:
-            ticket = self._settings.ticket("join", session.endpoint.address)
+            ticket = self._table.settings.ticket("join", session.endpoint.address)
             ticket = replace(ticket, log=str(session.log_path or ticket.log))
         seat_file = given_seats.by_code(session.referee, code, ticket)
         with suppress(DiskError):  # The giver may be the host, and stays so.
@@ -133,35 +125,34 @@ class SeatHandover:
 
     def _stop_waiting(self, reason: Message) -> None:
         self.deadline = None
-        self._warn(reason)
+        self._table.warn(reason)
 
     # What is shown
 
     def facts(self) -> Handovers:
         """Describe the handovers at this table for the snapshot."""
-        session, referee = self._session, self._session.referee
-        handovers, holder = referee.handovers, session.holder
+        session, referee, holder = self._session, self._session.referee, self._session.holder
+        takeovers = referee.handovers.holders().items()
         unclaimed = tuple(
             seat
-            for seat, takeover in handovers.holders().items()
-            if takeover is None
-            and (latest := handovers.of_seat(seat)[-1]).consent is None
-            and not given_seats.why_too_late(referee, latest)
+            for seat, takeover in takeovers
+            if takeover is None and self._awaits_code(referee.handovers.of_seat(seat)[-1])
         )
+        is_taking = holder is not None and holder.is_taking
         return Handovers(
-            holders=tuple(
-                Holder(seat, None if takeover.bot else takeover.name)
-                for seat, takeover in handovers.holders().items()
-                if takeover
-            ),
+            holders=tuple(Holder(seat, None if t.bot else t.name) for seat, t in takeovers if t),
             unclaimed=unclaimed,
             machines=self._machines(),
-            is_under_way=bool(
-                self.deadline or session.is_reentering or (holder and holder.is_taking)
-            ),
+            is_under_way=bool(self.deadline or session.is_reentering or is_taking),
             invitation=self.invitation,
             limit=self._handover_limit_reason(),
         )
+
+    def _awaits_code(self, handover: Handover) -> bool:
+        """Whether a seat was given for a code, which can still be used."""
+        referee = self._session.referee
+        is_closed = is_taken(referee, handover) or given_seats.why_too_late(referee, handover)
+        return handover.consent is None and not is_closed
 
     def _handover_limit_reason(self) -> Message | None:
         session, seat = self._session, self._session.seat
@@ -175,9 +166,7 @@ class SeatHandover:
     def invitation(self) -> Invitation | None:
         """How to take the seat that this person gave for a code, while the code can be used."""
         session, given, opening = self._session, self.given, self._table.opening
-        if not (session.holder and given and opening) or given.consent:
-            return None
-        if is_taken(session.referee, given) or given_seats.why_too_late(session.referee, given):
+        if not (session.holder and given and opening and self._awaits_code(given)):
             return None
         return self._host.invitation(
             session, opening.name, codes.write_seat_code(session.holder.code)
@@ -190,43 +179,26 @@ class SeatHandover:
             return ()
         if session.holder is None or session.holder.why_not_give():
             return ()
-        own, game = session.holder.seat, referee.started
-        assert own.number is not None
-        elsewhere = session.present - {own.key, *self._bots.keys}
+        own, guests = session.holder.seat.number, referee.seated
+        assert own is not None
+        elsewhere = session.present - self._table.own_keys
         others = [
-            seat
-            for seat in game.state.in_play
-            if seat not in referee.resigned and game.seating.keys[seat] in elsewhere
+            s for s in referee.in_play if s not in referee.resigned and guests[s].key in elsewhere
         ]
-        bots = played_by_bots(session)
-        return (*sorted(others, key=lambda seat: seat in bots), own.number)
-
-
-def played_by_bots(session: Session) -> tuple[int, ...]:
-    referee = session.referee
-    guests = referee.seated
-    return tuple(seat for seat, guest in enumerate(guests) if referee.is_played_by_bot(guest))
-
-
-class _LeftGame(Enum):
-    """What has become of a game since the person left. Only `_watch_to_the_end` finds that out."""
-
-    UNKNOWN = auto()
-    ADJOURNED = auto()
-    ENDED = auto()
+        return (*sorted(others, key=lambda seat: referee.is_played_by_bot(guests[seat])), own)
 
 
 class Departure:
-    def __init__(
-        self, table: CurrentTable, bots: HouseBots, host: LocalHost, handing: SeatHandover
-    ) -> None:
+    def __init__(self, table: CurrentTable, handover: SeatHandover) -> None:
         self.has_abandoned = False
-        self._table, self._bots, self._host, self._handover = table, bots, host, handing
-        self._left_game = _LeftGame.UNKNOWN
+        self._table, self._bots, self._host = table, table.bots, table.host
+        self._handover = handover
+        # What has become of the game since the person left, as `_watch_to_the_end` finds out.
+        self._has_ended = self._was_adjourned = False
 
     @property
     def is_adjourned(self) -> bool:
-        return self._left_game is _LeftGame.ADJOURNED or self._table.referee.adjourned is not None
+        return self._was_adjourned or self._table.referee.adjourned is not None
 
     @property
     def _game_goes_on(self) -> bool:
@@ -238,7 +210,7 @@ class Departure:
 
     @property
     def _keeps_file(self) -> bool:
-        return self._table.session.has_seat_file and self._left_game is not _LeftGame.ENDED
+        return self._table.session.has_seat_file and not self._has_ended
 
     @property
     def _has_left_for_good(self) -> bool:
@@ -262,8 +234,7 @@ class Departure:
 
     @property
     def seat_code_lines(self) -> list[Text]:
-        has_ended = self._left_game is _LeftGame.ENDED
-        return [] if has_ended else leaving_text.how_to_take(self._handover.invitation)
+        return [] if self._has_ended else leaving_text.how_to_take(self._handover.invitation)
 
     def last_words(self) -> list[Text]:
         """Return the lines that say how to come back, if there is anything to come back to."""
@@ -294,12 +265,12 @@ class Departure:
 
     @property
     def _tables_served(self) -> set[bytes]:
-        return self._host.tables_served({self._table.key, *self._bots.keys})
+        return self._host.tables_served(self._table.own_keys)
 
     @property
     def hosts_game_in_play(self) -> bool:
         """Whether other people have seats in a game on this relay, be they connected or not."""
-        referee, ours = self._table.referee, {self._table.key, *self._bots.keys}
+        referee, ours = self._table.referee, self._table.own_keys
         if self._host.relay is None or self.has_abandoned:
             return False
         if referee.game is None:
@@ -380,6 +351,6 @@ class Departure:
             await watcher.until(
                 lambda: watcher.over or (watcher.online and watcher.referee.adjourned)
             )
-            self._left_game = _LeftGame.ENDED if watcher.over else _LeftGame.ADJOURNED
-        if self._has_left_for_good and self._left_game is _LeftGame.ENDED:
+            self._has_ended, self._was_adjourned = watcher.over, not watcher.over
+        if self._has_left_for_good and self._has_ended:
             session.retire()

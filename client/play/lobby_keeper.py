@@ -6,12 +6,11 @@ These take time, and some need a new table, so the `LobbyKeeper` notes each wish
 
 from functools import partial
 
-from carats.client.bots.group import HouseBots, bot_names
+from carats.client.bots.group import bot_names
 from carats.client.model import table_text
 from carats.client.model.snapshot import Rematch
 from carats.client.play.current_table import CurrentTable
 from carats.client.play.evening import Evening
-from carats.client.play.settings import Settings
 from carats.client.session import deadlines, seats
 from carats.client.session.session import Session
 from carats.errors import CaratsError
@@ -37,48 +36,12 @@ def _is_next_opener(session: Session) -> bool:
     return session.signer is not None and (opener is None or opener.key == session.signer.key)
 
 
-def _heir_of(session: Session) -> Guest | None:
-    """Return who opens a lobby in place of one whose opener has left it."""
-    referee = session.referee
-    staying = (guest for guest in referee.lobby.lineup if guest.key in session.present)
-    return next((guest for guest in staying if succession.keeps_evenings(referee, guest.key)), None)
-
-
-def rematch_facts(session: Session, *, has_asked: bool) -> Rematch:
-    """Describe for the snapshot who wants a rematch, and who is to open it."""
-    key, opener = session.signer.key if session.signer else None, _next_opener(session)
-    askers = succession.asking_again(session.referee)
-    return Rematch(
-        asked_by=tuple(
-            _own_name(session, g) for g in askers if g.key != key and g.key in session.present
-        ),
-        has_asked=has_asked,
-        opener=_own_name(session, opener) if opener and opener.key != key else None,
-    )
-
-
-def _own_name(session: Session, guest: Guest) -> str:
-    """Return the name of whoever holds a guest's seat now, which a handover may have changed."""
-    referee = session.referee
-    seat = referee.seat_of(guest.key)
-    takeover = None if seat is None else referee.handovers.holders().get(seat)
-    return (takeover or guest).name
-
-
 class LobbyKeeper:
-    def __init__(
-        self,
-        table: CurrentTable,
-        bots: HouseBots,
-        evening: Evening,
-        settings: Settings,
-        *,
-        is_solo: bool,
-    ) -> None:
+    def __init__(self, table: CurrentTable, evening: Evening) -> None:
         self.starts_itself = False
         self.bots_to_seat: list[str] = []  # By name, once the lobby is ready for them.
-        self._table, self._bots, self._is_solo = table, bots, is_solo
-        self._evening, self._is_scripted = evening, settings.is_scripted
+        self._table, self._bots, self._evening = table, table.bots, evening
+        self._is_solo, self._is_scripted = table.host.is_solo, table.settings.is_scripted
         self._rematch_at: bytes | None = None  # The table at which the person asked for a rematch.
         self._bots_to_replace: set[str] = set()  # By name, with bots of the chosen level.
         self._ready_at: bytes | None = None  # A table to which the person's ready mark is carried.
@@ -118,6 +81,19 @@ class LobbyKeeper:
     def _expected(self) -> set[str]:
         """The names of those who are here, or about to be."""
         return {*self._guest_names, *self._bots.names, *self.bots_to_seat}
+
+    def rematch_facts(self) -> Rematch:
+        """Describe for the snapshot who wants a rematch, and who is to open it."""
+        session, referee, own = self._table.session, self._table.referee, self._table.key
+        opener, holders = _next_opener(session), referee.handovers.holders()
+        # A seat that has changed hands goes by its holder's name.
+        names = {g.key: (holders.get(seat) or g).name for seat, g in enumerate(referee.seated)}
+        askers = (g.key for g in succession.asking_again(referee) if g.key in session.present)
+        return Rematch(
+            asked_by=tuple(names[key] for key in askers if key != own),
+            has_asked=self.awaits_rematch,
+            opener=names.get(opener.key, opener.name) if opener and opener.key != own else None,
+        )
 
     # What the person asks for
 
@@ -236,13 +212,15 @@ class LobbyKeeper:
 
     def _go_on_without_opener(self) -> None:
         """Move to a lobby that replaces a closed one, if the evening has already begun."""
-        table, heir = self._table, _heir_of(self._table.session)
-        replacement = succession.replacement(table.referee)
+        table, referee = self._table, self._table.referee
+        staying = (g.key for g in referee.lobby.lineup if g.key in table.session.present)
+        heir = next((key for key in staying if succession.keeps_evenings(referee, key)), None)
+        replacement = succession.replacement(referee)
         if self._is_scripted or not (self._evening.standings and (heir or replacement)):
             raise admission.TurnedAway(Message("the opener has closed the table"))
         if replacement:
             table.follow(replacement)
-        elif heir and heir.key == table.key:
+        elif heir == table.key:
             table.reopen(self._opening.rules, self._opening.seats)
         if table.next_session:
             table.feed.add(Message("The opener has left, so everyone moves on."), "strong")

@@ -13,7 +13,7 @@ from typing import NoReturn
 
 from carats import events, strategies
 from carats.client.model.snapshot import Coaching, Note, Seats, Snapshot, local_snapshot
-from carats.client.play.feed import note_of
+from carats.client.play.feed import notes_of
 from carats.client.reports import review
 from carats.client.reports.review import Puzzle
 from carats.client.text import phrases
@@ -22,7 +22,7 @@ from carats.game import Game
 from carats.items import Colour
 from carats.messages import Message, joined, listed, sentences
 from carats.moves import Move
-from carats.narration import player, signed
+from carats.narration import player
 from carats.scoring import result
 from carats.state import Phase, State
 from carats.strategies import advice
@@ -187,13 +187,7 @@ class LocalGame:
             first = max(sales) if state.sale_number > 1 else 0
         self._told = history
         for event in history[first:]:
-            self._notes.append(note_of(state, event))
-            if isinstance(event, events.Peeked) and event.seat == view.seat:
-                colour, worth = state.colours[event.target], signed(view.peeked[event.target])
-                seen = Message(
-                    "Only you see it: {colour} is worth {worth}.", colour=colour, worth=worth
-                )
-                self._notes.append(Note(seen, "strong"))
+            self._notes += notes_of(state, event, view)
         if history[first:] and state.phase is Phase.OVER:
             self._notes.append(Note(_scores_text(state), "strong"))
 

@@ -7,9 +7,9 @@ actions (see `table_actions`), so that a page which holds it has no way to a ses
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from enum import Enum
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, Self
 
 from carats import numerals
 from carats.client.model import leaving_text, status
@@ -19,7 +19,7 @@ from carats.client.text.keywords import Keyword, begins
 from carats.client.ui.input import notation
 from carats.client.ui.input.notation import WORDS, NotUnderstood
 from carats.errors import CaratsError, unknown
-from carats.items import GOLD, Colour, Items
+from carats.items import GOLD, Items
 from carats.messages import ENGLISH, Message, Text, joined, speaking
 from carats.moves import Bid, Claim, Move, Offer, Rate
 from carats.protocol.wire import codes
@@ -38,19 +38,13 @@ _TIPS_AFTER_GAME = {
 
 
 class Playable(Protocol):
-    """What a real game's `Controller` and a `LocalGame` have in common."""
+    """What an `Interpreter` needs of its game, which is a `Controller` or a `LocalGame`."""
 
     @property
     def snapshot(self) -> Snapshot: ...
-    @property
-    def guesses(self) -> dict[Colour, int]: ...
     def play(self, move: Move, /) -> None: ...
-    def play_hint(self) -> None: ...
     def wake(self) -> None: ...
     def leave(self) -> None: ...
-
-
-S = TypeVar("S", bound=Playable, contravariant=True)
 
 
 class Page(Enum):
@@ -70,25 +64,25 @@ Reply = Message | Page | Suggestion | None
 
 
 @dataclass(frozen=True)
-class Action(Generic[S]):
+class Action:
     """A word that can be typed at a table, other than a move.
 
-    `applies` is its only guard. `run` gets the game, and the rest of the typed line.
+    It decorates the function that does the work, which gets the game and a `Request`. An action
+    with no function opens the `Page` of its name.
     """
 
     word: str
     summary: Message
-    applies: Callable[[Snapshot], object]
-    run: Callable[[S, str], Reply]
-    _: KW_ONLY
     argument: Message | None = None  # What may follow the word, as the help shows it.
+    _: KW_ONLY
+    when: Callable[[Snapshot], object] = lambda now: True  # The action's only guard.
     choices: Callable[[Snapshot], Sequence[str]] = lambda now: ()
-    # What to confirm first, if the action cannot be undone.
-    question: Callable[[Snapshot, str], Message | None] = lambda now, rest: None
-    # What the person should read before they answer.
-    details: Callable[[Snapshot, str], Sequence[Text]] = lambda now, rest: ()
-    alternatives: tuple[str, ...] = ()  # The actions that may be typed in answer.
+    alternatives: tuple[str, ...] = ()  # The actions that may be typed in answer to its question.
     confirmations: tuple[str, ...] = ()  # The actions whose words stand for a yes.
+    run: Callable[[Any, "Request"], Reply] = lambda game, request: Page(request.action.word)
+
+    def __call__(self, run: Callable[[Any, "Request"], Reply]) -> Self:
+        return replace(self, run=run)
 
     @property
     def keyword(self) -> Keyword:
@@ -104,11 +98,29 @@ class Action(Generic[S]):
         return Message("`{usage}`: {summary}.", usage=self.usage, summary=self.summary)
 
 
-class Confirmation(NamedTuple):
-    text: Message
-    action: Action[Any]
+@dataclass
+class Request:
+    """An action that was typed, with the rest of its line, and any question that it has asked."""
+
+    action: Action
     rest: str
-    details: Sequence[Text]
+    question: Message | None = None
+    details: Sequence[Text] = ()  # What the person should read before they answer.
+
+    def confirm(self, question: Message, details: Sequence[Text] = ()) -> bool:
+        """Return whether the person has agreed to something that cannot be undone.
+
+        The first call asks, and returns False. After a yes the action is run again with this same
+        request, and the yes counts only if the question is still the same.
+        """
+        if self.question is None:
+            self.question, self.details = question, details
+            return False
+        if question != self.question:
+            raise CaratsError(
+                Message("the table has changed since you were asked, so nothing was done")
+            )
+        return True
 
 
 def _as_typed(line: str) -> str:
@@ -123,7 +135,7 @@ def seat_code_in(line: str) -> str:
 
 
 def _why_withheld(word: str, now: Snapshot) -> Message | None:
-    """Why the table's customs rule an action out, if they do."""
+    """Return why the table's customs rule an action out, if they do."""
     if word == "hint" and not now.has_hints:
         return Message("this table plays without hints. `auto` moves by what you have seen")
     if word == "notebook" and now.is_dealt and not now.has_notebook:
@@ -136,10 +148,10 @@ def _is_completion_of(whole: str, typed: str) -> bool:
 
 
 class Interpreter:
-    def __init__(self, game: S, actions: Sequence[Action[S]]) -> None:
-        self._game: Playable = game
-        self._actions: dict[str, Action[Any]] = {action.word: action for action in actions}
-        self.question: Confirmation | None = None  # An action that waits for a yes.
+    def __init__(self, game: Playable, actions: Sequence[Action]) -> None:
+        self._game = game
+        self._actions = {action.word: action for action in actions}
+        self.question: Request | None = None  # An action that waits for a yes.
         # A script's line that is a move in English is that move, whatever else it could mean.
         self.is_scripted = False
 
@@ -148,15 +160,15 @@ class Interpreter:
         return self._game.snapshot
 
     @property
-    def actions(self) -> list[Action[Any]]:
+    def actions(self) -> list[Action]:
         """The actions that can be used now."""
         now = self.snapshot
-        return [action for action in self._actions.values() if action.applies(now)]
+        return [action for action in self._actions.values() if action.when(now)]
 
     @property
     def headline(self) -> Message:
-        if self.question:
-            return Message("{question} `yes` or `no`", question=self.question.text)
+        if asked := self.question:
+            return Message("{question} `yes` or `no`", question=asked.question)
         return status.headline(self.snapshot)
 
     @property
@@ -177,8 +189,8 @@ class Interpreter:
         tips = filter(None, (_TIPS_AFTER_GAME.get(action.word) for action in self.actions))
         return Message("{tips}.", tips=joined(", ", tips))
 
-    def action_in(self, line: str) -> tuple[Action[Any] | None, str]:
-        """The action that a line names, whether or not it applies now, and the rest of the line."""
+    def action_in(self, line: str) -> tuple[Action | None, str]:
+        """Return the action that a line names, even if it does not apply, and the line's rest."""
         word, _, rest = _as_typed(line).removeprefix("/").partition(" ")
         if not word:
             return next((each for each in self.actions if each.word in _ON_EMPTY_LINE), None), ""
@@ -257,20 +269,16 @@ class Interpreter:
     def _execute_line(self, line: str) -> Reply:
         action, rest = self.action_in(line)
         if action:
-            self._require_available(action)
-            if text := action.question(self.snapshot, rest):
-                self.question = Confirmation(
-                    text, action, rest, action.details(self.snapshot, rest)
-                )
-                return None
-            return action.run(self._game, rest)
+            reply = self._run(request := Request(action, rest))
+            self.question = request if request.question else None
+            return reply
         if line.strip():
             if (view := self.snapshot.deciding) is None:
                 raise CaratsError(self._explain_no_move(line))
             self._game.play(self._parse_move(line, view))
         return None
 
-    def _answer(self, question: Confirmation, line: str) -> Reply:
+    def _answer(self, question: Request, line: str) -> Reply:
         self.question = None
         other, _ = self.action_in(line)
         if other and other.word in question.action.alternatives:
@@ -278,16 +286,14 @@ class Interpreter:
         confirms = other is not None and other.word in question.action.confirmations
         if not confirms and folded(line.strip()) not in WORDS.yes:
             return Message("Nothing was done.")
-        asked, action, rest, _ = question
-        self._require_available(action)
-        if action.question(self.snapshot, rest) not in (asked, None):
-            raise CaratsError(
-                Message("the table has changed since you were asked, so nothing was done")
-            )
-        return action.run(self._game, rest)
+        return self._run(question)
 
-    def _require_available(self, action: Action[Any]) -> None:
-        if not action.applies(self.snapshot):
+    def _run(self, request: Request) -> Reply:
+        self._require_available(request.action)
+        return request.action.run(self._game, request)
+
+    def _require_available(self, action: Action) -> None:
+        if not action.when(self.snapshot):
             raise CaratsError(
                 _why_withheld(action.word, self.snapshot)
                 or Message(

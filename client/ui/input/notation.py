@@ -188,13 +188,14 @@ def read_seat(text: str, state: State) -> int:
             return read_name(unaccented(text), list(map(unaccented, state.names)))
         raise error from None
     word = folded(text).strip()
+    # In Portuguese, `ver` begins Vera, verde and vermelho.
     if others := [c for c in _begun_in_translation(word, state) if c is not state.colours[seat]]:
         raise _ambiguous_colour_error(word, [state.names[seat], *others])
     return seat
 
 
 def _begun_in_translation(word: str, state: State) -> list[Colour]:
-    """`ver` begins Vera, verde and vermelho. A word that begins an English colour stays a name."""
+    """Return the colours whose translation the word begins, unless it begins an English one."""
     names = {colour: WORDS.colours[colour] for colour in state.colours}
     if word in LETTERS or any(keywords.begins(word, *each.english) for each in names.values()):
         return []
@@ -276,7 +277,7 @@ def _read_sellers_move(text: str, view: View) -> Move:
 
 
 def _best_card_for(lot: Items, view: View) -> Offer:
-    """Of the cards that allow this lot, spend the one that is hardest to meet."""
+    """Offer a lot with the card that is hardest to meet, of those that allow it."""
     offers = [move for move in view.legal_moves if isinstance(move, Offer)]
     if fitting := [offer for offer in offers if offer.lot == lot]:
         return min(fitting, key=lambda offer: sum(other.card == offer.card for other in offers))

@@ -1,12 +1,12 @@
 """The typed words of a game in play and after it: help to think, chat, votes and leaving.
 
 Each action calls the part of the `Controller` that does the work. `GAME_ACTIONS` and
-`LOCAL_ACTIONS` are the lists that an `Interpreter` is given, in the order of the help page.
+`LOCAL_ACTIONS` are the lists that an `Interpreter` is given, in the order of the help page. The
+snapshot of a local game permits no action that needs a controller.
 """
 
 import re
 from dataclasses import replace
-from typing import Any
 
 from carats import numerals
 from carats.client.model import leaving_text
@@ -16,11 +16,11 @@ from carats.client.play.local_game import LocalGame
 from carats.client.session import ways_out
 from carats.client.system import shell
 from carats.client.ui.input import lobby_actions, notation
-from carats.client.ui.input.interpreter import Action, Page, Playable, Suggestion, seat_code_in
+from carats.client.ui.input.interpreter import Action, Request, Suggestion, seat_code_in
 from carats.client.ui.input.notation import WORDS
 from carats.errors import CaratsError
 from carats.items import VALUATIONS
-from carats.messages import Message, Text, either, listed, sentences
+from carats.messages import Message, either, listed, sentences
 from carats.protocol.table.votes import KEEP
 from carats.protocol.wire import codes
 from carats.protocol.wire.text import folded
@@ -29,7 +29,41 @@ from carats.strategies import advice
 _GUESS = re.compile(r"([^\W\d]+) *=? *(\W?\d.*)?")
 
 
-def _give_hint(game: Playable, rest: str) -> Suggestion:
+@Action("next", Message("go on to the next step"), when=lambda now: now.is_coach_waiting)
+def _next(game: LocalGame, request: Request) -> None:
+    game.go_on()
+
+
+# After the game
+
+
+@Action("rematch", Message("play again"), when=lambda now: now.may.rematch)
+def _rematch(game: Controller, request: Request) -> None:
+    game.lobby.rematch()
+
+
+_replay = Action("replay", Message("go through the game face up"), when=lambda now: now.may.review)
+_debrief = Action("debrief", Message("why the game went as it did"), when=lambda now: now.debrief)
+
+
+@Action("browser", Message("open the game as a web page"), when=lambda now: now.may.review)
+def _browser(game: Controller, request: Request) -> Message:
+    shell.show(game.write_page())
+    return shell.OPENING
+
+
+@Action("page", Message("write the game as a web page"), when=lambda now: now.may.review)
+def _page(game: Controller, request: Request) -> None:
+    game.write_page()
+
+
+# Help to think
+
+
+@Action(
+    "hint", Message("suggest a move, and say why"), when=lambda now: now.deciding and now.has_hints
+)
+def _hint(game: Controller | LocalGame, request: Request) -> Suggestion:
     now = game.snapshot
     view = now.deciding
     assert view is not None
@@ -46,14 +80,33 @@ def _give_hint(game: Playable, rest: str) -> Suggestion:
     return Suggestion(notation.write_move(move, view), sentences(reason, alternative, caveat))
 
 
+@Action("auto", Message("make a sound move for you"), when=lambda now: now.deciding)
+def _auto(game: Controller | LocalGame, request: Request) -> None:
+    game.play_hint()
+
+
+_table = Action("table", Message("show the table"))
+_help = Action("help", Message("the rules of this step"))
+_notebook = Action(
+    "notebook", Message("what is known of each colour"), when=lambda now: now.has_notebook
+)
+
+
 def _unknown_colours(now: Snapshot) -> list[str]:
     if (estimates := now.estimates) is None:
         return []
     return [notation.write_colour(kind) for kind in estimates.kinds if kind not in estimates.known]
 
 
-def _set_guess(game: Playable, rest: str) -> Message:
-    estimates, match = game.snapshot.estimates, _GUESS.fullmatch(rest)
+@Action(
+    "guess",
+    Message("note what you think it is worth"),
+    Message("COLOUR N"),
+    when=_unknown_colours,
+    choices=_unknown_colours,
+)
+def _guess(game: Controller | LocalGame, request: Request) -> Message:
+    estimates, match = game.snapshot.estimates, _GUESS.fullmatch(request.rest)
     if estimates is None or match is None:
         raise CaratsError(
             Message("write a guess as `guess blue -10`, or `guess blue` to rub it out")
@@ -67,51 +120,55 @@ def _set_guess(game: Playable, rest: str) -> Message:
     if not match[2]:
         game.guesses.pop(colour, None)
         return Message("You have no guess for {colour}.", colour=colour)
-    value = game.guesses[colour] = _read_valuation(match[2])
+    least, *_, most = VALUATIONS
+    if not least <= (value := numerals.whole(match[2])) <= most:
+        raise CaratsError(Message("a colour is worth {least} to {most:+}", least=least, most=most))
+    game.guesses[colour] = value
     if not estimates.are_shown:
         return Message("`auto` now counts {colour} as {value:+}.", colour=colour, value=value)
     return Message("Lots and bids now count {colour} as {value:+}.", colour=colour, value=value)
 
 
-def _read_valuation(typed: str) -> int:
-    least, *_, most = VALUATIONS
-    if not least <= (value := numerals.whole(typed)) <= most:
-        raise CaratsError(Message("a colour is worth {least} to {most:+}", least=least, most=most))
-    return value
+# Playing with others
 
 
-def _send_chat(game: Controller, rest: str) -> None:
-    if not rest:
+@Action("say", Message("chat"), Message("TEXT"), when=lambda now: now.may.say)
+def _say(game: Controller, request: Request) -> None:
+    if not request.rest:
         raise CaratsError(Message("say what? As in `say good luck`"))
-    game.session.chat(rest)
+    game.session.chat(request.rest)
 
 
-def _write_page(game: Controller, rest: str) -> None:
-    game.write_page()
+@Action(
+    "drop",
+    Message("vote to go on without a player"),
+    Message("[NAME]"),
+    when=lambda now: now.may.vote_to_drop,
+    choices=lambda now: now.names(now.vote.candidates),
+)
+def _drop(game: Controller, request: Request) -> None:
+    state = game.session.referee.started.state
+    named = notation.read_seat(request.rest, state) if request.rest else None
+    motion = ways_out.requested_motion(game.session, named)
+    whom = game.snapshot.who(motion.drop)
+    question = Message("Vote to drop {whom}? The result would be provisional.", whom=whom)
+    if request.confirm(question):
+        game.session.do(lambda seat: seat.vote(motion))
 
 
-def _browse(game: Controller, rest: str) -> Message:
-    shell.show(game.write_page())
-    return shell.OPENING
+@Action(
+    "keep", Message("vote against dropping"), when=lambda now: now.is_online and now.vote.motion
+)
+def _keep(game: Controller, request: Request) -> None:
+    game.session.do(lambda seat: seat.vote(KEEP))
 
 
-def _seat_to_drop(now: Snapshot, rest: str) -> int | None:
-    return notation.read_seat(rest, now.state) if rest and now.state else None
+@Action("host", Message("host the table here"), when=lambda now: now.may.host)
+def _host(game: Controller, request: Request) -> None:
+    game.wants_to_host = True
 
 
-def _vote_to_drop(game: Controller, rest: str) -> None:
-    named = _seat_to_drop(game.snapshot, rest)
-    game.session.do(lambda seat: seat.vote(ways_out.requested_motion(game.session, named)))
-
-
-def _abandon(game: Controller, rest: str) -> None:
-    game.departure.abandon()
-    game.leave()
-
-
-def _confirm_drop(now: Snapshot, rest: str) -> Message:
-    whom = listed(now.names(now.would_drop(_seat_to_drop(now, rest))))
-    return Message("Vote to drop {whom}? The result would be provisional.", whom=whom)
+# Leaving
 
 
 def _machine(now: Snapshot, rest: str) -> int | None:
@@ -134,39 +191,71 @@ def _machine(now: Snapshot, rest: str) -> int | None:
     return machine
 
 
-def _confirm_handover(now: Snapshot, rest: str) -> Message:
-    if (machine := _machine(now, rest)) is None:
-        return Message("Give your seat up for a seat code?")
-    if machine == now.seat:
-        return Message("Give your seat to a bot on this machine?")
-    return Message("Give your seat to a bot on {who}'s machine?", who=now.names((machine,))[0])
-
-
-def _handover_warning(now: Snapshot, rest: str) -> list[Text]:
-    if (machine := _machine(now, rest)) is None:
-        return leaving_text.price_of_code(now)
-    return leaving_text.price_of_bot(now, machine)
-
-
-def _hand_over(game: Controller, rest: str) -> None:
-    if (machine := _machine(game.snapshot, rest)) is None:
-        game.handover.give_by_code()
+@Action(
+    "handover",
+    Message("let a bot or a friend play on"),
+    Message("bot|code"),
+    when=lambda now: now.handovers.machines or now.handovers.limit,
+    choices=lambda now: [WORDS.to_bot[0], *[WORDS.by_code[0]] * (not now.is_solo)],
+)
+def _handover(game: Controller, request: Request) -> None:
+    now = game.snapshot
+    if (machine := _machine(now, request.rest)) is None:
+        question = Message("Give your seat up for a seat code?")
+    elif machine == now.seat:
+        question = Message("Give your seat to a bot on this machine?")
     else:
-        game.handover.give_to_bot(machine)
+        question = Message("Give your seat to a bot on {who}'s machine?", who=now.who([machine]))
+    if request.confirm(question, leaving_text.price_of_handover(now, machine)):
+        game.handover.give(machine)
 
 
-def _read_seat_code(rest: str) -> bytes:
-    if not rest:
+@Action(
+    "seat",
+    Message("take a seat that was handed over"),
+    Message("CODE"),
+    when=lambda now: now.may.take_seat,
+)
+def _seat(game: Controller, request: Request) -> None:
+    """Take a seat. If none waits for a code, nothing is asked, since trying it can only fail."""
+    if not request.rest:
         raise CaratsError(Message("type the seat code that the player gave you"))
-    return codes.read_seat_code(seat_code_in(rest))
+    now, code = game.snapshot, codes.read_seat_code(seat_code_in(request.rest))
+    if now.handovers.unclaimed and not now.is_scripted:
+        who = either(now.names(now.handovers.unclaimed))
+        question = Message("Sit down, and play for {who}?", who=who)
+        if not request.confirm(question, [leaving_text.price_of_taking()]):
+            return
+    game.handover.take(code)
 
 
-def _confirm_taking(now: Snapshot, rest: str) -> Message | None:
-    """Ask before taking a seat, unless none waits for a code, so that trying it only fails."""
-    _read_seat_code(rest)
-    if now.is_scripted or not now.handovers.unclaimed:
-        return None
-    return Message("Sit down, and play for {who}?", who=either(now.names(now.handovers.unclaimed)))
+@Action(
+    "resign",
+    Message("leave the game, and watch on"),
+    when=lambda now: now.may.resign,
+    alternatives=("handover",),
+)
+def _resign(game: Controller, request: Request) -> None:
+    question = Message("Resign? Your card is shown, and you come last.")
+    if request.confirm(question, leaving_text.price_of_resigning(game.snapshot)):
+        game.session.do(lambda seat: seat.resign())
+
+
+@Action(
+    "disclose",
+    Message("show your cards, so that a spoiled deal can be checked"),
+    when=lambda now: now.may.expose_deal,
+)
+def _disclose(game: Controller, request: Request) -> None:
+    if request.confirm(Message("Show everyone your cards? You cannot play on after that.")):
+        game.session.do(lambda seat: seat.expose_deal())
+
+
+@Action("abandon", Message("give the seat up for good"), when=lambda now: now.may.abandon)
+def _abandon(game: Controller, request: Request) -> None:
+    if request.confirm(Message("Abandon the table? You could never take this seat back.")):
+        game.departure.abandon()
+        game.leave()
 
 
 def _has_choices(now: Snapshot) -> bool:
@@ -178,182 +267,29 @@ def _has_choices(now: Snapshot) -> bool:
     return bool(now.handovers.machines or now.may.resign)
 
 
-def _confirm_quit(now: Snapshot, rest: str) -> Message | None:
-    if now.is_opener and now.company and not now.customs.is_slow:
-        return Message("Leave, and close the table on {names}?", names=listed(now.company))
-    return Message("Leave, and keep your seat?") if _has_choices(now) else None
-
-
-_AFTER_THE_GAME: tuple[Action[Controller], ...] = (
-    Action(
-        "rematch",
-        Message("play again"),
-        lambda now: now.may.rematch,
-        lambda game, rest: game.lobby.rematch(),
-    ),
-    Action(
-        "replay",
-        Message("go through the game face up"),
-        lambda now: now.may.review,
-        lambda game, rest: Page.REPLAY,
-    ),
-    Action(
-        "debrief",
-        Message("why the game went as it did"),
-        lambda now: now.debrief,
-        lambda game, rest: Page.DEBRIEF,
-    ),
-    Action("browser", Message("open the game as a web page"), lambda now: now.may.review, _browse),
-    Action(
-        "page", Message("write the game as a web page"), lambda now: now.may.review, _write_page
-    ),
-)
-_THINKING: tuple[Action[Playable], ...] = (
-    Action(
-        "hint",
-        Message("suggest a move, and say why"),
-        lambda now: now.deciding and now.has_hints,
-        _give_hint,
-    ),
-    Action(
-        "auto",
-        Message("make a sound move for you"),
-        lambda now: now.deciding,
-        lambda game, rest: game.play_hint(),
-    ),
-    Action(
-        "notebook",
-        Message("what is known of each colour"),
-        lambda now: now.has_notebook,
-        lambda game, rest: Page.NOTEBOOK,
-    ),
-    Action(
-        "guess",
-        Message("note what you think it is worth"),
-        _unknown_colours,
-        _set_guess,
-        argument=Message("COLOUR N"),
-        choices=_unknown_colours,
-    ),
-)
-_WITH_OTHERS: tuple[Action[Controller], ...] = (
-    Action("say", Message("chat"), lambda now: now.may.say, _send_chat, argument=Message("TEXT")),
-    Action(
-        "drop",
-        Message("vote to go on without a player"),
-        lambda now: now.may.vote_to_drop,
-        _vote_to_drop,
-        argument=Message("[NAME]"),
-        choices=lambda now: now.names(now.vote.candidates),
-        question=_confirm_drop,
-    ),
-    Action(
-        "keep",
-        Message("vote against dropping"),
-        lambda now: now.may.vote_to_keep,
-        lambda game, rest: game.session.do(lambda seat: seat.vote(KEEP)),
-    ),
-    Action(
-        "host",
-        Message("host the table here"),
-        lambda now: now.may.host,
-        lambda game, rest: game.host_here(),
-    ),
-)
-_PAGES: tuple[Action[Playable], ...] = (
-    Action("table", Message("show the table"), lambda now: True, lambda game, rest: Page.TABLE),
-    Action(
-        "help",
-        Message("the rules of this step"),
-        lambda now: True,
-        lambda game, rest: Page.HELP,
-    ),
-)
-_LEAVING: tuple[Action[Controller], ...] = (
-    Action(
-        "handover",
-        Message("let a bot or a friend play on"),
-        lambda now: now.handovers.machines or now.handovers.limit,
-        _hand_over,
-        argument=Message("bot|code"),
-        choices=lambda now: [WORDS.to_bot[0], *[WORDS.by_code[0]] * (not now.is_solo)],
-        question=_confirm_handover,
-        details=_handover_warning,
-    ),
-    Action(
-        "seat",
-        Message("take a seat that was handed over"),
-        lambda now: now.may.take_seat,
-        lambda game, rest: game.handover.take(_read_seat_code(rest)),
-        argument=Message("CODE"),
-        question=_confirm_taking,
-        details=lambda now, rest: [leaving_text.price_of_taking()],
-    ),
-    Action(
-        "resign",
-        Message("leave the game, and watch on"),
-        lambda now: now.may.resign,
-        lambda game, rest: game.session.do(lambda seat: seat.resign()),
-        question=lambda now, rest: Message("Resign? Your card is shown, and you come last."),
-        details=lambda now, rest: leaving_text.price_of_resigning(now),
-        alternatives=("handover",),
-    ),
-    Action(
-        "disclose",
-        Message("show your cards, so that a spoiled deal can be checked"),
-        lambda now: now.may.expose_deal,
-        lambda game, rest: game.session.do(lambda seat: seat.expose_deal()),
-        question=lambda now, rest: Message(
-            "Show everyone your cards? You cannot play on after that."
-        ),
-    ),
-    Action(
-        "abandon",
-        Message("give the seat up for good"),
-        lambda now: now.may.abandon,
-        _abandon,
-        question=lambda now, rest: Message(
-            "Abandon the table? You could never take this seat back."
-        ),
-    ),
-)
-_QUIT: Action[Playable] = Action(
+@Action(
     "quit",
     Message("leave; a game in play keeps your seat"),
-    lambda now: True,
-    lambda game, rest: game.leave(),
-    question=_confirm_quit,
-    details=lambda now, rest: leaving_text.choices(now) if _has_choices(now) else (),
     alternatives=("adjourn", "handover", "resign"),
     confirmations=("quit", "keep"),
 )
-_NEXT: Action[LocalGame] = Action(
-    "next",
-    Message("go on to the next step"),
-    lambda now: now.is_coach_waiting,
-    lambda game, rest: game.go_on(),
-)
+def _quit(game: Controller | LocalGame, request: Request) -> None:
+    now, is_sure = game.snapshot, True
+    if now.is_opener and now.company and not now.customs.is_slow:
+        names = listed(now.company)
+        is_sure = request.confirm(Message("Leave, and close the table on {names}?", names=names))
+    elif _has_choices(now):
+        is_sure = request.confirm(Message("Leave, and keep your seat?"), leaving_text.choices(now))
+    if is_sure:
+        game.leave()
 
 
-def _never(action: Action[Any]) -> Action[Playable]:
-    """Return an action that never applies, so that its word is refused as such, not as a move."""
-    return replace(action, applies=lambda now: False)
-
-
-GAME_ACTIONS: tuple[Action[Controller], ...] = (
+_ALL_BUT_QUIT = (
     *lobby_actions.ACTIONS,
-    _never(_NEXT),
-    *_AFTER_THE_GAME,
-    *_THINKING,
-    *_WITH_OTHERS,
-    *_PAGES,
-    *_LEAVING,
-    _QUIT,
+    *(_next, _rematch, _replay, _debrief, _browser, _page),
+    *(_hint, _auto, _notebook, _guess),
+    *(_say, _drop, _keep, _host, _table, _help),
+    *(_handover, _seat, _resign, _disclose, _abandon),
 )
-LOCAL_ACTIONS: tuple[Action[LocalGame], ...] = (
-    _NEXT,
-    *_THINKING,
-    *_PAGES,
-    replace(_QUIT, summary=Message("leave")),
-    *map(_never, (*lobby_actions.ACTIONS, *_AFTER_THE_GAME, *_WITH_OTHERS, *_LEAVING)),
-)
+GAME_ACTIONS = (*_ALL_BUT_QUIT, _quit)
+LOCAL_ACTIONS = (*_ALL_BUT_QUIT, replace(_quit, summary=Message("leave")))

@@ -5,15 +5,26 @@ from itertools import islice
 
 from carats.client.play.local_game import LocalGame, PlayOn, Practice
 from carats.client.reports import review
+from carats.client.ui.input.interpreter import Interpreter
+from carats.client.ui.input.table_actions import LOCAL_ACTIONS
 from carats.state import Phase
 from tests.tools.pictures import tables
+
+LOCAL_WORDS = {"next", "hint", "auto", "notebook", "guess", "table", "help", "quit"}
+
+
+def words_offered(game):
+    """Any other action would call a part of a `Controller`, which a local game lacks."""
+    return {action.word for action in Interpreter(game, LOCAL_ACTIONS).actions}
 
 
 async def played_on(view):
     game = LocalGame(PlayOn(view, "easy"))
     game.go_on()
     while not (now := game.snapshot).is_ending:
+        assert words_offered(game) <= LOCAL_WORDS
         game.play_hint() if now.is_deciding else await asyncio.sleep(0)
+    assert words_offered(game) <= LOCAL_WORDS
     return now
 
 

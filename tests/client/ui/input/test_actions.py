@@ -39,6 +39,19 @@ async def test_the_opener_arranges_seats_and_everyone_follows_new_options(party)
         await bo.task
 
 
+async def test_a_yes_counts_only_for_the_question_that_was_asked(party):
+    ada, _ = [await party.sit(name) for name in ("Ada", "Bo")]
+    await ada.until(lambda: "Bo" in ada.snapshot.company)
+    ada.interpreter.enter("quit")
+    await party.sit("Cy")
+    await ada.until(lambda: "Cy" in ada.snapshot.company)
+    with pytest.raises(CaratsError, match="changed since you were asked"):
+        ada.interpreter.enter("yes")
+    assert ada.interpreter.question is None
+    await ada.type("quit", confirm=True)
+    await ada.task
+
+
 async def test_alone_against_bots_the_number_of_players_sets_the_bots(party):
     ada = await party.sit("Ada", solo=True)
     for count in (6, 3):
