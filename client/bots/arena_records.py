@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import carats
 from carats import narration
-from carats.client.bots import json_data, loader
+from carats.client.bots import json_data
 from carats.client.bots.guard import Fault, GuardedBot, printable
 from carats.client.bots.loader import Strategy
 from carats.client.storage import paths
@@ -75,7 +75,7 @@ def prepare_folder(folder: Path) -> None:
 def fingerprint(strategy: Strategy) -> str:
     """Hash the version of Carats and the files that the strategy names, to notice any change."""
     digest = hashlib.sha256(carats.__version__.encode())
-    for path in loader.files_named(strategy.name):
+    for path in strategy.files:
         with disk(Message("cannot read {path}", path=path)), path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:16]

@@ -1,19 +1,22 @@
-"""Runs an author's bot in a process of its own, and talks to it in lines of JSON.
+"""Runs an author's bot in a process of its own, and asks it for moves.
 
-This is Carats' side of the protocol in docs/bots.md. `python_runner` is a Python bot's side.
+This is Carats' side of the protocol in docs/bots.md. `python_runner` is a Python bot's side. It is
+sent the same messages as pickles, so that it gets real views. Answers are never trusted, and are
+always lines of JSON.
 """
 
 import codecs
 import json
 import os
+import pickle
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import filterfalse
 from queue import Empty, SimpleQueue
 from random import Random
 from threading import Lock, Thread
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from carats.client.bots import json_data
 from carats.client.bots.guard import Fault
@@ -25,46 +28,54 @@ from carats.view import View
 MAX_LINE = 64 * 1024
 _EXIT_SECONDS = 0.5
 START_SECONDS = 20.0
-# Starts in one game. Without a limit, a bot that always hangs would hold up every move.
+# How often a bot may start in one game. Otherwise one that always hangs would hold up every move.
 LIVES = 3
 
 
-class ProcessError(Exception):
+class ProcessError(Fault):
     """The process cannot be talked to any more. The message says what it did."""
 
 
-class _NoAnswerError(ProcessError):
-    """No whole line came in time."""
+class Program(NamedTuple):
+    """How to run a bot's process."""
+
+    command: tuple[str, ...]
+    is_python: bool  # Whether the command is `python_runner`, and not the author's own program.
+    move_seconds: float
+    quiet: bool  # Whether its standard error is discarded.
 
 
-class _LineProcess:
-    """A child process that speaks in lines, can never block its parent, and never outlives it.
+class _Process:
+    """A child process that answers in lines, can never block its parent, and never outlives it.
 
     Its pipes are served by threads, which unlike `select` work on Windows too.
     """
 
-    def __init__(self, command: Sequence[str], *, quiet: bool = False) -> None:
+    def __init__(self, program: Program) -> None:
         try:
-            self._tree = ProcessTree(command, _child_environment(), quiet=quiet)
+            self._tree = ProcessTree(program.command, _child_environment(), quiet=program.quiet)
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
-            raise ProcessError(f"cannot run {command[0]!r}: {reason}") from None
+            raise ProcessError(f"cannot run {program.command[0]!r}: {reason}") from None
+        self._is_python = program.is_python
         self._outgoing: SimpleQueue[bytes] = SimpleQueue()
         self._wanted: SimpleQueue[bool] = SimpleQueue()
         self._incoming: SimpleQueue[bytes] = SimpleQueue()
-        Thread(target=self._write_lines, args=(self._tree.child.stdin,), daemon=True).start()
+        Thread(target=self._write_messages, args=(self._tree.child.stdin,), daemon=True).start()
         Thread(target=self._read_lines, args=(self._tree.child.stdout,), daemon=True).start()
 
-    def send(self, line: bytes) -> None:
-        self._outgoing.put(line)
+    def send(self, message: dict[str, Any]) -> None:
+        self._outgoing.put(pickle.dumps(message) if self._is_python else json_data.line(message))
 
-    def receive(self, seconds: float) -> bytes:
-        """Return the next line that is not blank, or raise `ProcessError` if none comes."""
+    def receive(self, seconds: float) -> dict[str, Any]:
+        """Return the next answer, or raise `ProcessError` if none comes."""
         self._wanted.put(True)
         try:
             line = self._incoming.get(timeout=seconds)
         except Empty:
-            raise _NoAnswerError(f"gave no answer within {seconds:g} s") from None
+            advice = "; end each answer with a line break, and flush the output"
+            silence = f"gave no answer within {seconds:g} s"
+            raise ProcessError(silence if self._is_python else silence + advice) from None
         if len(line) > MAX_LINE:
             raise ProcessError(f"printed a line of more than {MAX_LINE // 1024} KiB")
         if not line:
@@ -72,7 +83,7 @@ class _LineProcess:
             raise ProcessError(
                 "closed its output" if status is None else f"exited with status {status}"
             )
-        return line
+        return _parse_json_object(line)
 
     def stop(self, *, gently: bool) -> None:
         """End the process and all that it started; `gently` lets it finish by itself first."""
@@ -90,10 +101,10 @@ class _LineProcess:
             return self._tree.child.wait(_EXIT_SECONDS)
         return None
 
-    def _write_lines(self, pipe: IO[bytes]) -> None:
+    def _write_messages(self, pipe: IO[bytes]) -> None:
         with suppress(OSError), pipe:
-            while line := self._outgoing.get():
-                pipe.write(line)
+            while message := self._outgoing.get():
+                pipe.write(message)
                 pipe.flush()
 
     def _read_lines(self, pipe: IO[bytes]) -> None:
@@ -121,53 +132,38 @@ class ExternalBot:
     move starts another, up to `LIVES` in all. After `close`, none is started.
     """
 
-    def __init__(
-        self,
-        command: Sequence[str],
-        random: Random,
-        move_seconds: float,
-        *,
-        may_buffer: bool,
-        quiet: bool,
-    ) -> None:
-        """Prepare to run `command`. With `quiet`, its standard error is discarded.
-
-        `may_buffer` is for a program whose author, not Carats, has to flush the answers.
-        """
-        self._command, self._random, self._move_seconds = command, random, move_seconds
-        self._may_buffer, self._quiet = may_buffer, quiet
-        self._process: _LineProcess | None = None
+    def __init__(self, program: Program, random: Random) -> None:
+        self._program, self._random = program, random
+        self._process: _Process | None = None
         self._lock = Lock()
         self._lives = LIVES
         self._asked = 0
         self._wants_legal_moves, self._wants_result = True, False
-        self._untold: list[bytes] = []
+        self._untold: list[str] = []  # The faults that came while it had no process.
 
     def choose(self, view: View) -> Move:
         with self._stopping_if_broken():
             process = self._process or self.start()
-            question: dict[str, Any] = {"view": json_data.view_to_data(view)}
-            if self._wants_legal_moves:
-                question["legal_moves"] = [json_data.to_data(move) for move in view.legal_moves]
-            return json_data.chosen_move(self._ask(process, "choose", question).get("move"))
+            moves = {"legal_moves": view.legal_moves} if self._wants_legal_moves else {}
+            answer = self._ask(process, "choose", view=view, **moves)
+        return json_data.chosen_move(answer.get("move"))
 
     def on_result(self, view: View, result: Result) -> None:
         """Tell the bot the result, and wait for its answer, so that it can store what it learnt."""
         if self._wants_result and (process := self._process):
-            news = {"view": json_data.view_to_data(view), **json_data.result_to_data(result)}
             with self._stopping_if_broken():
-                self._ask(process, "result", news)
+                self._ask(process, "result", view=view, **json_data.to_data(result))
 
-    def start(self) -> _LineProcess:
+    def start(self) -> _Process:
         """Start the process and agree on the version."""
         with self._lock:
             if not self._lives:
                 raise ProcessError(f"broke down {LIVES} times, and sits out the rest of the game")
             self._lives -= 1
-            process = self._process = _LineProcess(self._command, quiet=self._quiet)
+            process = self._process = _Process(self._program)
         seed = self._random.getrandbits(32)
-        process.send(json_data.line({"type": "hello", "version": json_data.VERSION, "seed": seed}))
-        answer = self._receive_answer(process, START_SECONDS)
+        process.send({"type": "hello", "version": json_data.VERSION, "seed": seed})
+        answer = process.receive(START_SECONDS)
         if "error" in answer:
             raise ProcessError(str(answer["error"]))
         if answer.get("version") != json_data.VERSION or "type" in answer:
@@ -175,49 +171,41 @@ class ExternalBot:
         self._wants_legal_moves = answer.get("legal_moves") is not False
         self._wants_result = answer.get("result") is True
         while self._untold:
-            process.send(self._untold.pop(0))
+            process.send({"type": "fault", "reason": self._untold.pop(0)})
         return process
 
     def on_fault(self, reason: str) -> None:
         """Tell the bot what it did wrong, now or when its process next starts."""
-        line = json_data.line({"type": "fault", "reason": reason})
         if process := self._process:
-            process.send(line)
+            process.send({"type": "fault", "reason": reason})
         else:
-            self._untold.append(line)
+            self._untold.append(reason)
 
     def close(self) -> None:
-        self._stop(gently=True, for_good=True)
+        with self._lock:
+            self._lives = 0
+        self._stop(gently=True)
 
     @contextmanager
     def _stopping_if_broken(self) -> Iterator[None]:
         try:
             yield
-        except ProcessError as error:
+        except ProcessError:
             self._stop(gently=False)
-            raise Fault(str(error)) from None
+            raise
 
-    def _ask(self, process: _LineProcess, kind: str, question: dict[str, Any]) -> dict[str, Any]:
+    def _ask(self, process: _Process, kind: str, **question: object) -> dict[str, Any]:
         self._asked += 1
-        process.send(json_data.line({"type": kind, "id": self._asked, **question}))
-        answer = self._receive_answer(process, self._move_seconds)
+        process.send({"type": kind, "id": self._asked, **question})
+        answer = process.receive(self._program.move_seconds)
         if answer.get("id") != self._asked:
             raise ProcessError(f'answered without the "id" of the question, {self._asked}')
         if "error" in answer:
             raise Fault(str(answer["error"]), str(answer.get("traceback") or ""))
         return answer
 
-    def _receive_answer(self, process: _LineProcess, seconds: float) -> dict[str, Any]:
-        try:
-            return _parse_json_object(process.receive(seconds))
-        except _NoAnswerError as error:
-            advice = "; end each answer with a line break, and flush the output"
-            raise _NoAnswerError(f"{error}{advice if self._may_buffer else ''}") from None
-
-    def _stop(self, *, gently: bool, for_good: bool = False) -> None:
+    def _stop(self, *, gently: bool) -> None:
         with self._lock:
-            if for_good:
-                self._lives = 0
             process, self._process = self._process, None
             if process:
                 process.stop(gently=gently)

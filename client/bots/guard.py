@@ -36,18 +36,17 @@ def _blank_unprintable(line: str) -> str:
 
 
 class GuardedBot:
-    """A bot that always moves. Each fault is counted and reported, and `steady` moves instead."""
+    """A bot that always moves. Each fault is reported, and `steady` moves instead."""
 
     def __init__(self, bot: Bot, random: Random, report: Callable[[str], None]) -> None:
         self._bot, self._report = bot, report
         self._stand_in = Steady(random)
         self._closed = False
-        self.faults = 0
-        self.fault: Fault | None = None  # That of the latest call, if it had one.
+        self.fault: Fault | None = None  # The fault of the latest call, if it had one.
 
     def choose(self, view: View) -> Move:
         """Block until there is a legal move: the bot's own, or else the one `steady` would play."""
-        with self._counting_faults():
+        with self._catching_faults():
             move = self._bot.choose(view)
             try:
                 view.check(move)
@@ -57,7 +56,7 @@ class GuardedBot:
         return self._stand_in.choose(view)
 
     def on_result(self, view: View, result: Result) -> None:
-        with self._counting_faults():
+        with self._catching_faults():
             self._call_if_defined("on_result", view, result)
 
     def close(self) -> None:
@@ -66,7 +65,7 @@ class GuardedBot:
         self._call_if_defined("close")
 
     @contextmanager
-    def _counting_faults(self) -> Iterator[None]:
+    def _catching_faults(self) -> Iterator[None]:
         self.fault = None
         try:
             yield
@@ -78,7 +77,6 @@ class GuardedBot:
     def _record_fault(self, fault: Fault) -> None:
         if self._closed:
             return  # Being cut off in mid-thought is not the bot's fault.
-        self.faults += 1
         self.fault = fault
         self._call_if_defined("on_fault", str(fault))
         self._report(str(fault))

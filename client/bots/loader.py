@@ -11,7 +11,7 @@ from pathlib import Path
 from random import Random
 
 import carats
-from carats.client.bots.external_bot import ExternalBot, ProcessError
+from carats.client.bots.external_bot import ExternalBot, Program
 from carats.client.bots.guard import Fault, GuardedBot, printable
 from carats.client.bots.python_bot import ClassSpec, InProcessBot
 from carats.client.storage import paths
@@ -33,10 +33,16 @@ _CLASS_SPEC = re.compile(r"(?P<file>.+?):(?P<name>\w+)(?P<parameters>(,\s*\w+=.*
 
 @dataclass(frozen=True)
 class Strategy:
+    """A way to make bots. It can be pickled, for the arena's workers."""
+
     name: str  # As it was typed.
     make: Callable[[Random], Bot]
+    absolute_name: str  # The same strategy, named so that its Python file is found from any folder.
+    files: tuple[Path, ...] = ()  # Its Python file, or the files among its command's words.
 
-    def start(self, random: Random, report: Callable[[str], None]) -> GuardedBot:
+    def start(
+        self, random: Random, report: Callable[[str], None] = lambda reason: None
+    ) -> GuardedBot:
         """Make a bot for one seat of one game. `report` gets the reason for each fault."""
         return GuardedBot(self.make(random), random, report)
 
@@ -54,50 +60,34 @@ def load(
     `quiet` discards what a bot's process prints. `on_trial` starts it once, to see that it can.
     """
     if spec in BUILT_IN:
-        return Strategy(spec, partial(_built_in, spec))
-    is_program = spec.startswith("exec:")
-    if not is_program and ".py" not in spec.lower():
+        return Strategy(spec, BUILT_IN[spec], spec)
+    is_python = not spec.startswith("exec:")
+    if is_python and ".py" not in spec.lower():
         problem = unknown(Message("unknown strategy"), spec, BUILT_IN)
         raise CaratsError(Message("{problem}, FILE.py:Class or exec:COMMAND", problem=problem))
     make: Callable[[Random], ExternalBot | InProcessBot]
     try:
-        if in_process and not is_program:
-            make = partial(InProcessBot, _class_spec(spec))
+        if is_python:
+            kind = _class_spec(spec)
+            command, files = _python_command(kind), [kind.file]
+            absolute_name = f"{kind.file}:{kind.name}{kind.parameters}"
         else:
-            command = _exec_command(spec) if is_program else _python_command(_class_spec(spec))
-            make = partial(
-                ExternalBot, command, move_seconds=move_seconds, may_buffer=is_program, quiet=quiet
-            )
+            command, absolute_name = _exec_command(spec), spec
+            # Unlike `Path.is_file`, this allows a word that is too long to be a path.
+            files = [Path(word) for word in command if os.path.isfile(word)]  # noqa: PTH113
+        if is_python and in_process:
+            make = partial(InProcessBot, kind)
+        else:
+            make = partial(ExternalBot, Program(command, is_python, move_seconds, quiet))
         if on_trial:
             with closing(make(Random(0))) as trial:
                 trial.start()
-    except (ProcessError, Fault, ValueError, OSError) as error:
+    except (Fault, ValueError, OSError) as error:
         why = printable(str(error))  # For the bot's author, and so in English.
         raise CaratsError(
             Message("cannot load {bot}: {why}", bot=printable(spec), why=why)
         ) from None
-    return Strategy(spec, make)
-
-
-def with_absolute_path(spec: str) -> str:
-    """Rewrite a strategy that has loaded, so that its Python file is found from any folder."""
-    if spec in BUILT_IN or spec.startswith("exec:"):
-        return spec
-    file, name, parameters = _class_spec(spec)
-    return f"{file}:{name}{parameters}"
-
-
-def files_named(spec: str) -> list[Path]:
-    """The files that a strategy names: its Python file, or those among its command's words."""
-    if spec.startswith("exec:"):
-        # Unlike `Path.is_file`, this allows a word that is too long to be a path.
-        return [Path(word) for word in _exec_command(spec) if os.path.isfile(word)]  # noqa: PTH113
-    return [] if spec in BUILT_IN else [_class_spec(spec)[0]]
-
-
-def _built_in(name: str, random: Random) -> Bot:
-    """Make a built-in bot by name, so that a `Strategy` can be pickled for the arena's workers."""
-    return BUILT_IN[name](random)
+    return Strategy(spec, make, absolute_name, tuple(files))
 
 
 def _exec_command(spec: str) -> tuple[str, ...]:

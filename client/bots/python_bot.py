@@ -33,13 +33,11 @@ from carats.view import Bot, View
 _ALIAS = "carats_bot"
 
 
-class _Importable(NamedTuple):
-    module: str  # The name to import.
-    folder: Path  # Where the author's code is: the outermost package, or the file's own folder.
+def make_importable(file: Path) -> tuple[str, Path]:
+    """Set up this process's import system for the file, without running any of the author's code.
 
-
-def make_importable(file: Path) -> _Importable:
-    """Set up this process's import system for the file. Nothing of the author's runs yet."""
+    Return the name to import, and the folder of that code: the outermost package, or the file's.
+    """
     packages = _packages_around(file)
     top = packages[0] if packages else file
     own_name = top.name if packages else top.stem
@@ -57,7 +55,7 @@ def make_importable(file: Path) -> _Importable:
     sys.path.insert(len(sys.path) if hides else 0, str(file.parent))
     if packages:
         sys.path.append(str(top.parent))
-    return _Importable(module, top if packages else file.parent)
+    return module, top if packages else file.parent
 
 
 def _is_reserved_name(name: str) -> bool:
@@ -142,37 +140,44 @@ def _parse_literal(text: str) -> object:
         return text
 
 
-class BotFile(NamedTuple):
-    module: ModuleType
-    folder: Path  # Where the author's code is.
-
-
-def import_file(file: Path) -> BotFile:
-    with _as_fault(file.parent):
-        name, folder = make_importable(file)
-    with _as_fault(folder):
-        sys.modules.pop(name, None)  # Another bot in this process may have a file of that name.
-        return BotFile(importlib.import_module(name), folder)
-
-
 def _is_authors(file: Path, folder: Path) -> bool:
     """Whether a file is the author's code, and not a library that lies in the bot's folder."""
     in_library = file.parent != folder and any(map(file.is_relative_to, _LIBRARIES))
     return file.is_relative_to(folder) and not in_library
 
 
+_imported: dict[Path, tuple[ModuleType, Path]] = {}  # Each bot's module and folder, by its file.
+
+
 class PythonBot:
     """An instance of the author's class, whose exceptions and malformed moves become a `Fault`."""
 
-    def __init__(self, spec: ClassSpec, file: BotFile) -> None:
-        self._folder, kind = file.folder, _find_bot_class(file.module, spec.name)
-        with _as_fault(self._folder):
-            self._bot = kind(**spec.keywords())
-            self.wants_result = hasattr(self._bot, "on_result")
+    def __init__(self, spec: ClassSpec) -> None:
+        self._spec, self._folder = spec, spec.file.parent
+        self._bot: Bot | None = None
+
+    def start(self) -> Bot:
+        """Return the instance. The first call imports the author's file, and makes it."""
+        if self._bot is None:
+            with self._running_authors_code():
+                kind = _find_bot_class(self._import(), self._spec.name)
+                self._bot = kind(**self._spec.keywords())
+        return self._bot
+
+    def _import(self) -> ModuleType:
+        file = self._spec.file
+        if file not in _imported:
+            _forget_modules_of_other_bots(file)
+            name, self._folder = make_importable(file)
+            sys.modules.pop(name, None)  # Another bot in this process may have a file of that name.
+            _imported[file] = importlib.import_module(name), self._folder
+        module, self._folder = _imported[file]
+        return module
 
     def choose(self, view: View) -> Move:
-        with _as_fault(self._folder):
-            move: object = self._bot.choose(view)
+        bot = self.start()
+        with self._running_authors_code():
+            move: object = bot.choose(view)
             if not isinstance(move, Move):
                 raise Fault(f"returned {repr(move)[:60]}, which is not a move")
             # A round trip, so that a move with odd things inside fails here, with a reason.
@@ -188,10 +193,62 @@ class PythonBot:
     def on_result(self, view: View, result: Result) -> None:
         self._call_if_defined("on_result", view, result)
 
+    def close(self) -> None:
+        self._bot = None
+
     def _call_if_defined(self, name: str, *arguments: object) -> None:
-        with _as_fault(self._folder):
+        with self._running_authors_code():
             if method := getattr(self._bot, name, None):
                 method(*arguments)
+
+    @contextmanager
+    def _running_authors_code(self) -> Iterator[None]:
+        """Turn any exception into a `Fault` that points at the author's code."""
+        try:
+            yield
+        except Fault:
+            raise
+        except BdbQuit as error:
+            raise Fault("met a breakpoint(), which needs `carats arena --in-process`") from error
+        except BaseException as error:
+            raise Fault(_summary(error, self._folder), _traceback(error, self._folder)) from error
+
+
+class InProcessBot(PythonBot):
+    """An author's Python bot in the arena's own process, for speed and for `breakpoint()`.
+
+    It plays as it would in a process of its own, with the `random` module to itself.
+    """
+
+    def __init__(self, spec: ClassSpec, seeds: random.Random) -> None:
+        super().__init__(spec)
+        self._random_state = random.Random(seeds.getrandbits(32)).getstate()
+
+    @contextmanager
+    def _running_authors_code(self) -> Iterator[None]:
+        random.setstate(self._random_state)
+        try:
+            # Standard output is for the arena's result alone.
+            with redirect_stdout(sys.stderr), super()._running_authors_code():
+                yield
+        except Fault as fault:
+            # Ctrl-C and the debugger's `quit` are the author's doing, not the bot's.
+            if isinstance(fault.__cause__, KeyboardInterrupt):
+                raise fault.__cause__ from None
+            if isinstance(fault.__cause__, BdbQuit):
+                raise KeyboardInterrupt from None
+            raise
+        finally:
+            self._random_state = random.getstate()
+
+
+def _forget_modules_of_other_bots(file: Path) -> None:
+    """Unload the modules of bots in other folders, since two versions will share their names."""
+    others = {folder for _, folder in _imported.values()} - {file.parent}
+    for name, module in list(sys.modules.items()):
+        source = getattr(module, "__dict__", {}).get("__file__")
+        if source and any(_is_authors(Path(source), folder) for folder in others):
+            del sys.modules[name]
 
 
 def _find_bot_class(module: ModuleType, name: str) -> Callable[..., Bot]:
@@ -204,19 +261,6 @@ def _find_bot_class(module: ModuleType, name: str) -> Callable[..., Bot]:
     if bots:
         raise Fault(str(unknown(Message("unknown class"), name, bots)))
     raise Fault("it has no class with a choose method")
-
-
-@contextmanager
-def _as_fault(folder: Path) -> Iterator[None]:
-    """Turn any exception into a `Fault` that points at the author's code in this folder."""
-    try:
-        yield
-    except Fault:
-        raise
-    except BdbQuit as error:
-        raise Fault("met a breakpoint(), which needs `carats arena --in-process`") from error
-    except BaseException as error:
-        raise Fault(_summary(error, folder), _traceback(error, folder)) from error
 
 
 def _summary(error: BaseException, folder: Path) -> str:
@@ -241,70 +285,3 @@ def _traceback(error: BaseException, folder: Path) -> str:
     while step and not _is_authors(Path(step.tb_frame.f_code.co_filename), folder):
         step = step.tb_next
     return "".join(traceback.format_exception(type(error), error, step or error.__traceback__))
-
-
-_imported: dict[Path, BotFile] = {}
-
-
-class InProcessBot:
-    """An author's Python bot in the arena's own process, for speed and for `breakpoint()`.
-
-    It plays as it would in a process of its own, with the `random` module to itself.
-    """
-
-    def __init__(self, spec: ClassSpec, seeds: random.Random) -> None:
-        self._spec = spec
-        self._random_state = random.Random(seeds.getrandbits(32)).getstate()
-        self._bot: PythonBot | None = None
-
-    def start(self) -> PythonBot:
-        if self._bot is None:
-            with self._running_bot_code():
-                self._bot = PythonBot(self._spec, _import_once(self._spec.file))
-        return self._bot
-
-    def choose(self, view: View) -> Move:
-        bot = self.start()
-        with self._running_bot_code():
-            return bot.choose(view)
-
-    def on_fault(self, reason: str) -> None:
-        if self._bot:
-            with self._running_bot_code():
-                self._bot.on_fault(reason)
-
-    def on_result(self, view: View, result: Result) -> None:
-        if self._bot:
-            with self._running_bot_code():
-                self._bot.on_result(view, result)
-
-    def close(self) -> None:
-        self._bot = None
-
-    @contextmanager
-    def _running_bot_code(self) -> Iterator[None]:
-        random.setstate(self._random_state)
-        try:
-            with redirect_stdout(sys.stderr):  # Standard output is for the arena's result alone.
-                yield
-        except Fault as fault:
-            # Ctrl-C and the debugger's `quit` are the author's doing, not the bot's.
-            if isinstance(fault.__cause__, KeyboardInterrupt):
-                raise fault.__cause__ from None
-            if isinstance(fault.__cause__, BdbQuit):
-                raise KeyboardInterrupt from None
-            raise
-        finally:
-            self._random_state = random.getstate()
-
-
-def _import_once(file: Path) -> BotFile:
-    if file not in _imported:
-        # Two versions of a bot, each in its folder, are likely to have modules of the same names.
-        others = {bot.folder for bot in _imported.values()} - {file.parent}
-        for name, module in list(sys.modules.items()):
-            source = getattr(module, "__dict__", {}).get("__file__")
-            if source and any(_is_authors(Path(source), folder) for folder in others):
-                del sys.modules[name]
-        _imported[file] = import_file(file)
-    return _imported[file]

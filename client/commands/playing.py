@@ -123,7 +123,7 @@ def _customs_from_args(args: argparse.Namespace) -> Customs:
 
 
 def _strategies(args: argparse.Namespace) -> tuple[str, ...]:
-    return tuple(loader.with_absolute_path(loader.load(each).name) for each in args.strategy)
+    return tuple(loader.load(each).absolute_name for each in args.strategy)
 
 
 def _settings(args: argparse.Namespace, table: str | None = None) -> "Settings":
