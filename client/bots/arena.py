@@ -25,10 +25,7 @@ from carats.client.storage import paths
 from carats.client.system import processes
 from carats.errors import CaratsError
 from carats.game import Game
-from carats.moves import Move
 from carats.rules import Rules
-from carats.scoring import Result
-from carats.view import View
 
 _LARGEST_BATCH = 8  # Games that a worker plays before it reports.
 _BATCHES_AHEAD = 8  # For each worker, so that one slow game does not leave the others idle.
@@ -50,7 +47,6 @@ class Finish(NamedTuple):
     winners: int  # How many shared the win, or 0 if the entrant was not one of them.
     score: int
     faults: tuple[str, ...]
-    game: int = 0  # The fixture's number.
     turn: int = 0  # Its place in the order of selling, from 0.
     seconds: tuple[float, ...] = ()  # How long it took over each move.
 
@@ -99,15 +95,13 @@ class Tournament:
         if saved := self.saved(fixture):
             return saved
         seed, entrants = self._seeds(fixture)
-        steps: list[Step] = []
+        game = Game(self.seats, seed, self.rules)
         with ExitStack() as stack:
             bots = []
             for index, entrant in zip(fixture.entrants, entrants, strict=True):
-                bot = self.strategies[index].start(Random(entrant.seed), lambda reason: None)
-                bots.append(_Recorder(stack.enter_context(closing(bot)), steps))
-            game = Game(self.seats, seed, self.rules)
-            result = game.play_out(bots)
-        record = Record(self.rules, seed, entrants, tuple(steps), result, game.state.first_seller)
+                bot = self.strategies[index].start(Random(entrant.seed))
+                bots.append(stack.enter_context(closing(bot)))
+            record = Record(self.rules, seed, entrants, tuple(_play_out(game, bots)), game)
         if file := self.file(fixture.number):
             arena_records.write(record, file)
         return record
@@ -127,7 +121,7 @@ class Tournament:
         )
 
     def _seeds(self, fixture: Fixture) -> tuple[str, tuple[Entrant, ...]]:
-        """The seed of a game's deal, and each seat's strategy with its own seed."""
+        """Return the seed of a game's deal, and each seat's strategy with its own seed."""
         seed, marks = f"{self.seed} deal {fixture.deal}", dict(enumerate(self.fingerprints))
         return seed, tuple(
             Entrant(
@@ -137,13 +131,13 @@ class Tournament:
         )
 
     def file(self, game: int) -> Path | None:
-        """The path at which this game is saved, or None if games are not saved."""
+        """Return the path at which this game is saved, or None if games are not saved."""
         return self.folder / f"game-{game}{self.file_suffix}.json" if self.folder else None
 
     def finishes(self, fixture: Fixture) -> list[Finish]:
         """Play one game, and return how each of its entrants did."""
         record = self.play(fixture)
-        result = record.result
+        result, first_seller = record.ended.result, record.ended.state.first_seller
         return [
             Finish(
                 entrant,
@@ -151,30 +145,25 @@ class Tournament:
                 len(result.winners) if seat in result.winners else 0,
                 result.scores[seat],
                 tuple(str(step.fault) for step in record.steps if step.fault and step.seat == seat),
-                fixture.number,
-                (seat - record.first_seller) % self.seats,
+                (seat - first_seller) % self.seats,
                 tuple(step.seconds for step in record.steps if step.seconds and step.seat == seat),
             )
             for seat, entrant in enumerate(fixture.entrants)
         ]
 
 
-class _Recorder(NamedTuple):
-    """A bot that adds what it does to a game's steps."""
-
-    bot: GuardedBot
-    steps: list[Step]
-
-    def choose(self, view: View) -> Move:
-        began = perf_counter()
-        move = self.bot.choose(view)
-        self.steps.append(Step(view.seat, move, self.bot.fault, perf_counter() - began))
-        return move
-
-    def on_result(self, view: View, result: Result) -> None:
-        self.bot.on_result(view, result)
-        if self.bot.fault:
-            self.steps.append(Step(view.seat, None, self.bot.fault))
+def _play_out(game: Game, bots: Sequence[GuardedBot]) -> Iterator[Step]:
+    """Have the bots play a game to its end and hear the result, and yield each step."""
+    while not game.is_over:
+        seat = game.actors[0]
+        view, began = game.view(seat), perf_counter()
+        move = bots[seat].choose(view)
+        yield Step(seat, move, bots[seat].fault, perf_counter() - began)
+        game.play(seat, move)
+    for seat, bot in enumerate(bots):
+        bot.on_result(game.view(seat), game.result)
+        if bot.fault:
+            yield Step(seat, None, bot.fault)
 
 
 def play_all(
@@ -191,16 +180,15 @@ def play_all(
             yield from _play_batch(tournaments, [fixture])
         return
     size = min(_LARGEST_BATCH, 1 + tournaments[0].games // (100 * jobs))
-    batches = iter(lambda: list(islice(fixtures, size)), [])
     waiting: deque[Future[list[list[list[Finish]]]]] = deque()
     with processes.pool(jobs) as pool:
         try:
-            while True:
-                for batch in islice(batches, jobs * _BATCHES_AHEAD - len(waiting)):
-                    waiting.append(pool.submit(_play_batch, tournaments, batch))
-                if not waiting:
-                    return
-                yield from waiting.popleft().result()
+            while batch := list(islice(fixtures, size)):
+                waiting.append(pool.submit(_play_batch, tournaments, batch))
+                if len(waiting) == jobs * _BATCHES_AHEAD:
+                    yield from waiting.popleft().result()
+            for future in waiting:
+                yield from future.result()
         except BrokenProcessPool:
             raise CaratsError("a worker of the arena was killed; try fewer --jobs") from None
 

@@ -23,8 +23,7 @@ from carats.errors import CaratsError
 from carats.game import Game
 from carats.messages import Message
 from carats.moves import Move
-from carats.rules import Rules, to_wire
-from carats.scoring import Result
+from carats.rules import Rules
 from carats.server.system.files import disk
 from carats.strategies import BUILT_IN
 
@@ -53,23 +52,13 @@ class Step(NamedTuple):
 
 
 class Record(NamedTuple):
-    """All that is needed to play a game again move by move."""
+    """A finished game, with all that is needed to play it again move by move."""
 
     rules: Rules
     seed: str
     entrants: tuple[Entrant, ...]  # By seat.
     steps: tuple[Step, ...]
-    result: Result
-    first_seller: int
-
-    def new_game(self) -> Game:
-        return Game(len(self.entrants), self.seed, self.rules)
-
-
-def prepare_folder(folder: Path) -> None:
-    """Make the folder for saved games, if it is not there."""
-    with disk(Message("cannot save games in {path}", path=folder)):
-        folder.mkdir(parents=True, exist_ok=True)
+    ended: Game  # The game after its last step.
 
 
 def fingerprint(strategy: Strategy) -> str:
@@ -83,16 +72,16 @@ def fingerprint(strategy: Strategy) -> str:
 
 def write(record: Record, path: Path) -> None:
     """Save a game. The file appears whole or not at all, even if the process is killed."""
-    game = record.new_game()
+    game = record.ended
     seats = [
         {name: value for name, value in entrant._asdict().items() if value is not None}
-        | {"valuation": game.view(seat).valuation, "score": record.result.scores[seat]}
+        | {"valuation": game.view(seat).valuation, "score": game.scores[seat]}
         for seat, entrant in enumerate(record.entrants)
     ]
     data = {
         "format": FORMAT,
         "version": VERSION,
-        "rules": to_wire(record.rules),
+        "rules": record.rules,
         "seed": record.seed,
         "seats": seats,
         "steps": list(map(_step_to_data, record.steps)),
@@ -104,9 +93,12 @@ def write(record: Record, path: Path) -> None:
 
 
 def _step_to_data(step: Step) -> dict[str, Any]:
-    data: dict[str, Any] = {"seat": step.seat, "move": step.move and json_data.to_data(step.move)}
-    data |= {} if step.seconds is None else {"seconds": round(step.seconds, 6)}
-    return data | ({"fault": str(step.fault), "detail": step.fault.detail} if step.fault else {})
+    data: dict[str, Any] = {"seat": step.seat, "move": step.move}
+    if step.seconds is not None:
+        data["seconds"] = round(step.seconds, 6)
+    if step.fault:
+        data |= {"fault": str(step.fault), "detail": step.fault.detail}
+    return data
 
 
 def read(path: Path) -> Record:
@@ -146,7 +138,7 @@ def _from_data(data: dict[str, Any]) -> Record:
             raise CaratsError(f"step {number}: {error}") from None
     if not game.is_over or game.scores != tuple(_member(seat, "score", int) for seat in seats):
         raise CaratsError("its moves do not lead to its scores")
-    return Record(rules, _seed(data), entrants, steps, game.result, game.state.first_seller)
+    return Record(rules, _seed(data), entrants, steps, game)
 
 
 def _step_from_data(data: Any) -> Step:
@@ -183,7 +175,7 @@ def replay(record: Record, strategy: Strategy | None = None) -> None:
         bots = {}
         if strategy:
             for seat in _seats_for(strategy, record):
-                bot = strategy.start(Random(record.entrants[seat].seed), lambda reason: None)
+                bot = strategy.start(Random(record.entrants[seat].seed))
                 bots[seat] = stack.enter_context(closing(bot))
         _tell(record, bots)
 
@@ -206,7 +198,7 @@ def _seats_for(strategy: Strategy, record: Record) -> list[int]:
 
 
 def _tell(record: Record, bots: Mapping[int, GuardedBot]) -> None:
-    game, told = record.new_game(), 0
+    game, told = Game(len(record.entrants), record.seed, record.rules), 0
     names = game.state.names
     for seat, (strategy, *_) in enumerate(record.entrants):
         view = game.view(seat)

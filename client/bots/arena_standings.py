@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from math import sqrt
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any
 
 from carats.client.bots.arena import Finish, Tournament
 from carats.client.bots.guard import printable
@@ -81,12 +81,12 @@ class Standing:
         return self._seconds / max(1, self._moves)
 
     def by_turn(self, seats: int) -> list[float | None]:
-        """The win rate as the first seller, as the second, and so on; None for no such games."""
+        """Return the win rate as the first seller, the second, and so on, or None if never so."""
         records = ((self._wins_by_turn[turn], self._games_by_turn[turn]) for turn in range(seats))
         return [round(float(wins / games), 6) if games else None for wins, games in records]
 
     def lead_in(self, deal: int, other: "Standing") -> float | None:
-        """The difference in win rate over one deal, or None if this entrant sat that deal out."""
+        """Return the difference in win rate over one deal, or None if this entrant sat it out."""
         games = self._games[deal]
         return float((self._wins[deal] - other._wins[deal]) / games) if games else None
 
@@ -95,7 +95,7 @@ class Standing:
         return interval([(self._wins[deal], games) for deal, games in self._games.items()])
 
     def lead_over(self, other: "Standing") -> tuple[float, tuple[float, float]]:
-        """The difference in win rate from one who played the same games, and its 95% interval.
+        """Return the lead in win rate over one who played the same games, and its 95% interval.
 
         Deals are paired, so the luck that both had does not widen the interval.
         """
@@ -137,7 +137,7 @@ class SequentialTest:
 
 
 def interval(deals: Sequence[tuple[Fraction, int]]) -> tuple[float, float]:
-    """A 95% interval for a win rate, from the wins and games of each deal.
+    """Return a 95% interval for a win rate, from the wins and games of each deal.
 
     The games of one deal are not independent, but the deals are. So this is Wilson's interval for
     the number of independent games that would vary as much as the deals did.
@@ -167,16 +167,32 @@ def _student(deals: int) -> float:
     return _Z + ((_Z**3 + _Z) / (4 * freedom) + 3 / freedom**2)
 
 
-class Results(NamedTuple):
-    """What a run has to report. With --compare, there is a second tournament and its table."""
+class Results:
+    """What a run has found so far. With --compare, a second tournament has a table of its own."""
 
-    tournaments: Sequence[Tournament]
-    tables: Sequence[Sequence[Standing]]
-    test: SequentialTest | None
+    def __init__(self, tournaments: Sequence[Tournament], test: SequentialTest | None) -> None:
+        self.tournaments, self.test = tournaments, test
+        self.tables = [[Standing(each.name) for each in one.strategies] for one in tournaments]
+        self.standings, *twins = self.tables
+        self.compared = twins[0][0] if twins else None
+        self.games = 0  # In each tournament.
+        self.first_fault: tuple[Tournament, int] | None = None  # With the number of its game.
 
-    @property
-    def games(self) -> int:
-        return sum(standing.games for standing in self.tables[0]) // self.tournaments[0].seats
+    def add(self, games: Sequence[Sequence[Finish]], progress: "ProgressBar") -> None:
+        """Count the next game of each tournament. If that ends a deal, tell the test."""
+        self.games += 1
+        for tournament, table, finishes in zip(self.tournaments, self.tables, games, strict=True):
+            for finish in finishes:
+                table[finish.entrant].add(finish)
+                for reason in finish.faults:
+                    self.first_fault = self.first_fault or (tournament, self.games)
+                    progress.fault(table[finish.entrant].strategy, reason, self.games)
+            progress.advance(1)
+        deals, rotation = divmod(self.games, self.tournaments[0].seats)
+        if self.test and self.compared and not rotation:
+            lead = self.standings[0].lead_in(deals - 1, self.compared)
+            if lead is not None:
+                self.test.add(lead)
 
 
 class ProgressBar:
@@ -185,14 +201,11 @@ class ProgressBar:
     def __init__(self, games: int) -> None:
         self._games, self._played, self._drawn = games, 0, ""
         self._reasons: defaultdict[str, set[str]] = defaultdict(set)
-        self.faulty_game: int | None = None  # The first whose fault was shown.
-        self._draw()
+        self.advance(0)
 
-    def count_game(self) -> None:
-        self._played += 1
-        self._draw()
-
-    def _draw(self) -> None:
+    def advance(self, games: int) -> None:
+        """Count some more games as played, and draw the bar."""
+        self._played += games
         if not console.is_terminal(sys.stderr):
             return
         tally = f" {self._played:>{len(str(self._games))}}/{self._games} games"
@@ -206,7 +219,6 @@ class ProgressBar:
         if reason not in told and len(told) < _REASONS_SHOWN:
             told.add(reason)
             self.close()
-            self.faulty_game = self.faulty_game or game
             print(f"fault: {printable(strategy)} {reason} (game {game})", file=sys.stderr)
 
     def close(self) -> None:
@@ -218,8 +230,7 @@ class ProgressBar:
 
 def as_json(results: Results, timing: bool) -> str:
     """Write the standings as JSON. Without `timing`, the same games give the same text."""
-    (tournament, *_), (standings, *twins), test = results
-    games, compared = results.games, twins[0][0] if twins else None
+    standings, compared, test = results.standings, results.compared, results.test
 
     def entry(standing: Standing) -> dict[str, Any]:
         times = {"mean_seconds": standing.mean_move, "longest_seconds": standing.longest_move}
@@ -230,11 +241,11 @@ def as_json(results: Results, timing: bool) -> str:
             "mean_score": round(standing.mean_score, 2),
             "faults": standing.faults,
             "score_interval": scores and [round(end, 2) for end in scores],
-            "win_rate_by_turn": standing.by_turn(tournament.seats),
+            "win_rate_by_turn": standing.by_turn(results.tournaments[0].seats),
             **(times if timing else {}),
         }
 
-    data: dict[str, Any] = {"games": games, "seats": list(map(entry, standings))}
+    data: dict[str, Any] = {"games": results.games, "seats": list(map(entry, standings))}
     if compared:
         data["compared"] = entry(compared)
         data["difference"] = _rate_to_data(*standings[0].lead_over(compared))
@@ -249,8 +260,8 @@ def _rate_to_data(rate: float, interval: tuple[float, float]) -> dict[str, Any]:
 
 def as_table(results: Results) -> str:
     """Write the standings for a person: wins and scores, and then turn order and thinking time."""
-    (tournament, *_), (standings, *twins), test = results
-    games, compared = results.games, twins[0][0] if twins else None
+    tournament, games = results.tournaments[0], results.games
+    standings, compared, test = results.standings, results.compared, results.test
     everyone = [*standings, *([compared] if compared else [])]
     width = max(cells(printable(name)) for name in ("strategy", *(s.strategy for s in everyone)))
     turns = "".join(f"{turn:>7}" for turn in _ORDINALS[: tournament.seats])

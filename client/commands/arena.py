@@ -14,12 +14,14 @@ from typing import NoReturn
 
 from carats.client.bots import arena, arena_records, loader
 from carats.client.bots import arena_standings as standings
-from carats.client.bots.arena_standings import ProgressBar, Results, SequentialTest, Standing
+from carats.client.bots.arena_standings import ProgressBar, Results, SequentialTest
 from carats.client.commands import arguments
 from carats.client.storage import paths
 from carats.client.system import processes
 from carats.errors import CaratsError
+from carats.messages import Message
 from carats.rules import SEAT_COUNTS
+from carats.server.system.files import disk
 from carats.strategies import BUILT_IN
 
 DEFAULT_GAMES = 240  # Whole rotations at every size of table.
@@ -29,7 +31,7 @@ MAX_MOVE_SECONDS = 3600
 
 
 class _Terminated(KeyboardInterrupt):
-    """Unlike `SystemExit`, it cannot be taken for the fault of a bot in this process."""
+    """Raised on SIGTERM. Unlike `SystemExit`, it is not taken for an in-process bot's fault."""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -111,7 +113,9 @@ def run(args: argparse.Namespace) -> int:
             if args.replay:
                 _replay(args)
             elif args.game:
-                _tell_game(args)
+                for tournament in _tournaments(args):
+                    fixture = next(islice(tournament.fixtures(), args.game - 1, None))
+                    arena_records.replay(tournament.play(fixture))
             else:
                 _play(args, jobs)
     except _Terminated:
@@ -124,7 +128,7 @@ def _terminate(*_: object) -> NoReturn:
 
 
 def _replay(args: argparse.Namespace) -> None:
-    """Only a strategy that is typed is run: the file may come from a stranger."""
+    """Tell a saved game. Only a typed strategy is run, since the file may be a stranger's."""
     specs = args.strategies
     has_options = args.game or args.compare or args.save or arguments.has_table_options(args)
     if len(specs) > 1 or has_options:
@@ -134,48 +138,28 @@ def _replay(args: argparse.Namespace) -> None:
     arena_records.replay(record, strategy)
 
 
-def _tell_game(args: argparse.Namespace) -> None:
-    for tournament in _tournaments(args):
-        fixture = next(islice(tournament.fixtures(), args.game - 1, None))
-        arena_records.replay(tournament.play(fixture))
-
-
 def _play(args: argparse.Namespace, jobs: int) -> None:
     """Play the tournament and print its standings, which after Ctrl-C are those so far."""
     tournaments = _tournaments(args)
-    tables = [[Standing(strategy.name) for strategy in each.strategies] for each in tournaments]
     test = SequentialTest(args.margin / 100) if args.until_decided else None
-    results = Results(tournaments, tables, test)
+    results = Results(tournaments, test)
     try:
-        with closing(ProgressBar(args.games * len(tournaments))) as progress:
-            _add_up(results, jobs, progress)
+        with (
+            closing(ProgressBar(args.games * len(tournaments))) as progress,
+            closing(arena.play_all(tournaments, jobs)) as fixtures,
+        ):
+            for games in fixtures:
+                with _uninterrupted():
+                    results.add(games, progress)
+                if test and test.verdict:
+                    break
     except KeyboardInterrupt:
-        if all(standing.games for standing in tables[0]):
-            _report(args, results, progress)
+        if all(standing.games for standing in results.standings):
+            _report(args, results)
             how = "The same command goes on" if args.save else "With --save, a run can go on"
             print(f"Stopped early. {how} where it stopped.", file=sys.stderr)
         raise
-    _report(args, results, progress)
-
-
-def _add_up(results: Results, jobs: int, progress: ProgressBar) -> None:
-    """Add each game to its tournament's table, until all are played or the test has a verdict."""
-    tournaments, tables, test = results
-    with closing(arena.play_all(tournaments, jobs)) as fixtures:
-        for played, games in enumerate(fixtures):
-            with _uninterrupted():
-                for table, finishes in zip(tables, games, strict=True):
-                    for finish in finishes:
-                        table[finish.entrant].add(finish)
-                        for reason in finish.faults:
-                            progress.fault(table[finish.entrant].strategy, reason, finish.game)
-                    progress.count_game()
-            deal, rotation = divmod(played, tournaments[0].seats)
-            if test and rotation == tournaments[0].seats - 1:
-                if (lead := tables[0][0].lead_in(deal, tables[1][0])) is not None:
-                    test.add(lead)
-                if test.verdict:
-                    return
+    _report(args, results)
 
 
 @contextmanager
@@ -191,11 +175,11 @@ def _uninterrupted() -> Iterator[None]:
         signal.raise_signal(caught[0])
 
 
-def _report(args: argparse.Namespace, results: Results, progress: ProgressBar) -> None:
+def _report(args: argparse.Namespace, results: Results) -> None:
     """Print the standings, after saying how to see the first game that had a fault."""
-    if game := progress.faulty_game:
-        faulty = results.tournaments[0 if any(each.faults for each in results.tables[0]) else 1]
-        if file := faulty.file(game):
+    if results.first_fault:
+        tournament, game = results.first_fault
+        if file := tournament.file(game):
             way = f"carats arena --replay {paths.in_command(file)}"
         else:
             way = f"the same command with --game {game}{', and no --json' if args.json else ''}"
@@ -204,7 +188,7 @@ def _report(args: argparse.Namespace, results: Results, progress: ProgressBar) -
 
 
 def _tournaments(args: argparse.Namespace) -> list[arena.Tournament]:
-    """The one that was asked for, and with --compare, its twin."""
+    """Return the tournament that was asked for and, with --compare, its twin."""
     specs, seats = args.strategies, args.players
     if seats is None:
         crowded = len(specs) > SEAT_COUNTS[-1]
@@ -229,7 +213,8 @@ def _tournaments(args: argparse.Namespace) -> list[arena.Tournament]:
         settings = rules, seats, args.games, args.seed, args.save, suffix, marks
         tournaments.append(arena.Tournament(strategies, *settings))
     if args.save:
-        arena_records.prepare_folder(args.save)
+        with disk(Message("cannot save games in {path}", path=args.save)):
+            args.save.mkdir(parents=True, exist_ok=True)
         for tournament in tournaments:
             # Reading one saved game now keeps new ones out of another tournament's folder.
             next(filter(None, map(tournament.saved, tournament.fixtures())), None)

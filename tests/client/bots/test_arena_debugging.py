@@ -99,6 +99,16 @@ def test_the_advice_after_a_fault_leads_to_it(capfd):
     assert "KeyError" in arena(capfd, *advice.partition("carats arena")[2].split())[1]
 
 
+def test_the_advice_leads_to_the_first_fault_when_both_versions_have_some(capfd, tmp_path):
+    late = python_bot(tmp_path, "assert view.seat == 0\nreturn view.legal_moves[0]")
+    # Game 1 seats the first strategy at 0, so only the compared version fails in it.
+    words = ["--compare", "old/bot.py:Mine,fails_in=0", "--seed", "3", "--games", "2"]
+    errors = arena(capfd, late, "random", "random", *words, "--jobs", "1", "--save", "games")[2]
+    assert "AssertionError at bot.py, line 5 (game 2)" in errors
+    advice = errors.splitlines()[-1]
+    assert "KeyError" in arena(capfd, *advice.partition("carats arena")[2].split())[1]
+
+
 def test_a_breakpoint_works_in_process_and_says_so_elsewhere(capfd, tmp_path):
     words = [python_bot(tmp_path, "breakpoint()\nreturn view.legal_moves[0]"), "random", "random"]
     status, out, errors = run(*words, "--in-process", typed="p 'hand', len(view.hand)\nquit\n")

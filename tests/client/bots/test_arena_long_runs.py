@@ -123,9 +123,8 @@ def test_wins_by_turn_and_thinking_time_are_those_of_the_saved_games(capfd):
     for record in map(arena_records.read, Path("games").iterdir()):
         seat = [entrant.strategy for entrant in record.entrants].index("steady")
         sellers = [step.seat for step in record.steps if hasattr(step.move, "lot")]
-        wins[sellers.index(seat)].append(
-            (seat in record.result.winners) / len(record.result.winners)
-        )
+        winners = record.ended.result.winners
+        wins[sellers.index(seat)].append((seat in winners) / len(winners))
         seconds += [step.seconds for step in record.steps if step.seat == seat]
     assert steady["win_rate_by_turn"] == pytest.approx([sum(w) / 3 for w in wins], abs=1e-5)
     assert steady["mean_seconds"] == pytest.approx(sum(seconds) / len(seconds))
