@@ -14,7 +14,6 @@ from carats.client.commands.parser import (
     add_language_option,
     argparse_translated,
     chosen_language,
-    register_types,
     with_command_first,
 )
 from carats.client.system import console, shell
@@ -48,47 +47,35 @@ _FOR_BOT_AUTHORS = ("bot", "arena")  # These speak English alone.
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run the command that the arguments name, and return the exit status."""
+    """Run the command that the arguments name, and return the exit status. Failures are printed."""
     console.prepare_output()
     given = sys.argv[1:] if argv is None else argv
     words = with_command_first([shell.as_option(w, ["--language"]) for w in given])
     is_translated = not words or words[0] not in _FOR_BOT_AUTHORS
-    with (
-        speaking(chosen_language(words) if is_translated else ENGLISH),
-        argparse_translated(),
-    ):
-        return _status_of(words)
-
-
-def _status_of(words: list[str]) -> int:
-    """Run a command, and turn any failure into a message and an exit status."""
-    try:
-        return _run_command(words)
-    except CaratsError as error:
-        print(f"carats: {word(error)}", file=sys.stderr)
-        return EXIT_USAGE
-    except KeyboardInterrupt:
-        return EXIT_INTERRUPTED
-    except OSError as error:
-        is_closed_pipe = error_codes.is_closed_pipe(error)
-        # It is nearly always standard output that failed, and Python flushes it on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if is_closed_pipe:
-            return EXIT_BROKEN_PIPE
-        failure = worded("cannot go on: {reason}", reason=error_codes.described(error))
-        print(f"carats: {failure}", file=sys.stderr)
+    with speaking(chosen_language(words) if is_translated else ENGLISH), argparse_translated():
+        try:
+            return _run_command(words) if words and words[0] in COMMANDS else _run_alone(words)
+        except KeyboardInterrupt:
+            return EXIT_INTERRUPTED
+        except CaratsError as error:
+            failure = error.message
+        except OSError as error:
+            is_closed_pipe = error_codes.is_closed_pipe(error)
+            # It is nearly always standard output that failed, which Python flushes on its way out.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if is_closed_pipe:
+                return EXIT_BROKEN_PIPE
+            failure = Message("cannot go on: {reason}", reason=error_codes.described(error))
+        print(f"carats: {word(failure)}", file=sys.stderr)
         return EXIT_USAGE
 
 
 def _run_command(words: list[str]) -> int:
-    if not words or words[0] not in COMMANDS:
-        return _without_command(words)
     name = words[0]
     command = _load_command(name)
     parser = Parser(
         prog=f"carats {name}", description=word(command.description), allow_abbrev=False
     )
-    register_types(parser)
     command.configure(parser)
     if name not in _FOR_BOT_AUTHORS:
         add_language_option(parser)
@@ -130,7 +117,7 @@ def _print_settings_problems() -> None:
             print(f"carats: {word(problem)}", file=sys.stderr)
 
 
-def _without_command(words: list[str]) -> int:
+def _run_alone(words: list[str]) -> int:
     """Open the main menu, or print the help, the version or an unknown command's error."""
     summaries = (f"  {name:10}{word(summary)}" for name, summary in COMMANDS.items())
     advice = worded(

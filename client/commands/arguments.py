@@ -20,6 +20,7 @@ name = as_argument_type(text.typed_name)
 
 
 def seconds(typed: str) -> float:
+    """Read a typed number of seconds, as the type of an option."""
     try:
         value = number(typed)
     except numerals.AmbiguousNumber as error:

@@ -11,8 +11,9 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from carats import numerals
 from carats.client.commands import EXIT_USAGE
@@ -22,7 +23,7 @@ from carats.client.text import languages
 from carats.errors import CaratsError, unknown
 from carats.messages import InContext, Language, Message, either, joined, word, worded
 
-# Those that our options can draw from argparse, in any version of Python that we run on.
+# The phrases that our options can draw from argparse, in any version of Python that we run on.
 _ARGPARSE_WORDS = {
     message.template: message
     for message in (
@@ -51,7 +52,13 @@ _PASTED = re.compile(
 
 
 class Parser(argparse.ArgumentParser):
-    _given: Sequence[str] = ()
+    """A parser that reads every `int`, `float` and `Path` with Carats' own readers."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self._given: list[str] = []
+        for kind, read in ((int, numerals.whole), (float, number), (Path, paths.read)):
+            self.register("type", kind, as_argument_type(read))
 
     def with_plain_dashes(self, words: list[str]) -> list[str]:
         """Put back the two hyphens of each of our options, where a chat program made them a dash.
@@ -105,12 +112,6 @@ def argparse_translated() -> Iterator[None]:
         names["_"] = own
 
 
-def register_types(parser: argparse.ArgumentParser) -> None:
-    """Send every option of type `int`, `float` or `Path` through Carats' own readers."""
-    for kind, read in ((int, numerals.whole), (float, number), (Path, paths.read)):
-        parser.register("type", kind, as_argument_type(read))
-
-
 def number(typed: str) -> float:
     """Read a typed number as a float. One too large is infinite, which every option refuses."""
     exact = numerals.read(typed)
@@ -135,7 +136,6 @@ def as_argument_type(read: Callable[[str], object]) -> Callable[[str], object]:
 # Which language a command speaks.
 
 _LANGUAGE_OPTION = "--language"
-_CODES = either(languages.NAMES)
 
 
 def add_language_option(parser: argparse.ArgumentParser) -> None:
@@ -144,7 +144,9 @@ def add_language_option(parser: argparse.ArgumentParser) -> None:
         _LANGUAGE_OPTION,
         type=_language_code,
         metavar="L",
-        help=worded("{codes} (default: your settings, or your system's)", codes=_CODES),
+        help=worded(
+            "{codes} (default: your settings, or your system's)", codes=either(languages.NAMES)
+        ),
     )
 
 
@@ -156,26 +158,21 @@ def _language_code(typed: str) -> str:
 
 def with_command_first(words: list[str]) -> list[str]:
     """Move a leading `--language` behind the command: `play --language fr`."""
-    length = (
-        2
-        if words[:1] == [_LANGUAGE_OPTION]
-        else int(bool(words) and words[0].startswith(f"{_LANGUAGE_OPTION}="))
-    )
+    if not words or words[0].partition("=")[0] != _LANGUAGE_OPTION:
+        return words
+    length = 1 if "=" in words[0] else 2
     return [*words[length : length + 1], *words[:length], *words[length + 1 :]]
 
 
 def chosen_language(words: Sequence[str]) -> Language:
     """Return the language to speak, from the command line, the settings or the system."""
-    return languages.first_of(_wishes(words))
-
-
-def _wishes(words: Sequence[str]) -> Iterator[str]:
-    """Yield the languages that the player has asked for, the strongest wish first."""
-    for typed, following in reversed(list(zip(words, [*words[1:], ""], strict=False))):
-        if typed.partition("=")[0] == _LANGUAGE_OPTION:
-            yield typed.partition("=")[2] or following
+    wishes: list[str] = []  # The strongest comes first.
+    for typed, following in pairwise([*words, ""]):
+        option, _, value = typed.partition("=")
+        if option == _LANGUAGE_OPTION:
+            wishes.insert(0, value or following)
     if console.is_terminal(sys.stdin):  # Piped input meets no remembered setting.
         from carats.client.storage import preferences
 
-        yield preferences.load().language
-    yield from languages.asked_for_by_environment()
+        wishes.append(preferences.load().language)
+    return languages.first_of([*wishes, *languages.asked_for_by_environment()])

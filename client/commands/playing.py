@@ -38,58 +38,48 @@ def _add_plain_option(parser: argparse.ArgumentParser) -> None:
 
 def _add_display_options(parser: argparse.ArgumentParser) -> None:
     _add_plain_option(parser)
-    parser.add_argument(
-        "--pace",
-        type=arguments.seconds,
-        default=preferences.remembered().pace,
-        metavar=worded("SECONDS"),
-        help=worded(
-            "the pause before your bots' moves, and before each card of the ending (default: 1)"
-        ),
+    purpose = worded(
+        "the pause before your bots' moves, and before each card of the ending (default: 1)"
     )
+    _add_seconds_option(parser, "--pace", purpose, default=preferences.remembered().pace)
+
+
+def _add_seconds_option(
+    parser: argparse.ArgumentParser, option: str, purpose: str, default: float | None = None
+) -> None:
+    unit = worded("SECONDS")
+    parser.add_argument(option, type=arguments.seconds, default=default, metavar=unit, help=purpose)
 
 
 def _add_seat_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
+    add, remembered = parser.add_argument, preferences.remembered()
     add("--name", type=arguments.name, metavar="N", help=worded("your name (default: your login)"))
-    colours = list(map(str, GEMS))
     add(
         "--colour",
         type=str.lower,
-        choices=colours,
+        choices=list(map(str, GEMS)),
+        default=remembered.colour,
         metavar="C",
         help=worded("your gems, if nobody asks first"),
     )
     arguments.add_new_or_resume(parser)
-    add(
-        "--clock",
-        type=arguments.seconds,
-        metavar=worded("SECONDS"),
-        help=worded("a limit on each of your decisions, after which a sound move is made"),
-    )
-    add("--bell", action="store_true", help=worded("ring when it is your move"))
+    purpose = worded("a limit on each of your decisions, after which a sound move is made")
+    _add_seconds_option(parser, "--clock", purpose)
+    purpose = worded("ring when it is your move")
+    add("--bell", action="store_true", default=remembered.bell, help=purpose)
     bots = parser.add_mutually_exclusive_group()
     bots.add_argument(
         "--level",
         type=str.lower,
         choices=LEVELS,
-        default=preferences.remembered().level,
+        default=remembered.level,
         help=worded("of the bots that you seat"),
     )
     arguments.add_strategy_option(bots.add_argument)
-    add(
-        "--patience",
-        type=arguments.seconds,
-        default=seated_bot.DEFAULT_PATIENCE,
-        metavar=worded("SECONDS"),
-        help=worded("how long those bots wait before voting out an absent seat (default: 120)"),
-    )
+    purpose = worded("how long those bots wait before voting out an absent seat (default: 120)")
+    _add_seconds_option(parser, "--patience", purpose, default=seated_bot.DEFAULT_PATIENCE)
     _add_display_options(parser)
     arguments.add_table_options(parser)
-    _add_customs_options(parser)
-
-
-def _add_customs_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group(worded("customs, for whoever opens the table")).add_argument
     add(
         "--table-clock",
@@ -106,6 +96,12 @@ def _add_customs_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _add_place_options(parser: argparse.ArgumentParser, address_help: str, table_help: str) -> None:
+    """Add the arguments that say where a table is."""
+    parser.add_argument("address", nargs="?", metavar=worded("ADDRESS"), help=address_help)
+    parser.add_argument("--table", type=arguments.name, metavar="T", help=table_help)
+
+
 def _read_clock(typed: str) -> int | None:
     from carats.client.ui.input import lobby_actions
 
@@ -118,10 +114,6 @@ def _read_assist_level(typed: str) -> Help:
     return lobby_actions.read_help(typed)
 
 
-def _customs_from_args(args: argparse.Namespace) -> Customs:
-    return Customs(args.table_clock, args.assist)
-
-
 def _strategies(args: argparse.Namespace) -> tuple[str, ...]:
     return tuple(loader.load(each).absolute_name for each in args.strategy)
 
@@ -131,14 +123,13 @@ def _settings(args: argparse.Namespace, table: str | None = None) -> "Settings":
     from carats.client.play.settings import Settings
 
     options = TableOptions(arguments.chosen_rules(args, args.players), args.players)
-    remembered = preferences.remembered()
     return Settings(
         name=args.name,
-        usual_name=remembered.name,
-        colour=args.colour or remembered.colour,
+        usual_name=preferences.remembered().name,
+        colour=args.colour,
         table=table,
         options=options if arguments.has_table_options(args) else None,
-        customs=_customs_from_args(args),
+        customs=Customs(args.table_clock, args.assist),
         new=args.new,
         resume=args.resume,
         level=args.level,
@@ -146,7 +137,7 @@ def _settings(args: argparse.Namespace, table: str | None = None) -> "Settings":
         patience=args.patience,
         pace=args.pace,
         clock=args.clock,
-        bell=args.bell or remembered.bell,
+        bell=args.bell,
     )
 
 
@@ -206,7 +197,8 @@ def _configure_host(parser: argparse.ArgumentParser) -> None:
 
 
 def _run_host(args: argparse.Namespace) -> int:
-    has_options = arguments.has_table_options(args) or _customs_from_args(args) != NO_CUSTOMS
+    has_customs = Customs(args.table_clock, args.assist) != NO_CUSTOMS
+    has_options = has_customs or arguments.has_table_options(args)
     if args.headless and (args.bots or args.table or args.resume or has_options):
         raise CaratsError(
             Message(
@@ -250,21 +242,10 @@ _JOIN = Message(
 
 
 def _configure_join(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add(
-        "address",
-        nargs="?",
-        metavar=worded("ADDRESS"),
-        help=worded("the host, as HOST or HOST:PORT"),
-    )
-    add(
-        "--table",
-        type=arguments.name,
-        metavar="T",
-        help=worded("the table to join, or else to open"),
-    )
-    arguments.add_code_option(add)
-    add(
+    address_help = worded("the host, as HOST or HOST:PORT")
+    _add_place_options(parser, address_help, worded("the table to join, or else to open"))
+    arguments.add_code_option(parser.add_argument)
+    parser.add_argument(
         "--seat",
         metavar=worded("CODE"),
         help=worded("the seat code of a seat that a player has handed over"),
@@ -289,18 +270,11 @@ _WATCH = Message("Watch a table: its public game, from any point, and the result
 
 
 def _configure_watch(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add(
-        "address",
-        nargs="?",
-        metavar=worded("ADDRESS"),
-        help=worded("the host; searched for if not given"),
-    )
-    add("--table", type=arguments.name, metavar="T", help=worded("the table to watch"))
-    add(
-        "--name", type=arguments.name, metavar="N", help=worded("your name, should you take a seat")
-    )
-    arguments.add_code_option(add)
+    address_help = worded("the host; searched for if not given")
+    _add_place_options(parser, address_help, worded("the table to watch"))
+    purpose = worded("your name, should you take a seat")
+    parser.add_argument("--name", type=arguments.name, metavar="N", help=purpose)
+    arguments.add_code_option(parser.add_argument)
     _add_display_options(parser)
 
 
