@@ -11,13 +11,13 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any
 
 from carats.client.model import debrief
 from carats.client.model.snapshot import Note
 from carats.client.play.controller import Controller
 from carats.client.play.local_game import Practice
-from carats.client.play.settings import Settings, login_name
+from carats.client.play.settings import login_name
 from carats.client.reports import games_text, history, review
 from carats.client.reports.analysis import story_of
 from carats.client.reports.history import PastGame
@@ -32,7 +32,7 @@ from carats.client.system import shell
 from carats.client.text import keywords, languages, phrases, results
 from carats.client.ui import attendance
 from carats.client.ui.front import Front, Item, Menu, TextQuestion, ask_until_valid, pick
-from carats.client.ui.home.ways_in import HomeQuestions, WayIn, WaysIn, WentBack
+from carats.client.ui.home.ways_in import WayIn, WaysIn, WentBack
 from carats.errors import CaratsError
 from carats.items import GEMS
 from carats.messages import InContext, Message, Plural, Text, joined, listed, sentences, speak
@@ -43,6 +43,8 @@ _MenuAction = Callable[[], Awaitable[object]]
 
 
 class Home:
+    """The main menu, and whatever lasts from one game to the next."""
+
     def __init__(self, front: Front, chosen: Preferences) -> None:
         self._front = front
         self._news: list[Note] = []  # For the next menu to show, once.
@@ -110,9 +112,8 @@ class Home:
 
     def _inbox_item(self, game: OldSeat) -> Item[_MenuAction | None]:
         """Return an item that opens a game that awaits the person, in the usual way."""
-        way, *_ = _ways_back(game, is_hosted_here=self._background.hosts(game.saved.table))
-        label = game.table_name or game.when
-        return Item(partial(self._sit, way.value), label, sentences(game.standing, game.title))
+        label, detail = game.table_name or game.when, sentences(game.standing, game.title)
+        return Item(self._ways_back(game)[0].value, label, detail)
 
     def _status_notes(self) -> list[Note]:
         if self._background.is_hosting:
@@ -144,21 +145,51 @@ class Home:
             await self._sit(way_in)
 
     async def _continue_game(self, games: list[OldSeat]) -> None:
-        if way_in := await _ContinueMenu(self._front, self._news, self._background).choose(games):
-            await self._sit(way_in)
+        """Let the person pick an unfinished game, and then go back to it or give it up."""
+        listing = [Item(game, game.when, _game_summary(game)) for game in games]
+        if not (game := await self._front.choose(Menu(Message("Continue"), listing))):
+            return
+        items, give_up = self._ways_back(game), partial(self._give_up, game)
+        items.append(Item(give_up, Message("Give it up"), Message("for good; its log is kept")))
+        if choice := await self._front.choose(Menu(game.title, items, news=[Note(game.standing)])):
+            await choice()
+
+    def _ways_back(self, game: OldSeat) -> list[Item[_MenuAction]]:
+        """Return the menu items that lead back to a game, the usual one first."""
+        go_on, own = Message("Go on"), Message("take your seat back")
+        host = partial(WaysIn.host_again, game=game)
+        rejoin = partial(WaysIn.rejoin, game=game, address=game.address)
+        elsewhere = (
+            partial(WaysIn.rejoin_elsewhere, game=game),
+            Message("Type an address"),
+            Message("if the table is hosted elsewhere now"),
+        )
+        if game.address is None:
+            ways = [(partial(WaysIn.play, resume=game.id), go_on, own)]
+        elif game.is_over:
+            ways = [(rejoin, Message("Go to the table"), Message("to see how it went"))]
+        elif self._background.hosts(game.saved.table):
+            ways = [(rejoin, go_on, own)]
+        elif game.is_host:
+            ways = [(host, go_on, Message("host the table again")), elsewhere]
+        else:
+            ways = [
+                (rejoin, go_on, Message("at {address}", address=game.address)),
+                elsewhere,
+                (host, Message("Host it here"), Message("if nobody else hosts it")),
+            ]
+        return [Item(partial(self._sit, way), label, detail) for way, label, detail in ways]
+
+    async def _give_up(self, game: OldSeat) -> None:
+        items = [Item(False, Message("Keep it")), Item(True, Message("Give it up"))]
+        menu = Menu(Message("Give it up?"), items, news=[Note(game.loss_on_giving_up, "warning")])
+        if await self._front.choose(menu):
+            old_seats.give_up(game)
+            self._news.append(Note(Message("You have given that game up.")))
 
     async def _sit(self, way_in: WayIn) -> None:
         """Start a game in this way, and stay at its table until the person leaves."""
-        chosen = self.settings.chosen
-        settings = Settings(
-            usual_name=chosen.name,
-            colour=chosen.colour,
-            level=chosen.level,
-            pace=chosen.pace,
-            bell=chosen.bell,
-        )
-        questions = HomeQuestions(self._front, self._news)
-        if not (controller := await way_in(WaysIn(self._front, questions, settings))):
+        if not (controller := await way_in(WaysIn(self._front, self._news, self.settings.chosen))):
             return
         controller.on_turn.append(self._mark_not_new)
         try:
@@ -219,7 +250,7 @@ async def _keep_hosting(controller: Controller) -> None:
         await controller.departure.close()
 
 
-# Continue: going on with an unfinished or adjourned game, or giving it up.
+# The unfinished and adjourned games that the menu offers to continue.
 
 _MOST_NEWS = 2
 _MOST_IN_INBOX = 3  # The rest come first under Continue.
@@ -253,62 +284,12 @@ def _news_of_kept_games(games: list[OldSeat]) -> list[Note]:
     return [Note(joined(". ", [game.title, game.standing])) for game in told[:_MOST_NEWS]]
 
 
-class _ContinueMenu:
-    def __init__(self, front: Front, news: list[Note], background: BackgroundTables) -> None:
-        self._front, self._news, self._background = front, news, background
-
-    async def choose(self, games: list[OldSeat]) -> WayIn | None:
-        """Let the person pick a game and a way back to it. Return None if they do not go on."""
-        listing = [Item(game, game.when, _game_summary(game)) for game in games]
-        if not (game := await self._front.choose(Menu(Message("Continue"), listing))):
-            return None
-        ways = _ways_back(game, is_hosted_here=self._background.hosts(game.saved.table))
-        items = [Item(number, way.label, way.detail) for number, way in enumerate(ways)]
-        items.append(Item(len(ways), Message("Give it up"), Message("for good; its log is kept")))
-        number = await self._front.choose(Menu(game.title, items, news=[Note(game.standing)]))
-        if number is not None and number < len(ways):
-            return ways[number].value
-        if number is not None and await self._confirm_give_up(game):
-            old_seats.give_up(game)
-            self._news.append(Note(Message("You have given that game up.")))
-        return None
-
-    async def _confirm_give_up(self, game: OldSeat) -> bool | None:
-        items = [Item(False, Message("Keep it")), Item(True, Message("Give it up"))]
-        menu = Menu(Message("Give it up?"), items, news=[Note(game.loss_on_giving_up, "warning")])
-        return await self._front.choose(menu)
-
-
 def _game_summary(game: OldSeat) -> Message:
     if game.is_adjourned:
         return Message("adjourned, with {others}", others=listed(game.others))
     if not game.others:
         return Message("an empty lobby")
     return joined(". ", [Message("with {others}", others=listed(game.others)), game.standing])
-
-
-def _ways_back(game: OldSeat, *, is_hosted_here: bool) -> list[Item[WayIn]]:
-    """Return the menu items that lead back to a game, the usual one first."""
-    own = Message("take your seat back")
-    if game.address is None:
-        return [Item(partial(WaysIn.play_on, game=game), Message("Go on"), own)]
-    rejoin, host = (partial(way, game=game) for way in (WaysIn.rejoin, WaysIn.host_again))
-    if game.is_over:
-        return [Item(rejoin, Message("Go to the table"), Message("to see how it went"))]
-    if is_hosted_here:
-        return [Item(rejoin, Message("Go on"), own)]
-    elsewhere: Item[WayIn] = Item(
-        partial(WaysIn.rejoin_elsewhere, game=game),
-        Message("Type an address"),
-        Message("if the table is hosted elsewhere now"),
-    )
-    if game.is_host:
-        return [Item(host, Message("Go on"), Message("host the table again")), elsewhere]
-    return [
-        Item(rejoin, Message("Go on"), Message("at {address}", address=game.address)),
-        elsewhere,
-        Item(host, Message("Host it here"), Message("if nobody else hosts it")),
-    ]
 
 
 # Past games, each with its debrief, its replay and its web page.
@@ -362,7 +343,7 @@ async def _show_game(front: Front, game: PastGame, report: Report, chosen: Prefe
         written = Message("The page is {path}", path=paths.shown(page))
         news[1:] = [Note(written, "good"), Note(shell.OPENING)]
 
-    items: list[Item[Callable[[], Awaitable[None]]]] = []
+    items: list[Item[_MenuAction]] = []
     if story and (told := debrief.of_past_game(story, seat)):
         why = Message("why the game went as it did")
         items.append(Item(partial(front.show_debrief, told, report), Message("Looking back"), why))
@@ -371,9 +352,8 @@ async def _show_game(front: Front, game: PastGame, report: Report, chosen: Prefe
         items.append(Item(partial(front.show_replay, story, seat), Message("Replay"), how))
     if story and seat is not None and (moves := review.of_seat(story, seat).decisions):
         again = partial(_play_on, front, moves, chosen)
-        items.append(
-            Item(again, Message("Play on"), Message("from one of your moves, against bots"))
-        )
+        where = Message("from one of your moves, against bots")
+        items.append(Item(again, Message("Play on"), where))
     items.append(Item(open_page, Message("Open it in a browser")))
     while look := await front.choose(Menu(games_text.gist(game), items, news=news)):
         await look()
@@ -420,15 +400,10 @@ _BELL = {False: InContext("a bell", "off"), True: InContext("a bell", "on")}
 _COLOURS: dict[str | None, Text] = {None: InContext("a colour", "any")}
 _COLOURS |= {str(gem): gem.message for gem in GEMS}
 
-Edit = Callable[[], Awaitable[object]]
-
-
-class _Setting(NamedTuple):
-    label: Message
-    choices: Mapping[Any, Text]
-
 
 class SettingsMenu:
+    """The person's preferences, and the menu that changes them."""
+
     def __init__(self, front: Front, chosen: Preferences, news: list[Note]) -> None:
         self.chosen = chosen
         self._front, self._news = front, news
@@ -457,32 +432,29 @@ class SettingsMenu:
             await edit()
             menu = self.menu(focus=[item.value for item in menu.items].index(edit))
 
-    def menu(self, focus: int = 0) -> Menu[Edit]:
-        items: list[Item[Edit]] = [Item(self.ask_name, Message("Name"), self.name)]
-        for key, setting in self._settings().items():
-            value = getattr(self.chosen, key)
-            shown = setting.choices.get(value) or text.printable(str(value))
-            items.append(Item(partial(self._pick_setting, key, setting), setting.label, shown))
+    def menu(self, focus: int = 0) -> Menu[_MenuAction]:
+        themes = self._front.themes
+        settings: dict[str, tuple[Message, Mapping[Any, Text]]] = {
+            "language": (Message("Language"), LANGUAGES),
+            "colour": (Message("Your colour"), _COLOURS),
+            "level": (Message("Level of the bots"), keywords.LEVELS),
+            "pace": (Message("Pause before a bot's move"), _PACES),
+            "theme": (Message("Theme"), themes),
+            "animation": (Message("Animation"), _SWITCH if themes else {}),
+            "bell": (Message("Bell at your move"), _BELL),
+        }
+        items: list[Item[_MenuAction]] = [Item(self.ask_name, Message("Name"), self.name)]
+        for key, (label, choices) in settings.items():
+            if len(choices) > 1:  # Plain lines have no themes, and no animation.
+                value = getattr(self.chosen, key)
+                shown = choices.get(value) or text.printable(str(value))
+                items.append(Item(partial(self._pick_setting, key, label, choices), label, shown))
         news, self._news[:] = self._news[:], []
         return Menu(Message("Settings"), items, news=news, focus=focus)
 
-    def _settings(self) -> dict[str, _Setting]:
-        """Return the settings that offer a choice on this front, by their keys."""
-        themes = self._front.themes
-        every = {
-            "language": _Setting(Message("Language"), LANGUAGES),
-            "colour": _Setting(Message("Your colour"), _COLOURS),
-            "level": _Setting(Message("Level of the bots"), keywords.LEVELS),
-            "pace": _Setting(Message("Pause before a bot's move"), _PACES),
-            "theme": _Setting(Message("Theme"), themes),
-            "animation": _Setting(Message("Animation"), _SWITCH if themes else {}),
-            "bell": _Setting(Message("Bell at your move"), _BELL),
-        }
-        return {key: setting for key, setting in every.items() if len(setting.choices) > 1}
-
-    async def _pick_setting(self, key: str, setting: _Setting) -> None:
+    async def _pick_setting(self, key: str, label: Message, choices: Mapping[Any, Text]) -> None:
         current = getattr(self.chosen, key)
-        if (value := await pick(self._front, *setting, current)) != current:
+        if (value := await pick(self._front, label, choices, current)) != current:
             self.change(**{key: value})
 
     async def ask_name(self) -> bool:

@@ -7,18 +7,19 @@ import re
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from carats.client.model.snapshot import Note
 from carats.client.model.table_text import time_a_move
 from carats.client.net import discovery, host_access
 from carats.client.net.address import Address
-from carats.client.net.questions import Questions, required_password
+from carats.client.net.questions import required_password
 from carats.client.play import start
 from carats.client.play.controller import Controller
 from carats.client.play.settings import Settings
 from carats.client.session.old_seats import OldSeat
 from carats.client.session.relays import HostSettings
+from carats.client.storage.preferences import Preferences
 from carats.client.system import shell
 from carats.client.ui.front import Front, Item, Menu, TextQuestion, ask_until_valid, pick
 from carats.errors import CaratsError
@@ -28,9 +29,18 @@ from carats.protocol.wire import codes, text
 from carats.protocol.wire.frames import DEFAULT_PORT
 from carats.server.relay import EVERY_ADDRESS, PortTaken
 
+T = TypeVar("T")
+
 
 class WentBack(CaratsError):
     """The person turned a question down, which needs no explaining to them."""
+
+
+def _or_back(answer: T | None) -> T:
+    """Return a person's answer, or raise `WentBack` if they gave none."""
+    if answer is None:
+        raise WentBack(Message("no answer was given"))
+    return answer
 
 
 class HomeQuestions:
@@ -51,16 +61,12 @@ class HomeQuestions:
     async def confirm(self, *lines: Text, default: bool = False) -> bool:
         items = [Item(False, Message("No")), Item(True, Message("Yes"))]
         menu = Menu(Message("A question"), items, news=[*map(Note, lines)], focus=default)
-        if (answer := await self._front.choose(menu)) is None:
-            raise WentBack(Message("no answer was given"))
-        return answer
+        return _or_back(await self._front.choose(menu))
 
     async def choose_table(self, name: str | None, *, to_sit: bool) -> discovery.FoundTable:
         found = await discovery.find_tables(name, to_sit=to_sit)
         menu = Menu(Message("Tables found"), [Item(table, table.description) for table in found])
-        if (table := await self._front.choose(menu)) is None:
-            raise WentBack(Message("no table was chosen"))
-        return table
+        return _or_back(await self._front.choose(menu))
 
     async def password(self) -> str:
         return required_password(await self.read_secret(Message("This table's password: ")))
@@ -75,10 +81,10 @@ class HomeQuestions:
 
 
 class _Guests(Enum):
-    ANYONE = auto()
-    INVITED = auto()
-    WITH_PASSWORD = auto()
-    THIS_COMPUTER = auto()
+    ANYONE = Message("anyone on your network")
+    INVITED = Message("only those with your invitation code")
+    WITH_PASSWORD = Message("only those who know a password")
+    THIS_COMPUTER = Message("only this computer's other terminals")
 
 
 class _Row(Enum):
@@ -88,12 +94,6 @@ class _Row(Enum):
     HELP = Message("Help on screen")
 
 
-_GUESTS = {
-    _Guests.ANYONE: Message("anyone on your network"),
-    _Guests.INVITED: Message("only those with your invitation code"),
-    _Guests.WITH_PASSWORD: Message("only those who know a password"),
-    _Guests.THIS_COMPUTER: Message("only this computer's other terminals"),
-}
 _CLOCKS: dict[int | None, Message] = {
     None: InContext("a clock", "none"),
     **{seconds: time_a_move(seconds) for seconds in (20, 30, 60, 120)},
@@ -111,17 +111,12 @@ _PASSWORD = TextQuestion(
 )
 
 
-class _HostingPlan(NamedTuple):
-    hosted: HostSettings
-    customs: Customs
-
-
 def host_menu(
     guests: _Guests = _Guests.ANYONE, customs: Customs = NO_CUSTOMS, last: _Row = _Row.OPEN
 ) -> Menu[_Row]:
     details = {
         _Row.OPEN: Message("bots and extensions come next"),
-        _Row.GUESTS: _GUESTS[guests],
+        _Row.GUESTS: guests.value,
         _Row.CLOCK: _CLOCKS[customs.clock],
         _Row.HELP: _HELP[customs.help],
     }
@@ -129,17 +124,15 @@ def host_menu(
     return Menu(Message("Host a table"), items, focus=list(details).index(last))
 
 
-async def _ask_how_to_host(front: Front) -> _HostingPlan | None:
-    """Ask who may join and with which customs. Return None if the person goes back."""
-    choices, (clock, help_level) = dict(_GUESTS), NO_CUSTOMS
-    guests = _Guests.ANYONE
-    if (
-        host_access.secret_from_environment()
-    ):  # It guards every host, so none would be open to anyone.
+async def _ask_how_to_host(front: Front) -> tuple[HostSettings, Customs]:
+    """Ask who may join, and with which customs. Raises `WentBack`."""
+    choices, (clock, help_level) = {each: each.value for each in _Guests}, NO_CUSTOMS
+    guests, row = _Guests.ANYONE, _Row.OPEN
+    if host_access.secret_from_environment():  # It guards every host, so none is open to anyone.
         guests = _Guests.WITH_PASSWORD
         del choices[_Guests.ANYONE]
-    row: _Row | None = _Row.OPEN
-    while row and (row := await front.choose(host_menu(guests, Customs(clock, help_level), row))):
+    while True:
+        row = _or_back(await front.choose(host_menu(guests, Customs(clock, help_level), row)))
         if row is _Row.GUESTS:
             guests = await pick(front, row.value, choices, guests)
         elif row is _Row.CLOCK:
@@ -147,10 +140,9 @@ async def _ask_how_to_host(front: Front) -> _HostingPlan | None:
         elif row is _Row.HELP:
             help_level = await pick(front, row.value, _HELP, help_level)
         elif hosted := await _relay_for(front, guests):
-            return _HostingPlan(hosted, Customs(clock, help_level))
+            return hosted, Customs(clock, help_level)
         if Customs(clock).is_slow and guests is _Guests.WITH_PASSWORD:
             guests = _Guests.INVITED  # No password is stored, so `carats wait` could not give one.
-    return None
 
 
 async def _relay_for(front: Front, guests: _Guests) -> HostSettings | None:
@@ -225,8 +217,6 @@ def _read_seat_line(typed: str) -> JoinLine:
 # Starting the game.
 
 _STARTING = Message("Setting up the table…")
-
-
 WHERE_TO = TextQuestion(
     Message("Where is the table?"),
     Message(
@@ -256,26 +246,53 @@ WayIn = Callable[["WaysIn"], Awaitable[Controller | None]]
 
 
 class WaysIn:
-    """Each public method starts a game and returns its controller, or None for going back."""
+    """Each public method starts a game, and returns its controller.
 
-    def __init__(self, front: Front, questions: Questions, settings: Settings) -> None:
-        self._front, self._questions, self._settings = front, questions, settings
+    It raises `WentBack` if the person turns a question down, and returns None if they stop waiting.
+    """
 
-    async def play(self) -> Controller | None:
-        starting = start.play(replace(self._settings, new=True), self._questions)
-        return await self._front.wait(_STARTING, starting)
+    def __init__(self, front: Front, news: list[Note], chosen: Preferences) -> None:
+        self._front, self._questions = front, HomeQuestions(front, news)
+        self._settings = Settings(
+            usual_name=chosen.name,
+            colour=chosen.colour,
+            level=chosen.level,
+            pace=chosen.pace,
+            bell=chosen.bell,
+        )
+
+    async def play(self, resume: str | None = None) -> Controller | None:
+        """Start a game against bots, or resume the one with this id."""
+        settings = replace(self._settings, new=not resume, resume=resume)
+        return await self._front.wait(_STARTING, start.play(settings, self._questions))
 
     async def host(self) -> Controller | None:
-        if (plan := await _ask_how_to_host(self._front)) is None:
-            return None
-        settings = replace(self._settings, new=True, customs=plan.customs)
-        return await self._front.wait(_STARTING, self._host_on_a_free_port(settings, plan.hosted))
+        hosted, customs = await _ask_how_to_host(self._front)
+        settings = replace(self._settings, new=True, customs=customs)
+        return await self._front.wait(_STARTING, self._host_on_a_free_port(settings, hosted))
 
     async def _host_on_a_free_port(self, settings: Settings, hosted: HostSettings) -> Controller:
         try:
             return await start.host(settings, hosted, self._questions)
         except PortTaken:
             return await start.host(settings, replace(hosted, port=0), self._questions)
+
+    async def host_again(self, game: OldSeat) -> Controller | None:
+        """Host an unfinished game again, at the port where the others will look for it."""
+        address, notes = game.address or Address(EVERY_ADDRESS, DEFAULT_PORT), game.notes
+        is_guest_here = not game.is_host and address.is_loopback
+        bind = notes.bind or (address.host if is_guest_here else EVERY_ADDRESS)
+        hosted = HostSettings(bind=bind, port=address.port, is_public=notes.is_public)
+        settings = replace(self._settings, resume=game.id)
+        return await self._front.wait(_STARTING, start.host(settings, hosted, self._questions))
+
+    async def rejoin(self, game: OldSeat, address: Address | None) -> Controller | None:
+        starting = start.join(replace(self._settings, resume=game.id), address, self._questions)
+        return await self._front.wait(_STARTING, starting)
+
+    async def rejoin_elsewhere(self, game: OldSeat) -> Controller | None:
+        line = _or_back(await ask_until_valid(self._front, WHERE_TO, read_join_line))
+        return await self.rejoin(game, line.address)
 
     async def join(self) -> Controller | None:
         ways = Menu(Message("Join a table"), [_FIND, _TYPE, _TAKE_OVER])
@@ -286,78 +303,39 @@ class WaysIn:
 
     async def _go_to_table(self, ways: Menu[_Way], *, to_sit: bool) -> Controller | None:
         """Ask how to reach a table, and go there. A failure leads back to the question."""
-        while way := await self._front.choose(ways):
+        while True:
+            way = _or_back(await self._front.choose(ways))
             ways = replace(ways, news=(), focus=[item.value for item in ways.items].index(way))
             try:
-                if line := await self._ask_join_line(way):
-                    return await self._join_from_line(line, to_sit=to_sit)
+                return await self._join_from_line(await self._ask_join_line(way), to_sit=to_sit)
             except WentBack:
                 continue
             except CaratsError as error:
                 ways = replace(ways, news=[Note.of_error(error)])
-        return None
 
-    async def _ask_join_line(self, way: _Way) -> JoinLine | None:
+    async def _ask_join_line(self, way: _Way) -> JoinLine:
+        """Ask where to go, and then for the table's address if the answer has only a code."""
         if way is _Way.FIND:
             return JoinLine(None)
         if way is _Way.TYPE:
-            return await self._completed(
-                await ask_until_valid(self._front, WHERE_TO, read_join_line)
-            )
-        return await self._completed(
-            await ask_until_valid(self._front, _SEAT_CODE, _read_seat_line)
-        )
-
-    async def _completed(self, line: JoinLine | None) -> JoinLine | None:
-        """Ask for the table's address if the line has only a code."""
-        if line is None or line.address or not (line.code or line.seat_code):
+            line = _or_back(await ask_until_valid(self._front, WHERE_TO, read_join_line))
+        else:
+            line = _or_back(await ask_until_valid(self._front, _SEAT_CODE, _read_seat_line))
+        if line.address or not (line.code or line.seat_code):
             return line
-        way = _Way.TYPE if line.code else await self._front.choose(_WHERE_IS_THE_SEAT)
-        if way is not _Way.TYPE:
-            return line if way else None
+        if not line.code and _or_back(await self._front.choose(_WHERE_IS_THE_SEAT)) is _Way.FIND:
+            return line
         question = WHERE_TO._replace(news=_HAS_CODE)
-        if (place := await ask_until_valid(self._front, question, read_join_line)) is None:
-            return None
+        place = _or_back(await ask_until_valid(self._front, question, read_join_line))
         return place._replace(
             code=place.code or line.code, seat_code=place.seat_code or line.seat_code
         )
 
     async def _join_from_line(self, line: JoinLine, *, to_sit: bool) -> Controller | None:
-        settings = replace(
-            self._settings,
-            table=line.table,
-            name=line.name,
-            code=line.code,
-            seat_code=line.seat_code,
-        )
+        address, table, name, code, seat_code = line
+        settings = replace(self._settings, table=table, name=name, code=code, seat_code=seat_code)
         text = Message("Looking for tables on this network…")
-        if line.address:
-            text = Message("Connecting to {address}…", address=line.address)
-        starting = start.join if to_sit or line.seat_code else start.watch
-        return await self._front.wait(text, starting(settings, line.address, self._questions))
-
-    async def play_on(self, game: OldSeat) -> Controller | None:
-        """Resume an unfinished game against bots."""
-        starting = start.play(replace(self._settings, resume=game.id), self._questions)
-        return await self._front.wait(_STARTING, starting)
-
-    async def host_again(self, game: OldSeat) -> Controller | None:
-        """Host an unfinished game again, at the port where the others will look for it."""
-        address, notes = game.address or Address(EVERY_ADDRESS, DEFAULT_PORT), game.notes
-        is_guest_here = not game.is_host and address.is_loopback
-        bind = notes.bind or (address.host if is_guest_here else EVERY_ADDRESS)
-        hosted = HostSettings(bind=bind, port=address.port, is_public=notes.is_public)
-        settings = replace(self._settings, resume=game.id)
-        starting = start.host(settings, hosted, self._questions)
-        return await self._front.wait(_STARTING, starting)
-
-    async def rejoin(self, game: OldSeat) -> Controller | None:
-        return await self._rejoin(game, game.address)
-
-    async def rejoin_elsewhere(self, game: OldSeat) -> Controller | None:
-        line = await ask_until_valid(self._front, WHERE_TO, read_join_line)
-        return await self._rejoin(game, line.address) if line else None
-
-    async def _rejoin(self, game: OldSeat, address: Address | None) -> Controller | None:
-        starting = start.join(replace(self._settings, resume=game.id), address, self._questions)
-        return await self._front.wait(_STARTING, starting)
+        if address:
+            text = Message("Connecting to {address}…", address=address)
+        starting = start.join if to_sit or seat_code else start.watch
+        return await self._front.wait(text, starting(settings, address, self._questions))
