@@ -1,24 +1,22 @@
 """Running several seated bots side by side in one process.
 
-A `BotSupervisor` starts and stops bots as tasks. `HouseBots` are those that a person seats beside
-them, and `StandIns` play the seats that are handed to `carats bot`, whose own are a `BotGroup`.
+`HouseBots` are the bots that a person seats beside them, and a `BotGroup` is the seats of one
+`carats bot`. Both start another bot for each seat that a player hands over to one of theirs.
 """
 
 import asyncio
 import sys
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Self
 
 from carats.client.bots import loader, seated_bot
 from carats.client.bots.loader import Strategy
 from carats.client.bots.seated_bot import BotSettings
 from carats.client.net.connection import Endpoint
-from carats.client.session import old_seats, seats
+from carats.client.session import given_seats, old_seats, seats
 from carats.client.session.old_seats import LockedSeat, OldSeat, TableStatus
 from carats.client.session.session import Session
 from carats.client.storage import folders
@@ -47,13 +45,27 @@ def _seat_keys_of(sessions: Iterable[Session | None]) -> set[bytes]:
     return {session.holder.seat.key for session in sessions if session and session.holder}
 
 
-class BotSupervisor(ABC):
-    """Runs bots as tasks, and starts another for each seat that is handed to one of them."""
+async def stop_tasks(tasks: Collection[asyncio.Task[object]]) -> None:
+    """Cancel these tasks, and wait until they have ended."""
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
 
-    def __init__(self, settings: BotSettings) -> None:
-        self._settings = replace(
-            settings, keeps_seat=False, on_seat_given=self.start, on_rest=self._mark_idle
-        )
+
+class HouseBots:
+    """A person's bots, each a task. They take any named `strategies` in turn, or else a level's."""
+
+    def __init__(
+        self,
+        settings: BotSettings,
+        level: str,
+        strategies: Sequence[str],
+        warn: Callable[[Message], None],
+    ) -> None:
+        self._settings = replace(settings, has_owner=True, on_rest=self._mark_idle)
+        self._strategies, self._warn, self._seated = strategies, warn, 0
+        self.level = None if strategies else level
+        self.names: set[str] = set()  # Of those at the table, or on their way to it.
         self.on_rest: Callable[[], None] = lambda: None  # Called when a bot has done all it can.
         self._rested_at: dict[Session, int] = {}  # Each session's `changes` at that time.
         self._bots: dict[asyncio.Task[None], Session | None] = {}  # Each with its latest session.
@@ -86,67 +98,6 @@ class BotSupervisor(ABC):
         self._rested_at[session] = session.changes
         self.on_rest()
 
-    def start(self, endpoint: Endpoint, seat_file: SeatFile) -> None:
-        """Start a bot that plays the seat in this file."""
-
-        def track(session: Session) -> None:
-            self._bots[task] = session
-
-        settings = replace(self._settings, on_session=track)
-        task = asyncio.create_task(self._play(endpoint, seat_file, settings))
-        task.add_done_callback(lambda _: self.on_rest())
-        self._bots[task] = None
-
-    @abstractmethod
-    async def _play(self, endpoint: Endpoint, seat_file: SeatFile, settings: BotSettings) -> None:
-        """Play one seat to the end, and report whatever stops it."""
-
-    async def stop(self) -> None:
-        """Stop every bot. Their seat files stay, so that they can be started again."""
-        for task in self._bots:
-            task.cancel()
-        await asyncio.gather(*self._bots, return_exceptions=True)
-
-
-class StandIns(BotSupervisor):
-    """Leaving `async with` waits for these bots to finish, or after an error stops them."""
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, error_type: object, *_: object) -> None:
-        if error_type:
-            await self.stop()
-            return
-        awaited = 0
-        while awaited < len(self._bots):  # A bot may be handed another seat meanwhile.
-            awaited = len(self._bots)
-            await asyncio.gather(*self._bots)
-
-    async def _play(self, endpoint: Endpoint, seat_file: SeatFile, settings: BotSettings) -> None:
-        settings.report(Message("A player has handed their seat over to a bot in this process."))
-        try:
-            strategy = loader.load(seat_file.saved.ticket.strategy or "", on_trial=False)
-            await seated_bot.play(endpoint, seat_file, strategy, settings)
-        except CaratsError as error:
-            settings.report(Message("The bot in that seat has stopped: {why}.", why=error.message))
-
-
-class HouseBots(BotSupervisor):
-    """A person's bots. They take `strategies` in turn if any are named, or else a level's."""
-
-    def __init__(
-        self,
-        settings: BotSettings,
-        level: str,
-        strategies: Sequence[str],
-        warn: Callable[[Message], None],
-    ) -> None:
-        super().__init__(replace(settings, has_owner=True))
-        self.level = None if strategies else level
-        self.names: set[str] = set()  # Of those at the table, or on their way to it.
-        self._strategies, self._warn, self._seated = strategies, warn, 0
-
     def seat(self, endpoint: Endpoint, opening: Opening, name: str) -> None:
         """Seat a new bot of this name at the table that `opening` opens."""
         strategies = LEVELS[self.level] if self.level else self._strategies
@@ -165,16 +116,12 @@ class HouseBots(BotSupervisor):
         referee = owner.referee
         if not (owner.online and owner.seat) or referee.status.is_final:
             return
-        for bot in filter(None, self._bots.values()):
-            guest = referee.lobby.guest(bot.signer.key) if bot.signer else None
-            if (
-                bot.signer
-                and guest
-                and guest.bot
-                and not referee.lobby.owner_of(guest, referee.lobby.guests)
-            ):
+        lobby = referee.lobby
+        for signer in [bot.signer for bot in self._bots.values() if bot and bot.signer]:
+            guest = lobby.guest(signer.key)
+            if guest and guest.bot and not lobby.owner_of(guest, lobby.guests):
                 with suppress(CaratsError):  # With its quota used up, the owner is not stated.
-                    owner.do(partial(Seat.state_ownership, bot=bot.signer))
+                    owner.do(partial(Seat.state_ownership, bot=signer))
 
     def move_to(self, endpoint: Endpoint) -> None:
         for session in filter(None, self._bots.values()):
@@ -184,11 +131,25 @@ class HouseBots(BotSupervisor):
         for session in filter(None, self._bots.values()):
             session.abandon()
 
+    async def stop(self) -> None:
+        """Stop every bot. Their seat files stay, so that they can be started again."""
+        await stop_tasks(self._bots)
+
     def start(self, endpoint: Endpoint, seat_file: SeatFile) -> None:
+        """Start a bot that plays the seat in this file."""
+
+        def track(session: Session) -> None:
+            self._bots[task] = session
+            given_seats.take_for_bots(session, self.start, self._settings.report)
+
+        settings = replace(self._settings, on_session=track)
+        task = asyncio.create_task(self._play(endpoint, seat_file, settings))
+        task.add_done_callback(lambda _: self.on_rest())
+        self._bots[task] = None
         self.names.add(seat_file.saved.ticket.name)
-        super().start(endpoint, seat_file)
 
     async def _play(self, endpoint: Endpoint, seat_file: SeatFile, settings: BotSettings) -> None:
+        """Play one seat to the end, and report whatever stops it."""
         ticket, loop = seat_file.saved.ticket, asyncio.get_running_loop()
 
         def report_fault(reason: str) -> None:
@@ -218,6 +179,8 @@ class BotGroup:
     players: int
     chose_options: bool = False  # Whether to say so if the table turns out to have others.
     log: Path | None = None
+    # The bots in seats that players have handed over to this group.
+    _stand_ins: list[asyncio.Task[None]] = field(default_factory=list, init=False)
 
     def logging_to(self, log: Path) -> "BotGroup":
         """Return a group that logs a new game here. A seat taken back keeps its old log."""
@@ -230,15 +193,18 @@ class BotGroup:
 
     async def resume_or_play_anew(self, endpoint: Endpoint) -> list[Session]:
         """Go back to an unfinished game, but join a new table if nobody else comes back."""
-        report, table = self.settings.report, self.tickets[0].table_name
         found = [await self._old_seat(ticket, endpoint) for ticket in self.tickets]
-        old = [back.seat_file if back else None for back in found]
-        playing = asyncio.create_task(self.play(endpoint, self._seat_files(old)))
-        if not await _gives_way(playing, [back.seat for back in found if back], endpoint, table):
-            return await playing
-        report(
-            Message("Nobody has come back to the unfinished game. It is kept: see `carats seats`")
-        )
+        seat_files = self._seat_files([back.seat_file if back else None for back in found])
+        old, table = [back.seat for back in found if back], self.tickets[0].table_name
+        playing = asyncio.create_task(self.play(endpoint, seat_files))
+        watching = asyncio.create_task(_until_superseded(old, endpoint, table))
+        try:
+            await asyncio.wait([playing, watching], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            await stop_tasks([playing, watching])
+        if not playing.cancelled():
+            return playing.result()
+        self.settings.report(watching.result())
         return await self.play_anew(endpoint)
 
     async def _old_seat(self, ticket: Ticket, endpoint: Endpoint) -> LockedSeat | None:
@@ -253,36 +219,30 @@ class BotGroup:
             for line in old_seats.where_it_ended(session):
                 self.settings.report(line)
 
-        back = await old_seats.take_best(
-            old_seats.taken_by(ticket), reach, owes_result, tell_ending
-        )
-        is_idle = back and back.status not in (TableStatus.LIVE, TableStatus.ENDED)
-        if (
-            back
-            and is_idle
-            and await old_seats.has_other_lobby(endpoint, ticket.table_name, back.seat)
-        ):
+        candidates, table = old_seats.taken_by(ticket), ticket.table_name
+        back = await old_seats.take_best(candidates, reach, owes_result, tell_ending)
+        if back is None or back.status in (TableStatus.LIVE, TableStatus.ENDED):
+            return back
+        if await old_seats.has_other_lobby(endpoint, table, back.seat):
             back.seat_file.close()
             return None
         return back
 
     async def play(self, endpoint: Endpoint, seat_files: list[SeatFile]) -> list[Session]:
-        async with StandIns(self.settings) as stand_ins:
-            settings = replace(self.settings, on_seat_given=stand_ins.start)
-            return await replace(self, settings=settings)._play_all(endpoint, seat_files)
-
-    async def _play_all(self, endpoint: Endpoint, seat_files: list[SeatFile]) -> list[Session]:
+        """Play these seats to the end, and any that are handed over to them."""
         tasks = [
             asyncio.create_task(self._play_seat(endpoint, seat_file, is_first=number == 0))
             for number, seat_file in enumerate(seat_files)
         ]
         try:
-            return await self._results_of(tasks)
+            sessions = await self._results_of(tasks)
+            while self._stand_ins:  # One of them may be handed another seat meanwhile.
+                await self._stand_ins.pop()
+            return sessions
         finally:
-            for task in tasks:
-                if not task.cancelling():
-                    task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            await stop_tasks(tasks)
+            await stop_tasks(self._stand_ins)
+            self._stand_ins.clear()
 
     async def _results_of(self, tasks: list[asyncio.Task[Session]]) -> list[Session]:
         done, playing = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
@@ -316,7 +276,7 @@ class BotGroup:
         def report(notice: Text) -> None:
             self.settings.report(Message("{name}: {notice}", name=name, notice=notice))
 
-        def announce_arrival(session: Session) -> None:
+        def prepare(session: Session) -> None:
             def once_seated() -> None:
                 if not (session.online and (opening := session.referee.lobby.opening)):
                     return
@@ -330,40 +290,39 @@ class BotGroup:
                     report(Message("the table was already open, so your table options are ignored"))
 
             session.on_change.append(once_seated)
+            given_seats.take_for_bots(session, self._start_stand_in, report)
 
-        settings = replace(self.settings, report=report, on_session=announce_arrival)
+        settings = replace(self.settings, report=report, on_session=prepare)
         log = self.log if is_first else None
         return await seated_bot.play(endpoint, seat_file, self.strategy, settings, log)
 
+    def _start_stand_in(self, endpoint: Endpoint, seat_file: SeatFile) -> None:
+        self._stand_ins.append(asyncio.create_task(self._stand_in(endpoint, seat_file)))
 
-async def _gives_way(
-    playing: asyncio.Task[object], old: list[OldSeat], endpoint: Endpoint, name: str | None
-) -> bool:
-    """Cancel `playing` if a new table opens before anybody else comes back to the old game."""
-    if not old:
-        return False
-    watching = asyncio.create_task(_is_superseded(old, endpoint, name))
-    try:
-        await asyncio.wait([playing, watching], return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        watching.cancel()
-    if playing.done() or not watching.result():
-        return False
-    playing.cancel()
-    await asyncio.wait([playing])
-    return playing.cancelled()
+    async def _stand_in(self, endpoint: Endpoint, seat_file: SeatFile) -> None:
+        """Play a seat that was handed over, and report whatever stops it."""
+        report = self.settings.report
+        report(Message("A player has handed their seat over to a bot in this process."))
+        prepare = partial(given_seats.take_for_bots, start_bot=self._start_stand_in, warn=report)
+        settings = replace(self.settings, keeps_seat=False, on_session=prepare)
+        try:
+            strategy = loader.load(seat_file.saved.ticket.strategy or "", on_trial=False)
+            await seated_bot.play(endpoint, seat_file, strategy, settings)
+        except CaratsError as error:
+            report(Message("The bot in that seat has stopped: {why}.", why=error.message))
 
 
-async def _is_superseded(old: list[OldSeat], endpoint: Endpoint, name: str | None) -> bool:
-    game, ours = old[0].referee.game, {seat.saved.key for seat in old}
-    if game is None or ours.issuperset(game.seating.keys):
-        return False
+async def _until_superseded(old: list[OldSeat], endpoint: Endpoint, name: str | None) -> Message:
+    """Wait for a new table to open, and say so. Wait for ever once others are back at the old."""
+    game, ours = old[0].referee.game if old else None, {seat.saved.key for seat in old}
     with suppress(CaratsError):  # The seats meet the same refusal, and report it.
-        while True:
+        while game and not ours.issuperset(game.seating.keys):
             await asyncio.sleep(_LOOK_AGAIN_SECONDS)
             status = await old_seats.table_status(old[0], endpoint, ours)
             if status not in (TableStatus.DESERTED, TableStatus.MISSING, TableStatus.NO_HOST):
                 break
             if await old_seats.has_other_lobby(endpoint, name, old[0]):
-                return True
-    return False
+                return Message(
+                    "Nobody has come back to the unfinished game. It is kept: see `carats seats`"
+                )
+    return await asyncio.Future()

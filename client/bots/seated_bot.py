@@ -7,7 +7,8 @@ slow table none of these waits applies: a bot votes only against a seat that is 
 
 import asyncio
 import secrets
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from math import inf
@@ -18,13 +19,14 @@ from carats import scoring
 from carats.client.bots.guard import GuardedBot
 from carats.client.bots.loader import Strategy
 from carats.client.net.connection import ConnectionLost, Endpoint
-from carats.client.session import deadlines, given_seats, seats, ways_out
+from carats.client.session import deadlines, seats, ways_out
 from carats.client.session.session import Session
 from carats.client.session.ways_out import Adjourner
 from carats.client.storage.seat_files import SeatFile
 from carats.errors import CaratsError
 from carats.messages import Message, Text, listed, sentences
 from carats.protocol.seat import admission
+from carats.protocol.seat.admission import TurnedAway
 from carats.protocol.seat.seat import Seat
 from carats.protocol.table.position import Position
 from carats.protocol.table.referee import Status
@@ -52,85 +54,23 @@ class Waits(NamedTuple):
     lobby: float = inf  # For enough players to come, or for all to return to an adjourned game.
 
 
-class _Delays:
-    """For how long in all each guest has held a lobby up.
-
-    It goes by name and adds up, so that neither a moment of being ready nor a new key resets it.
-    """
-
-    def __init__(self) -> None:
-        self._seconds: dict[str, float] = {}
-        self._delaying: list[str] = []
-        self._since = 0.0
-
-    def note(self, delaying: list[str], now: float) -> None:
-        """From now on, these are the guests who hold the lobby up."""
-        for name in self._delaying:
-            self._seconds[name] = self.of(name) + now - self._since
-        self._delaying, self._since = delaying, now
-
-    def of(self, name: str) -> float:
-        return self._seconds.get(name, 0.0)
-
-    def forget(self, name: str) -> None:
-        self._seconds.pop(name, None)
-        self._delaying = [other for other in self._delaying if other != name]
-
-
-class _DropWarnings:
-    """Warns players in one step. Its methods return when the last one's time will be up."""
-
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._said_at: dict[int, float] = {}
-        self._shown_at: dict[int, float] = {}
-
-    def before_proposing(self, seats: Iterable[int]) -> float:
-        """Warn those who have not been warned."""
-        connected = self._connected_seats(seats)
-        for seat in connected:
-            if seat not in self._said_at:
-                self._said_at[seat] = clock.monotonic()
-                self._warn_in_chat(seat)
-        return max((self._said_at[s] for s in connected), default=-inf) + WARNING_SECONDS
-
-    def before_seconding(self, seats: Iterable[int]) -> float:
-        """Count an open motion as a warning, from the time when its target can see it."""
-        now = clock.monotonic()
-        warned = (
-            min(self._said_at.get(seat, inf), self._shown_at.setdefault(seat, now))
-            for seat in self._connected_seats(seats)
-        )
-        return max(warned, default=-inf) + WARNING_SECONDS
-
-    def motions_closed(self) -> None:
-        self._shown_at.clear()
-
-    def _connected_seats(self, seats: Iterable[int]) -> list[int]:
-        away = self._session.away()
-        return [seat for seat in seats if seat not in away]
-
-    def _warn_in_chat(self, seat: int) -> None:
-        session = self._session
-        guest = session.referee.started.seating.guests[seat]
-        with suppress(CaratsError):  # With its chat used up, the motion will still be a warning.
-            session.chat(_WARNING.format(name=guest.name, seconds=WARNING_SECONDS))
-        session.nudge(guest.key)
-
-
 class _BotLobby:
     """A bot's conduct in a lobby. It outlasts a table, so that a move restarts no wait."""
 
     def __init__(self, waits: Waits) -> None:
         self.opened: SeatFile | None = None  # The seat at a successor that this bot has named.
-        self._waits, self._delays = waits, _Delays()
-        self._leaves_at = clock.monotonic() + waits.lobby
+        self._waits, self._leaves_at = waits, clock.monotonic() + waits.lobby
+        # For how long in all each guest has held the lobby up. It goes by name and adds up, so
+        # that neither a moment of being ready nor a new key resets it.
+        self._delays = defaultdict[str, float](float)
+        self._delaying: set[str] = set()
+        self._delaying_since = 0.0
 
     def attend(self, session: Session, seat: Seat) -> float:
         """Do what is due, and return when to look again. Raises `TurnedAway` on giving up."""
         lobby = seat.referee.lobby
         if self._leaves_at <= clock.monotonic() and not session.is_slow:
-            raise _give_up(session, Message("too few players have come, so the game cannot start"))
+            raise TurnedAway(Message("too few players have come, so the game cannot start"))
         if not lobby.is_ready(seat.key):
             session.do(lambda seat: seat.set_ready(True))
         if session.is_slow:
@@ -139,6 +79,12 @@ class _BotLobby:
         is_full = len(lobby.guests) >= max(lobby.opening.seat_counts)
         mind = self._manage_lobby_guests if lobby.opener == seat.key else self._check_opener_delay
         return min(mind(session, seat, is_full), self._leaves_at)
+
+    def _note_delaying(self, names: set[str], now: float) -> None:
+        """Note that from now on these are the guests who hold the lobby up."""
+        for name in self._delaying:
+            self._delays[name] += now - self._delaying_since
+        self._delaying, self._delaying_since = names, now
 
     def _manage_lobby_guests(self, session: Session, seat: Seat, is_full: bool) -> float:
         lobby, now = seat.referee.lobby, clock.monotonic()
@@ -156,74 +102,66 @@ class _BotLobby:
             for guest in lobby.guests
             if is_full and (guest in absent or not lobby.is_ready(guest.key))
         ]
-        self._delays.note([guest.name for guest in delaying], now)
+        self._note_delaying({guest.name for guest in delaying}, now)
         dues = [(session.missed_since(guest.key) + self._waits.absent, guest) for guest in absent]
-        dues += [(now + self._waits.idle - self._delays.of(g.name), g) for g in delaying]
+        dues += [(now + self._waits.idle - self._delays[g.name], g) for g in delaying]
         if not dues:
             return inf
         due, guest = min(dues, key=lambda pair: pair[0])
         if due <= now:
-            self._delays.forget(guest.name)
+            self._delays[guest.name] = 0.0
+            self._delaying.discard(guest.name)
             session.do(lambda seat: admission.remove(seat, guest.key, "absent"))
         return due
 
     def _check_opener_delay(self, session: Session, seat: Seat, is_full: bool) -> float:
         opener, now = seat.referee.lobby.opener or b"", clock.monotonic()
         name = str(seat.referee.name_of(opener))
-        self._delays.note([name] if is_full else [], now)
-        due = now + self._waits.stuck - self._delays.of(name) if is_full else inf
+        self._note_delaying({name} if is_full else set(), now)
+        due = now + self._waits.stuck - self._delays[name] if is_full else inf
         if due <= now:
-            raise _give_up(
-                session, Message("the table is full, and its opener does not start. Try again")
-            )
+            raise TurnedAway(Message("the table is full, and its opener does not start. Try again"))
         if opener not in session.present:
             due = min(due, session.missed_since(opener) + self._waits.absent)
         if due <= now:
-            raise _give_up(
-                session, Message("the table's opener has gone, so it cannot start. Try again")
-            )
+            raise TurnedAway(Message("the table's opener has gone, so it cannot start. Try again"))
         return due
 
 
-def _give_up(session: Session, reason: Message) -> admission.TurnedAway:
-    session.abandon()
-    return admission.TurnedAway(reason)
-
-
 class _BotVotes:
+    """A bot's warnings and ballots against the seats that hold a game up."""
+
     def __init__(self, session: Session, waits: Waits, report: Callable[[Text], None]) -> None:
         self._session, self._waits, self._report = session, waits, report
         self._position: Position | None = None
-        self._warnings = _DropWarnings(session)
         self._waiting_since = self._voted_at = 0.0
         self._reported_absent = ""
+        self._warned_at: dict[int, float] = {}  # When this bot warned each seat in this step.
+        self._shown_at: dict[int, float] = {}  # Since when each could see a motion against it.
         self._seen_at: dict[Motion, float] = {}  # When each open motion was first seen.
 
     def attend(self, seat: Seat, waiting_since: float) -> float:
-        """Vote when patience runs out. Returns when to look again."""
+        """Vote if patience has run out, and return when to look again."""
         self._waiting_since = waiting_since
+        motions = [motion for _, motion in seat.open_motions()]
         if self._session.is_slow:
-            self._keep_deadline(seat)
+            self._keep_deadline(seat, motions)
             return inf
         if (position := seat.referee.position) is not self._position:
-            self._position, self._warnings = position, _DropWarnings(self._session)
-            self._seen_at.clear()
+            self._position, self._warned_at, self._shown_at, self._seen_at = position, {}, {}, {}
         away, awaited = set(self._session.away()), set(seat.referee.awaited)
-        motions = [motion for _, motion in seat.open_motions()]
-        worthy = [motion for motion in motions if self._would_second(seat, motion, away, awaited)]
-        if worthy:
-            return self._vote_on_motion(seat, ways_out.seconding(self._session, worthy[0]))
-        self._warnings.motions_closed()
-        self._seen_at.clear()
+        for motion in motions:
+            if self._would_second(seat, motion, away, awaited):
+                return self._second_if_due(seat, ways_out.seconding(self._session, motion), away)
+        self._shown_at, self._seen_at = {}, {}
         if motions:
             self._cast_vote(KEEP)
             return inf
         return self._propose_drop_if_due(seat, away, awaited)
 
-    def _keep_deadline(self, seat: Seat) -> None:
+    def _keep_deadline(self, seat: Seat, motions: list[Motion]) -> None:
         """Vote out the seats that are late, and leave open a motion that has come early."""
         session, late = self._session, self._session.late
-        motions = [motion for _, motion in seat.open_motions()]
         if ripe := [motion for motion in motions if set(motion.drop) <= set(late)]:
             motion = ways_out.seconding(session, ripe[0])
             self._cast_vote(KEEP if seat.why_not_vote(motion) else motion)
@@ -235,17 +173,18 @@ class _BotVotes:
             if not any(KEEP in cast.values() for cast in ballots):  # Then only people ask again.
                 self._cast_vote(proposal)
 
-    def _vote_on_motion(self, seat: Seat, motion: Motion) -> float:
-        away = self._session.away()
-        due = self._absences_count_at()
-        if not set(motion.drop) <= set(away):
+    def _second_if_due(self, seat: Seat, motion: Motion, away: set[int]) -> float:
+        now, due = clock.monotonic(), self._absences_count_at()
+        if connected := set(motion.drop) - away:
             idle_at = self._waiting_since + self._wait_to_second(seat, motion)
-            due = idle_at if away.keys().isdisjoint(motion.drop) else max(due, idle_at)
-        due = max(due, self._warnings.before_seconding(motion.drop))
-        seen_at = self._seen_at.setdefault(motion, clock.monotonic())
+            due = idle_at if away.isdisjoint(motion.drop) else max(due, idle_at)
+        for target in connected:  # The open motion counts as a warning too.
+            shown_at = self._shown_at.setdefault(target, now)
+            due = max(due, min(shown_at, self._warned_at.get(target, inf)) + WARNING_SECONDS)
+        seen_at = self._seen_at.setdefault(motion, now)
         if ways_out.all_people_back(seat.referee, motion):
             due = min(due, seen_at + WARNING_SECONDS)
-        if due > clock.monotonic():
+        if due > now:
             return due
         self._cast_vote(KEEP if seat.why_not_vote(motion) else motion)
         return inf
@@ -257,19 +196,28 @@ class _BotVotes:
         idle_at = max(self._waiting_since, self._voted_at) + self._waits.idle
         if idle_at <= now and ways_out.motion_to_drop(self._session, away | awaited):
             # Bots that run out of patience together would pass a motion at once.
-            idle_at = max(idle_at, self._warnings.before_proposing(awaited))
+            for target in awaited - away:
+                idle_at = max(idle_at, self._warn_once(target) + WARNING_SECONDS)
         for due, unwanted in ((absent_at, away), (idle_at, away | awaited)):
             if due <= now and (motion := ways_out.motion_to_drop(self._session, unwanted)):
                 self._cast_vote(motion)
                 return inf
         if absent_at <= now and (not (poll := seat.bound_by) or any(map(poll.awaits, away))):
-            self._report_absent(
-                ", ".join(seat.referee.started.state.names[absent] for absent in sorted(away))
-            )
+            self._report_absent(", ".join(seat.referee.seated[each].name for each in sorted(away)))
         return min((due for due in (absent_at, idle_at) if due > now), default=inf)
 
+    def _warn_once(self, target: int) -> float:
+        """Warn a connected seat unless it has been warned in this step. Return when it was."""
+        if target not in self._warned_at:
+            self._warned_at[target] = clock.monotonic()
+            guest = self._session.referee.seated[target]
+            with suppress(CaratsError):  # With its chat used up, the motion will be the warning.
+                self._session.chat(_WARNING.format(name=guest.name, seconds=WARNING_SECONDS))
+            self._session.nudge(guest.key)
+        return self._warned_at[target]
+
     def _absences_count_at(self) -> float:
-        """When the last seat to have gone will have had its time."""
+        """Return when the last seat to have gone will have had its time."""
         return max(self._session.away().values(), default=inf) + self._waits.absent
 
     def _cast_vote(self, motion: Motion) -> None:
@@ -300,6 +248,8 @@ class _BotVotes:
 
 @dataclass(frozen=True)
 class BotSettings:
+    """How a seated bot behaves, and whom it tells what."""
+
     delay: float = 0.0  # A pause before each decision.
     patience: float = DEFAULT_PATIENCE
     report: Callable[[Text], None] = lambda notice: None
@@ -308,8 +258,6 @@ class BotSettings:
     keeps_seat: bool = False  # Whether the caller retires the seat, once it has used the result.
     has_owner: bool = False  # Whether a person at the table runs it.
     on_fault: Callable[[str], None] | None = None  # Without it, faults go to `report`.
-    # Starts a bot in a seat that is handed to this one. Without it, no seat is taken.
-    on_seat_given: Callable[[Endpoint, SeatFile], None] | None = None
 
     @property
     def waits(self) -> Waits:
@@ -335,12 +283,10 @@ async def play(
         session = Session(endpoint, seat_file, log=log, keeps_seat=True)
         session.on_notice.append(settings.report)
         settings.on_session(session)
-        if settings.on_seat_given:
-            given_seats.take_for_bots(session, settings.on_seat_given, settings.report)
         async with session:
             try:
                 await _SeatedBot(session, strategy, settings, lobby).play()
-            except asyncio.CancelledError:
+            except (asyncio.CancelledError, TurnedAway):
                 in_lobby = session.referee.status is Status.LOBBY and session.online
                 if in_lobby and not session.is_slow:
                     session.abandon()  # The seat would only hold the others up.
@@ -369,6 +315,8 @@ def _no_host_error(session: Session) -> ConnectionLost:
 
 
 class _SeatedBot:
+    """A bot at one table, for the length of one session."""
+
     def __init__(
         self, session: Session, strategy: Strategy, settings: BotSettings, lobby: _BotLobby
     ) -> None:
@@ -408,22 +356,21 @@ class _SeatedBot:
             bot.close()
 
     async def _attend(self, bot: GuardedBot) -> bool:
-        """Do the next thing, or wait for one. False when there is no point in waiting more."""
+        """Do the next thing, or wait for one. Return False when there is no point in waiting."""
         session, seat = self._session, self._session.seat
         assert seat is not None
-        position = session.referee.position
-        if position and (position.prev != self._prev or session.jobs()):
-            self._prev, self._step_began = position.prev, clock.monotonic()
         self._adjourner.attend()
         if self._adjourner.must_leave:
             return False
+        self._time_the_step()
+        before = session.changes
         if session.referee.adjourned:
-            return await self._await_the_others()
-        before, due, self._returned_at = session.changes, inf, None
-        if session.online and seat.must_decide:
+            if (due := self._note_return() + self._waits.lobby) <= clock.monotonic():
+                return False
+        elif session.online and seat.must_decide:
             await self._choose_and_play_move(bot, seat)
             return True
-        if _is_played_out(session):
+        elif _is_played_out(session):
             # Only a seed is missing, or a host to take ours. The result is worth more than either.
             due = self._waiting_since + self._waits.absent
             if set(session.referee.awaited).difference(session.away()) and session.online:
@@ -433,7 +380,7 @@ class _SeatedBot:
         elif not session.online:
             if (due := session.online_changed + self._waits.stuck) <= clock.monotonic():
                 raise _no_host_error(session)
-        elif position is None:
+        elif (position := session.referee.position) is None:
             due = self._lobby.attend(session, seat)
         else:
             if (due := self._gives_up_at()) <= clock.monotonic():
@@ -446,7 +393,16 @@ class _SeatedBot:
         await session.until(lambda: session.changes != before, due - clock.monotonic())
         return True
 
+    def _time_the_step(self) -> None:
+        """Start the wait afresh at a new step, during this seat's proofs, and after adjourning."""
+        referee, now = self._session.referee, clock.monotonic()
+        if referee.position and (referee.position.prev != self._prev or self._session.jobs()):
+            self._prev, self._step_began = referee.position.prev, now
+        if self._returned_at is not None and not referee.adjourned:
+            self._returned_at, self._step_began = None, now
+
     def _note_return(self) -> float:
+        """Return when this bot came back to the adjourned game. The first call announces it."""
         if self._returned_at is None:
             self._returned_at = clock.monotonic()
             self._settings.report(
@@ -454,20 +410,10 @@ class _SeatedBot:
             )
         return self._returned_at
 
-    async def _await_the_others(self) -> bool:
-        """Wait for news of an adjourned game, with no votes. Return False on giving up."""
-        session, before = self._session, self._session.changes
-        seconds = self._note_return() + self._waits.lobby - clock.monotonic()
-        self._settings.on_rest(session)
-        has_news = await session.until(lambda: session.changes != before, seconds)
-        self._step_began = clock.monotonic()
-        return has_news
-
     async def _choose_and_play_move(self, bot: GuardedBot, seat: Seat) -> None:
         session, position, view = self._session, seat.referee.position, seat.view()
         assert view is not None
-        if self._settings.delay:
-            await asyncio.sleep(self._settings.delay)
+        await asyncio.sleep(self._settings.delay)
         move = await asyncio.to_thread(bot.choose, view)
         await session.until(lambda: session.online, self._waits.stuck)
         if session.online and seat.referee.position is position and seat.must_decide:

@@ -20,7 +20,7 @@ from math import inf
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from carats.client.bots.group import HouseBots
+from carats.client.bots.group import HouseBots, stop_tasks
 from carats.client.bots.seated_bot import BotSettings
 from carats.client.session import deadlines, given_seats, old_seats, seats
 from carats.client.session.deadlines import Decision
@@ -108,9 +108,7 @@ class _Waiter:
                     self._collect_finished()
             return 0
         finally:
-            for task in (tasks := [*self._games.values(), *self._notifying]):
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            await stop_tasks([*self._games.values(), *self._notifying])
 
     def _request_stop(self, *_: object) -> None:
         self._is_ending = True
@@ -152,11 +150,7 @@ class _Waiter:
             return False
         if (seat_file := seat_files.take(path)) is None:
             return True
-        try:
-            game = OldSeat(path)
-        except CaratsError:
-            seat_file.close()
-            raise
+        game = OldSeat(path, seat_file.saved)
         if game.address is None or not (game.is_slow or game.saved.has_started):
             seat_file.close()
             return False
@@ -173,7 +167,7 @@ class _Waiter:
         bots = HouseBots(BotSettings(), DEFAULT_LEVEL, (), warn)
         try:
             session = Session(game.endpoint(_RECONNECT_SECONDS), seat_file, keeps_seat=True)
-            game.referee, game.is_fresh = session.referee, True
+            game.is_fresh = True
             session.on_notice.append(warn)
             given_seats.take_for_bots(session, bots.start, warn)
             async with session:
@@ -240,8 +234,8 @@ class _Waiter:
         now = phrases.day_and_time(datetime.fromtimestamp(clock.wall()))
         _print_message(joined("  ", [now, sentences(news, way_in)]))
         if console.is_terminal(sys.stdout):
-            print(f"\x1b]9;{typeset.legible(word(news), console.output_encoding())}\a\a", end="")
-            sys.stdout.flush()
+            alert = typeset.legible(word(news), console.output_encoding())
+            print(f"\x1b]9;{alert}\a\a", end="", flush=True)
         if self._notify:
             chat = referee.lobby.chat[-_CHAT_LINES:]
             facts = {
@@ -258,35 +252,31 @@ class _Waiter:
             self._notifying.add(asyncio.create_task(self._run_notify(self._notify, facts)))
 
     async def _run_notify(self, command: Sequence[str], facts: object) -> None:
+        """Run the `--notify` command with the facts on its input, and warn if it goes wrong."""
         try:
-            status = await _exit_status(command, json.dumps(facts).encode() + b"\n")
+            async with asyncio.timeout(_NOTIFY_SECONDS):
+                if status := await _exit_status(command, json.dumps(facts).encode() + b"\n"):
+                    self._warn(Message("--notify exited with status {status}.", status=status))
+        except TimeoutError:
+            seconds = _NOTIFY_SECONDS
+            self._warn(Message("--notify was stopped after {seconds:g} s.", seconds=seconds))
         except OSError as error:
-            problem = Message("--notify failed: {reason}.", reason=error_codes.described(error))
-        else:
-            if status == 0:
-                return
-            problem = Message("--notify exited with status {status}.", status=status)
-            if status is None:
-                problem = Message(
-                    "--notify was stopped after {seconds:g} s.", seconds=_NOTIFY_SECONDS
-                )
-        self._warn(problem)
+            self._warn(Message("--notify failed: {reason}.", reason=error_codes.described(error)))
 
     def _warn(self, problem: Text) -> None:
         self._has_failed = True
         print(f"carats: {word(problem)}", file=sys.stderr, flush=True)
 
 
-async def _exit_status(command: Sequence[str], data: bytes) -> int | None:
-    """Run a command on this input. Return its exit status, or None if it had to be stopped."""
+async def _exit_status(command: Sequence[str], data: bytes) -> int:
+    """Run a command on this input, and return its exit status. Cancelling kills the command."""
     environment = {name: value for name, value in os.environ.items() if name != "CARATS_PASSWORD"}
     with TemporaryFile() as given:  # Unlike a pipe, it cannot block if the command never reads.
         given.write(data)
         given.seek(0)
         child = subprocess.Popen(command, stdin=given, env=environment)
-    ends_at = clock.monotonic() + _NOTIFY_SECONDS
     try:
-        while (status := child.poll()) is None and clock.monotonic() < ends_at:
+        while (status := child.poll()) is None:
             await asyncio.sleep(_LOOK_SECONDS / 10)
         return status
     finally:
