@@ -79,12 +79,7 @@ def run(args: argparse.Namespace) -> int:
     group = BotGroup(
         loader.load(args.strategy),
         _make_tickets(args, address),
-        seated_bot.BotSettings(
-            args.delay,
-            args.patience,
-            questions.notice,
-            keeps_seat=True,
-        ),
+        seated_bot.BotSettings(args.delay, args.patience, questions.notice, keeps_seat=True),
         rules,
         players,
         chose_options=bool(arguments.has_table_options(args)),

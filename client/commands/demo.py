@@ -1,4 +1,4 @@
-"""The command `carats demo`."""
+"""The command `carats demo`, in which bots play a narrated game that is then audited."""
 
 import argparse
 import asyncio
@@ -51,12 +51,12 @@ def run(args: argparse.Namespace) -> int:
     # The verdict comes from the file alone, as it would for anyone who was not there.
     with disk(Message("cannot read the log {path}", path=log)):
         report = audit.audit([audit.read_copy(str(log), log.read_bytes())])
-    if not args.json:
-        print()
-    status = arguments.print_result(report, as_json=args.json)
-    if not args.json:
-        command = f"carats audit {paths.in_command(log)}"
-        questions.tell(Message("Check it yourself: {command}", command=command))
+    if args.json:
+        return arguments.print_result(report, as_json=True)
+    print()
+    status = arguments.print_result(report, as_json=False)
+    command = f"carats audit {paths.in_command(log)}"
+    questions.tell(Message("Check it yourself: {command}", command=command))
     return status
 
 

@@ -10,10 +10,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum, auto
 
-from carats.client.storage.seat_files import CorruptSeat, SessionStore
+from carats.client.storage.seat_files import CorruptSeat, SessionStore, Ticket
 from carats.errors import CaratsError
 from carats.items import GEMS
-from carats.messages import Message
+from carats.messages import Message, Text
 from carats.protocol.crypto.work import Job
 from carats.protocol.seat import admission
 from carats.protocol.seat.admission import TurnedAway
@@ -62,6 +62,7 @@ class SessionCore(ABC):
         self.resumed = bool(saved and saved.journal)
         self.online = False  # Connected, and the host has sent all that it held.
         self.failure: BaseException | None = None  # What ended the session, if anything has.
+        self.on_notice: list[Callable[[Text], None]] = []
         self._store = store
         self._on_host: set[bytes] = set()
         self._refused_chat: set[bytes] = set()  # Posting it again and again would be a flood.
@@ -77,8 +78,13 @@ class SessionCore(ABC):
         """Start these on their way to the host. They are on disk, and may be lost on the way."""
 
     @abstractmethod
-    def _notify(self, notice: Message) -> None:
-        """Tell the seat's owner."""
+    def wake(self) -> None:
+        """Tell all who wait on this session that something may have changed."""
+
+    def warn(self, warning: Message) -> None:
+        """Pass a notice to the seat's owner."""
+        for listener in self.on_notice:
+            listener(warning)
 
     # Decisions
 
@@ -96,6 +102,7 @@ class SessionCore(ABC):
         except (Unsendable, DiskError) as error:
             self.fail(error)
             raise
+        self.wake()
 
     def chat(self, line: str) -> None:
         if len(line) > limits.CHAT_LENGTH:
@@ -160,6 +167,7 @@ class SessionCore(ABC):
 
     def job_done(self) -> None:
         self._sign_save_send()
+        self.wake()
 
     # News of the connection. The caller passes to `fail` whatever it cannot mend by reconnecting.
 
@@ -191,9 +199,6 @@ class SessionCore(ABC):
                 self._resend_missing_entries()
         self._sign_save_send()
 
-    def disconnected(self) -> None:
-        self.online = False
-
     def fail(self, error: BaseException) -> None:
         """End the session: it takes no more decisions."""
         self.failure, self.online = self.failure or error, False
@@ -222,18 +227,17 @@ class SessionCore(ABC):
         """Raise if a new entry shows that another copy of this seat has been signing."""
         is_here = unknown.kind != "open" and unknown.table == self.referee.table
         holder = self.holder if is_here and self._is_own(unknown) else None
-        if holder and holder.is_contradicted_by(unknown):
-            raise already_taken() if holder.is_taking else self._rolled_back_error()
-
-    def _rolled_back_error(self) -> CorruptSeat:
-        seat_file = self._store.seat_file
-        return CorruptSeat(
+        if holder is None or not holder.is_contradicted_by(unknown):
+            return
+        if holder.is_taking:
+            raise already_taken()
+        raise CorruptSeat(
             Message(
                 "the seat file {path} lacks an entry that it signed, so it is a copy or was "
                 "rolled back. It signs nothing more; add --new to take a new seat",
-                path=seat_file.path,
+                path=self._store.seat_file.path,
             )
-            if seat_file
+            if self._store.seat_file
             else Message("a copy of this seat has signed an entry, so it signs nothing more")
         )
 
@@ -250,7 +254,7 @@ class SessionCore(ABC):
             raise TurnedAway(
                 Message("the table is full: {reason}. Choose another with --table", reason=refusal)
             )
-        self._notify(
+        self.warn(
             Message("The host refused your `{kind}`: {reason}.", kind=entry.kind, reason=refusal)
         )
 
@@ -270,8 +274,7 @@ class SessionCore(ABC):
             self._sign_due_entries(holder)
         self._follow_holder()
         outbox = holder.seat.outbox
-        self._store.save_holding(holder.holding)
-        self._store.save(self.referee, sync=bool(outbox))
+        self._store.save(self.referee, holder.holding, sync=bool(outbox))
         self._send(outbox)
         outbox.clear()
         if self._retires_itself and self.has_seat_file and self._has_signed_its_last(holder):
@@ -286,12 +289,10 @@ class SessionCore(ABC):
                 with suppress(CaratsError):  # Others' requests may have used its quota up.
                     holder.consent()
             if self.referee.status is Status.LOBBY or seat.number is None:
-                self._attend_lobby(seat)
+                self._attend_lobby(seat, ticket)
             seat.act()
 
-    def _attend_lobby(self, seat: Seat) -> None:
-        assert self.saved is not None
-        ticket = self.saved.ticket
+    def _attend_lobby(self, seat: Seat, ticket: Ticket) -> None:
         admission.check_welcome(seat, ticket.name)
         if self.referee.status is Status.LOBBY:
             wish = next((colour for colour in GEMS if str(colour) == ticket.colour), None)

@@ -129,7 +129,5 @@ def decision_for(seat: Seat, late: Collection[int]) -> Decision | None:
     if late and not has_voted and seat.why_not_vote(seat.motion_to_drop(late)) is None:
         return Decision.VOTE
     proposed = referee.adjournment_proposed
-    is_asked = bool(proposed) and seat.number not in referee.adjournments.who_said(
-        proposed, Word.YES
-    )
-    return Decision.ADJOURN if is_asked else None
+    has_agreed = seat.number in referee.adjournments.who_said(proposed, Word.YES)
+    return Decision.ADJOURN if proposed and not has_agreed else None

@@ -1,13 +1,18 @@
-"""Coming by a seat that another player has handed over: with its seat code, or for a bot."""
+"""Coming by a seat that another player has handed over: with its seat code, or for a bot.
+
+A stale host would take a used seat code for unspent, so each leaves an empty file in this home.
+"""
 
 import asyncio
+import os
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from carats.client.net.connection import Endpoint
 from carats.client.session import old_seats
 from carats.client.session.session import Session
-from carats.client.storage import known_codes, seat_files
+from carats.client.storage import folders, seat_files
 from carats.client.storage.seat_files import HOUSE_BOT, SavedSeat, SeatFile, Ticket
 from carats.errors import CaratsError
 from carats.messages import Message
@@ -16,7 +21,9 @@ from carats.protocol.seat.holder import SPENT, Holding, OpenedHandover
 from carats.protocol.table.handovers import Handover
 from carats.protocol.table.referee import Referee
 from carats.protocol.wire.codes import BadCode
+from carats.protocol.wire.encoding import digest
 from carats.protocol.wire.handshake import Wanted
+from carats.server.system import files
 from carats.strategies import LEVELS
 
 _BOT = LEVELS["normal"][0]  # Never the machine's own program, which might pool what both seats see.
@@ -25,16 +32,24 @@ _RETRY_SECONDS = 2.0
 
 def by_code(referee: Referee, code: bytes, ticket: Ticket) -> SeatFile:
     """Return the file for the seat that a code opens, or raise `CaratsError` and write nothing."""
+    mark = _spent_mark(code)
     if (gift := holder.open_with_code(referee, code)) is None:
-        raise BadCode(SPENT if known_codes.is_spent(code) else _wrong_table_message(referee))
+        elsewhere = Message(
+            "that seat code belongs to another table: no seat of '{table}' was handed over with it",
+            table=referee.lobby.opening.name if referee.lobby.opening else "",
+        )
+        raise BadCode(SPENT if os.path.lexists(mark) else elsewhere)
     if seat_file := _already_here(referee, gift):
         return seat_file
-    if known_codes.is_spent(code) or holder.is_taken(referee, gift.handover):
+    if os.path.lexists(mark) or holder.is_taken(referee, gift.handover):
         raise BadCode(SPENT)
     if reason := why_too_late(referee, gift.handover) or holder.why_no_seat_code(referee):
         raise BadCode(reason)
     seat_file = SeatFile.write(saved_for(gift, referee, ticket))
-    known_codes.mark_spent(code)
+    with files.disk(Message("cannot note the seat code in {path}", path=mark.parent)):
+        mark.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        mark.touch()
+        files.sync_folder(mark.parent)
     return seat_file
 
 
@@ -42,7 +57,7 @@ async def look_up(endpoint: Endpoint, code: bytes, ticket: Ticket) -> SeatFile:
     """Fetch the table that the ticket names, and take a seat there as `by_code` does."""
     if (seen := await old_seats.look(endpoint, Wanted(name=ticket.table_name), None)) is None:
         nowhere = Message("that seat code belongs to another table: this host has no such game")
-        raise BadCode(SPENT if known_codes.is_spent(code) else nowhere)
+        raise BadCode(SPENT if os.path.lexists(_spent_mark(code)) else nowhere)
     return by_code(seen.referee, code, ticket)
 
 
@@ -54,11 +69,9 @@ def saved_for(gift: OpenedHandover, referee: Referee, ticket: Ticket) -> SavedSe
     return SavedSeat(ticket, gift.secrets, opening.entry, journal, holding=holding)
 
 
-def _wrong_table_message(referee: Referee) -> Message:
-    return Message(
-        "that seat code belongs to another table: no seat of '{table}' was handed over with it",
-        table=referee.lobby.opening.name if referee.lobby.opening else "",
-    )
+def _spent_mark(code: bytes) -> Path:
+    """Return the file that exists once this home has taken a seat with this code."""
+    return folders.folder() / "spent-codes" / digest("spent-code", code).hex()[:32]
 
 
 def why_too_late(referee: Referee, handover: Handover) -> Message | None:

@@ -9,7 +9,6 @@ chosen. So none of this disturbs a process that is playing the seat.
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
 from functools import cached_property
@@ -58,8 +57,8 @@ class TableVisit(NamedTuple):
     referee: Referee
     present: frozenset[bytes]  # The keys that are connected.
     has_game: bool  # Whether the host holds more than the table's lobby.
-    uptime: frames.Uptime | None = None  # Only at a slow table.
-    held: int = 0  # How many entries the host sent.
+    uptime: frames.Uptime | None  # Only at a slow table.
+    held: int  # How many entries the host sent.
 
 
 async def look(endpoint: Endpoint, wanted: Wanted, referee: Referee | None) -> TableVisit | None:
@@ -133,11 +132,11 @@ def _is_left_out(referee: Referee, key: bytes) -> bool:
 
 
 class OldSeat:
-    """A seat file as it was read, without its lock. Making one raises `CaratsError`."""
+    """A seat file as it was read, without its lock. Reading one may raise `CaratsError`."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, saved: SavedSeat | None = None) -> None:
         self.path, self.id, self.played = path, path.stem, folders.modified(path)
-        self.saved, self.notes = seat_files.read(path), seat_files.read_notes(path)
+        self.saved, self.notes = saved or seat_files.read(path), seat_files.read_notes(path)
         self.ticket = self.saved.ticket
         self.is_fresh = False  # Whether its host has just told how the game stands.
 
@@ -147,10 +146,15 @@ class OldSeat:
         referee = replayed(self.saved)
         for log in filter(None, (self.saved.log, host_log(folders.logs(), referee.table))):
             with suppress(OSError, CaratsError):
-                data = log.read_bytes() if _is_a_logs_size(log) and referee.entries else b""
-                for _, raw in records.decode(data, records.LOG).records:
-                    _add(referee, raw)
+                # A device or a pipe has no size, and so is never read.
+                if referee.entries and 0 < log.stat().st_size <= limits.LOG_BYTES:
+                    for _, raw in records.decode(log.read_bytes(), records.LOG).records:
+                        _add(referee, raw)
         return referee
+
+    @property
+    def _number(self) -> int | None:
+        return self.referee.seat_of(self.saved.key)
 
     @property
     def when(self) -> Message:
@@ -174,6 +178,7 @@ class OldSeat:
         return Address.parse(last) if last and self.ticket.command != "play" else None
 
     def was_at(self, address: Address) -> bool:
+        """Whether the seat was taken at this address, or was last there."""
         known = filter(None, (self.notes.address, self.ticket.address))
         return any(_is_same_host(Address.parse(old), address) for old in known)
 
@@ -195,11 +200,8 @@ class OldSeat:
 
     @property
     def title(self) -> Message:
-        return (
-            Message("Your game with {others}", others=listed(self.others))
-            if self.others
-            else self.when
-        )
+        others = self.others
+        return Message("Your game with {others}", others=listed(others)) if others else self.when
 
     @property
     def is_slow(self) -> bool:
@@ -212,8 +214,8 @@ class OldSeat:
     @property
     def deadline(self) -> float | None:
         """When the step is due, in seconds since 1970, if the table is slow."""
-        own = self.referee.seat_of(self.saved.key)
-        return None if self.is_over else deadlines.deadline(self.notes.timing, self.referee, own)
+        due = deadlines.deadline(self.notes.timing, self.referee, self._number)
+        return None if self.is_over else due
 
     @property
     def deadline_as_data(self) -> str | None:
@@ -231,8 +233,7 @@ class OldSeat:
 
     @property
     def _late_seats(self) -> list[int]:
-        own = self.referee.seat_of(self.saved.key)
-        return deadlines.late_seats(self.notes.timing, self.referee, own)
+        return deadlines.late_seats(self.notes.timing, self.referee, self._number)
 
     def wanted(self, decision: Decision) -> Message:
         """Say what the table awaits from this seat's player."""
@@ -277,16 +278,14 @@ class OldSeat:
     @property
     def is_my_move(self) -> bool:
         """Whether the game waits for this seat, be it only for a step that needs no decision."""
-        referee = self.referee
-        is_awaited = referee.seat_of(self.saved.key) in referee.awaited
-        return is_awaited and bool(self.awaited) and not has_given(self.saved, referee)
+        is_awaited = bool(self.awaited) and self._number in self.referee.awaited
+        return is_awaited and not has_given(self.saved, self.referee)
 
     @property
     def standing(self) -> Message:
         """How the game stands, in sentences, and as of when if its host has not just said so."""
         referee, game = self.referee, self.referee.game
-        was_seated = referee.seat_of(self.saved.key) is not None
-        dropped = was_seated and _is_left_out(referee, self.saved.key)
+        dropped = game and self._number in game.position.dropped
         fate = Message("You were dropped from the game.") if dropped else None
         if referee.status.is_final:
             return sentences(fate, _describe_ending(referee))
@@ -305,7 +304,7 @@ class OldSeat:
             now = self.wanted(Decision.MOVE)
         elif self.awaited:
             now = Message("The game waits for {who}.", who=listed(self.awaited))
-            now = sentences(now, phrases.due(self.deadline)) if self.deadline else now
+            now = sentences(now, phrases.due(self.deadline))
         else:
             now = Message("The game is in play.")
         if self.is_fresh or self.address is None:
@@ -340,11 +339,6 @@ class OldSeat:
         else:
             words = ["join", *([str(address)] if address else [])]
         return ["carats", *words, *option("--resume", self.id)]
-
-
-def _is_a_logs_size(path: Path) -> bool:
-    """Whether a file could be a log. A device or a pipe has no size, and is never read."""
-    return 0 < path.stat().st_size <= limits.LOG_BYTES
 
 
 def _is_same_host(one: Address, other: Address) -> bool:
@@ -467,15 +461,19 @@ async def refresh(old: Iterable[OldSeat | None]) -> None:
         await asyncio.to_thread(work.run, seat.referee.proof_checks())
         has_news = len(seat.referee.entries) > len(seat.saved.journal)
         if seat.is_fresh and (has_news or seat.is_slow):
-            # A process that plays the seat writes these files itself, so this needs the lock.
             with suppress(CaratsError):
-                if seat_file := seat_files.take(seat.path):
-                    with closing(seat_file):
-                        if seat.is_slow:
-                            notes = seat_file.notes._replace(timing=seat.notes.timing)
-                            seat_files.write_notes(seat.path, notes)
-                        if has_news and seat.saved.log:
-                            write_log(seat.referee, seat.saved.log)
+                _store_news(seat, has_entries=has_news)
+
+
+def _store_news(seat: OldSeat, *, has_entries: bool) -> None:
+    """Save what a seat's host has told, unless a process plays the seat and does so itself."""
+    if seat_file := seat_files.take(seat.path):
+        with closing(seat_file):
+            if seat.is_slow:
+                notes = seat_file.notes._replace(timing=seat.notes.timing)
+                seat_files.write_notes(seat.path, notes)
+            if has_entries and seat.saved.log:
+                write_log(seat.referee, seat.saved.log)
 
 
 def complete_logs(named: Sequence[Path]) -> None:
@@ -508,7 +506,7 @@ def give_up(seat: OldSeat) -> Path | None:
             Message("that seat is being played: `resign` or `abandon` it there, or quit first")
         )
     with closing(seat_file):
-        seat, log, table = OldSeat(seat.path), None, seat.saved.table
+        seat, log, table = OldSeat(seat.path, seat_file.saved), None, seat.saved.table
         if seat.referee.game:
             try:
                 log = write_log(seat.referee, seat.saved.log or folders.new_log())
@@ -546,8 +544,7 @@ class TableStatus(Enum):
         return self in (TableStatus.ENDED, TableStatus.ENDED_WITHOUT_US)
 
 
-@dataclass(frozen=True)
-class LockedSeat:
+class LockedSeat(NamedTuple):
     """A seat that has been locked, to go back to."""
 
     seat: OldSeat
@@ -567,7 +564,7 @@ async def table_status(
     try:
         sight = await look(endpoint, wanted, referee) if table else None
     except (ConnectionLost, Malformed):
-        sight, lacking = None, TableStatus.NO_HOST
+        return TableStatus.PAST if _is_left_out(seat.referee, key) else TableStatus.NO_HOST
     except Refused as refusal:
         if refusal.code == "busy":
             return TableStatus.LIVE  # Too full for a spectator, but a player always gets in.
@@ -576,10 +573,8 @@ async def table_status(
         if refusal.code == "invitation":
             return TableStatus.PAST  # The host at its address has another code by now.
         raise
-    else:
-        lacking = TableStatus.MISSING
     if sight is None:
-        return TableStatus.PAST if _is_left_out(seat.referee, key) else lacking
+        return TableStatus.PAST if _is_left_out(seat.referee, key) else TableStatus.MISSING
     await asyncio.to_thread(work.run, referee.proof_checks())
     left_out = _is_left_out(referee, key)
     if referee.status.is_final:
@@ -588,9 +583,8 @@ async def table_status(
         return TableStatus.ENDED_WITHOUT_US if left_out or not referee.game else TableStatus.ENDED
     company = any(referee.lobby.guest(other) for other in sight.present - {key, *ours})
     if left_out:
-        return (
-            TableStatus.DROPPED if (company or seat.is_slow) and referee.game else TableStatus.PAST
-        )
+        plays_on = referee.game and (company or seat.is_slow)
+        return TableStatus.DROPPED if plays_on else TableStatus.PAST
     return TableStatus.LIVE if company else TableStatus.DESERTED
 
 

@@ -7,8 +7,9 @@ import asyncio
 import ipaddress
 import secrets
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NoReturn
 
@@ -17,7 +18,7 @@ from carats.client.net.address import Address
 from carats.client.net.connection import Endpoint
 from carats.client.net.questions import Questions
 from carats.client.session import old_seats
-from carats.client.storage import folders, known_codes
+from carats.client.storage import folders
 from carats.client.storage.seat_files import HostNotes
 from carats.messages import Message, Text
 from carats.protocol.wire import codes
@@ -26,11 +27,14 @@ from carats.server.relay import EVERY_ADDRESS, Relay
 from carats.server.system import error_codes
 from carats.server.system.files import disk
 
+_INVITATION_HEADER = "carats invitation 1\n"
 _OFFLINE = Message("This machine is on no network, so no friend can join. Connect it to theirs.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class HostSettings:
+    """Where a relay is to listen, whom it admits, and how many bots its host brings."""
+
     bind: str = EVERY_ADDRESS
     port: int = DEFAULT_PORT  # 0 picks a free one.
     password: str | None = field(default=None, repr=False)
@@ -47,10 +51,10 @@ async def start(hosted: HostSettings, warn: Callable[[Text], None]) -> Relay:
         TemporaryFile(dir=logs).close()
     relay = Relay(logs=logs, password=hosted.password, is_public=hosted.is_public, warn=warn)
     await relay.listen(hosted.bind, hosted.port)
-    if not relay.is_loopback and (
-        news := error_codes.advice_for_a_host() if relay.interfaces else _OFFLINE
-    ):
-        warn(news)
+    if not relay.is_loopback:
+        news = error_codes.advice_for_a_host() if relay.interfaces else _OFFLINE
+        if news:
+            warn(news)
     return relay
 
 
@@ -63,14 +67,28 @@ def chosen_secret(hosted: HostSettings, last_code: str | None) -> str | None:
 
 async def serve(hosted: HostSettings, questions: Questions, *, new_code: bool = False) -> NoReturn:
     """Run a relay with no seat at it, until cancelled. A private one keeps its last code."""
-    last_code = None if new_code else known_codes.invitation_for(hosted.port)
+    last_code = None if new_code else _kept_invitation(hosted.port)
     secret = chosen_secret(hosted, last_code) or host_access.secret_from_environment()
     with closing(await start(replace(hosted, password=secret), questions.notice)) as relay:
-        if secret and hosted.is_private:
-            known_codes.keep_invitation(relay.port, secret)
+        if secret and hosted.is_private and secret != _kept_invitation(relay.port):
+            path = _invitation_path(relay.port)
+            with disk(Message("cannot keep the invitation code in {path}", path=path)):
+                line = f"{_INVITATION_HEADER}{secret}\n"
+                folders.write_whole(path, line.encode(), is_secret=True)
         questions.tell(*announcement(relay, None))
         while True:
             await asyncio.Event().wait()
+
+
+def _kept_invitation(port: int) -> str | None:
+    """Return the code of the last private host on this port, which lets the same friends in."""
+    stored = folders.read_small(_invitation_path(port)).decode("ascii", "replace")
+    code = stored.removeprefix(_INVITATION_HEADER).strip()
+    return code if codes.is_invitation(code) else None
+
+
+def _invitation_path(port: int) -> Path:
+    return folders.folder() / "invitations" / f"port-{port}"
 
 
 def announcement(relay: Relay, table: str | None) -> list[Text]:
@@ -97,11 +115,10 @@ def bind_in_place_of(lost: Endpoint) -> str:
     """Return the address to listen on to replace a lost host. Loopback stays loopback."""
     if lost.roams:
         return EVERY_ADDRESS
-    try:
-        address = ipaddress.ip_address(lost.address.host)
-    except ValueError:
-        return "127.0.0.1"
-    return str(address) if address.is_loopback else "127.0.0.1"
+    with suppress(ValueError):
+        if (address := ipaddress.ip_address(lost.address.host)).is_loopback:
+            return str(address)
+    return "127.0.0.1"
 
 
 def join_commands(relay: Relay, table: str | None = None, seat: str | None = None) -> list[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from carats.client.session.session import Session
 from carats.client.storage import folders, game_notes, seat_files
 from carats.client.storage.game_notes import GameNotes
-from carats.client.storage.seat_files import SeatFile, Ticket
+from carats.client.storage.seat_files import SavedSeat, SeatFile, Ticket
 from carats.errors import CaratsError
 from carats.messages import Message
 from carats.protocol.seat.seat import Secrets
@@ -34,31 +34,27 @@ class TableOptions(NamedTuple):
         return self.players or min(self.rules.seat_counts, key=lambda n: abs(n - _USUAL_PLAYERS))
 
 
-def new(ticket: Ticket, rules: Rules, seats: int | None, customs: Customs = NO_CUSTOMS) -> SeatFile:
-    """Create a seat that opens a table with these options if the host has none to join."""
-    return _sign_new_opening(ticket, ticket.table_name or DEFAULT_TABLE, rules, seats, customs)
-
-
-def _sign_new_opening(
+def new(
     ticket: Ticket,
-    name: str,
     rules: Rules,
     seats: int | None,
-    customs: Customs,
+    customs: Customs = NO_CUSTOMS,
     earlier: tuple[bytes, ...] = (),
 ) -> SeatFile:
-    own = Secrets.fresh()
+    """Create a seat that opens a table with these options if the host has none to join."""
+    own, name = Secrets.fresh(), ticket.follows or ticket.table_name or DEFAULT_TABLE
     proposal = lobby.sign_opening(
         Signer(own.signing), name, rules, seats, secrets.token_bytes(16), customs
     )
     if earlier:  # First, so that no crash leaves an opener who has forgotten the evening.
         game_notes.write(proposal.id, GameNotes(None, None, "", earlier))
-    return SeatFile.create(ticket, own, proposal)
+    return SeatFile.write(SavedSeat(ticket, own, proposal))
 
 
 def beside(ticket: Ticket, opening: Opening) -> SeatFile:
     """Create a seat at a table that someone else has opened."""
-    return SeatFile.create(replace(ticket, follows=opening.name), Secrets.fresh(), opening.entry)
+    ticket = replace(ticket, follows=opening.name)
+    return SeatFile.write(SavedSeat(ticket, Secrets.fresh(), opening.entry))
 
 
 def by_id(typed: str, *commands: str) -> SeatFile:
@@ -119,11 +115,10 @@ def announce_next(
 
     `earlier` has the ids of the evening's games so far.
     """
-    assert session.referee.lobby.opening is not None
-    name = session.referee.lobby.opening.name
-    ticket = replace(_next_ticket(session), follows=name)
-    customs = customs or session.referee.lobby.customs
-    seat_file = _sign_new_opening(ticket, name, rules, seats, customs, earlier)
+    room = session.referee.lobby
+    assert room.opening is not None
+    ticket = replace(_next_ticket(session), follows=room.opening.name)
+    seat_file = new(ticket, rules, seats, customs or room.customs, earlier)
     try:
         _with_notes_of(session, seat_file)
         session.do(lambda seat: seat.sign("next", {"open": seat_file.saved.proposal.raw}))
@@ -143,9 +138,6 @@ def _with_notes_of(session: Session, seat_file: SeatFile) -> SeatFile:
 def _next_ticket(session: Session) -> Ticket:
     assert session.saved is not None
     ticket = session.saved.ticket
-    # A log is begun when its game starts, so the path of a mere lobby is still free.
-    return (
-        replace(ticket, log=str(folders.new_log()))
-        if session.referee.game and ticket.log
-        else ticket
-    )
+    if session.referee.game and ticket.log:  # The path of a mere lobby's log is still free.
+        return replace(ticket, log=str(folders.new_log()))
+    return ticket

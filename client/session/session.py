@@ -22,9 +22,8 @@ from carats.client.session.core import SessionCore
 from carats.client.storage.seat_files import HostNotes, SeatFile, SessionStore
 from carats.client.system.processes import cores
 from carats.errors import CaratsError
-from carats.messages import Message, Text
+from carats.messages import Message
 from carats.protocol.crypto.work import Job
-from carats.protocol.seat.seat import Seat
 from carats.protocol.table.referee import Referee, Status
 from carats.protocol.wire import frames
 from carats.protocol.wire.encoding import blob
@@ -124,7 +123,6 @@ class Session(SessionCore):
         self.public_hosts: tuple[str, ...] = ()  # A relay tells them to its own machine.
         self.changes = 0  # Goes up whenever anything here may have changed.
         self.on_change: list[Callable[[], None]] = []
-        self.on_notice: list[Callable[[Text], None]] = []
         self.on_nudge: list[Callable[[frames.Nudge], None]] = []
         self._reconnector = Reconnector(endpoint, self)
         self._first_wanted = Wanted(table, table_name, opening)
@@ -146,7 +144,7 @@ class Session(SessionCore):
 
     async def __aexit__(self, *_: object) -> None:
         try:
-            if (self.online or self.is_reentering) and not self.failure:
+            if not self.failure:
                 with suppress(CaratsError):
                     await self.until(lambda: not self.is_reentering, _CLOSING_SECONDS)
                     await self.until(
@@ -186,10 +184,6 @@ class Session(SessionCore):
                 return True
         return False
 
-    def do(self, decision: Callable[[Seat], None]) -> None:
-        super().do(decision)
-        self.wake()
-
     @property
     def over(self) -> bool:
         return super().over and not self._expects_seeds
@@ -201,11 +195,10 @@ class Session(SessionCore):
         The result does not need them. But they make the log quicker to check, and each shows that
         its seat has seen the end, so that a host may close.
         """
-        tip = self.referee.position
-        if tip is None or self.referee.status is not Status.FINISHED:
+        if self.referee.status is not Status.FINISHED or self.is_slow or not self._stays_for_seeds:
             return False
-        missing = set(tip.state.seats).difference(tip.dropped, self.referee.seeds)
-        return self._stays_for_seeds and bool(missing) and not self.is_slow
+        tip = self.referee.started.position
+        return bool(set(tip.state.seats).difference(tip.dropped, self.referee.seeds))
 
     def _stop_expecting_seeds(self) -> None:
         self._stays_for_seeds = False
@@ -279,17 +272,17 @@ class Session(SessionCore):
         return self.delivered and not self.jobs() and (self._is_counted or not self.is_slow)
 
     def away(self) -> dict[int, float]:
-        """Each seat in play that is not connected, and since when it counts as missed.
+        """Return each seat in play that is not connected, and since when it counts as missed.
 
         One that was handed over counts a little later, since its taker needs time to connect. At a
         slow table it is the seats that are late, whether or not they are connected.
         """
         if self.is_slow:
             return dict.fromkeys(self.late, -inf)
-        position, excusable = self.referee.position, self.referee.excusable
-        if position is None or not self.online:
+        if not self.online:
             return {}
-        keys = {seat: position.seating.keys[seat] for seat in position.state.in_play}
+        excusable = self.referee.excusable
+        keys = {seat: self.referee.seated[seat].key for seat in self.referee.in_play}
         handed = {handover.seat for handover in self.referee.handovers.given.values()}
         return {
             seat: self.missed_since(key) + _CHANGING_HANDS_SECONDS * (seat in handed)
@@ -298,6 +291,7 @@ class Session(SessionCore):
         }
 
     def missed_since(self, key: bytes) -> float:
+        """Return the time from which this session can tell that an absent key has been away."""
         return max(self.online_changed, self._last_seen.get(key, 0.0))
 
     # For the reconnector
@@ -316,10 +310,8 @@ class Session(SessionCore):
             notes = notes._replace(address=str(endpoint.address))
         if endpoint.guarded and endpoint.password is not None:
             notes = notes._replace(guarded=True)
-            may_host = seat_file.saved.ticket.strategy is None
-            if (
-                may_host or endpoint.code or notes.code
-            ) and endpoint.password != self._noted_password:
+            is_needed = seat_file.saved.ticket.strategy is None or endpoint.code or notes.code
+            if is_needed and endpoint.password != self._noted_password:  # A bot never hosts.
                 notes = notes.with_password(endpoint.password)
                 self._noted_password = endpoint.password
         elif notes.guarded or not self.resumed:
@@ -353,10 +345,9 @@ class Session(SessionCore):
                 self.public_hosts = frames.public_hosts(fields)
         if self.online and not was_online:
             self.online_changed = clock.monotonic()
-            was_reentering, self.is_reentering = self.is_reentering, False
-            if self._was_lost and not was_reentering:
-                address = self.endpoint.address
-                self._notify(Message("Connected again, at {address}.", address=address))
+            if self._was_lost and not self.is_reentering:
+                self.warn(Message("Connected again, at {address}.", address=self.endpoint.address))
+            self.is_reentering = False
         self.wake()
 
     def _count_time(self, batch: list[Frame]) -> bool:
@@ -392,35 +383,27 @@ class Session(SessionCore):
 
     def lost(self, reason: CaratsError) -> None:
         if self.online or not self._was_lost:
-            self._notify(Message("Lost the host: {reason}. Trying again.", reason=reason))
+            self.warn(Message("Lost the host: {reason}. Trying again.", reason=reason))
         if self.online:
-            self.online_changed = clock.monotonic()
-        self.disconnected()
+            self.online, self.online_changed = False, clock.monotonic()
         self._was_lost, self.is_reentering, self.present = True, False, frozenset()
         self.wake()
 
     def reentering(self) -> None:
-        self.disconnected()
-        self.online_changed, self.is_reentering = clock.monotonic(), True
-
-    def warn(self, warning: Message) -> None:
-        self._notify(warning)
+        self.online, self.online_changed = False, clock.monotonic()
+        self.is_reentering = True
 
     def players(self) -> Players:
         return players_at(self.referee, self.signer.key if self.signer else None)
 
     def misses_somebody(self) -> bool:
-        in_lobby = self.referee.status is Status.LOBBY
-        missing = any(guest.key not in self.present for guest in self.referee.lobby.guests)
-        if self.is_slow:
+        if self.is_slow or self.referee.status.is_final:
             return False
-        return not self.referee.status.is_final and (missing if in_lobby else bool(self.away()))
+        if self.referee.game:
+            return bool(self.away())
+        return any(guest.key not in self.present for guest in self.referee.lobby.guests)
 
     # For the core
-
-    def job_done(self) -> None:
-        super().job_done()
-        self.wake()
 
     def fail(self, error: BaseException) -> None:
         super().fail(error)
@@ -431,12 +414,7 @@ class Session(SessionCore):
         if outgoing and (connection := self._reconnector.connection):
             connection.send(b"".join(frames.encode("entry", entry=e.raw) for e in outgoing))
 
-    def _notify(self, notice: Message) -> None:
-        for listener in self.on_notice:
-            listener(notice)
-
     def wake(self) -> None:
-        """Tell all who wait on this session that something may have changed."""
         if self.online or self.failure:
             self._job_runner.run_only(() if self.failure else self.jobs())
         if self._seed_timer is None and self._expects_seeds:

@@ -13,18 +13,16 @@ from carats.errors import CaratsError
 from carats.messages import Message, listed
 from carats.protocol.table import adjournment
 from carats.protocol.table.adjournment import Word
-from carats.protocol.table.lobby import Guest
 from carats.protocol.table.referee import Referee, Status
 from carats.protocol.table.votes import Motion
 from carats.protocol.wire import limits
 
 
 def is_playing(session: Session) -> bool:
-    seat, state = session.seat, session.referee.state
-    playing = session.online and session.referee.status is Status.PLAYING
-    return bool(
-        playing and seat and state and seat.number in state.in_play and not seat.has_resigned
-    )
+    """Whether the session is online, with a seat that is still in a game in play."""
+    seat, referee = session.seat, session.referee
+    playing = session.online and referee.status is Status.PLAYING
+    return bool(playing and seat and seat.number in referee.in_play and not seat.has_resigned)
 
 
 def may_resign(session: Session) -> bool:
@@ -67,7 +65,7 @@ def all_people_back(referee: Referee, motion: Motion) -> bool:
 
 
 def seconding(session: Session, motion: Motion) -> Motion:
-    """The ballot with which to back an open motion.
+    """Return the ballot with which to back an open motion.
 
     If the motion waits for a voter who has gone, seconding it would bind this seat to a vote that
     cannot end. A motion to drop the absent too defeats it, and so frees those who cast it.
@@ -97,7 +95,17 @@ def requested_motion(session: Session, named: int | None) -> Motion:
 
     It drops the named seat and the absent ones. With no name it backs the open motion, if any.
     """
-    motion = _motion_asked_for(session, named)
+    seats = {*session.away()} if named is None else {*session.away(), named}
+    if named is None and (waiting := open_motion(session)):
+        motion: Motion | None = seconding(session, waiting)
+    elif seats:
+        motion = motion_to_drop(session, seats)
+    elif session.is_slow:
+        raise CaratsError(Message("nobody has missed the deadline"))
+    else:
+        raise CaratsError(Message("everyone is connected: name the player, as in `drop NAME`"))
+    if motion is None:
+        raise CaratsError(Message("only a majority can drop seats, and nobody can drop their own"))
     if early := too_early_for(session, motion):
         who = listed(session.referee.seated[seat].name for seat in early)
         raise CaratsError(Message("the time is not up for {who}", who=who))
@@ -107,21 +115,6 @@ def requested_motion(session: Session, named: int | None) -> Motion:
 def too_early_for(session: Session, motion: Motion) -> list[int]:
     """Return the seats in a motion that still have time, which only a slow table insists on."""
     return [seat for seat in motion.drop if session.is_slow and seat not in session.late]
-
-
-def _motion_asked_for(session: Session, named: int | None) -> Motion:
-    seats = set(session.away())
-    if named is not None:
-        seats.add(named)
-    elif motion := open_motion(session):
-        return seconding(session, motion)
-    if not seats and session.is_slow:
-        raise CaratsError(Message("nobody has missed the deadline"))
-    if not seats:
-        raise CaratsError(Message("everyone is connected: name the player, as in `drop NAME`"))
-    if motion := motion_to_drop(session, seats):
-        return motion
-    raise CaratsError(Message("only a majority can drop seats, and nobody can drop their own"))
 
 
 class Adjourner:
@@ -148,12 +141,12 @@ class Adjourner:
     def unanswered(self) -> list[int]:
         """The connected seats that have yet to agree to the open proposal."""
         agreeing = self._who_said(self._session.referee.adjournment_proposed, Word.YES)
-        return [seat for seat in self._reachable() if seat not in agreeing]
+        return sorted(self._reachable() - agreeing)
 
     @property
     def unasked(self) -> list[int]:
         """The seats that have no say, since they are away."""
-        return sorted(self._players().keys() - self._reachable())
+        return sorted(self._players() - self._reachable())
 
     @property
     def missing(self) -> list[int]:
@@ -162,13 +155,10 @@ class Adjourner:
         One that is still connected may be on its way out, so one that agreed must say `back`. At
         a slow table, every seat must.
         """
-        in_force, present = self._session.referee.adjourned, self._session.attending
-        asked = (
-            set(self._players()) if self._session.is_slow else self._who_said(in_force, Word.YES)
-        )
+        in_force = self._session.referee.adjourned
+        asked = self._players() if self._session.is_slow else self._who_said(in_force, Word.YES)
         leaving = asked - self._who_said(in_force, Word.BACK)
-        players = self._players().items()
-        return [seat for seat, guest in players if seat in leaving or guest.key not in present]
+        return sorted(self._players() - (self._reachable() - leaving))
 
     # What a person decides
 
@@ -196,7 +186,7 @@ class Adjourner:
                 "`quit` keeps your seat",
                 most=limits.ADJOURNMENTS,
             )
-        if not adjournment.are_enough(len(self._reachable()), len(referee.started.state.in_play)):
+        if not adjournment.are_enough(len(self._reachable()), len(referee.in_play)):
             return Message(
                 "it takes half the table to adjourn, and too many are away. `quit` keeps your seat"
             )
@@ -208,10 +198,6 @@ class Adjourner:
 
     def attend(self) -> None:
         """Say the words that are due and need no decision."""
-        with suppress(CaratsError):  # The proposals of others may have used this seat's quota up.
-            self._sign_due_answers()
-
-    def _sign_due_answers(self) -> None:
         session, referee = self._session, self._session.referee
         holder = session.holder
         only_watches = holder is None or holder.given is not None or holder.seat.has_resigned
@@ -219,24 +205,22 @@ class Adjourner:
             self._has_watched_play = True
         if not is_playing(session):
             return
-        self._repeat_closing_words()
-        if (proposed := referee.adjournment_proposed) is not None:
-            self._settle_proposal(proposed)
-        elif (in_force := referee.adjourned) is not None and not self.must_leave:
-            self._say(in_force, Word.BACK)
-            if not self.missing:
-                self._say(in_force, Word.RESUME)
+        with suppress(CaratsError):  # The proposals of others may have used this seat's quota up.
+            self._repeat_closing_words()
+            if (proposed := referee.adjournment_proposed) is not None:
+                self._settle_proposal(proposed)
+            elif (in_force := referee.adjourned) is not None and not self.must_leave:
+                self._say(in_force, Word.BACK)
+                if not self.missing:
+                    self._say(in_force, Word.RESUME)
 
     def _settle_proposal(self, proposed: int) -> None:
-        referee, players, own = self._session.referee, self._players(), self._own_seat
-        if all(referee.is_played_by_bot(players[seat]) for seat in (own, *self.unanswered)):
+        referee, undecided = self._session.referee, (self._own_seat, *self.unanswered)
+        if all(referee.is_played_by_bot(referee.seated[seat]) for seat in undecided):
             self._say(proposed, Word.YES)  # Last, so that bots never make up for a person.
         agreeing = self._who_said(proposed, Word.YES)
-        if self.unanswered or not adjournment.are_enough(
-            len(agreeing), len(referee.started.state.in_play)
-        ):
-            return
-        self._say(proposed, Word.STOP)
+        if not self.unanswered and adjournment.are_enough(len(agreeing), len(referee.in_play)):
+            self._say(proposed, Word.STOP)
 
     def _repeat_closing_words(self) -> None:
         """Keep the rounds that this seat agreed to closed, even if their closer leaves play."""
@@ -262,14 +246,10 @@ class Adjourner:
         assert seat and seat.number is not None
         return seat.number
 
-    def _players(self) -> dict[int, Guest]:
-        """Return the guests who are in play and have not resigned, by seat."""
-        referee = self._session.referee
-        if referee.game is None:
-            return {}
-        seats = (seat for seat in referee.game.state.in_play if seat not in referee.resigned)
-        return {seat: referee.seated[seat] for seat in seats}
+    def _players(self) -> set[int]:
+        """Return the seats that are in play and have not resigned."""
+        return set(self._session.referee.in_play).difference(self._session.referee.resigned)
 
-    def _reachable(self) -> list[int]:
-        present = self._session.attending
-        return [seat for seat, guest in self._players().items() if guest.key in present]
+    def _reachable(self) -> set[int]:
+        present, seated = self._session.attending, self._session.referee.seated
+        return {seat for seat in self._players() if seated[seat].key in present}

@@ -33,7 +33,22 @@ class GameNotes(NamedTuple):
 def read(table: str) -> GameNotes | None:
     """Return the notes on the table with this id in hex, or None if there are none to read."""
     with suppress(ValueError, Malformed):
-        return _parse_notes(unpack(folders.read_small(_notes_path(bytes.fromhex(table)))))
+        match unpack(folders.read_small(_notes_path(bytes.fromhex(table)))):
+            case {
+                "key": bytes() | None as key,
+                "level": str() | None as level,
+                "log": str(log),
+                "earlier": list(earlier),
+                **rest,
+            }:
+                return GameNotes(
+                    key,
+                    level and text.name(level),
+                    Path(log).name,
+                    tuple(blob(table) for table in earlier),
+                    number(rest.get("played", 0), _LATEST_TIME),
+                    flag(rest.get("with_people", False)),
+                )
     return None
 
 
@@ -41,26 +56,6 @@ def read_all() -> dict[str, GameNotes]:
     """Return the notes on every game that has started, by the id of its table in hex."""
     found = {path.stem: read(path.stem) for path in _notes_folder().glob("*.notes")}
     return {table: notes for table, notes in found.items() if notes and notes.log}
-
-
-def _parse_notes(data: object) -> GameNotes | None:
-    match data:
-        case {
-            "key": bytes() | None as key,
-            "level": str() | None as level,
-            "log": str(log),
-            "earlier": list(earlier),
-            **rest,
-        }:
-            return GameNotes(
-                key,
-                level and text.name(level),
-                Path(log).name,
-                tuple(blob(table) for table in earlier),
-                number(rest.get("played", 0), _LATEST_TIME),
-                flag(rest.get("with_people", False)),
-            )
-    return None
 
 
 def write(table: bytes, notes: GameNotes) -> None:

@@ -137,17 +137,16 @@ def _settings_path() -> Path:
 
 def _read(path: Path) -> dict[str, Any]:
     """Return the file's JSON object, which is empty if there is no file. Raises `CaratsError`."""
-    raw, shown = b"", paths.shown(path)
+    shown, most = paths.shown(path), folders.MOST_SMALL_BYTES // 1024
     with disk(Message("cannot read {path}", path=path)):
-        if path.exists():
-            if (
-                not path.is_file() or path.stat().st_size > folders.MOST_SMALL_BYTES
-            ):  # A pipe would never open.
-                most = folders.MOST_SMALL_BYTES // 1024
-                raise CaratsError(
-                    Message("{path} is not a file of at most {most} KiB", path=shown, most=most)
-                )
-            raw = path.read_bytes()
+        if not path.exists():
+            return {}
+        # A pipe would never open.
+        if not path.is_file() or path.stat().st_size > folders.MOST_SMALL_BYTES:
+            raise CaratsError(
+                Message("{path} is not a file of at most {most} KiB", path=shown, most=most)
+            )
+        raw = path.read_bytes()
     try:
         stored = json.loads(raw) if raw.strip() else {}
     except (json.JSONDecodeError, UnicodeDecodeError) as error:

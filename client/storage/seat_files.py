@@ -72,16 +72,12 @@ class Ticket:
 
     @staticmethod
     def from_data(data: object) -> "Ticket":
-        if not isinstance(data, dict):
-            raise Malformed(Message("its ticket is unreadable"))
-        known = {key: value for key, value in data.items() if key in _KEYS}
+        stored = data if isinstance(data, dict) else {}
+        known = {key: stored[key] for key in _KEYS if stored.get(key) is not None}
         known |= {k: os.fsdecode(known[k]) for k in _PATH_KEYS if isinstance(known.get(k), bytes)}
-        if not (
-            all(isinstance(known.get(key), str) for key in _REQUIRED_KEYS)
-            and all(isinstance(known.get(key), str | None) for key in _OPTIONAL_KEYS)
-        ):
+        if not all(isinstance(known.get(key), str) for key in (*_REQUIRED_KEYS, *known)):
             raise Malformed(Message("its ticket is unreadable"))
-        return Ticket(**known, unknown={k: v for k, v in data.items() if k not in _KEYS})
+        return Ticket(**known, unknown={k: v for k, v in stored.items() if k not in _KEYS})
 
 
 def _is_utf8(text: str) -> bool:
@@ -107,8 +103,8 @@ class SavedSeat(NamedTuple):
     ticket: Ticket
     secrets: Secrets
     proposal: Entry  # The `open` to use if the host has no such table.
-    journal: list[Entry]  # Every entry that the seat has seen or signed, in that order.
-    torn: int | None = None
+    journal: Sequence[Entry] = ()  # Every entry that the seat has seen or signed, in that order.
+    torn: int | None = None  # Where a last record that was only partly written begins.
     holding: Holding | None = None  # Only once the seat has a part in a handover.
 
     @property
@@ -179,7 +175,7 @@ def _read_head(raw: bytes) -> SavedSeat:
     opening = entries.parse(proposal)
     name_in(opening)
     own = Secrets(blob(signing), blob(seed))
-    return SavedSeat(Ticket.from_data(ticket), own, opening, [], holding=holding)
+    return SavedSeat(Ticket.from_data(ticket), own, opening, holding=holding)
 
 
 # What a seat has learnt of its table's host, in a small file named after the seat file.
@@ -215,6 +211,8 @@ class Count(NamedTuple):
 
 
 class HostNotes(NamedTuple):
+    """What a seat has learnt of its table's host."""
+
     guarded: bool | None = None  # Whether the table has a password; None if the seat cannot tell.
     check: bytes | None = None  # From `_check_of`.
     address: str | None = None  # Where the seat last reached its table.
@@ -248,22 +246,13 @@ def _check_of(secret: str, like: bytes | None) -> bytes:
 
 
 def read_notes(seat_path: Path) -> HostNotes:
-    """Return the notes of a seat file, which are empty if they are missing or unreadable."""
+    """Return the notes of a seat file, with the default for any that is missing or unreadable."""
     with suppress(Malformed):
-        match unpack(folders.read_small(_notes_path(seat_path))):
-            case {
-                "guarded": bool() | None as guarded,
-                "check": bytes() | None as check,
-                "address": str() | None as address,
-                "bind": str() | None as bind,
-                "code": str() | None as code,
-                **later,
-            }:
-                hosted_at, is_public = later.get("hosted_at"), later.get("is_public") is True
-                hosted_at = hosted_at if isinstance(hosted_at, str) else None
-                notes = HostNotes(guarded, check, address, bind, code, hosted_at, is_public)
-                calls = noted if isinstance(noted := later.get("calls"), list) else []
-                return notes._replace(timing=Count.read(later.get("timing")), calls=tuple(calls))
+        if isinstance(stored := unpack(folders.read_small(_notes_path(seat_path))), dict):
+            stored["timing"], calls = Count.read(stored.get("timing")), stored.pop("calls", None)
+            types = HostNotes.__annotations__
+            notes = {k: v for k, v in stored.items() if k in types and isinstance(v, types[k])}
+            return HostNotes(**notes, calls=tuple(calls) if isinstance(calls, list) else ())
     return HostNotes()
 
 
@@ -284,19 +273,13 @@ def _notes_path(seat_path: Path) -> Path:
 class SeatFile:
     """An open seat file, locked against any other process."""
 
-    def __init__(
-        self, path: Path, file: BinaryIO, saved: SavedSeat, is_older: bool = False
-    ) -> None:
-        self.path, self.saved, self._file = path, saved, file
-        self._is_of_older_format = is_older
-        self.notes = read_notes(path)
-
-    @staticmethod
-    def create(ticket: Ticket, secrets: Secrets, proposal: Entry) -> "SeatFile":
-        return SeatFile.write(SavedSeat(ticket, secrets, proposal, []))
+    def __init__(self, path: Path, file: BinaryIO, saved: SavedSeat, is_old: bool = False) -> None:
+        self.path, self.saved, self.notes = path, saved, read_notes(path)
+        self._file, self._is_of_older_format = file, is_old
 
     @staticmethod
     def write(saved: SavedSeat) -> "SeatFile":
+        """Create a seat file with these contents, safely on disk and locked."""
         # A seat's giver and its taker may share a home folder.
         name = digest("seat-file", saved.holding.secret) if saved.holding else saved.key
         path = folders.seats() / f"{name.hex()[:16]}{SUFFIX}"
@@ -486,6 +469,7 @@ def _never_finished(data: bytes) -> bool:
 
 
 def head_in(path: Path) -> SavedSeat | None:
+    """Return a seat file's contents without the journal, or None if they are unreadable."""
     try:
         with path.open("rb") as file:
             start = file.read(2 * limits.FRAME_BYTES)
@@ -503,14 +487,11 @@ class SessionStore:
         self._saved = len({entry.id for entry in seat_file.saved.journal}) if seat_file else 0
         self._holding = seat_file.saved.holding if seat_file else None
 
-    def save_holding(self, holding: Holding | None) -> None:
-        """Record a handover's secret. Call it before `save` stores the entries that need it."""
-        if self.seat_file and holding and holding != self._holding:
-            self.seat_file.append_holding(holding)
-            self._holding = holding
-
-    def save(self, referee: Referee, *, sync: bool) -> None:
+    def save(self, referee: Referee, holding: Holding | None = None, *, sync: bool) -> None:
         """Append the referee's new entries. With `sync`, they are on disk when this returns."""
+        if self.seat_file and holding and holding != self._holding:
+            self.seat_file.append_holding(holding)  # First, as the entries may need its secret.
+            self._holding = holding
         count = len(referee.entries) - self._saved
         fresh = list(islice(reversed(referee.entries.values()), count))[::-1]
         if self.seat_file and (fresh or sync):

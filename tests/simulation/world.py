@@ -130,7 +130,7 @@ class QueuedSession(SessionCore):
             node.unsent += outgoing
             node.world.may_crash("crash after sending", node.disk.own(outgoing))
 
-    def _notify(self, notice):
+    def wake(self):
         pass
 
 
@@ -198,7 +198,7 @@ class Node:
         if self.relay:
             self.relay.nodes.remove(self)
         self.relay, self.inbox, self.unsent = None, deque(), deque()
-        self.session.disconnected()
+        self.session.online = False
 
     def hear(self):
         """Take some of what has come, in any order."""
