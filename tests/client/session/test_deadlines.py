@@ -166,7 +166,8 @@ async def test_notes_of_version_1_or_with_a_bad_count_still_open(club):
     async with club.visit("Ada"):
         path = club.paths["Ada"]
     old = {"version": 1, "guarded": True, "check": None, "address": "a", "bind": None, "code": "c"}
-    for notes in (old, old | {"version": 2, "timing": [b"", -1, 0, 0, 0, b"", 0], "calls": 7}):
+    bad = {"timing": [b"", -1, 0, 0, 0, b"", 0], "calls": 7, "hosted_at": 1, "is_public": "yes"}
+    for notes in (old, old | {"version": 2} | bad):
         (folders.folder() / "seat-notes" / f"{path.stem}.notes").write_bytes(pack(notes))
         assert seat_files.read_notes(path) == seat_files.HostNotes(True, None, "a", None, "c")
 
