@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from carats.client.commands import EXIT_USAGE
-from carats.client.reports import audit_text, foul_text, history
+from carats.client.reports import audit_text, foul_text, history, log_files
 from carats.client.reports.log_files import AuditedGame, LogFiles
 from carats.client.storage import seat_files
 from carats.client.system import processes
@@ -77,7 +77,7 @@ def run(args: argparse.Namespace) -> int:
         verdicts[verdict] += 1
     if readable and len(logs) > 1:
         print(word(audit_text.tally(verdicts)))
-    logs.complain()
+    log_files.complain(logs.unreadable)
     statuses = {verdict.exit_status for verdict in verdicts}
     if logs.unreadable:
         statuses.add(EXIT_USAGE)

@@ -77,7 +77,7 @@ def _ledger_from_logs(args: argparse.Namespace) -> int:
         started = (g.table for g in games if g.table and g.summary and not g.summary.is_mere_lobby)
         # The ledger passes over what it has seen, so `games` adds only those of no evening.
         _print_ledger(Ledger([*Evenings(games, {}).of(started), games], files.unreadable), args)
-    files.complain()
+    log_files.complain(files.unreadable)
     return EXIT_USAGE if files.unreadable else 0
 
 

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from carats.client.commands import EXIT_USAGE, Command
-from carats.client.reports import history, replay_text, review
+from carats.client.reports import history, log_files, replay_text, review
 from carats.client.reports.analysis import Story, story_of
 from carats.client.storage import paths
 from carats.client.system import console
@@ -66,7 +66,7 @@ def _run(show: Callable[[Report, argparse.Namespace], None], args: argparse.Name
         raise CaratsError(
             Message("these logs are of {count} tables: replay one at a time", count=count)
         )
-    files.complain()
+    log_files.complain(files.unreadable)
     if games:
         show(games[0].report, args)
     return EXIT_USAGE if files.unreadable else 0

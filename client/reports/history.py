@@ -4,13 +4,13 @@
 log is audited only once. `carats games`, `carats ledger` and the home screen show the result.
 """
 
-import hashlib
 import json
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -30,17 +30,13 @@ from carats.protocol.wire.errors import Malformed, NotALog
 from carats.protocol.wire.text import folded
 from carats.server.system.files import disk
 
-_CACHE_VERSION = 3
+_CACHE_VERSION = 4
 
 # Another Carats may judge a log differently.
 _HEADER = f"carats summaries {_CACHE_VERSION} {__version__}\n".encode()
 _MOST_BYTES = 64 * limits.MIB
 
-# By the digests of the logs that were audited together. A table that was started twice has two
-# games with the same logs, in different orders.
-_Summaries = dict[tuple[str, ...], Summary]
 _Tally = tuple[int, int]  # The points that a seat lost, and in how many decisions.
-K = TypeVar("K")
 V = TypeVar("V")
 
 
@@ -78,8 +74,7 @@ class History:
     """The games in this home. With a `name`, the player of that name counts as this person."""
 
     def __init__(self, name: str | None) -> None:
-        home = _HomeLogs()
-        tables, self.unreadable = home.tables, home.unreadable
+        tables, self.unreadable = _home_tables()
         notes = game_notes.read_all()
         started = [table for table in tables if not table.summary.is_mere_lobby]
         own = [t for t in started if t.summary.table in notes or any(map(_is_own, t.logs))]
@@ -88,7 +83,8 @@ class History:
         noted = [(table, notes.get(table.summary.table or "")) for table in own]
         noted.sort(key=lambda pair: _last_played(pair[0], pair[1]), reverse=True)
         games = [_past_game(number, *pair) for number, pair in enumerate(noted, 1)]
-        self.games = _with_seats_of(name, games) if name else _with_guessed_seats(games)
+        names = _own_names(games)
+        self.games = [_seated_as(name, g) if name else _with_guessed_seat(g, names) for g in games]
 
         # This person's games, by table. Those whose logs are gone are still known by their notes.
         logged = {game.summary.table: game for game in games if game.summary.table}
@@ -209,15 +205,12 @@ def _past_game(number: int, table: _HomeTable, notes: GameNotes | None) -> PastG
     return PastGame(number, _began(logs, notes), tuple(logs), summary, notes, you, is_known)
 
 
-def _with_seats_of(name: str, games: list[PastGame]) -> list[PastGame]:
-    """Give each game the seat of this name, whichever of a home's people wrote the notes."""
-
-    def seat(game: PastGame) -> Player | None:
-        players = game.summary.people or game.summary.players
-        alike = [player for player in players if folded(player.name) == folded(name)]
-        return next((p for p in alike if p.name == name or len(alike) == 1), None)
-
-    return [replace(game, you=seat(game), is_seat_known=True) for game in games]
+def _seated_as(name: str, game: PastGame) -> PastGame:
+    """Give a game the seat of this name, whichever of a home's people wrote the notes."""
+    players = game.summary.people or game.summary.players
+    alike = [player for player in players if folded(player.name) == folded(name)]
+    you = next((player for player in alike if player.name == name or len(alike) == 1), None)
+    return replace(game, you=you, is_seat_known=True)
 
 
 def _own_names(games: list[PastGame]) -> set[str]:
@@ -229,17 +222,12 @@ def _own_names(games: list[PastGame]) -> set[str]:
     return names or (always if len(always) == 1 else set())
 
 
-def _with_guessed_seats(games: list[PastGame]) -> list[PastGame]:
-    """Fill in the person's seat in games with no notes, where just one has a name of theirs."""
-    names = _own_names(games)
-
-    def guessed(game: PastGame) -> PastGame:
-        fitting = [p for p in game.summary.people if folded(p.name) in names]
-        if game.notes or len(fitting) != 1 or not any(map(_is_own, game.logs)):
-            return game
-        return replace(game, you=fitting[0], is_seat_known=True)
-
-    return list(map(guessed, games))
+def _with_guessed_seat(game: PastGame, names: set[str]) -> PastGame:
+    """Fill in the person's seat in a game with no notes, if just one has a name of theirs."""
+    fitting = [player for player in game.summary.people if folded(player.name) in names]
+    if game.notes or len(fitting) != 1 or not any(map(_is_own, game.logs)):
+        return game
+    return replace(game, you=fitting[0], is_seat_known=True)
 
 
 def _humans(game: PastGame) -> set[str]:
@@ -249,57 +237,33 @@ def _humans(game: PastGame) -> set[str]:
 # Auditing the logs of the home
 
 
-class _HomeLogs:
-    """The summary of every table that has a log in this home, from the cache or from an audit.
+def _home_tables() -> tuple[list[_HomeTable], list[Unreadable]]:
+    """Summarize every table that has a log in this home, and list the files that are unreadable.
 
-    A log is known by its contents, since a size and a time can outlast a change.
+    A table is audited again whenever its logs change, since a new copy may complete the old ones
+    or prove a foul. Logs are known by their contents, since a size and a time can outlast a change.
     """
+    digests = {log: _digest(log) for log in sorted(_every_log())}
+    if not digests:
+        return [], []
 
-    def __init__(self) -> None:
-        self.unreadable: list[Unreadable] = []
-        self._logs: dict[str, list[Path]] = {}  # By digest.
-        for path in _every_log():
-            self._logs.setdefault(_digest(path), []).append(path)
-        cached = _read_cache("summaries", _parse_cache_row)
-        summaries = self._updated(cached)
-        wordless = {digests: found for digests, found in summaries.items() if not found.accusation}
-        if wordless.keys() != cached.keys():
-            _write_cache("summaries", [_to_cache_row(*each) for each in wordless.items()])
-        tables = [
-            _HomeTable(sorted(path for digest in digests for path in self._logs[digest]), found)
-            for digests, found in summaries.items()
-        ]
-        games: dict[object, _HomeTable] = {}
-        for table in map(_as_played, tables):
-            game = table.summary.table or table.logs[0], table.summary.keys
-            games[game] = min(table, games.get(game, table), key=lambda each: len(each.logs))
-        self.tables = list(games.values())
+    def key(logs: list[Path]) -> str:
+        return " ".join(digests[log] for log in logs)
 
-    def _updated(self, cached: _Summaries) -> _Summaries:
-        """Return the cached summaries whose logs still exist, and those of the new logs."""
-        kept = {
-            digests: found for digests, found in cached.items() if {*digests} <= self._logs.keys()
-        }
-        fresh = self._audit_logs(self._logs.keys() - {digest for each in kept for digest in each})
-        # A new copy of a known table may complete the old ones, or prove a foul.
-        shared = {s.table for s in kept.values()} & {s.table for s in fresh.values() if s.table}
-        every = kept | fresh
-        apart = [digests for digests, found in every.items() if found.table in shared]
-        for digests in apart:
-            del every[digests]
-        return every | self._audit_logs({digest for each in apart for digest in each})
-
-    def _audit_logs(self, digests: Collection[str]) -> _Summaries:
-        if not digests:
-            return {}
-        digest_at = {shown(self._logs[digest][0]): digest for digest in digests}
-        files = LogFiles(sorted(self._logs[digest][0] for digest in digests))
-        found = {
-            tuple(map(digest_at.__getitem__, logs)): summary
-            for logs, summary in files.described(log_files.summarize_game)
-        }
-        self.unreadable += files.unreadable
-        return found
+    files, cached = LogFiles(list(digests)), _read_cache("summaries", _parse_summary)
+    tables = [_HomeTable(logs, cached[key(logs)]) for logs in files.tables if key(logs) in cached]
+    files.tables = [logs for logs in files.tables if key(logs) not in cached]
+    named = {shown(log): log for log in digests}
+    for names, summary in files.described(log_files.summarize_game):
+        tables.append(_HomeTable(sorted(named[name] for name in names), summary))
+    rows = {key(logs): _summary_row(summary) for logs, summary in tables if not summary.accusation}
+    if rows.keys() != cached.keys():
+        _write_cache("summaries", rows)
+    games: dict[object, _HomeTable] = {}
+    for table in map(_as_played, tables):
+        game = table.summary.table or table.logs[0], table.summary.keys
+        games[game] = min(table, games.get(game, table), key=lambda each: len(each.logs))
+    return list(games.values()), files.unreadable
 
 
 def _is_own(log: Path) -> bool:
@@ -334,7 +298,7 @@ def _every_log() -> Iterator[Path]:
 def _digest(path: Path) -> str:
     """Return a log's hash. An unreadable file gets its path instead, so that its audit says why."""
     with suppress(OSError, NotALog):
-        return _sha256(log_files.read_start(path, limits.LOG_BYTES + 1))
+        return sha256(log_files.read_start(path, limits.LOG_BYTES + 1)).hexdigest()
     return str(path)
 
 
@@ -343,70 +307,51 @@ def _digest(path: Path) -> str:
 # another language, so the rare log with an accusation is audited every time.
 
 
-def _sha256(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
 def remembered(games: Sequence[PastGame], tally: Callable[[PastGame], _Tally]) -> list[_Tally]:
     """Return the tally of each game's review, and call `tally` only where the cache has none."""
     keys = [
         " ".join([game.you.key if game.you else "", *map(_digest, game.logs)]) for game in games
     ]
-    cached = _read_cache("reviews", lambda row: (str(row[0]), (int(row[1]), int(row[2]))))
+    cached = _read_cache("reviews", lambda row: (int(row[0]), int(row[1])))
     found = {key: cached.get(key) or tally(game) for key, game in zip(keys, games, strict=True)}
     if found.keys() - cached.keys():
-        _write_cache("reviews", [[key, *each] for key, each in (cached | found).items()])
+        _write_cache("reviews", cached | found)
     return [found[key] for key in keys]
 
 
-def _read_cache(name: str, read_row: Callable[[Any], tuple[K, V]]) -> dict[K, V]:
-    with suppress(OSError, Malformed, ValueError, LookupError, TypeError, RecursionError):
-        if _cache_path(name).is_file():
-            with _cache_path(name).open("rb") as file:
-                data = file.read(_MOST_BYTES)
-            body = data.rpartition(b"\n")[2]
-            if data == _sealed(body):
-                return dict(map(read_row, json.loads(body)))
+def _read_cache(name: str, parse_row: Callable[[Any], V]) -> dict[str, V]:
+    with suppress(OSError, NotALog, Malformed, ValueError, LookupError, TypeError, RecursionError):
+        data = log_files.read_start(folders.folder() / "cache" / name, _MOST_BYTES)
+        body = data.rpartition(b"\n")[2]
+        if data == _sealed(body):
+            return {key: parse_row(row) for key, row in dict(json.loads(body)).items()}
     return {}
 
 
-def _write_cache(name: str, rows: object) -> None:
+def _write_cache(name: str, rows: Mapping[str, object]) -> None:
     with suppress(OSError):
-        folders.write_whole(_cache_path(name), _sealed(json.dumps(rows).encode()))
-
-
-def _cache_path(name: str) -> Path:
-    return folders.folder() / "cache" / name
-
-
-def _to_cache_row(key: tuple[str, ...], s: Summary) -> list[object]:
-    return [key, s.table, s.verdict.value, s.players, s.earlier, s.successors, s.was_adjourned]
+        folders.write_whole(folders.folder() / "cache" / name, _sealed(json.dumps(rows).encode()))
 
 
 def _sealed(body: bytes) -> bytes:
     """Return the cache file's contents: a header, the body's hash, and the body."""
-    return b"%b%b\n%b" % (_HEADER, _sha256(body).encode(), body)
+    return b"%b%b\n%b" % (_HEADER, sha256(body).hexdigest().encode(), body)
 
 
-def _parse_cache_row(row: object) -> tuple[tuple[str, ...], Summary]:
+def _summary_row(s: Summary) -> list[object]:
+    return [s.table, s.verdict.value, s.players, s.earlier, s.successors, s.was_adjourned]
+
+
+def _parse_summary(row: Any) -> Summary:
     match row:
-        case [
-            [_, *_] as digests,
-            str() | None as table,
-            verdict,
-            list(players),
-            list(earlier),
-            list(successors),
-            bool(was_adjourned),
-        ]:
-            seated = tuple(map(_read_player, players))
+        case [str() | None as table, verdict, players, earlier, successors, bool(was_adjourned)]:
+            seated = tuple(map(_parse_player, players))
             links = tuple(map(str, earlier)), tuple(map(str, successors))
-            found = Summary(table, Verdict(verdict), seated, *links, was_adjourned)
-            return tuple(map(str, digests)), found
+            return Summary(table, Verdict(verdict), seated, *links, was_adjourned)
     raise ValueError
 
 
-def _read_player(row: Any) -> Player:
+def _parse_player(row: Any) -> Player:
     player = Player(*row)
     if not all(map(isinstance, player, Player.__annotations__.values())):
         raise ValueError

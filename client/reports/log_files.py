@@ -23,7 +23,7 @@ from carats.client.storage.paths import shown
 from carats.client.system import console, processes, shell
 from carats.client.text import languages, results
 from carats.errors import CaratsError
-from carats.messages import Message, Text, clauses, sentences, speaking, spoken, word, worded
+from carats.messages import Message, Text, clauses, sentences, speak, spoken, word, worded
 from carats.protocol import audit
 from carats.protocol.audit import Copy, Report, Verdict
 from carats.protocol.table import succession
@@ -64,6 +64,9 @@ class Unreadable(NamedTuple):
     reason: Text
 
 
+_Outcome = tuple[list[T], list[Unreadable]]  # The games of one table, and its unreadable files.
+
+
 def read_start(path: Path, size: int) -> bytes:
     """Return up to `size` bytes of a file. Refuse a pipe or a device, which could block."""
     if not stat.S_ISREG(path.stat().st_mode):
@@ -88,19 +91,19 @@ class LogFiles:
             elif copy := _read_log_file(file, self.unreadable):
                 tables.setdefault(copy.table, []).append(file)
         nameless = tables.pop(None, [])
-        self._groups = list(tables.values())
-        if len(self._groups) == 1:
-            self._groups[0] += nameless
+        self.tables = list(tables.values())  # The files of each.
+        if len(self.tables) == 1:
+            self.tables[0] += nameless
         else:
-            self._groups += [[file] for file in nameless]
+            self.tables += [[file] for file in nameless]
 
     def __len__(self) -> int:
-        return len(self._groups)
+        return len(self.tables)
 
     def games(self) -> Iterator[AuditedGame]:
         """Audit the tables one by one in this process, and yield their games."""
-        for number, files in enumerate(self._groups, 1):
-            yield from self._awaited(number, partial(_audit_files, files, lambda game: game))
+        for number, files in enumerate(self.tables, 1):
+            yield from self._awaited(number, partial(_audit_files, files))
 
     def described(self, describe: Callable[[AuditedGame], T]) -> Iterator[T]:
         """Audit the tables on every core, and yield `describe(game)` for each game, in order.
@@ -112,8 +115,8 @@ class LogFiles:
             yield from map(describe, self.games())
             return
         with processes.pool(count) as pool:
-            task = partial(_audit_in, spoken().code, describe=describe)
-            submitted = (pool.submit(task, files) for files in self._groups)
+            task = partial(_describe_files, describe, spoken().code)
+            submitted = (pool.submit(task, files) for files in self.tables)
             ahead = deque(islice(submitted, 2 * count))  # Results must not pile up unread.
             try:
                 for number in range(1, len(self) + 1):
@@ -122,19 +125,13 @@ class LogFiles:
             except BrokenExecutor:
                 raise CaratsError(Message("a worker of the audit was killed")) from None
 
-    def _awaited(
-        self, number: int, result: Callable[[], tuple[list[T], list[Unreadable]]]
-    ) -> list[T]:
+    def _awaited(self, number: int, result: Callable[[], _Outcome[T]]) -> list[T]:
         """Wait for one table's audit while showing progress, and note its unreadable files."""
         self._show_progress(Message("Auditing table {n} of {all}", n=number, all=len(self)))
         described, unreadable = result()
         self._show_progress("")
         self.unreadable += unreadable
         return described
-
-    def complain(self) -> None:
-        """Print to standard error why each unreadable file could not be read."""
-        complain(self.unreadable)
 
     def _show_progress(self, line: Text) -> None:
         if len(self) > 1 and console.is_terminal(sys.stderr):
@@ -159,24 +156,23 @@ def complain(files: Sequence[Unreadable]) -> None:
         print("carats:", worded("{log}: {why}", log=file.log, why=file.reason), file=sys.stderr)
 
 
-def _audit_in(
-    language: str, files: list[Path], describe: Callable[[AuditedGame], T]
-) -> tuple[list[T], list[Unreadable]]:
-    """Run `_audit_files` in a given language, since a worker process starts out in English."""
-    with speaking(languages.load(language)):
-        return _audit_files(files, describe)
+def _describe_files(
+    describe: Callable[[AuditedGame], T], language: str, files: list[Path]
+) -> _Outcome[T]:
+    """Audit and describe one table in a worker process, which starts out speaking English."""
+    speak(languages.load(language))
+    games, unreadable = _audit_files(files)
+    return list(map(describe, games)), unreadable
 
 
-def _audit_files(
-    files: list[Path], describe: Callable[[AuditedGame], T]
-) -> tuple[list[T], list[Unreadable]]:
+def _audit_files(files: list[Path]) -> _Outcome[AuditedGame]:
     unreadable: list[Unreadable] = []
     copies = [copy for file in files if (copy := _read_log_file(file, unreadable))]
-    games = (
+    games = [
         AuditedGame(tuple(copy.name for copy in group), audit.audit(group))
         for group in audit.by_table(copies)
-    )
-    return list(map(describe, games)), unreadable
+    ]
+    return games, unreadable
 
 
 def _read_log_file(path: Path, unreadable: list[Unreadable]) -> Copy | None:
@@ -192,15 +188,17 @@ def _read_log_file(path: Path, unreadable: list[Unreadable]) -> Copy | None:
 
 def _explained_copy(name: str, data: bytes) -> Copy:
     """Read a log, and say so if it was handled as text on its way here. No log is repaired."""
+    title = _TITLE.match(data)
+    is_converted = title and title[1]  # The first line ends in a carriage return.
     try:
         copy = audit.read_copy(name, data)
     except NotALog as error:
-        if _has_other_line_endings(data):
+        if is_converted:
             raise NotALog(_LINE_ENDINGS) from None
-        if data and not _TITLE.match(data):
+        if data and not title:
             raise NotALog(_with_advice(error.message)) from None
         raise
-    if copy.damage and (_has_other_line_endings(data) or _lost_a_carriage_return(data)):
+    if copy.damage and (is_converted or _lost_a_carriage_return(data)):
         cause = Message("{log}: {why}", log=name, why=_LINE_ENDINGS)
         return replace(copy, damage=[cause, *copy.damage])
     if copy.damage and not copy.entries:
@@ -210,11 +208,6 @@ def _explained_copy(name: str, data: bytes) -> Copy:
 
 def _with_advice(problem: Text) -> Message:
     return Message("{problem}. If it was changed on the way, get a fresh copy", problem=problem)
-
-
-def _has_other_line_endings(data: bytes) -> bool:
-    title = _TITLE.match(data)
-    return bool(title and title[1])
 
 
 def _lost_a_carriage_return(data: bytes) -> bool:
@@ -377,31 +370,31 @@ class Summary(NamedTuple):
         return sentences(Message("Sound so far, but not played to the end."), missing)
 
 
+def _player(report: Report, seat: int) -> Player:
+    guest, result, handovers = report.referee.seated[seat], report.result, report.referee.handovers
+    taker, given = handovers.holders().get(seat), handovers.of_seat(seat)
+    is_to_bot = taker.bot if taker else any(each.consent for each in given[-1:])
+    return Player(
+        guest.name,
+        guest.key.hex(),
+        guest.bot,
+        result.scores[seat] if result else None,
+        result.ranks[seat] if result else None,
+        has_won=result is not None and seat in result.winners,
+        balance=result.balances[seat] if result and result.balances else None,
+        is_absent=guest.name in report.absent,
+        handed_to=("bot" if is_to_bot else "code") if given else None,
+        taken_by=taker.name if taker and not taker.bot else None,
+    )
+
+
 def summarize(report: Report) -> Summary:
-    referee, result = report.referee, report.result
-    holders = referee.handovers.holders()
-    players = []
-    for seat, guest in enumerate(referee.seated):
-        taker, given = holders.get(seat), referee.handovers.of_seat(seat)
-        is_to_bot = taker.bot if taker else any(each.consent for each in given[-1:])
-        players.append(
-            Player(
-                guest.name,
-                guest.key.hex(),
-                guest.bot,
-                result.scores[seat] if result else None,
-                result.ranks[seat] if result else None,
-                has_won=result is not None and seat in result.winners,
-                balance=result.balances[seat] if result and result.balances else None,
-                is_absent=guest.name in report.absent,
-                handed_to=("bot" if is_to_bot else "code") if given else None,
-                taken_by=taker.name if taker and not taker.bot else None,
-            )
-        )
+    """Reduce the report of an audit to plain values, which can be cached or pickled."""
+    referee = report.referee
     return Summary(
         referee.table.hex() or None,
         report.verdict,
-        tuple(players),
+        tuple(_player(report, seat) for seat in range(len(referee.seated))),
         earlier=tuple(table.hex() for table in succession.earlier_games(referee)),
         successors=tuple(each.entry.id.hex() for each in succession.successors(referee)),
         was_adjourned=any(entry.kind == "adjourn" for entry in referee.entries.values()),

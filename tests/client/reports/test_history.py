@@ -162,7 +162,7 @@ def test_a_damaged_cache_loses_nothing(listed):
     keep(alone(), "20260101-090000")
     expected, path = listed(), folders.folder() / "cache" / "summaries"
     sound, sealed = path.read_bytes(), history._sealed
-    misshapen = (b"7", b"[[]]", b'[[[{}], "", "fair", "", [], null]]', b"[" * 10**5)
+    misshapen = (b"7", b"[[]]", b'{"a": ["", "fair", [[]], [], [], true]}', b"[" * 10**5)
     for data in (b"", sound[:-9], sound.replace(b"Ada", b"Eve"), *map(sealed, misshapen)):
         path.write_bytes(data)
         assert listed() == expected
