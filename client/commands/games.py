@@ -37,9 +37,10 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print(json.dumps(games_text.to_json(past.games)))
     elif args.csv:
-        rows = games_text.to_json(past.games)["games"]
-        for row, game in zip(rows, past.games, strict=True):
-            row["handovers"] = list(map(word, game.summary.handovers))
+        rows = (
+            games_text.game_json(game) | {"handovers": list(map(word, game.summary.handovers))}
+            for game in past.games
+        )
         games_text.print_csv(_COLUMNS, rows)
     else:
         print("\n".join(map(word, games_text.lines(past.games))))

@@ -3,9 +3,8 @@
 import csv
 import sys
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from carats.client.reports import review
 from carats.client.reports.history import PastGame
@@ -19,50 +18,41 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 _TREND_GAMES = 8
 
 
-class LevelRecord(NamedTuple):
-    level: str | None  # None for games whose level was not noted.
-    games: int
-    wins: int
-
-
-def record(games: Sequence[PastGame]) -> list[LevelRecord]:
-    """Count the fair solo games and the wins against each level of bots, easiest level first."""
-    played, won = Counter[str | None](), Counter[str | None]()
+def _wins_by_level(games: Sequence[PastGame]) -> dict[str | None, list[bool]]:
+    """Say which fair solo games were won against each level, easiest first and unknown last."""
+    wins: dict[str | None, list[bool]] = {level: [] for level in (*LEVELS, None)}
     for game in games:
         if game.you and game.summary.is_solo and game.summary.verdict is Verdict.FAIR:
-            level = game.level if game.level in LEVELS else None
-            played[level] += 1
-            won[level] += game.you.has_won
-    return [
-        LevelRecord(level, played[level], won[level]) for level in (*LEVELS, None) if played[level]
-    ]
+            wins[game.level if game.level in LEVELS else None].append(game.you.has_won)
+    return {level: won for level, won in wins.items() if won}
 
 
 def to_json(games: Sequence[PastGame]) -> dict[str, Any]:
+    """Return what `carats games --json` prints."""
+    wins = _wins_by_level(games).items()
+    record = [{"level": level, "games": len(won), "wins": sum(won)} for level, won in wins]
+    return {"games": list(map(game_json, games)), "record": record}
+
+
+def game_json(game: PastGame) -> dict[str, Any]:
     return {
-        "games": [
-            {
-                "number": game.number,
-                "when": game.when.isoformat(),
-                "table": game.summary.table,
-                "logs": [str(log) for log in game.logs],
-                "you": game.you.name if game.you else None,
-                "with": game.others,
-                "place": game.you.rank if game.you else None,
-                "score": game.you.score if game.you else None,
-                "winners": game.summary.winners,
-                "verdict": game.summary.verdict.value,
-                "solo": game.summary.is_solo,
-                "level": game.level,
-                "handovers": [
-                    {"name": player.name, "to": player.handed_to, "taken_by": player.taken_by}
-                    for player in game.summary.players
-                    if player.handed_to
-                ],
-            }
-            for game in games
+        "number": game.number,
+        "when": game.when.isoformat(),
+        "table": game.summary.table,
+        "logs": [str(log) for log in game.logs],
+        "you": game.you.name if game.you else None,
+        "with": game.others,
+        "place": game.you.rank if game.you else None,
+        "score": game.you.score if game.you else None,
+        "winners": game.summary.winners,
+        "verdict": game.summary.verdict.value,
+        "solo": game.summary.is_solo,
+        "level": game.level,
+        "handovers": [
+            {"name": player.name, "to": player.handed_to, "taken_by": player.taken_by}
+            for player in game.summary.players
+            if player.handed_to
         ],
-        "record": [each._asdict() for each in record(games)],
     }
 
 
@@ -70,14 +60,14 @@ def lines(games: Sequence[PastGame]) -> list[Text]:
     """Return the text that `carats games` prints."""
     if not games:
         return [Message("There is no game here yet. `carats play` starts one.")]
-    told: list[Text] = [*rows(games), "", *record_lines(games)]
+    told: list[Text] = [*_rows(games), "", *record_lines(games)]
     told += progress_lines(review.progress(games))
     if not all(game.is_seat_known for game in games):
         told.append(Message("? means that the log does not say which seat was yours: add --name."))
     return [*told, Message("`carats replay 1` goes through the latest game.")]
 
 
-def rows(games: Sequence[PastGame]) -> list[Message]:
+def _rows(games: Sequence[PastGame]) -> list[Message]:
     """Return a heading, and a line for each game. The names come last, since they may run on."""
     heading = ["", Message("when"), Message("verdict"), Message("place"), Message("score")]
     table: list[list[object]] = [heading]
@@ -102,15 +92,16 @@ def gist(game: PastGame) -> Message:
 
 
 def record_lines(games: Sequence[PastGame]) -> list[Message]:
+    """Tell how many solo games the person has won against each level of bots."""
     return [
         Plural(
             "Against {bots}: won {wins} of {count} game.",
             "Against {bots}: won {wins} of {count} games.",
-            played,
-            wins=wins,
+            len(won),
+            wins=sum(won),
             bots=_describe_bots(level),
         )
-        for level, played, wins in record(games)
+        for level, won in _wins_by_level(games).items()
     ]
 
 

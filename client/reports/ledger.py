@@ -8,7 +8,6 @@ balances and the payments that settle them.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import count
 from typing import Any, NamedTuple
@@ -69,16 +68,14 @@ class Evenings:
         chain = list(tables)
         while chain and (before := [t for t in self._predecessors(chain[0]) if t not in chain]):
             chain[:0] = before
-        evening: dict[str, EveningGame] = {}
-        for table in chain:
-            for other in self._signed_earlier(table):
-                if other not in chain:
-                    evening[other] = self._game(other)._replace(is_unlinked=True)
-            evening[table] = self._game(table)
+        evening: list[str] = []
+        for table in chain:  # Its opener may have listed games that the chain does not lead to.
+            evening += [other for other in self._signed_earlier(table) if other not in chain]
+            evening.append(table)
         return [
-            each._replace(is_unlinked=game.is_unlinked)
-            for game in evening.values()
-            for each in self._games.get(game.table, [game])
+            game._replace(is_unlinked=table not in chain)
+            for table in dict.fromkeys(evening)
+            for game in self._games.get(table, [EveningGame(table)])
         ]
 
     def of(self, tables: Iterable[str]) -> list[list[EveningGame]]:
@@ -89,11 +86,11 @@ class Evenings:
             evenings[chain[0].table].update((game.identity, game) for game in chain)
         return [list(evening.values()) for evening in evenings.values()]
 
-    def _game(self, table: str) -> EveningGame:
-        return self._games.get(table, [EveningGame(table)])[0]
+    def _summary(self, table: str) -> Summary | None:
+        return self._games[table][0].summary if table in self._games else None
 
     def _signed_earlier(self, table: str) -> Sequence[str]:
-        summary = self._game(table).summary
+        summary = self._summary(table)
         return summary.earlier if summary else ()
 
     def _predecessors(self, table: str) -> Sequence[str]:
@@ -107,22 +104,21 @@ class Evenings:
         reached = [table]
         for each in reached:
             for namer in self._named_by.get(each, ()):
-                summary = self._game(namer).summary
+                summary = self._summary(namer)
                 if summary and not summary.is_mere_lobby:
                     return [namer]
                 reached += [] if namer in reached else [namer]
         return []
 
 
-@dataclass(frozen=True)
-class Account:
+class Account(NamedTuple):
     """One player's totals. The sums are in hundredths of a token, and None without sharks."""
 
     name: str
-    games: int = 0
-    wins: int = 0
-    points: int = 0
-    balance: int | None = None
+    games: int
+    wins: int
+    points: int
+    balance: int | None
     due: int | None = None  # What the payments bring this player or, if negative, cost them.
     is_bot: bool = False
 
@@ -145,7 +141,7 @@ class Counted(NamedTuple):
     game: EveningGame
     summary: Summary
     winners: list[str]
-    running: dict[str, int] | None  # Everyone's balance after a game that was played for tokens.
+    running: dict[str, int]  # Everyone's balance after the game. Empty unless it was for tokens.
 
 
 class LeftOut(NamedTuple):
@@ -173,15 +169,15 @@ class Ledger:
     ) -> None:
         self.counted: list[Counted] = []
         self.left_out: list[LeftOut] = []
-        self._accounts: dict[str, Account] = {}  # By the name that is shown.
+        self._seats: dict[str, list[Player]] = {}  # Each account's, by the name that is shown.
         self._spellings: dict[tuple[object, str], dict[str, str]] = {}
         self._shares: dict[str, Fraction] = {}  # Each person's, of their balance and the bots'.
-        seen: set[object] = set()
+        self._games: dict[object, EveningGame] = {}  # By identity, in the order of their numbers.
         for evening, games in enumerate(evenings):
             for game in games:
-                if game.identity not in seen:
-                    seen.add(game.identity)
-                    self._add_game(len(seen), game, evening)
+                if game.identity not in self._games:
+                    self._games[game.identity] = game
+                    self._add_game(len(self._games), game, evening)
         self.left_out += [
             LeftOut(None, EveningGame(None, logs=(file.log,)), Message("unreadable"), file.reason)
             for file in unreadable
@@ -189,7 +185,7 @@ class Ledger:
         self.for_tokens = any(game.running for game in self.counted)
         self.is_among_people = any(not game.summary.is_solo for game in self.counted)
         self.accounts = sorted(
-            self._accounts.values(),
+            map(self._account, self._seats),
             key=lambda a: (a.is_bot and self.is_among_people, -a.wins, -a.points, a.name),
         )
         self.payments = self._settle()
@@ -201,25 +197,26 @@ class Ledger:
         players, winners = game.summary.players, []
         shares = results.shares([p.balance or 0 for p in players], [p.is_bot for p in players])
         for player, share in zip(players, shares, strict=True):
-            account = self._account_of(player, game.summary, evening)
-            if player.balance is not None:
-                account = replace(account, balance=(account.balance or 0) + player.balance)
-            self._accounts[account.name] = replace(
-                account,
-                games=account.games + 1,
-                wins=account.wins + player.has_won,
-                points=account.points + (player.score or 0),
-            )
-            self._shares[account.name] = self._shares.get(account.name, 0) + share
-            winners += [account.name] if player.has_won else []
-        running = {name: account.balance or 0 for name, account in self._accounts.items()}
-        for_tokens = any(player.balance is not None for player in players)
-        self.counted.append(
-            Counted(number, game, game.summary, winners, running if for_tokens else None)
-        )
+            name = self._account_name(player, game.summary, evening)
+            self._seats.setdefault(name, []).append(player)
+            self._shares[name] = self._shares.get(name, 0) + share
+            winners += [name] if player.has_won else []
+        running = {}
+        if any(player.balance is not None for player in players):
+            running = {name: self._balance(name) for name in self._seats}
+        self.counted.append(Counted(number, game, game.summary, winners, running))
 
-    def _account_of(self, player: Player, game: Summary, evening: int) -> Account:
-        """Find or open a player's account. `ada` is `Ada`, unless both sit at this table.
+    def _balance(self, name: str) -> int:
+        return sum(seat.balance or 0 for seat in self._seats[name])
+
+    def _account(self, name: str) -> Account:
+        seats = self._seats[name]
+        wins, points = sum(seat.has_won for seat in seats), sum(seat.score or 0 for seat in seats)
+        balance = self._balance(name) if self.for_tokens else None
+        return Account(name, len(seats), wins, points, balance, is_bot=seats[0].is_bot)
+
+    def _account_name(self, player: Player, game: Summary, evening: int) -> str:
+        """Return the name of a player's account. `ada` is `Ada`, unless both sit at this table.
 
         A bot is never the person of its name. Bots that people play against get their names from
         one short list, so each is the same player for one evening only.
@@ -228,13 +225,9 @@ class Ledger:
         known = self._spellings.setdefault((scope, folded(player.name)), {})
         alike = Counter(folded(each.name) for each in game.players)[folded(player.name)]
         if len(known) == 1 == alike:
-            return self._accounts[next(iter(known.values()))]
-        if player.name not in known:
-            labels = (f"{player.name} #{n}" if n > 1 else player.name for n in count(1))
-            label = next(label for label in labels if label not in self._accounts)
-            known[player.name] = label
-            self._accounts[label] = Account(label, is_bot=player.is_bot)
-        return self._accounts[known[player.name]]
+            return next(iter(known.values()))
+        labels = (f"{player.name} #{n}" if n > 1 else player.name for n in count(1))
+        return known.setdefault(player.name, next(new for new in labels if new not in self._seats))
 
     def _settle(self) -> list[tuple[str, str, int]]:
         """Set what is due to each account, and return the payments as (payer, payee, sum)."""
@@ -244,10 +237,7 @@ class Ledger:
         dues = [account.balance or 0 for account in accounts]
         if self.is_among_people:
             dues = results.in_whole_hundredths([self._shares[account.name] for account in accounts])
-        self.accounts = [
-            replace(account, balance=account.balance or 0, due=due)
-            for account, due in zip(accounts, dues, strict=True)
-        ]
+        self.accounts = [each._replace(due=due) for each, due in zip(accounts, dues, strict=True)]
         return [
             (accounts[p.payer].name, accounts[p.payee].name, p.hundredths) for p in settle(dues)
         ]
@@ -258,8 +248,8 @@ class Ledger:
 
     def _left_out_warnings(self) -> Iterator[Message]:
         gaps = [each for each in self.left_out if each.number]
-        for verdict in {each.verdict.template: each.verdict for each in gaps}.values():
-            numbers = [each.number for each in gaps if each.verdict.template == verdict.template]
+        for verdict in dict.fromkeys(each.verdict for each in gaps):
+            numbers = [each.number for each in gaps if each.verdict == verdict]
             yield Plural(
                 "Game {games} is not counted: {why}.",
                 "Games {games} are not counted: {why}.",
@@ -269,9 +259,7 @@ class Ledger:
             )
 
     def _cheating_warnings(self) -> Iterator[Message]:
-        games = [(each.number, each.game) for each in self.counted]
-        games += [(each.number, each.game) for each in self.left_out if each.number]
-        for number, game in sorted(games, key=lambda pair: pair[0]):
+        for number, game in enumerate(self._games.values(), 1):
             if game.summary and game.summary.culprits and not game.is_unlinked:
                 facts = {"who": listed(game.summary.culprits), "game": number}
                 if game.counts:
@@ -307,6 +295,7 @@ class Ledger:
             yield results.BOTS_ARE_SHARED
 
     def to_json(self) -> dict[str, Any]:
+        """Return what `carats ledger --json` prints."""
         return {
             "games": len(self.counted),
             "players": [
@@ -331,7 +320,7 @@ class Ledger:
                     "winners": each.winners,
                     "provisional": each.summary.verdict is Verdict.PARTIAL,
                     "claimed": each.game.is_claimed,
-                    "running": _in_tokens(each.running) if each.running else None,
+                    "running": {name: tokens(n) for name, n in each.running.items()} or None,
                 }
                 for each in self.counted
             ],
@@ -386,10 +375,6 @@ def _why_left_out(game: EveningGame) -> tuple[Message, Text]:
             "It may belong to the evening, but your own games do not lead to it."
         )
     return _MISSING, Message("It belongs to the evening. Any of its players can give you its log.")
-
-
-def _in_tokens(balances: dict[str, int]) -> dict[str, str]:
-    return {name: tokens(balance) for name, balance in balances.items()}
 
 
 def _game_json(game: EveningGame) -> dict[str, Any]:
