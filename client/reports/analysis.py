@@ -5,8 +5,9 @@ come out. The other functions value its sales at the true prices, for the replay
 the debrief. A figure is None if it depends on a valuation that is still secret.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -19,7 +20,8 @@ from carats.protocol.table.position import Position
 from carats.protocol.table.referee import Referee
 from carats.protocol.wire import text
 from carats.state import State
-from carats.transfers import Source, transferred, transfers
+from carats.transfers import transferred, transfers
+from carats.view import View
 
 # The value of each kind of item, for those whose value is known.
 Prices = dict[Colour, int]
@@ -31,8 +33,7 @@ class Moment(NamedTuple):
     event: e.Event
     round: int
     sale: int  # Counted from 1 through the whole game; 0 outside a seller's turn.
-    holdings: tuple[Items, ...]
-    bank: Items
+    table: State  # Only its holdings and its bag are kept up to date.
 
 
 class ChatLine(NamedTuple):
@@ -47,8 +48,6 @@ class Story:
 
     report: Report
     state: State  # As far as the game is sound.
-    start: State
-    moments: tuple[Moment, ...]
     dealt: tuple[int | None, ...]  # Each seat's valuation card, if it ever came out.
     hands: tuple[tuple[int, ...], ...]  # The transaction cards that came out, of those dealt.
     chat: tuple[ChatLine, ...]
@@ -62,9 +61,38 @@ class Story:
             for face_up, dealt in zip(self.state.valuations, self.dealt, strict=True)
         )
 
-    @property
+    @cached_property
     def prices(self) -> Prices:
         return prices_of(self.state, dict(enumerate(self.valuations)))
+
+    @property
+    def start(self) -> State:
+        return State.new(self.state.rules, self.state.names, self.state.colours)
+
+    @cached_property
+    def moments(self) -> list[Moment]:
+        """Each event with its round, its sale, and everybody's holdings just after it."""
+        moments, table = [], self.start
+        round_number = sales = sale = 0
+        for event in self.state.history:
+            match event:
+                case e.RoundBegan(number):
+                    round_number, sale = number, 0
+                case e.TurnBegan():
+                    sale = sales = sales + 1
+                case e.Rated() | e.ValuationShown():
+                    sale = 0
+            table = transferred(table, event)
+            moments.append(Moment(event, round_number, sale, table))
+        return moments
+
+    def view(self, state: State, seat: int) -> View | None:
+        """Return what a seat saw in a state, or None if the seat's own card never came out."""
+        if (valuation := self.dealt[seat]) is None:
+            return None
+        cards = {target: self.dealt[target] for who, target in state.peeks if who == seat}
+        peeked = {target: card for target, card in cards.items() if card is not None}
+        return View(state, seat, valuation, sorted({*self.hands[seat]} - state.spent), peeked)
 
 
 def prices_of(state: State, valuations: dict[int, int | None]) -> Prices:
@@ -90,25 +118,16 @@ def gains(event: e.Event, prices: Prices) -> list[tuple[int, int]]:
 def story_of(report: Report) -> Story | None:
     """Return the story of an audited game, or None for a table that never started."""
     referee, state = report.referee, report.state
-    position = next(
-        (p for p in (referee.checked, referee.position) if p and p.state is state), None
-    )
+    position = referee.position
+    if referee.checked and referee.checked.state is state:
+        position = referee.checked
     if state is None or position is None:
         return None
-    start = State.new(state.rules, state.names, state.colours)
     cards = [_cards_of(referee, position, seat) for seat in state.seats]
-    return Story(
-        report,
-        state,
-        start,
-        tuple(moments_of(start, state.history)),
-        dealt=tuple(own[0] for own in cards),
-        hands=tuple(tuple(card for card in own[1:] if card is not None) for own in cards),
-        chat=tuple(_chat(referee)),
-        waits=tuple(
-            (each.step, each.state) for each in referee.positions if each.call.needs_decision
-        ),
-    )
+    dealt = tuple(own[0] for own in cards)
+    hands = tuple(tuple(card for card in own[1:] if card is not None) for own in cards)
+    waits = tuple((each.step, each.state) for each in referee.positions if each.call.needs_decision)
+    return Story(report, state, dealt, hands, tuple(_chat(referee)), waits)
 
 
 def _cards_of(referee: Referee, position: Position, seat: int) -> list[int | None]:
@@ -118,22 +137,6 @@ def _cards_of(referee: Referee, position: Position, seat: int) -> list[int | Non
         return [position.faces.get(place) for place in places]
     # Card by card, since a spoiled deal may leave some that open and some that do not.
     return [position.try_open(place, seeds[seat].card_key(*place)) for place in places]
-
-
-def moments_of(start: State, history: tuple[e.Event, ...]) -> Iterator[Moment]:
-    """Yield each event with its round, its sale, and everybody's holdings just after it."""
-    table = start
-    round_number = sales = sale = 0
-    for event in history:
-        match event:
-            case e.RoundBegan(number):
-                round_number, sale = number, 0
-            case e.TurnBegan():
-                sale = sales = sales + 1
-            case e.Rated() | e.ValuationShown():
-                sale = 0
-        table = transferred(table, event)
-        yield Moment(event, round_number, sale, table.holdings, table.bank)
 
 
 def _chat(referee: Referee) -> Iterator[ChatLine]:
@@ -158,16 +161,12 @@ class PastSale(NamedTuple):
     number: int
     round: int
     seller: int
-    events: tuple[e.Event, ...]
+    events: Sequence[e.Event]
     holdings: tuple[Items, ...]  # When it was over.
 
     @property
     def offer(self) -> e.LotOffered | None:
         return next((event for event in self.events if isinstance(event, e.LotOffered)), None)
-
-    @property
-    def bids(self) -> list[e.BidMade]:
-        return [event for event in self.events if isinstance(event, e.BidMade)]
 
     @property
     def close(self) -> Close | None:
@@ -191,13 +190,14 @@ class Bluff(NamedTuple):
 
 
 def sales(story: Story) -> list[PastSale]:
+    """Return the sales of a game, in order."""
     found = []
     for number, group in groupby(story.moments, key=lambda moment: moment.sale):
-        first, *rest = group
-        if isinstance(first.event, e.TurnBegan):
-            events = tuple(moment.event for moment in rest)
-            holdings = (rest or [first])[-1].holdings
-            found.append(PastSale(number, first.round, first.event.seat, events, holdings))
+        moments = list(group)
+        opening, *events = (moment.event for moment in moments)
+        if isinstance(opening, e.TurnBegan):
+            last = moments[-1]
+            found.append(PastSale(number, last.round, opening.seat, events, last.table.holdings))
     return found
 
 
@@ -205,28 +205,21 @@ def wealth_lines(story: Story) -> list[list[int]] | None:
     """Return each seat's wealth at the start and after each sale, if all prices are known."""
     if None in story.valuations:
         return None
-    prices = story.prices
     tables = [story.start.holdings, *(sale.holdings for sale in sales(story))]
-    return [[worth(held[seat], prices) or 0 for held in tables] for seat in story.state.seats]
+    return [[worth(held[seat], story.prices) or 0 for held in tables] for seat in story.state.seats]
 
 
-def peeks(story: Story, seat: int) -> dict[int, int]:
-    """Return the seats at whose cards this seat peeked, each with the number of the sale."""
-    return {
-        moment.event.target: moment.sale
-        for moment in story.moments
-        if isinstance(moment.event, e.Peeked) and moment.event.seat == seat
-    }
+def peeks(story: Story, seat: int) -> list[int]:
+    """Return the seats at whose cards this seat peeked."""
+    return [target for who, target in story.state.peeks if who == seat]
 
 
 def bluffs(story: Story) -> list[Bluff]:
     """Return the swaps that went against what a seat knew of its own colour."""
     found, state = [], story.state
     for sale in sales(story):
-        for side in transfers(sale.close) if sale.close else []:
-            valuation = story.dealt[side.seat]
-            if side.source is not Source.TRADING or not valuation:
-                continue
+        for side in transfers(sale.close) if isinstance(sale.close, e.Swapped) else []:
+            valuation = story.dealt[side.seat] or 0
             gems = side.change[state.colours[side.seat]]
             if gems < 0 and side.seat == sale.seller:
                 gems = min(0, gems + _own_gems_demanded(state, sale))
@@ -245,9 +238,5 @@ def _own_gems_demanded(state: State, sale: PastSale) -> int:
     assert sale.offer is not None
     lot, own = sale.offer.lot, state.colours[sale.seller]
     condition = state.condition(sale.offer.card, sale.seller)
-    return next(
-        kept
-        for kept in range(lot[own] + 1)
-        if condition.shortfall(lot.minus(Items.of([own] * (lot[own] - kept))))
-        <= condition.shortfall(lot)
-    )
+    lots = (lot.minus(Items.of([own] * spared)) for spared in range(lot[own] + 1))
+    return min(each[own] for each in lots if condition.shortfall(each) <= condition.shortfall(lot))

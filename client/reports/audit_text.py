@@ -23,6 +23,8 @@ UNPROVED = (
 
 
 class Check(NamedTuple):
+    """A row of the table that says what an audit checked."""
+
     subject: Message
     number: int
     detail: Message  # Reads on from the number, which has a column of its own.

@@ -161,6 +161,7 @@ class FoulDescription(NamedTuple):
 
 
 def describe_fouls(report: Report) -> list[FoulDescription]:
+    """Put each foul that an audit found into words."""
     return [_describe_foul(report.referee, evidence) for evidence in report.evidence]
 
 

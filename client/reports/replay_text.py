@@ -1,7 +1,8 @@
 """Tells a past game as text, for `carats replay` and for the replay page of the screen."""
 
 from collections import defaultdict
-from itertools import accumulate
+from collections.abc import Iterator
+from itertools import groupby
 
 from carats import events as e
 from carats.client.reports import analysis, audit_text, review
@@ -32,11 +33,7 @@ class Replay:
         for remark in story.chat:
             said = Message('{who} says "{words}"', who=remark.name, words=remark.words)
             self._chat[min(remark.after, self.last - 1)].append(said)
-        parts = [(moment.round, moment.sale) for moment in story.moments]
-        changes = (n for n, part in enumerate(parts, 1) if n == 1 or part != parts[n - 2])
-        # The first scene of each part: the deal, a round's opening, a sale, the showing, the end.
-        self.part_starts = [0, *changes, self.last]
-        self._seen = list(accumulate(self._events(self.last), self._seeing, initial=self._at_first))
+        self._prices = list(self._prices_by_scene())
 
     @property
     def viewpoint(self) -> Message:
@@ -49,27 +46,26 @@ class Replay:
         seats = filter(self._sees_cards_of, self._state.seats)
         reviews = [review.of_seat(self.story, seat) for seat in seats]
         mistakes = {mistake.place + 1: mistake for each in reviews for mistake in each.mistakes}
+
+        def scene(number: int) -> Iterator[Text]:
+            yield from self.lines(number)
+            if mistake := mistakes.get(number):
+                yield from indented([sentences(Message("A mistake."), review.verdict(mistake))])
+
         table, viewpoint = table_words(self.story.report), self.viewpoint
         lines: list[Text] = [Message("Replay of {table}: {view}.", table=table, view=viewpoint), ""]
-        for number in range(self.last + 1):
-            first, *rest = self.lines(number)
-            if number in mistakes:
-                rest += indented(
-                    [sentences(Message("A mistake."), review.verdict(mistakes[number]))]
-                )
-            if number not in self.part_starts:
-                lines += indented([first, *rest])
-            elif number == self.last:
-                lines += ["", first, *rest]
-            else:
-                sale = self.story.moments[number - 1].sale if number else 0
-                lines += [""] if number else []
-                lines += [
-                    sentences(Message("Sale {n}.", n=sale) if sale else None, first),
-                    *indented(rest),
-                ]
-            if number + 1 in self.part_starts and number and self.story.moments[number - 1].sale:
-                lines += self._wealth_line(number)
+        heading, *rest = scene(0)
+        lines += [heading, *indented(rest)]
+        # Each sale is a paragraph, and so are a round's opening and the showing of the cards.
+        parts = {n: (moment.round, moment.sale) for n, moment in enumerate(self.story.moments, 1)}
+        for (_, sale), group in groupby(parts, key=parts.__getitem__):
+            numbers = list(group)
+            heading, *rest = (line for number in numbers for line in scene(number))
+            if sale:
+                heading = sentences(Message("Sale {n}.", n=sale), heading)
+                rest += self._wealth_line(numbers[-1])
+            lines += ["", heading, *indented(rest)]
+        lines += ["", *self.lines(self.last)]
         for each in reviews:
             if each.decisions:
                 lines += ["", *review_lines(self._state, each)]
@@ -77,40 +73,21 @@ class Replay:
 
     # What the viewer knows
 
-    @property
-    def _at_first(self) -> dict[int, int | None]:
-        if self.viewer is None:
-            return dict(enumerate(self.story.valuations))
-        return {self.viewer: self.story.dealt[self.viewer]}
-
-    def _seeing(self, seen: dict[int, int | None], event: e.Event) -> dict[int, int | None]:
-        """Return the valuations that the viewer knows after one more event."""
-        match event:
-            case e.Peeked(seat, target) if seat == self.viewer:
-                return seen | {target: self.story.dealt[target]}
-            case e.Left(seat, valuation) | e.ValuationShown(seat, valuation) if (
-                valuation is not None
-            ):
-                return seen | {seat: valuation}
-        return seen
-
-    def _events(self, number: int) -> list[e.Event]:
-        return [moment.event for moment in self.story.moments[:number]]
-
-    def _known_prices(self, number: int) -> Prices:
-        return prices_of(self._state, self._seen[number])
-
-    def _with_redraws_seen(self, number: int) -> State:
-        """Return the last state, as if only the redraws that the viewer has seen had happened."""
-        shown = {each.seat for each in self._events(number) if isinstance(each, e.ValuationShown)}
-        seen = self._state.redrawn if self.viewer is None else self._state.redrawn & shown
-        return self._state._replace(redrawn=seen)
+    def _prices_by_scene(self) -> Iterator[Prices]:
+        """Yield the prices that the viewer knows at the deal, and then after each event."""
+        seen = dict(enumerate(self.story.valuations))
+        if self.viewer is not None:
+            seen = {self.viewer: self.story.dealt[self.viewer]}
+        yield prices_of(self._state, seen)
+        for event in self._state.history:
+            if isinstance(event, e.Peeked) and event.seat == self.viewer:
+                seen[event.target] = self.story.dealt[event.target]
+            elif isinstance(event, e.Left | e.ValuationShown) and event.valuation is not None:
+                seen[event.seat] = event.valuation
+            yield prices_of(self._state, seen)
 
     def _sees_cards_of(self, seat: int) -> bool:
         return self.viewer in (None, seat)
-
-    def _sees_holdings_of(self, seat: int) -> bool:
-        return self._sees_cards_of(seat) or self._state.rules.open_screens
 
     # The parts of a scene
 
@@ -133,12 +110,13 @@ class Replay:
                 own["worth"] = signed(valuation)
                 lines.append(Message("{who} has {colour}, whose card is {worth}.", **own))
             lines += indented(self._describe_hand(seat, 0))
-        if notice := results.redraw_notice(self._with_redraws_seen(0)):
+        if self.viewer is None and (notice := results.redraw_notice(state)):
             lines.append(notice)
         return lines
 
     def _describe_hand(self, seat: int, number: int) -> list[Text]:
-        played = {event.card for event in self._events(number) if isinstance(event, e.LotOffered)}
+        before = self._state.history[:number]
+        played = {event.card for event in before if isinstance(event, e.LotOffered)}
         known = self.story.hands[seat]
         cards: list[Text] = [
             card_words(self._state, card, seat) for card in known if card not in played
@@ -148,9 +126,8 @@ class Replay:
         return [*cards, never] if secret else cards
 
     def _event_lines(self, number: int) -> list[Text]:
-        moment, prices = self.story.moments[number - 1], self._known_prices(number)
-        event, sentence = moment.event, tell(self._state, moment.event)
-        note = None
+        event, prices = self._state.history[number - 1], self._prices[number]
+        sentence, note = tell(self._state, event), None
         match event:
             case e.TurnBegan(seat) if self._sees_cards_of(seat):
                 cards = clauses(self._describe_hand(seat, number))
@@ -162,27 +139,25 @@ class Replay:
                 if (points := worth(items, prices)) is not None:
                     note = Message("[worth {points}]", points=signed(points))
             case e.Swapped() | e.SoldToBank():
-                return [sentence, *self._reckoning(event, prices)]
+                if gains := analysis.gains(event, prices):
+                    each = (f"{self._state.names[seat]} {signed(gain)}" for seat, gain in gains)
+                    return [sentence, Message("Net: {gains}.", gains=joined(", ", each))]
             case _:
-                gains = [worth(t.change, prices) for t in transfers(event) if t.change != NOTHING]
-                if gains and gains[0] is not None:
-                    note = Message("[net {points}]", points=signed(gains[0]))
+                for side in transfers(event):
+                    if side.change != NOTHING and (gain := worth(side.change, prices)) is not None:
+                        note = Message("[net {points}]", points=signed(gain))
         return [sentences(sentence, note)]
 
-    def _reckoning(self, close: e.Event, prices: Prices) -> list[Text]:
-        """Say what each side of a closed sale gained."""
-        names = self._state.names
-        said = [f"{names[seat]} {signed(gain)}" for seat, gain in analysis.gains(close, prices)]
-        return [Message("Net: {gains}.", gains=joined(", ", said))] if said else []
-
     def _wealth_line(self, number: int) -> list[Message]:
-        prices, holdings = self._known_prices(number), self.story.moments[number - 1].holdings
+        """Tell the wealth of each seat whose holdings and their prices the viewer knows."""
+        table, prices = self.story.moments[number - 1].table, self._prices[number]
         known = [
-            f"{self._state.names[seat]} {wealth}"
-            for seat in filter(self._sees_holdings_of, self._state.seats)
-            if (wealth := worth(holdings[seat], prices)) is not None
+            f"{table.names[seat]} {wealth}"
+            for seat in table.seats
+            if self._sees_cards_of(seat) or table.rules.open_screens
+            if (wealth := worth(table.holdings[seat], prices)) is not None
         ]
-        return indented([Message("Wealth: {all}.", all=joined(", ", known))]) if known else []
+        return [Message("Wealth: {all}.", all=joined(", ", known))] if known else []
 
 
 def ending(report: Report) -> list[Text]:
@@ -201,7 +176,5 @@ def review_lines(state: State, reviewed: review.Review) -> list[Text]:
         rows = [[part.title, signed(part.points)] for part in reviewed.parts]
         told += columns([*rows, [Message("score"), reviewed.score]])
     told += filter(None, (reviewed.notice, reviewed.stop))
-    title = Message(
-        "Review of {who}, by what was known at each move:", who=player(state, reviewed.seat)
-    )
-    return [title, *indented(told)]
+    who = player(state, reviewed.seat)
+    return [Message("Review of {who}, by what was known at each move:", who=who), *indented(told)]

@@ -5,9 +5,8 @@ the expert scores with the same cards, `progress` rates a person over their past
 `puzzles` serves mistakes to try again. A judgement sees only a `View`, so hindsight cannot sway it.
 """
 
-from bisect import bisect
 from collections.abc import Iterator, Sequence
-from math import log, sqrt
+from math import log1p, sqrt
 from random import Random
 from statistics import fmean, stdev
 from typing import NamedTuple
@@ -16,7 +15,7 @@ from carats import events as e
 from carats import moves as m
 from carats import strategies
 from carats.client.reports import history
-from carats.client.reports.analysis import Story, story_of, worth
+from carats.client.reports.analysis import Story, story_of
 from carats.client.reports.history import PastGame
 from carats.client.reports.log_files import LogFiles
 from carats.client.storage import game_notes
@@ -28,7 +27,7 @@ from carats.messages import Message, Plural, joined, sentences
 from carats.moves import Move
 from carats.narration import player, signed
 from carats.rules import HAND_SIZE
-from carats.state import Phase
+from carats.state import Phase, State
 from carats.strategies import advice
 from carats.strategies.evaluation import Character, Outlook
 from carats.transfers import transfers
@@ -57,7 +56,6 @@ class JudgedMove(NamedTuple):
     is_marked: bool  # Whether it was surely a mistake.
     reason: Message
     expected: float  # The points that its exchange or its grid should bring, if it is made.
-    prices: Row  # What each kind of item seemed to be worth.
     place: int = 0  # In a review, the index of the move's event in the game's history.
 
     @property
@@ -66,12 +64,16 @@ class JudgedMove(NamedTuple):
 
 
 class Part(NamedTuple):
+    """One of the parts into which a review splits a score, such as the luck of the bag."""
+
     name: str  # The same in every language, for programs.
     title: Message
     points: int
 
 
 class Review(NamedTuple):
+    """The judgement of one seat's play in one game."""
+
     seat: int
     decisions: tuple[JudgedMove, ...]  # In order, without the forced moves.
     score: int | None  # None, with no parts, if the game has no result.
@@ -130,7 +132,7 @@ def judge(view: View, move: Move) -> JudgedMove:
     # The best move may be a bluff, which a hint never is. Doing as well as the hint is enough.
     if not loss or values[move] >= values[advice.hint(view).move]:
         reason = Message("No move was clearly better.")
-        return JudgedMove(view, move, None, 0, False, reason, expected, tuple(prices))
+        return JudgedMove(view, move, None, 0, False, reason, expected)
     sure, allowance = SURE_LOSS[view.state.round], _BLUFF_ALLOWANCE[view.state.round]
     is_marked, reason = loss >= sure, _reason(view, move, best, loss, prices)
     gap = _move_gain(view, best, prices) - expected
@@ -141,7 +143,7 @@ def judge(view: View, move: Move) -> JudgedMove:
     if is_bluff and allowance and loss < sure + allowance:
         is_marked = False
         reason = Message("This hid what {colour} is worth, at a fair price.", colour=view.colour)
-    return JudgedMove(view, move, best, loss, is_marked, reason, expected, tuple(prices))
+    return JudgedMove(view, move, best, loss, is_marked, reason, expected)
 
 
 def _change(view: View, move: Move) -> Row:
@@ -270,43 +272,38 @@ def of_seat(story: Story, seat: int) -> Review:
     if not is_over(story):
         wait = Message("The game may still go on, so no move is judged until it is over.")
         return Review(seat, (), None, (), sentences(stop, wait), None)
-    for place, view in _views(story, seat):
-        if isinstance(view, Message):
-            stop = view
+    given = story.report.referee.handovers.of_seat(seat)
+    for place, move in _moves_of(seat, state).items():
+        waits = [(n, s) for n, s in story.waits if seat in s.actors and len(s.history) <= place]
+        if not waits:
             break
-        if move := _move_in(state.history[place]):
-            judged[place] = judge(view, move)._replace(place=place)
+        step, then = waits[-1]
+        view, sale = story.view(then, seat), then.sale_number
+        if given and step >= given[0].step:
+            stop = Message("The review stops in sale {n}: the seat was handed over.", n=sale)
+            break
+        if view is None or _lacks_a_card(story, view):
+            stop = Message(
+                "The review stops in sale {n}: the log lacks a card this seat saw.", n=sale
+            )
+            break
+        judged[place] = judge(view, move)._replace(place=place)
     decisions = tuple(each for each in judged.values() if len(each.view.legal_moves) > 1)
     score = result.scores[seat] if result else None
     parts = () if score is None else _parts(story, seat, judged, score)
     return Review(seat, decisions, score, parts, stop, results.redraw_notice(state))
 
 
-def _views(story: Story, seat: int) -> Iterator[tuple[int, View | Message]]:
-    """Yield the place of each move's event with the view behind it, or with why there is none."""
-    events, given = story.state.history, story.report.referee.handovers.of_seat(seat)
-    places = [n for n, event in enumerate(events) if _move_in(event) and _actor(event) == seat]
-    for place in places:
-        waits = [(n, s) for n, s in story.waits if seat in s.actors and len(s.history) <= place]
-        if not waits:
-            return
-        step, state = waits[-1]
-        cards = {target: story.dealt[target] for who, target in state.peeks if who == seat}
-        peeked = {target: card for target, card in cards.items() if card is not None}
-        valuation, hand, sale = story.dealt[seat], story.hands[seat], state.sale_number
-        if given and step >= given[0].step:
-            yield place, Message("The review stops in sale {n}: the seat was handed over.", n=sale)
-        elif valuation is None or len(hand) < HAND_SIZE or peeked != cards:
-            why = Message(
-                "The review stops in sale {n}: the log lacks a card this seat saw.", n=sale
-            )
-            yield place, why
-        else:
-            yield place, View(state, seat, valuation, sorted({*hand} - state.spent), peeked)
+def _lacks_a_card(story: Story, view: View) -> bool:
+    """Whether a card of the seat's hand, or one that it had peeked at, never came out."""
+    peeked = {target for who, target in view.state.peeks if who == view.seat}
+    return len(story.hands[view.seat]) < HAND_SIZE or peeked != view.peeked.keys()
 
 
-def _actor(event: e.Event) -> int | None:
-    return None if isinstance(event, e.RoundBegan | e.SpareTurned) else event.seat
+def _moves_of(seat: int, state: State) -> dict[int, Move]:
+    """Return the moves that a seat has made, each by the place of its event in the history."""
+    own = {n: each for n, each in enumerate(state.history) if getattr(each, "seat", None) == seat}
+    return {place: move for place, event in own.items() if (move := _move_in(event))}
 
 
 def _move_in(event: e.Event) -> Move | None:
@@ -337,9 +334,9 @@ def _parts(story: Story, seat: int, judged: dict[int, JudgedMove], score: int) -
     """Split a score into the start, the decisions, the true values and the bag."""
     truth = [story.prices.get(colour, 0) for colour in COLOURS]
     expected = bag = unjudged = 0.0
-    latest = None
+    latest, moves = None, _moves_of(seat, story.state)
     for place, event in enumerate(story.state.history):
-        if _move_in(event) and _actor(event) == seat:
+        if place in moves:
             latest = judged.get(place)
         gains = [side.change.worth(truth) for side in transfers(event) if side.seat == seat]
         if isinstance(event, e.Rated) and event.seat == seat:
@@ -350,7 +347,7 @@ def _parts(story: Story, seat: int, judged: dict[int, JudgedMove], score: int) -
             expected += latest.expected
             if isinstance(event, e.SoldToBank):
                 bag += gains[0] - _move_gain(latest.view, latest.move, truth)
-    start = worth(story.start.holdings[seat], story.prices) or 0
+    start = round(story.start.holdings[seat].worth(truth))
     values = score - start - round(expected) - round(bag) - round(unjudged)
     luck = Message("luck of the true values")
     if story.state.redrawn:
@@ -378,15 +375,10 @@ def par(story: Story, seat: int) -> Estimate | None:
         return known
     names = [_stand_in(of_seat(story, each)) if each != seat else "expert" for each in state.seats]
     dealt = {each: card for each, card in enumerate(story.dealt) if card is not None}
-    scores = []
-    for seed in range(min(40, _PAR_BIDS // (3 * len(names) * (len(names) - 1)))):
+    scores, seats = [], len(names)
+    for seed in range(_PAR_BIDS // (3 * seats * (seats - 1))):
         game = Game.arrange(
-            len(names),
-            seed,
-            state.rules,
-            seller=state.first_seller,
-            valuations=dealt,
-            hands=story.hands,
+            seats, seed, state.rules, seller=state.first_seller, valuations=dealt, hands=story.hands
         )
         bots = [strategies.make(name, f"{seed} {n}") for n, name in enumerate(names)]
         scores.append(game.play_out(bots).scores[seat])
@@ -394,15 +386,8 @@ def par(story: Story, seat: int) -> Estimate | None:
     return _pars.setdefault((state.history, seat), found)
 
 
-def par_words(par: Estimate) -> Message:
-    return Message(
-        "Par: the expert scores about {par} with these cards, give or take {error}.",
-        par=par.value,
-        error=par.error,
-    )
-
-
 def _stand_in(review: Review) -> str:
+    """Return the strategy of the level whose rating is nearest to that of the reviewed play."""
     shown = rating_of(review.lost, len(review.decisions))
     return strategies.LEVELS[min(LEVELS, key=lambda level: abs(LEVELS[level][0] - shown))][0]
 
@@ -412,10 +397,10 @@ def _stand_in(review: Review) -> str:
 
 def rating_of(lost: int, decisions: int) -> float:
     """Return the rating that one game's play deserves, on a line through the levels of the bots."""
-    points = sorted((log(1 + loss), rating) for rating, loss in LEVELS.values())
-    own = log(1 + lost / max(1, decisions))
-    (x0, y0), (x1, y1) = points[min(len(points) - 2, max(0, bisect(points, (own,)) - 1)) :][:2]
-    return y0 + (y1 - y0) * (own - x0) / (x1 - x0)
+    loss, (rating, usual) = lost / max(1, decisions), LEVELS["normal"]
+    other_rating, other_loss = LEVELS["easy" if loss > usual else "hard"]
+    way = (log1p(loss) - log1p(usual)) / (log1p(other_loss) - log1p(usual))
+    return rating + way * (other_rating - rating)
 
 
 def progress(games: Sequence[PastGame]) -> Progress:
@@ -483,6 +468,14 @@ def parts_words(review: Review) -> Message:
     """Spell out the sum that makes the score."""
     parts = (joined(" ", [signed(part.points), part.title]) for part in review.parts)
     return Message("{score} = {parts}.", score=review.score, parts=joined(", ", parts))
+
+
+def par_words(par: Estimate) -> Message:
+    return Message(
+        "Par: the expert scores about {par} with these cards, give or take {error}.",
+        par=par.value,
+        error=par.error,
+    )
 
 
 def verdict(decision: JudgedMove) -> Message:

@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from carats.client.reports.analysis import Story, moments_of
+from carats.client.reports.analysis import Story
 from carats.items import VALUATIONS
 from carats.protocol.audit import Report, Verdict
 from carats.protocol.table.referee import Referee
-from carats.state import State
 
 
 def played_out(game, bots):
@@ -17,10 +16,9 @@ def played_out(game, bots):
         seat = game.actors[0]
         game.play(seat, bots[seat].choose(game.view(seat)))
     state = game.state
-    start = State.new(state.rules, state.names, state.colours)
     report = Report(Verdict.FAIR, Referee(b""), state, game.result, (), ())
-    moments, hands = tuple(moments_of(start, state.history)), tuple(view.hand for view in views)
-    return Story(report, state, start, moments, state.valuations, hands, (), tuple(waits))
+    hands = tuple(view.hand for view in views)
+    return Story(report, state, state.valuations, hands, (), tuple(waits))
 
 
 def with_other_secrets(story, seat, random):

@@ -48,6 +48,21 @@ def tag(selector: str, *contents: Content, **attributes: object) -> Html:
     return Html(f"<{name}{written}>{joined(*contents)}</{name}>")
 
 
+def row(heading: Content, *cells: Content, kind: str = "") -> Html:
+    """Return a table's row that begins with a heading. `kind` is the row's style class."""
+    return tag(f"tr.{kind}" if kind else "tr", tag("th", heading, scope="row"), cells)
+
+
+def card(title: Content, *contents: Content, kind: str = "") -> Html:
+    """Return a card with a title. `kind` is a further style class."""
+    return tag(f"article.card.{kind}" if kind else "article.card", tag("h3", title), contents)
+
+
+def term(name: Content, *definitions: Content) -> Html:
+    """Return a term and its definitions, for a `dl` element."""
+    return joined(tag("dt", name), (tag("dd", each) for each in definitions))
+
+
 # Gems, players and points on the page. Each colour has a shape and a word as well.
 
 # Outlines about 14 units across, around the origin.

@@ -12,7 +12,7 @@ from carats.client.reports.analysis import Story, story_of
 from carats.client.reports.audit_text import UNPROVED, checks
 from carats.client.reports.foul_text import describe_fouls
 from carats.client.reports.html import markup, sections
-from carats.client.reports.html.markup import Content, Html, joined, tag
+from carats.client.reports.html.markup import Content, Html, card, joined, row, tag, term
 from carats.client.storage import folders, paths
 from carats.client.text import handovers, keywords, results
 from carats.client.text.phrases import check_number
@@ -130,18 +130,15 @@ def _wrongs(report: Report) -> Content:
     if report.verdict is Verdict.FAIR:
         return None
     cards = [
-        tag(
-            "article.card.proof",
-            tag("h3", Message("{who} cheated {when}", who=proof.name, when=proof.when)),
+        card(
+            Message("{who} cheated {when}", who=proof.name, when=proof.when),
             tag(
                 "dl",
-                (tag("dt", Message("Signed")), tag("dd", proof.signed)),
-                (tag("dt", Message("Owed")), tag("dd", proof.owed)),
-                (
-                    tag("dt", Message("Proof")),
-                    (tag("dd", tag("code", entry)) for entry in proof.entries),
-                ),
+                term(Message("Signed"), proof.signed),
+                term(Message("Owed"), proof.owed),
+                term(Message("Proof"), *(tag("code", entry) for entry in proof.entries)),
             ),
+            kind="proof",
         )
         for proof in describe_fouls(report)
     ]
@@ -163,7 +160,9 @@ def _game(story: Story) -> Iterator[Html]:
         yield tag("section", tag("p.card", notice), id="redrawn")
     title = Message("Result") if result else Message("Players")
     standings = _section("result", title, None, sections.standings(story))
-    yield tag("div.overview", standings, _wealth_section(story))
+    wealth = sections.wealth_figure(story)
+    title = Message("True wealth, sale by sale")
+    yield tag("div.overview", standings, _section("wealth", title, None, wealth))
     if tiles := sections.highlights(story, reviews):
         yield tag("section.cards", tiles, id="highlights", aria_label=Message("Highlights"))
     if has_sales:
@@ -201,41 +200,15 @@ def _game(story: Story) -> Iterator[Html]:
         yield _section("chat", Message("Table talk"), None, tag("ul.card.chat", said))
 
 
-def _wealth_section(story: Story) -> Html:
-    state, result = story.state, story.report.result
-    sales, lines = analysis.sales(story), analysis.wealth_lines(story)
-    title = Message("True wealth, sale by sale")
-    if not sales:
-        return _section("wealth", title, None, tag("p.card", Message("No sale took place.")))
-    if lines is None:
-        secret = listed(c for c in state.colours if c not in story.prices)
-        why = Message(
-            "Nobody's wealth is known, since the log never shows the value of {colours}.",
-            colours=secret,
-        )
-        return _section("wealth", title, None, tag("p.card", why))
-    bonus = Message("The rating bonus comes on top.") if result and result.official_grid else None
-    caption = tag(
-        "figcaption",
-        sentences(
-            Message("What each player held, at the true values."), bonus, *results.redraws(state)
-        ),
-    )
-    figure = tag("figure.card", sections.wealth_chart(state, sales, lines), caption)
-    return _section("wealth", title, None, figure)
-
-
 def _checks_section(report: Report) -> Html:
     rows = (
-        tag("tr", tag("th", subject, scope="row"), tag("td", tag("b", str(number)), " ", detail))
+        row(subject, tag("td", tag("b", str(number)), " ", detail))
         for subject, number, detail in checks(report)
     )
     limits_of_proof = None
     if report.verdict is Verdict.FAIR:
         unproved = tag("ul", (tag("li", line) for line in UNPROVED))
-        limits_of_proof = tag(
-            "article.card", tag("h3", Message("A fair verdict does not prove")), unproved
-        )
+        limits_of_proof = card(Message("A fair verdict does not prove"), unproved)
     key = tag("code", report.referee.table.hex() or Message("unknown"))
     table = tag("p.note", Message("Table {key}", key=key))
     cards = tag("div.cards", tag("article.card", tag("table.checks", rows)), limits_of_proof)

@@ -9,14 +9,14 @@ from carats import messages
 from carats.client.reports import analysis, review
 from carats.client.reports.analysis import Bluff, PastSale, Story, worth
 from carats.client.reports.html import markup
-from carats.client.reports.html.markup import Content, Html, joined, tag
+from carats.client.reports.html.markup import Content, Html, card, joined, row, tag, term
 from carats.client.reports.review import JudgedMove, Review
-from carats.client.text.results import BOTS_ARE_SHARED, sum_of_tokens
+from carats.client.text.results import BOTS_ARE_SHARED, redraws, sum_of_tokens
 from carats.client.text.typeset import cells, clip
 from carats.extensions import ratings
 from carats.extensions.sharks import settle
 from carats.items import NOTHING, Amount, Colour, Items, gold
-from carats.messages import Message, word
+from carats.messages import Message, listed, sentences, word
 from carats.narration import ROUND_WORDS, card_words, player, round_title, tell
 from carats.scoring import Result
 from carats.state import State
@@ -56,26 +56,20 @@ def highlights(story: Story, reviews: Sequence[Review]) -> list[Html]:
     if None in story.valuations:
         return []
     state, tiles = story.state, []
+
+    def add(title: Message, seat: int, cost: int, words: Message) -> None:
+        headline = tag("p.headline", markup.player(state, seat), markup.points(-cost))
+        tiles.append(card(title, headline, tag("p", words), kind="highlight"))
+
     if whole := [each for each in reviews if each.seat not in state.left and not each.stop]:
         best = min(whole, key=lambda each: (each.lost, len(each.mistakes)))
-        tiles.append(
-            _highlight(Message("Soundest play"), state, best.seat, -best.lost, review.summary(best))
-        )
+        add(Message("Soundest play"), best.seat, best.lost, review.summary(best))
     if mistakes := [mistake for each in reviews for mistake in each.mistakes]:
         worst = max(mistakes, key=lambda mistake: mistake.loss)
-        words = _mistake_words(worst)
-        tiles.append(
-            _highlight(Message("Costliest mistake"), state, worst.view.seat, -worst.loss, words)
-        )
+        add(Message("Costliest mistake"), worst.view.seat, worst.loss, _mistake_words(worst))
     if bluff := analysis.boldest_bluff(story):
-        words = _bluff_words(state, bluff)
-        tiles.append(_highlight(Message("Boldest bluff"), state, bluff.seat, -bluff.cost, words))
+        add(Message("Boldest bluff"), bluff.seat, bluff.cost, _bluff_words(state, bluff))
     return tiles
-
-
-def _highlight(title: Message, state: State, seat: int, gain: int, words: Content) -> Html:
-    headline = tag("p.headline", markup.player(state, seat), markup.points(gain))
-    return tag("article.card.highlight", tag("h3", title), headline, tag("p", words))
 
 
 def accounts(story: Story, reviews: Sequence[Review]) -> Html:
@@ -88,37 +82,24 @@ def accounts(story: Story, reviews: Sequence[Review]) -> Html:
 def _gain_row(source: Message, gain: int, largest: int) -> Html:
     width = f"width:{50 * abs(gain) / largest:.1f}%"
     bar = tag("i.up" if gain > 0 else "i.down", style=width) if gain else None
-    cells = tag("td.bar", bar), tag("td", markup.points(gain))
-    return tag("tr", tag("th", source, scope="row"), cells)
+    return row(source, tag("td.bar", bar), tag("td", markup.points(gain)))
 
 
 def _review_card(story: Story, reviewed: Review, largest: int) -> Html:
     state, result, seat = story.state, story.report.result, reviewed.seat
     score = tag("span.score", markup.figure(result.scores[seat])) if result else None
     sources = tag("table.sources", (_gain_row(p.title, p.points, largest) for p in reviewed.parts))
-    play = messages.sentences(
-        review.summary(reviewed) if reviewed.decisions else None, reviewed.stop
-    )
+    play = sentences(review.summary(reviewed) if reviewed.decisions else None, reviewed.stop)
     mistakes = [tag("p.mistake", _mistake_words(each)) for each in reviewed.mistakes]
     details = tag("details", tag("summary", play), mistakes) if mistakes else play
-    facts = [(tag("dt", Message("Review")), tag("dd", details))]
+    facts = [term(Message("Review"), details)]
     if seat == review.own_seat(story) and (par := review.par(story, seat)):  # Each takes seconds.
-        facts.append(
-            (
-                tag("dt", Message("Par")),
-                tag(
-                    "dd",
-                    Message(
-                        "{value} ±{error}: the expert's average with these cards.", **par._asdict()
-                    ),
-                ),
-            )
-        )
-    if bluffs := [bluff for bluff in analysis.bluffs(story) if bluff.seat == seat]:
-        told = joined(tag("dd", _bluff_words(state, bluff)) for bluff in bluffs)
-        facts.append((tag("dt", Message("Bluffs")), told))
+        mean = Message("{value} ±{error}: the expert's average with these cards.", **par._asdict())
+        facts.append(term(Message("Par"), mean))
+    if bluffs := [_bluff_words(state, b) for b in analysis.bluffs(story) if b.seat == seat]:
+        facts.append(term(Message("Bluffs"), *bluffs))
     held = Message("Holdings at the end") if result else Message("Holdings")
-    facts.append((tag("dt", held), tag("dd", markup.handful(state.holdings[seat]))))
+    facts.append(term(held, markup.handful(state.holdings[seat])))
     heading = tag("h3.headline", markup.player(state, seat), score)
     return tag("article.card.account", heading, sources, tag("dl", facts))
 
@@ -130,30 +111,25 @@ def _in_sale(number: int, deed: Message) -> Message:
 
 def _mistake_words(mistake: JudgedMove) -> Message:
     made = Message("{move}.", move=review.move_words(mistake.view, mistake.move))
-    return _in_sale(mistake.sale, messages.sentences(made, review.verdict(mistake)))
+    return _in_sale(mistake.sale, sentences(made, review.verdict(mistake)))
 
 
 def _bluff_words(state: State, bluff: Bluff) -> Message:
     own = Amount(abs(bluff.gems), state.colours[bluff.seat])
+    deed = Message("took in {gems}, knowing it was bad.", gems=own)
     if bluff.gems < 0:
-        return _in_sale(
-            bluff.sale.number, Message("gave up {gems}, knowing it was good.", gems=own)
-        )
-    return _in_sale(bluff.sale.number, Message("took in {gems}, knowing it was bad.", gems=own))
+        deed = Message("gave up {gems}, knowing it was good.", gems=own)
+    return _in_sale(bluff.sale.number, deed)
 
 
 def rating_grids(story: Story, result: Result) -> Html:
     """Return the table of each player's ranking of the colours, under the true ranking."""
     state, truth = story.state, result.official_grid or ()
     header = [tag("th", grade, scope="col") for grade in ratings.GRADES[: len(truth)]]
+    true_ranking = (tag("td", _colour_with_icon(colour)) for colour in truth)
     rows = [
         tag("tr", tag("td"), tag("th", Message("bonus"), scope="col"), header),
-        tag(
-            "tr.truth",
-            tag("th", Message("Truth"), scope="row"),
-            tag("td"),
-            (tag("td", _colour_with_icon(colour)) for colour in truth),
-        ),
+        row(Message("Truth"), tag("td"), true_ranking, kind="truth"),
     ]
     for seat in _seats_by_rank(story):
         guesses = [
@@ -162,14 +138,9 @@ def rating_grids(story: Story, result: Result) -> Html:
             else tag("td.miss", _colour_with_icon(guess))
             for guess, true in zip(state.grids[seat], truth, strict=False)
         ]
-        rows.append(
-            tag(
-                "tr",
-                tag("th", markup.name(state, seat), scope="row"),
-                tag("td", markup.points(result.bonuses[seat])),
-                guesses or tag("td.miss", Message("filled no grid"), colspan=len(truth)),
-            )
-        )
+        ranking = guesses or tag("td.miss", Message("filled no grid"), colspan=len(truth))
+        bonus = tag("td", markup.points(result.bonuses[seat]))
+        rows.append(row(markup.name(state, seat), bonus, ranking))
     return tag("div.card.scrolls", tag("table.ratings", rows), tabindex=0)
 
 
@@ -180,32 +151,20 @@ def _colour_with_icon(colour: Colour) -> Html:
 def balances(story: Story, result: Result) -> Html:
     """Return the cards of the tokens won and lost, and of who pays whom."""
     state, owed = story.state, result.balances or ()
-
-    def row(words: Content, hundredths: int) -> Html:
-        return tag(
-            "tr",
-            tag("th", words, scope="row"),
-            tag("td", markup.figure(word(sum_of_tokens(hundredths)))),
-        )
-
-    standing = [row(markup.player(state, seat), owed[seat]) for seat in _seats_by_rank(story)]
+    standing = [_tokens_row(markup.player(state, s), owed[s]) for s in _seats_by_rank(story)]
+    names = [markup.name(state, seat) for seat in state.seats]
     payments = [
-        row(
-            Message("{a} pays {b}", a=markup.name(state, payer), b=markup.name(state, payee)),
-            amount,
-        )
+        _tokens_row(Message("{a} pays {b}", a=names[payer], b=names[payee]), amount)
         for payer, payee, amount in result.payments
     ]
-    settled = (
-        tag("table.sums", payments) if payments else tag("p", Message("Nobody owes anything."))
-    )
-    if list(result.payments) != settle(owed):
-        settled = joined(settled, tag("p.note", BOTS_ARE_SHARED))
-    return tag(
-        "div.cards",
-        tag("article.card", tag("h3", Message("Won and lost")), tag("table.sums", standing)),
-        tag("article.card", tag("h3", Message("To settle")), settled),
-    )
+    paid = tag("table.sums", payments) if payments else tag("p", Message("Nobody owes anything."))
+    note = tag("p.note", BOTS_ARE_SHARED) if list(result.payments) != settle(owed) else None
+    won = card(Message("Won and lost"), tag("table.sums", standing))
+    return tag("div.cards", won, card(Message("To settle"), paid, note))
+
+
+def _tokens_row(words: Content, hundredths: int) -> Html:
+    return row(words, tag("td", markup.figure(word(sum_of_tokens(hundredths)))))
 
 
 # Every sale
@@ -235,16 +194,16 @@ def _sale(story: Story, sale: PastSale) -> Html:
     before, after = _asides(story, sale.events[:split]), _asides(story, sale.events[split:])
     auction = tag("p.close", Message("No lot was put up."))
     if offer:
-        card = card_words(state, offer.card, sale.seller)
+        needs = card_words(state, offer.card, sale.seller)
         auction = joined(
-            tag("p.aside", Message("Card: {card}.", card=card)),
+            tag("p.aside", Message("Card: {card}.", card=needs)),
             tag("table.bids", _sale_table_rows(story, sale, offer)),
             tag("p.close", _sale_outcome(story, sale, offer)),
         )
     return tag("article.card.sale", heading, before, auction, after, id=f"sale-{sale.number}")
 
 
-def _asides(story: Story, events: tuple[e.Event, ...]) -> list[Html]:
+def _asides(story: Story, events: Sequence[e.Event]) -> list[Html]:
     """Return a line for each event of a sale that is not part of the auction, such as a peek."""
     lines = []
     for event in events:
@@ -260,26 +219,22 @@ def _asides(story: Story, events: tuple[e.Event, ...]) -> list[Html]:
 
 
 def _sale_table_rows(story: Story, sale: PastSale, offer: e.LotOffered) -> list[Html]:
-    def row(kind: str, who: Content, items: Items, label: Content = None, fee: int = 0) -> Html:
+    def priced(kind: str, who: Content, items: Items, label: Content = None, fee: int = 0) -> Html:
         real = worth(items.minus(Items(gold=fee)), story.prices)
-        return tag(
-            f"tr.{kind}",
-            tag("th", who, scope="row"),
-            tag("td", markup.handful(items), tag("span.label", label) if label else None),
-            tag("td", markup.points(real)),
-        )
+        gems = tag("td", markup.handful(items), tag("span.label", label) if label else None)
+        return row(who, gems, tag("td", markup.points(real)), kind=kind)
 
     close = sale.close
     kinds = dict.fromkeys(sale.withdrawn, "withdrawn")
     if isinstance(close, e.Swapped):
         kinds[close.buyer] = "taken"
-    rows = [row("lot", Message("The lot"), offer.lot)]
-    for bid in sale.bids:
+    rows = [priced("lot", Message("The lot"), offer.lot)]
+    for bid in (event for event in sale.events if isinstance(event, e.BidMade)):
         kind = kinds.get(bid.seat, "passed")
-        rows.append(row(kind, markup.name(story.state, bid.seat), bid.items, _LABELS.get(kind)))
+        rows.append(priced(kind, markup.name(story.state, bid.seat), bid.items, _LABELS.get(kind)))
     if isinstance(close, e.SoldToBank):
         label = Message("drawn, less {fee}", fee=gold(close.fee))
-        rows.append(row("taken", Message("The bag"), close.drawn, label, close.fee))
+        rows.append(priced("taken", Message("The bag"), close.drawn, label, close.fee))
     return rows
 
 
@@ -310,7 +265,24 @@ _MOST_GRID_LINES = 7
 _GRID_STEPS = (10, 20, 50, 100, 200, 500, 1000, 2000)
 
 
-def wealth_chart(state: State, sales: Sequence[PastSale], lines: Sequence[Sequence[int]]) -> Html:
+def wealth_figure(story: Story) -> Html:
+    """Return the card with the chart and its caption, or with the reason why there is none."""
+    state, result = story.state, story.report.result
+    sales, lines = analysis.sales(story), analysis.wealth_lines(story)
+    if not sales:
+        return tag("p.card", Message("No sale took place."))
+    if lines is None:
+        why = Message(
+            "Nobody's wealth is known, since the log never shows the value of {colours}.",
+            colours=listed(colour for colour in state.colours if colour not in story.prices),
+        )
+        return tag("p.card", why)
+    bonus = Message("The rating bonus comes on top.") if result and result.official_grid else None
+    words = sentences(Message("What each player held, at the true values."), bonus, *redraws(state))
+    return tag("figure.card", _chart(state, sales, lines), tag("figcaption", words))
+
+
+def _chart(state: State, sales: Sequence[PastSale], lines: Sequence[Sequence[int]]) -> Html:
     """Return the chart of `lines`, each seat's wealth from the start. There must be a sale."""
     plot = _Plot(len(sales), [wealth for line in lines for wealth in line])
     label_heights = _spread([plot.y(line[-1]) for line in lines])
@@ -329,6 +301,8 @@ def wealth_chart(state: State, sales: Sequence[PastSale], lines: Sequence[Sequen
 
 
 class _Plot:
+    """The chart's scales, which turn a sale and a wealth into a place."""
+
     def __init__(self, sales: int, values: Sequence[int]) -> None:
         self._sales = sales
         span = max(values) - min(values)
@@ -371,25 +345,13 @@ def _chart_grid_lines(plot: _Plot, sales: Sequence[PastSale]) -> Iterator[Html]:
 def _curve(plot: _Plot, state: State, seat: int, line: Sequence[int], label_y: float) -> Html:
     colour, name = state.colours[seat], state.names[seat]
     corners = " ".join(f"{plot.percent(n)},{plot.y(wealth)}" for n, wealth in enumerate(line))
-    stretched = tag(
-        "svg",
-        tag("polyline", points=corners),
-        viewBox=f"0 0 100 {_HEIGHT}",
-        preserveAspectRatio="none",
-    )
-    markers = (
-        tag(
-            "svg.point.minor" if number % 3 and number < len(line) - 1 else "svg.point",
-            tag(
-                "title",
-                Message("{who} after sale {n}: {sum}", who=name, n=number, sum=line[number]),
-            ),
-            markup.marker(colour),
-            x=plot.x(number),
-            y=plot.y(line[number]),
-        )
-        for number in range(1, len(line))
-    )
+    polyline = tag("polyline", points=corners)
+    stretched = tag("svg", polyline, viewBox=f"0 0 100 {_HEIGHT}", preserveAspectRatio="none")
+    markers = []
+    for n, points in enumerate(line[1:], 1):
+        kind = "svg.point.minor" if n % 3 and n < len(line) - 1 else "svg.point"
+        title = tag("title", Message("{who} after sale {n}: {sum}", who=name, n=n, sum=points))
+        markers.append(tag(kind, title, markup.marker(colour), x=plot.x(n), y=plot.y(points)))
     label = tag(
         "svg.label",
         tag("line.leader", x1=6, y1=round(plot.y(line[-1]) - label_y, 1), x2=15, y2=0),
@@ -398,7 +360,7 @@ def _curve(plot: _Plot, state: State, seat: int, line: Sequence[int], label_y: f
         x="100%",
         y=label_y,
     )
-    return tag(f"g.series.{colour}", joined(stretched, markers, label))
+    return tag(f"g.series.{colour}", stretched, markers, label)
 
 
 def _spread(heights: Sequence[float]) -> list[float]:

@@ -2,7 +2,7 @@ import pytest
 
 from carats import scoring, turn
 from carats.client.reports import analysis
-from carats.client.reports.analysis import Story, moments_of, story_of, worth
+from carats.client.reports.analysis import Story, story_of, worth
 from carats.items import GEMS, Items
 from carats.moves import Accept, Bid, Offer, SellToBank
 from carats.protocol.audit import Report, Verdict
@@ -42,8 +42,7 @@ def small():
     state = turn.leave(turn.toss(state, always_first), {BO: -15, CY: 5})
     state = turn.show(state, {ADA: 20})
     report = Report(Verdict.FAIR, Referee(b""), state, scoring.result(state), (), ())
-    moments = tuple(moments_of(start, state.history))
-    return Story(report, state, start, moments, (20, -15, 5), hands=(), chat=())
+    return Story(report, state, (20, -15, 5), hands=(), chat=())
 
 
 def test_wealth_sale_by_sale(small):
@@ -65,7 +64,7 @@ def test_wealth_comes_to_the_score(name):
     result = story.report.result
     for seat, line in enumerate(analysis.wealth_lines(story)):
         assert line[-1] + result.bonuses[seat] == result.scores[seat]
-    assert story.moments[-1].bank == story.state.bank
+    assert story.moments[-1].table.bank == story.state.bank
 
 
 def test_the_secrets_are_those_that_the_seats_held():
