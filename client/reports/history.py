@@ -13,7 +13,7 @@ from datetime import date, datetime
 from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from carats import __version__, numerals
 from carats.client.reports import log_files
@@ -40,22 +40,25 @@ _Tally = tuple[int, int]  # The points that a seat lost, and in how many decisio
 V = TypeVar("V")
 
 
-class _HomeTable(NamedTuple):
-    logs: list[Path]
-    summary: Summary
-
-
 @dataclass(frozen=True)
 class PastGame:
-    """One game in a person's history, with the seat that they played."""
+    """A game that has a log in this home. `History` fills in its number and the person's seat."""
 
-    number: int  # 1 is the one that was played last.
-    when: datetime  # When it began, by this machine's clock.
     logs: tuple[Path, ...]
     summary: Summary
-    notes: GameNotes | None
-    you: Player | None  # None if this person only watched, or if their seat is not known.
-    is_seat_known: bool  # With no `you`, this says that the person had no seat.
+    notes: GameNotes | None = None
+    number: int = 0  # 1 is the one that was played last.
+    you: Player | None = None  # None if this person only watched, or if their seat is not known.
+    is_seat_known: bool = True  # With no `you`, this says that the person had no seat.
+
+    @property
+    def when(self) -> datetime:
+        """When the game began. The time in a log's name survives copying, so it goes first."""
+        log, modified = next(filter(_is_own, self.logs), self.logs[0]), datetime.min
+        with suppress(OverflowError, OSError, ValueError):
+            modified = datetime.fromtimestamp(int(folders.modified(log)))
+        noted = folders.time_in_name(Path(self.notes.log)) if self.notes else None
+        return folders.time_in_name(log) or noted or modified
 
     @property
     def others(self) -> list[str]:
@@ -74,22 +77,21 @@ class History:
     """The games in this home. With a `name`, the player of that name counts as this person."""
 
     def __init__(self, name: str | None) -> None:
-        tables, self.unreadable = _home_tables()
         notes = game_notes.read_all()
-        started = [table for table in tables if not table.summary.is_mere_lobby]
-        own = [t for t in started if t.summary.table in notes or any(map(_is_own, t.logs))]
+        tables, self.unreadable = _home_tables()
+        started = [_with_notes(each, notes) for each in tables if not each.summary.is_mere_lobby]
+        own = [game for game in started if game.notes or any(map(_is_own, game.logs))]
         # A host also keeps other people's tables, which are all that a headless one has.
-        own = own or [table for table in started if any(map(log_files.is_hosts, table.logs))]
-        noted = [(table, notes.get(table.summary.table or "")) for table in own]
-        noted.sort(key=lambda pair: _last_played(pair[0], pair[1]), reverse=True)
-        games = [_past_game(number, *pair) for number, pair in enumerate(noted, 1)]
-        names = _own_names(games)
-        self.games = [_seated_as(name, g) if name else _with_guessed_seat(g, names) for g in games]
+        own = own or [game for game in started if any(map(log_files.is_hosts, game.logs))]
+        own.sort(key=_last_played, reverse=True)
+        names = _own_names(own)
+        seated = (_seated_as(name, g) if name else _with_guessed_seat(g, names) for g in own)
+        self.games = [replace(game, number=number) for number, game in enumerate(seated, 1)]
 
         # This person's games, by table. Those whose logs are gone are still known by their notes.
-        logged = {game.summary.table: game for game in games if game.summary.table}
+        logged = {game.summary.table: game for game in own if game.summary.table}
         played = {table: (each.played / 1000, 0.0) for table, each in notes.items()}
-        played |= {t.summary.table: _last_played(t, n) for t, n in noted if t.summary.table}
+        played |= {table: _last_played(game) for table, game in logged.items()}
         self._own = sorted(played, key=played.__getitem__)
         self._with_people = {table for table, each in notes.items() if each.with_people}
         self._with_people |= {table for table, game in logged.items() if not game.summary.is_solo}
@@ -97,10 +99,7 @@ class History:
         self._began = {table: folders.time_in_name(Path(each.log)) for table, each in notes.items()}
         self._began |= {table: game.when for table, game in logged.items()}
         self._evenings = Evenings(
-            (
-                EveningGame(s.table, s, tuple(map(shown, logs)), is_claimed=s.table not in played)
-                for logs, s in tables
-            ),
+            (g._replace(is_claimed=g.table not in played) for g in map(_in_evening, tables)),
             {table: [t.hex() for t in each.earlier] for table, each in notes.items()},
         )
 
@@ -121,12 +120,9 @@ class History:
         """
         for game, before in pairwise(self.games):
             named = set(before.summary.successors)
-            if game.summary.table == table and not game.notes and named and not named & self._known:
-                logs = tuple(map(shown, before.logs))
-                if len(_humans(game) & _humans(before)) > 1:
-                    return [
-                        EveningGame(before.summary.table, before.summary, logs, is_unlinked=True)
-                    ]
+            is_lost = game.summary.table == table and not game.notes and not named & self._known
+            if named and is_lost and len(_humans(game) & _humans(before)) > 1:
+                return [_in_evening(before)._replace(is_unlinked=True)]
         return []
 
     def evenings(self, *, solo: bool) -> list[list[EveningGame]]:
@@ -175,34 +171,31 @@ def _parse_game_number(path: Path) -> int | None:
     return None
 
 
-def _began(logs: Sequence[Path], notes: GameNotes | None) -> datetime:
-    """Return when a game began. The time in a log's name survives copying, so it goes first."""
-    log, when = next(filter(_is_own, logs), logs[0]), datetime.min
-    with suppress(OverflowError, OSError, ValueError):
-        when = datetime.fromtimestamp(int(folders.modified(log)))
-    return folders.time_in_name(log) or (notes and folders.time_in_name(Path(notes.log))) or when
+def _in_evening(game: PastGame) -> EveningGame:
+    return EveningGame(game.summary.table, game.summary, tuple(map(shown, game.logs)))
 
 
-def _last_played(table: _HomeTable, notes: GameNotes | None) -> tuple[float, float]:
+def _last_played(game: PastGame) -> tuple[float, float]:
     """Return a key that puts games in the order in which they were last played.
 
     Release 1.x noted no such time, so its games go by when they began, unless they were adjourned.
     """
-    when = modified = max(map(folders.modified, table.logs))
-    if notes and notes.played:
-        when = notes.played / 1000
-    elif not table.summary.was_adjourned:
+    when = modified = max(map(folders.modified, game.logs))
+    if game.notes and game.notes.played:
+        when = game.notes.played / 1000
+    elif not game.summary.was_adjourned:
         with suppress(OverflowError, OSError, ValueError):
-            when = _began(table.logs, notes).timestamp()
+            when = game.when.timestamp()
     return when, modified
 
 
-def _past_game(number: int, table: _HomeTable, notes: GameNotes | None) -> PastGame:
-    logs, summary = table
+def _with_notes(game: PastGame, all_notes: Mapping[str, GameNotes]) -> PastGame:
+    """Give a game its notes, if it has any, and the seat that they name."""
+    notes = all_notes.get(game.summary.table or "")
     key = notes.key.hex() if notes and notes.key else None
-    you = next((player for player in summary.players if player.key == key), None)
-    is_known = bool(you or (notes and not key) or not summary.people)
-    return PastGame(number, _began(logs, notes), tuple(logs), summary, notes, you, is_known)
+    you = next((player for player in game.summary.players if player.key == key), None)
+    is_known = bool(you or (notes and not key) or not game.summary.people)
+    return replace(game, notes=notes, you=you, is_seat_known=is_known)
 
 
 def _seated_as(name: str, game: PastGame) -> PastGame:
@@ -237,7 +230,7 @@ def _humans(game: PastGame) -> set[str]:
 # Auditing the logs of the home
 
 
-def _home_tables() -> tuple[list[_HomeTable], list[Unreadable]]:
+def _home_tables() -> tuple[list[PastGame], list[Unreadable]]:
     """Summarize every table that has a log in this home, and list the files that are unreadable.
 
     A table is audited again whenever its logs change, since a new copy may complete the old ones
@@ -247,19 +240,19 @@ def _home_tables() -> tuple[list[_HomeTable], list[Unreadable]]:
     if not digests:
         return [], []
 
-    def key(logs: list[Path]) -> str:
+    def key(logs: Sequence[Path]) -> str:
         return " ".join(digests[log] for log in logs)
 
     files, cached = LogFiles(list(digests)), _read_cache("summaries", _parse_summary)
-    tables = [_HomeTable(logs, cached[key(logs)]) for logs in files.tables if key(logs) in cached]
+    tables = [PastGame(tuple(t), cached[key(t)]) for t in files.tables if key(t) in cached]
     files.tables = [logs for logs in files.tables if key(logs) not in cached]
     named = {shown(log): log for log in digests}
     for names, summary in files.described(log_files.summarize_game):
-        tables.append(_HomeTable(sorted(named[name] for name in names), summary))
-    rows = {key(logs): _summary_row(summary) for logs, summary in tables if not summary.accusation}
+        tables.append(PastGame(tuple(sorted(named[name] for name in names)), summary))
+    rows = {key(t.logs): _summary_row(t.summary) for t in tables if not t.summary.accusation}
     if rows.keys() != cached.keys():
         _write_cache("summaries", rows)
-    games: dict[object, _HomeTable] = {}
+    games: dict[object, PastGame] = {}
     for table in map(_as_played, tables):
         game = table.summary.table or table.logs[0], table.summary.keys
         games[game] = min(table, games.get(game, table), key=lambda each: len(each.logs))
@@ -271,20 +264,19 @@ def _is_own(log: Path) -> bool:
     return not log_files.is_hosts(log) and log.parent.name != game_notes.FETCHED_LOGS
 
 
-def _as_played(table: _HomeTable) -> _HomeTable:
+def _as_played(table: PastGame) -> PastGame:
     """Return the game in this person's own logs, if other logs of its table show another game.
 
     An opener can start a table twice, and play the second game with seats of its own. That is a
     foul, so only a table with an accusation needs this second audit.
     """
-    logs, merged = table
-    own = list(filter(_is_own, logs))
-    if not merged.accusation or not own or own == logs:
+    merged, own = table.summary, tuple(filter(_is_own, table.logs))
+    if not merged.accusation or not own or own == table.logs:
         return table
     for _, seen in LogFiles(own).described(log_files.summarize_game):
         if seen.players and seen.keys != merged.keys:
             accused = seen._replace(culprits=merged.culprits, accusation=merged.accusation)
-            return _HomeTable(own, accused._replace(verdict=merged.verdict))
+            return PastGame(own, accused._replace(verdict=merged.verdict))
     return table
 
 
