@@ -1,22 +1,22 @@
 """Sets of bundles, for listing legal lots and bids quickly. A bundle is 1 to 5 items."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache, reduce
 from itertools import combinations_with_replacement, compress
-from operator import and_, getitem
+from operator import and_
 from typing import TypeVar
 
-from carats.items import COLOURS, MAX_ITEMS, Items
+from carats.items import COLOURS, MAX_ITEMS, Colour, Items
 
 T = TypeVar("T")
 BundleSet = int  # A bit for each of `every_bundle`, 1 for a member. So `&` intersects two sets.
+EVERYTHING: BundleSet = (1 << 791) - 1
 _DIGITS_TO_FLAGS = bytes.maketrans(b"01", b"\0\1")
 
 
 @cache
 def every_bundle() -> tuple[Items, ...]:
-    """All 791. Those with colours that small tables lack come last, so listing can stop early."""
+    """List all 791, with last the colours that small tables lack, so that `select` stops early."""
     bundles = (
         Items.of(colours)
         for size in range(1, MAX_ITEMS + 1)
@@ -25,9 +25,13 @@ def every_bundle() -> tuple[Items, ...]:
     return tuple(sorted(bundles, key=lambda b: (b.purple > 0, b.white > 0, b.black > 0)))
 
 
-def where(is_member: Iterable[bool]) -> BundleSet:
-    """Make a set from one answer for each of `every_bundle`."""
-    return sum(1 << place for place in compress(range(len(every_bundle())), is_member))
+@cache
+def by_count(colour: Colour) -> list[BundleSet]:
+    """Return the set of bundles that have none of this colour, the set with one, and so on."""
+    sets = [0] * (MAX_ITEMS + 1)
+    for place, bundle in enumerate(every_bundle()):
+        sets[bundle[colour]] |= 1 << place
+    return sets
 
 
 def select(members: BundleSet, per_bundle: Sequence[T]) -> tuple[T, ...]:
@@ -48,8 +52,8 @@ only = _Singles().__getitem__
 
 @lru_cache(maxsize=64)  # A seat's holdings stay the same for several moves.
 def within(holdings: Items) -> BundleSet:
-    """The bundles that can be made from `holdings`."""
-    return reduce(and_, map(getitem, _at_most(), holdings))
+    """Return the set of bundles that can be made from `holdings`."""
+    return reduce(and_, map(_at_most, COLOURS, holdings))
 
 
 def parts(holdings: Items) -> tuple[Items, ...]:
@@ -58,10 +62,6 @@ def parts(holdings: Items) -> tuple[Items, ...]:
 
 
 @cache
-def _at_most() -> list[defaultdict[int, BundleSet]]:
-    """For each colour and each count, the bundles with no more of that colour."""
-    everything, tables = (1 << len(every_bundle())) - 1, []
-    for colour in COLOURS:
-        few = {n: where(b[colour] <= n for b in every_bundle()) for n in range(MAX_ITEMS)}
-        tables.append(defaultdict(lambda: everything, few))
-    return tables
+def _at_most(colour: Colour, count: int) -> BundleSet:
+    """Return the set of bundles that have no more than `count` of this colour."""
+    return sum(by_count(colour)[: count + 1])

@@ -1,13 +1,14 @@
 """Transaction cards: their conditions, and how far a lot is from meeting one."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import product
 from typing import NamedTuple
 
 from carats import bundles
-from carats.bundles import BundleSet, every_bundle
+from carats.bundles import BundleSet
 from carats.items import Amount, Colour, Items
 from carats.messages import Message, Plural, either, joined
 
@@ -78,37 +79,35 @@ class Condition:
         missing = min(sum(max(0, gems - lot[colour]) for colour, gems in way) for way in self.ways)
         return missing + sum(lot[colour] for colour in self.forbidden)
 
-    def met_from(self, holdings: Items) -> bool:
-        """The gems of any one way make a lot, since no card asks for more than a lot holds."""
-        for way in self.ways:
-            for colour, gems in way:
-                if holdings[colour] < gems:
-                    break
-            else:
-                return True
-        return False
-
-    def is_met_by(self, lot: Items) -> bool:
-        return self.met_from(lot) and not any(map(lot.__getitem__, self.forbidden))
-
-    def closest(self, holdings: Items) -> tuple[int, BundleSet]:
-        """The least shortfall that `holdings` allow, and the set of bundles that have it."""
-        held = bundles.within(holdings)
-        for gap, lots in enumerate(self._by_shortfall):
-            if closest := held & lots:
+    def closest(self, available: BundleSet) -> tuple[int, BundleSet]:
+        """Return the least shortfall among these bundles, and the set of those that have it."""
+        for gap, lots in self._by_shortfall:
+            if closest := available & lots:
                 return gap, closest
         raise ValueError("a seller who holds nothing has no lot")
 
     @cached_property
-    def _by_shortfall(self) -> list[BundleSet]:
-        """The bundles whose `shortfall` is 0, those at 1, and so on, worked out all at once."""
-        excess = [_counts(colour) for colour in self.forbidden]
-        by_way = [
-            map(sum, zip(*excess, *(_missing(*need) for need in way), strict=True))
-            for way in self.ways
-        ]
-        gaps: list[int] = list(map(min, zip(*by_way, strict=True)))
-        return [bundles.where(gap == n for gap in gaps) for n in range(max(gaps) + 1)]
+    def lots(self) -> BundleSet:
+        """The set of bundles that meet the condition."""
+        return self.closest(bundles.EVERYTHING)[1]
+
+    @cached_property
+    def _by_shortfall(self) -> list[tuple[int, BundleSet]]:
+        """Each shortfall from 0 up, with the bundles that have it under some way."""
+        found: defaultdict[int, BundleSet] = defaultdict(int)
+        for way in self.ways:
+            # Split the bundles by their count of each colour that matters, and add up the cost.
+            groups = [(0, bundles.EVERYTHING)]
+            for colour, gems in (*way, *((colour, 0) for colour in self.forbidden)):
+                groups = [
+                    (gap + (max(0, gems - count) if gems else count), lots & having)
+                    for gap, lots in groups
+                    for count, having in enumerate(bundles.by_count(colour))
+                    if lots & having
+                ]
+            for gap, lots in groups:
+                found[gap] |= lots
+        return sorted(found.items())
 
     @cached_property
     def message(self) -> Message:
@@ -155,16 +154,6 @@ class Condition:
 @lru_cache(maxsize=4096)
 def condition(clauses: tuple[Clause, ...], colours: tuple[Colour, ...], seller: int) -> Condition:
     return Condition(clauses, colours[seller:] + colours[:seller])
-
-
-@cache
-def _counts(colour: Colour) -> tuple[int, ...]:
-    return tuple(bundle[colour] for bundle in every_bundle())
-
-
-@cache
-def _missing(colour: Colour, gems: int) -> tuple[int, ...]:
-    return tuple(max(0, gems - count) for count in _counts(colour))
 
 
 _STANDARD_CONDITIONS = (

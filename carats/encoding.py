@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from itertools import combinations_with_replacement, count, permutations
+from itertools import combinations_with_replacement, count
 from operator import itemgetter
 
 from carats import events
-from carats.extensions import insurance
+from carats.extensions import insurance, ratings
 from carats.items import GOLD, MAX_ITEMS, NOTHING, VALUATIONS, Items
 from carats.moves import (
     Accept,
@@ -17,7 +17,6 @@ from carats.moves import (
     Move,
     Offer,
     Peek,
-    Rate,
     SellToBank,
     TakeOption,
 )
@@ -34,7 +33,6 @@ _PHASES = (
     Phase.CLAIM,
     Phase.GRIDS,
 )
-_VALUATION_PLACES = {value: place for place, value in enumerate(VALUATIONS)}
 
 
 class _Counts(dict[Items, bytearray]):
@@ -49,7 +47,7 @@ class _Counts(dict[Items, bytearray]):
 
 
 class Encoder:
-    """For tables with the rules and colours of `state`.
+    """Turns views and moves into numbers, for tables with the rules and colours of `state`.
 
     Gems are counted in the order of their owners' seats, so the numbers mean the same at every
     table of one size and deck, whatever colours its players chose.
@@ -85,26 +83,25 @@ class Encoder:
             self.size += size
         self.highest = STARTING_ITEMS * (seats + 1)
         self._seats, self._deck, self._colours = seats, deck, state.colours
-        self._pick = itemgetter(*state.colours, GOLD)
+        self._pick = itemgetter(*map(int, (*state.colours, GOLD)))
         self._counts = _Counts(self._pick).__getitem__
-        self._at: dict[str, int] = {name: part.start for name, part in self.parts.items()}
-        places = count(self._at["valuations"])
+
+        # Where things go in the vector is worked out here, so that `observe` only looks it up.
+        self._at = at = {name: part.start for name, part in self.parts.items()}
+        self._hand, self._phase, places = at["hand"], at["phase"], count(at["valuations"])
         self._valuations = [dict(zip(VALUATIONS, places, strict=False)) for _ in state.seats]
-        self._stock_part = slice(self._at["holdings"], self._at["claim"])
-        self._turn_part = slice(self._at["seller"], self._at["spares"])
-        self._blank_turn = bytearray(self._at["spares"] - self._at["seller"])
-        # For each sale and each seat, where its offer goes in `on_table` and in `offers`.
-        on_table, offers = (
-            [slice(at, at + kinds) for at in range(self.size)[self.parts[name]][::kinds]]
-            for name in ("on_table", "offers")
+        self._turn_part = slice(at["seller"], at["spares"])
+        self._blank_turn = bytearray(at["spares"] - at["seller"])
+        self._holdings, on_table, offers = (
+            [slice(start, start + kinds) for start in range(self.size)[self.parts[name]][::kinds]]
+            for name in ("holdings", "on_table", "offers")
         )
+        # For each sale and each seat, where its offer goes in `on_table` and in `offers`.
         self._offer_parts = [
             list(zip(on_table, offers[sale * seats :], strict=False)) for sale in range(sales)
         ]
-        self._state: State | None = None
-        self._stock: object  # The holdings, bag and insurance that the vector shows.
-        self._history: tuple[events.Event, ...] = ()
         self._begin(state)
+        self._follow(state)
 
     @cached_property
     def moves(self) -> tuple[Move, ...]:
@@ -125,7 +122,7 @@ class Encoder:
             Decline(),
             *map(Insure, insurance.SIZES),
             *(Claim(gems) for gems in bundles if not gems.gold and gems.size in insurance.SIZES),
-            *map(Rate, permutations(self._colours)),
+            *ratings.grids(self._colours),
         )
 
     @cached_property
@@ -133,7 +130,7 @@ class Encoder:
         return {move: number for number, move in enumerate(self.moves)}
 
     def observe(self, view: View) -> bytearray:
-        """Small whole numbers, one to a byte, which depend on the view alone.
+        """Return small whole numbers, one to a byte, which depend on the view alone.
 
         To be quick, it reads only the new events if the last view was of the same game.
         """
@@ -141,53 +138,63 @@ class Encoder:
         if state is not self._state:
             self._follow(state)
         vector = self._public.copy()
-        vector[seat] = vector[self._valuations[seat][view.valuation]] = (
-            1  # `seat` is the first part.
-        )
+        vector[seat] = 1  # `seat` is the first part.
+        vector[self._valuations[seat][view.valuation]] = 1
         if view.peeked:
             for owner, value in view.peeked.items():
                 vector[self._valuations[owner][value]] = 1
-        hand = self._at["hand"]
         for card in view.hand:
-            vector[hand + card] = 1
+            vector[self._hand + card] = 1
         if state.actors:
-            vector[self._at["phase"] + _PHASES.index(state.phase)] = 1
-        if (claims := state.turn.claims) and state.phase is Phase.CLAIM:
-            vector[self.parts["claim"]] = self._counts(claims[0][1])
+            vector[self._phase + _PHASES.index(state.phase)] = 1
+        if state.turn.claims and state.phase is Phase.CLAIM:
+            vector[self.parts["claim"]] = self._counts(state.turn.claims[0][1])
         return vector
 
-    def _follow(self, state: State) -> None:
-        """Bring the part of the vector that all seats share up to `state`."""
-        history, holdings, seen = state.history, state.holdings, len(self._history)
-        # Each event is made once, so a history that holds this very one began as the last did.
-        if not 0 < seen <= len(history) or history[seen - 1] is not self._history[-1]:
-            self._begin(state)
-            seen = 0
-        for event in history[seen:]:
-            if isinstance(event, events.BidMade):  # Most events are, so this is tried first.
-                self._note_offer(event.seat, event.items)
-            else:
-                self._note(event)
-        if (stock := (holdings, state.bank, state.insurance)) != self._stock:
-            counts = sum(map(self._pick, holdings), ()) + self._pick(state.bank)
-            self._public[self._stock_part] = counts + state.insurance
-        self._state, self._history, self._stock = state, history, stock
-
     def _begin(self, state: State) -> None:
+        """Start afresh on the part of the vector that all seats share, with no event read yet."""
         self._public, self._round, self._sale = bytearray(self.size), 0, 0
-        self._stock = None
+        self._state, self._history = state, state.history[:0]
+        for part, items in zip(self._holdings, (*state.holdings, state.bank), strict=True):
+            self._public[part] = self._pick(items)
+        self._public[self.parts["insurance"]] = state.insurance
         # In an arranged game, these may be older than the history.
         for card in state.spent:
             self._public[self._at["spent"] + card] = 1
         for value in state.spares:
-            self._public[self._at["spares"] + _VALUATION_PLACES[value]] = 1
+            self._public[self._at["spares"] + VALUATIONS.index(value)] = 1
+
+    def _follow(self, state: State) -> None:
+        """Bring the part of the vector that all seats share up to `state`."""
+        history, seen = state.history, len(self._history)
+        # Each event is made once, so a history that holds this very one began as the last did.
+        if not 0 < seen <= len(history) or history[seen - 1] is not self._history[-1]:
+            self._begin(state)
+            seen = 0
+        vector, before = self._public, self._state
+        for event in history[seen:]:
+            if isinstance(event, events.BidMade):  # Most events are, so this is tried first.
+                now, ever = self._offer_parts[self._sale][event.seat]
+                vector[now] = vector[ever] = self._counts(event.items)
+            else:
+                self._note(event)
+        if state.holdings is not before.holdings:
+            for seat, held in enumerate(state.holdings):
+                if held is not before.holdings[seat]:
+                    vector[self._holdings[seat]] = self._pick(held)
+        if state.bank is not before.bank:
+            vector[self._holdings[-1]] = self._pick(state.bank)
+        if state.insurance is not before.insurance:
+            vector[self.parts["insurance"]] = state.insurance
+        self._state, self._history = state, history
 
     def _note(self, event: events.Event) -> None:
         vector, at, seats = self._public, self._at, self._seats
         match event:
             case events.LotOffered():
                 vector[at["card"] + event.card] = vector[at["spent"] + event.card] = 1
-                self._note_offer(event.seat, event.lot)
+                now, ever = self._offer_parts[self._sale][event.seat]
+                vector[now] = vector[ever] = self._counts(event.lot)
             case events.TurnBegan():
                 self._sale = self._round * seats + event.seat
                 vector[self._turn_part] = self._blank_turn
@@ -208,11 +215,7 @@ class Encoder:
                 counts = self._counts(option.gets) + self._counts(option.gives)
                 vector[self.parts["option"]] = counts
             case events.SpareTurned(value):
-                vector[at["spares"] + _VALUATION_PLACES[value]] = 1
+                vector[at["spares"] + VALUATIONS.index(value)] = 1
             case events.HandShown(seat, cards):
                 for card in cards:
                     vector[at["shown"] + seat * self._deck + card] = 1
-
-    def _note_offer(self, seat: int, items: Items) -> None:
-        now, ever = self._offer_parts[self._sale][seat]
-        self._public[now] = self._public[ever] = self._counts(items)

@@ -24,10 +24,10 @@ BySeat = Mapping[int, T] | Sequence[T]
 
 
 class Game:
-    """It knows every card and makes every toss, so it waits for a decision or is over."""
+    """A game that knows every card and makes every toss, so it waits for a decision or is over."""
 
+    actors: tuple[int, ...]  # The seats that have yet to move: several while choices are sealed.
     _state: State
-    _actors: tuple[int, ...]
     _sealed: dict[int, Move]
 
     def __init__(self, seats: int, seed: Seed = None, rules: Rules | None = None) -> None:
@@ -59,7 +59,7 @@ class Game:
         hands: BySeat[Sequence[int]] = (),
         holdings: BySeat[Items] = (),
     ) -> Self:
-        """A game in which `seller` opens `round`. What is not given, by seat, is dealt."""
+        """Make a game in which `seller` opens `round`. What is not given, by seat, is dealt."""
         game, random = cls.__new__(cls), dealing.seeded(seed)
         seller, round = index(seller), index(round)
         state = _new_state(seats, rules)._replace(first_seller=seller, round=round)
@@ -77,11 +77,6 @@ class Game:
     def state(self) -> State:
         """What the whole table has seen, which leaves out sealed choices until all are in."""
         return self._state
-
-    @property
-    def actors(self) -> tuple[int, ...]:
-        """The seats that have yet to move. There are several while choices are sealed."""
-        return self._actors
 
     @property
     def is_over(self) -> bool:
@@ -112,31 +107,27 @@ class Game:
     def play(self, seat: int, move: Move) -> None:
         """Make one actor's move, or raise `IllegalMove` and change nothing."""
         state = self._state
-        if seat not in self._actors:
+        if seat not in self.actors:
             raise IllegalMove(
                 Message("it is not your move") if state.actors else Message("the game is over")
             )
-        if isinstance(move, Bid):
-            if type(sum(move.items, seat)) is not int:
-                seat, move = index(seat), Bid(_plain(move.items))
-        else:
+        if not isinstance(move, Bid) or type(sum(move.items, seat)) is not int:
             seat, move = index(seat), _with_plain_numbers(move)
         if len(state.actors) > 1:
-            return self._seal(seat, move)
-        if isinstance(move, Offer):
+            self._seal(seat, move)
+        elif isinstance(move, Offer):
             hand = self._hands[seat]
-            state = turn.play(state, seat, move, legal.shown_with(state, hand, move))
+            self._advance(turn.play(state, seat, move, legal.shown_with(state, hand, move)))
             self._hands = replaced(self._hands, seat, without(hand, move.card))
         else:
-            state = turn.play(state, seat, move)
-        return self._advance(state)
+            self._advance(turn.play(state, seat, move))
 
     def play_out(self, bots: Sequence[Bot]) -> Result:
         """Have a bot for each seat finish the game, and tell those that have `on_result`."""
         if len(bots) != len(self._seats):
             raise ValueError(f"give a bot for each of {len(self._seats)} seats, not {len(bots)}")
-        while self._actors:
-            seat = self._actors[0]
+        while self.actors:
+            seat = self.actors[0]
             self.play(seat, bots[seat].choose(self.view(seat)))
         result = self.result
         for seat, bot in enumerate(bots):
@@ -150,7 +141,7 @@ class Game:
         self._advance(turn.leave(self._state, {seat: self._valuations[seat] if resigned else None}))
 
     def copy(self) -> Self:
-        """An independent game with the same cards, and the same tosses to come."""
+        """Return an independent game with the same cards, and the same tosses to come."""
         twin = type(self).__new__(type(self))
         vars(twin).update(vars(self), _random=copy(self._random), _sealed=dict(self._sealed))
         return twin
@@ -160,13 +151,13 @@ class Game:
     def _seal(self, seat: int, move: Move) -> None:
         """Check one of several simultaneous choices and keep it back, until all are in."""
         state, sealed = self._state, self._sealed
-        if isinstance(move, Bid) and state.phase is Phase.SEALED_BIDS:
+        if isinstance(move, Bid) and state.phase in legal.BIDDING:
             legal.check_bid(state, seat, move.items)  # Far quicker than trying the move.
         else:
             turn.play(state, seat, move)
         sealed[seat] = move
-        self._actors = without(self._actors, seat)
-        if self._actors:
+        self.actors = without(self.actors, seat)
+        if self.actors:
             return
         bids = [(s, bid.items) for s in state.actors if isinstance(bid := sealed[s], Bid)]
         if bids:
@@ -188,16 +179,19 @@ class Game:
             else:
                 seen = [target for who, target in state.peeks if who not in state.left]
                 state = turn.show(state, {s: self._valuations[s] for s in (*state.in_play, *seen)})
-        self._state, self._actors, self._sealed = state, actors, {}
+        self._state, self.actors, self._sealed = state, actors, {}
 
 
 def _with_plain_numbers(move: Move) -> Move:
-    """The same move in Python's own integers. numpy's small ones would overflow in a score."""
+    """Return the move in Python's own integers, as numpy's small ones would overflow a score."""
     match move:
-        case Offer() if type(sum(move.lot, move.card)) is not int:
-            return Offer(index(move.card), _plain(move.lot))
-        case Accept() | Peek() if type(move.seat) is not int:
-            return type(move)(index(move.seat))
+        case Offer():
+            is_plain = type(sum(move.lot, move.card)) is int
+            return move if is_plain else Offer(index(move.card), _plain(move.lot))
+        case Accept() | Peek():
+            return move if type(move.seat) is int else type(move)(index(move.seat))
+        case Bid():
+            return Bid(_plain(move.items))
         case Claim():
             return Claim(_plain(move.gems))
         case Insure():

@@ -13,8 +13,8 @@ from carats.moves import Accept, Bid, Decline, Move, Offer, Peek, SellToBank, Ta
 from carats.rules import HAND_SIZE, MIN_SEATS_TO_PEEK, SEAT_COUNTS
 from carats.state import Phase, State
 
-_BIDDING = (Phase.SEALED_BIDS, Phase.OPEN_BID)
-_BANK = (SellToBank(),)
+BIDDING = (Phase.SEALED_BIDS, Phase.OPEN_BID)
+_BANK = SellToBank()
 _ACCEPTS = tuple(map(Accept, range(max(SEAT_COUNTS))))
 
 
@@ -23,59 +23,66 @@ class UnmetCondition(IllegalMove):
 
 
 def moves(state: State, seat: int, hand: tuple[int, ...]) -> tuple[Move, ...]:
+    """List every move that a seat with this hand may make now."""
     if seat not in state.actors:
         return ()
-    if state.phase in _BIDDING:
+    if state.phase in BIDDING:
         return _bids(state.holdings[seat], state.turn.lot)
     match state.phase:
         case Phase.LOT:
             preparations: tuple[Move, ...] = _peeks(state)
             if state.rules.extensions:
                 preparations = (*insurance.purchases(state), *preparations)
-            return sum(_offers(state, hand), preparations)
+            return preparations + _offers(state, seat, hand)
         case Phase.CLOSE:
-            accepts = tuple([_ACCEPTS[bidder] for bidder, _ in state.turn.bids])
-            return accepts + _BANK if can_pay_bank(state) else accepts
+            closes: list[Move] = [_ACCEPTS[bidder] for bidder, _ in state.turn.bids]
+            return (*closes, _BANK) if can_pay_bank(state) else tuple(closes)
         case Phase.OPTION:
             return (TakeOption(), Decline())
         case Phase.CLAIM:
             return (*insurance.claims(state), Decline())
         case _:
-            return tuple(ratings.grids(state))
+            return ratings.grids(state.colours)
 
 
 def _peeks(state: State) -> tuple[Peek, ...]:
-    return () if _why_no_peeks(state) else _peeks_among(state.seats, state.left, state.turn.seller)
+    turn, seats = state.turn, len(state.names)
+    if _why_no_peeks(seats, turn.peeked, state.holdings[turn.seller].gold, state.peek_fee):
+        return ()
+    return _peeks_among(seats, state.left, turn.seller)
 
 
 def why_not_peek(state: State, target: int) -> Message | None:
+    """Return the reason why the seller cannot peek at this seat, or None if the seller can."""
     if target == state.turn.seller or target not in state.in_play:
         return Message("you can only peek at an opponent who is still in play")
-    return _why_no_peeks(state)
+    held = state.holdings[state.turn.seller].gold
+    return _why_no_peeks(len(state.names), state.turn.peeked, held, state.peek_fee)
 
 
-def _why_no_peeks(state: State) -> Message | None:
-    if len(state.names) < MIN_SEATS_TO_PEEK:
+@cache  # Every listing of lots asks, and a message is slow to make.
+def _why_no_peeks(seats: int, peeked: int | None, held: int, fee: int) -> Message | None:
+    if seats < MIN_SEATS_TO_PEEK:
         return Message("peeks need a table of {seats} or more", seats=MIN_SEATS_TO_PEEK)
-    if state.turn.peeked is not None:
+    if peeked is not None:
         return Message("you have already peeked this turn")
-    if (held := state.holdings[state.turn.seller].gold) < state.peek_fee:
-        return Message("a peek costs {fee}; you hold {held}", fee=gold(state.peek_fee), held=held)
+    if held < fee:
+        return Message("a peek costs {fee}; you hold {held}", fee=gold(fee), held=held)
     return None
 
 
 def must_show(state: State, hand: tuple[int, ...]) -> bool:
     """Whether the seller has items, yet can meet no card of this hand."""
     seller = state.turn.seller
-    held = state.holdings[seller]
+    available = bundles.within(state.holdings[seller])
     for card in hand:
-        if state.condition(card, seller).met_from(held):
+        if available & state.condition(card, seller).lots:
             return False
-    return held != NOTHING
+    return available != 0
 
 
 def shown_with(state: State, hand: tuple[int, ...], move: Move) -> tuple[int, ...]:
-    """The cards of this hand that the move obliges its seat to show."""
+    """Return the cards of this hand that the move obliges its seat to show."""
     if not isinstance(move, Offer) or state.phase is not Phase.LOT:
         return ()
     if move.card not in hand:
@@ -83,21 +90,25 @@ def shown_with(state: State, hand: tuple[int, ...], move: Move) -> tuple[int, ..
     return hand if must_show(state, hand) else ()
 
 
-def _offers(state: State, hand: tuple[int, ...]) -> list[tuple[Offer, ...]]:
-    """For each card that may be played, its lots."""
-    seller = state.turn.seller
+def _offers(state: State, seller: int, hand: tuple[int, ...]) -> tuple[Offer, ...]:
+    """List the lots that meet a card of the hand, or if there are none, the closest to each."""
     held = state.holdings[seller]
     if held == NOTHING:
-        return [(Offer(card, NOTHING),) for card in hand]
-    met: list[tuple[Offer, ...]] = []
-    unmet: list[tuple[Offer, ...]] = []
+        return tuple(Offer(card, NOTHING) for card in hand)
+    met: tuple[Offer, ...] = ()
+    unmet: tuple[Offer, ...] = ()
+    available = bundles.within(held)
     for card in hand:
-        shortfall, lots = state.condition(card, seller).closest(held)
-        (unmet if shortfall else met).append(_offers_of(card, lots))
+        shortfall, lots = state.condition(card, seller).closest(available)
+        if shortfall:
+            unmet += _offers_of(card, lots)
+        else:
+            met += _offers_of(card, lots)
     return met or unmet
 
 
 def check_offer(state: State, offer: Offer, shown: tuple[int, ...]) -> None:
+    """Raise `IllegalMove` unless the seller may make this offer, having shown these cards."""
     seller = state.turn.seller
     held = state.holdings[seller]
     if offer.card in state.spent:
@@ -109,11 +120,11 @@ def check_offer(state: State, offer: Offer, shown: tuple[int, ...]) -> None:
         raise IllegalMove(
             Message("a lot has 1 to {most} items; yours has {size}", most=MAX_ITEMS, size=size)
         )
-    if not lot & bundles.within(held):
+    if not lot & (available := bundles.within(held)):
         raise _not_held(held, offer.lot)
     condition = state.condition(offer.card, seller)
     if not shown:
-        if not condition.is_met_by(offer.lot):
+        if not lot & condition.lots:
             raise UnmetCondition(what_is_missing(condition, offer.lot, Message("this card")))
         return
     whole_hand = offer.card in shown and len(set(shown) - state.spent) == HAND_SIZE - state.round
@@ -121,7 +132,7 @@ def check_offer(state: State, offer: Offer, shown: tuple[int, ...]) -> None:
         raise IllegalMove(
             Message("a hand is shown whole, and only when none of its cards can be met")
         )
-    if (shortfall := condition.shortfall(offer.lot)) > (least := condition.closest(held)[0]):
+    if (shortfall := condition.shortfall(offer.lot)) > (least := condition.closest(available)[0]):
         raise IllegalMove(
             Message(
                 "come as close as you can to {condition}: "
@@ -134,14 +145,11 @@ def check_offer(state: State, offer: Offer, shown: tuple[int, ...]) -> None:
 
 
 def what_is_missing(condition: Condition, lot: Items, card: Message) -> Message:
-    """`card` is how the sentence calls the card that has this condition."""
+    """Say why a lot does not meet a condition. `card` is what the sentence calls its card."""
     for colour in sorted(condition.forbidden):
-        if lot[colour]:
+        if n := lot[colour]:
             return Message(
-                "{card} allows no {colour}; your lot has {n}",
-                card=card,
-                colour=colour,
-                n=lot[colour],
+                "{card} allows no {colour}; your lot has {n}", card=card, colour=colour, n=n
             )
     if len(condition.ways) == 1:
         colour, gems = next(need for need in condition.ways[0] if lot[need[0]] < need[1])
@@ -156,6 +164,7 @@ def what_is_missing(condition: Condition, lot: Items, card: Message) -> Message:
 
 
 def _bids(holdings: Items, lot: Items) -> tuple[Bid, ...]:
+    """List the bundles that can be made from `holdings`, less the one that equals the lot."""
     held, same = bundles.within(holdings), bundles.only(lot)
     if not held & same:
         return _bids_of(held)
@@ -174,10 +183,9 @@ def check_bid(state: State, seat: int, items: Items) -> None:
     if bundles.only(items) & bundles.within(state.holdings[seat]) and items != state.turn.lot:
         return
     if not bundles.only(items):
+        size = items.size
         raise IllegalMove(
-            Message(
-                "a bid has 1 to {most} items; yours has {size}", most=MAX_ITEMS, size=items.size
-            )
+            Message("a bid has 1 to {most} items; yours has {size}", most=MAX_ITEMS, size=size)
         )
     if not state.holdings[seat].covers(items):
         raise _not_held(state.holdings[seat], items)
@@ -213,8 +221,8 @@ def _bids_of(held: BundleSet) -> tuple[Bid, ...]:
 
 
 @cache
-def _peeks_among(seats: range, left: frozenset[int], seller: int) -> tuple[Peek, ...]:
-    return tuple(Peek(seat) for seat in seats if seat != seller and seat not in left)
+def _peeks_among(seats: int, left: frozenset[int], seller: int) -> tuple[Peek, ...]:
+    return tuple(Peek(seat) for seat in range(seats) if seat != seller and seat not in left)
 
 
 @lru_cache(maxsize=8192)

@@ -6,7 +6,7 @@ or a replay may keep any state for as long as it likes.
 
 from collections.abc import Callable, Sequence
 from enum import Enum
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from carats import cards
 from carats.events import Event, Option, TurnBegan
@@ -135,10 +135,14 @@ class State(NamedTuple):
     def condition(self, card: int, seller: int) -> cards.Condition:
         return cards.condition(self.rules.deck[card].clauses, self.colours, seller)
 
-    def noting(self, event: Event, turn: Turn | None = None) -> "State":
-        """The state after an event, with the turn as the event leaves it."""
-        fields: list[object] = [*self]
-        fields[_TURN], fields[_HISTORY] = turn or self.turn, self.history + (event,)  # noqa: RUF005
+    def noting(self, event: Event, turn: Turn | None = None, **changes: object) -> "State":
+        """The state after an event, with the turn and any other fields as the event leaves them."""
+        fields: list[Any] = [*self]
+        fields[_HISTORY] += (event,)
+        if turn:
+            fields[_TURN] = turn
+        for name in changes:
+            fields[_PLACES[name]] = changes[name]
         return _new(State, fields)
 
     def awaiting(self, phase: Phase, *actors: int) -> "State":

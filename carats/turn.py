@@ -13,7 +13,6 @@ from carats import events, legal
 from carats.errors import IllegalMove
 from carats.extensions import insurance, options, ratings
 from carats.items import NOTHING, VALUATIONS, Items
-from carats.legal import TASKS
 from carats.messages import Message
 from carats.moves import (
     Accept,
@@ -39,29 +38,30 @@ def play(state: State, seat: int, move: Move, shown: tuple[int, ...] = ()) -> St
     """
     if seat not in state.actors:
         raise IllegalMove(Message("it is not your move"))
-    match move, state.phase:
-        case Bid(), Phase.OPEN_BID | Phase.SEALED_BIDS:
+    phase = state.phase
+    match move:
+        case Bid() if phase in legal.BIDDING:
             return _bid(state, seat, move.items)
-        case Offer(), Phase.LOT:
+        case Offer() if phase is Phase.LOT:
             return _put_up(state, move, shown)
-        case Accept(), Phase.CLOSE:
+        case Accept() if phase is Phase.CLOSE:
             return _swap(state, move.seat)
-        case TakeOption() | Decline(), Phase.OPTION:
-            return options.decide(state, take=move == TakeOption()).awaiting(Phase.LOT, seat)
-        case Insure(), Phase.LOT:
-            return insurance.buy(state, move.size)
-        case Peek(), Phase.LOT:
-            return _ask_to_peek(state, move.seat)
-        case SellToBank(), Phase.CLOSE:
+        case SellToBank() if phase is Phase.CLOSE:
             legal.check_bank_sale(state)
             return state.awaiting(Phase.DRAW)
-        case Claim(), Phase.CLAIM:
+        case Peek() if phase is Phase.LOT:
+            return _ask_to_peek(state, move.seat)
+        case Insure() if phase is Phase.LOT:
+            return insurance.buy(state, move.size)
+        case TakeOption() | Decline() if phase is Phase.OPTION:
+            return options.decide(state, take=move == TakeOption()).awaiting(Phase.LOT, seat)
+        case Claim() if phase is Phase.CLAIM:
             return _call_claims(insurance.claim(state, move.gems), *state.turn.claims[1:])
-        case Decline(), Phase.CLAIM:
+        case Decline() if phase is Phase.CLAIM:
             return _call_claims(insurance.decline(state), *state.turn.claims[1:])
-        case Rate(), Phase.GRIDS:
+        case Rate() if phase is Phase.GRIDS:
             return _call_grids(ratings.fill(state, seat, move.grid))
-    raise IllegalMove(Message("not now: you must {task}", task=TASKS[state.phase]))
+    raise IllegalMove(Message("not now: you must {task}", task=legal.TASKS[phase]))
 
 
 def toss(state: State, chance: Chance) -> State:
@@ -80,7 +80,7 @@ def toss(state: State, chance: Chance) -> State:
 
 
 def begin_round(state: State, number: int) -> State:
-    state = state.but(round=number).noting(events.RoundBegan(number))
+    state = state.noting(events.RoundBegan(number), round=number)
     # Over the network, a spare card opens only with every seat's key, which a dropped seat
     # never gives. A seat that resigns gives up its keys, and its valuation is face up.
     nobody_dropped = all(state.valuations[seat] is not None for seat in state.left)
@@ -90,8 +90,8 @@ def begin_round(state: State, number: int) -> State:
 
 
 def turn_spare(state: State, valuation: int) -> State:
-    state = state.but(spares=(*state.spares, valuation))
-    return _begin_turn(state.noting(events.SpareTurned(valuation)), state.first_seller)
+    state = state.noting(events.SpareTurned(valuation), spares=(*state.spares, valuation))
+    return _begin_turn(state, state.first_seller)
 
 
 def _end_turn(state: State) -> State:
@@ -141,9 +141,8 @@ def _put_up(state: State, offer: Offer, shown: tuple[int, ...]) -> State:
     seller = state.turn.seller
     if shown:
         state = state.noting(events.HandShown(seller, shown))
-    turn = state.turn.with_lot(offer.card, offer.lot)
-    state = state.but(spent=state.spent | {offer.card})
-    state = state.noting(events.LotOffered(seller, offer.card, offer.lot), turn)
+    turn, spent = state.turn.with_lot(offer.card, offer.lot), state.spent | {offer.card}
+    state = state.noting(events.LotOffered(seller, offer.card, offer.lot), turn, spent=spent)
     if offer.lot == NOTHING:
         return _end_turn(state)
     return _call_bids(state)
@@ -202,7 +201,7 @@ def _swap(state: State, buyer: int) -> State:
     change = bid.minus(lot)
     holdings = list(state.holdings)
     holdings[seller], holdings[buyer] = holdings[seller].plus(change), holdings[buyer].minus(change)
-    state = state.but(holdings=tuple(holdings)).noting(events.Swapped(seller, buyer, lot, bid))
+    state = state.noting(events.Swapped(seller, buyer, lot, bid), holdings=tuple(holdings))
     return _call_claims(state, (seller, bid), (buyer, lot))
 
 
@@ -258,8 +257,7 @@ def _redraw(state: State, chance: Chance) -> State:
 
 
 def _face_up(state: State, shown: events.ValuationShown) -> State:
-    valuations = replaced(state.valuations, shown.seat, shown.valuation)
-    return state.but(valuations=valuations).noting(shown)
+    return state.noting(shown, valuations=replaced(state.valuations, shown.seat, shown.valuation))
 
 
 # A player who leaves
@@ -268,7 +266,7 @@ def _face_up(state: State, shown: events.ValuationShown) -> State:
 def leave(state: State, leavers: Mapping[int, int | None]) -> State:
     """Take seats out of play: each with its valuation if it resigned, or None if it was dropped."""
     for seat, valuation in sorted(leavers.items()):
-        state = insurance.give_back(state, seat)._replace(left=state.left | {seat})
+        state = insurance.give_back(state, seat).but(left=state.left | {seat})
         if valuation is not None and state.valuations[seat] is None:
             state = state.but(valuations=replaced(state.valuations, seat, valuation))
         state = state.noting(events.Left(seat, valuation))

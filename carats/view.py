@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import ClassVar, NoReturn, Protocol
+from typing import NoReturn, Protocol
 
 from carats import legal, turn
 from carats.errors import IllegalMove
@@ -13,7 +13,7 @@ from carats.state import State
 
 
 class _FrozenDict(dict[int, int]):
-    """Unlike `MappingProxyType`, it can be pickled, deep-copied and written as JSON."""
+    """A read-only dict. Unlike `MappingProxyType`, it can be pickled and written as JSON."""
 
     __slots__ = ()
 
@@ -42,7 +42,6 @@ class View:
     hand: tuple[int, ...]  # Unplayed cards, as indexes into `state.rules.deck`.
     peeked: Mapping[int, int]  # The valuations that this seat has paid to see, by seat.
     sealed: Move | None = None  # Its own choice, while a `Game` waits for the others'.
-    _moves: ClassVar[tuple[Move, ...] | None] = None  # Until `legal_moves` has been asked for.
 
     def __init__(
         self,
@@ -69,13 +68,8 @@ class View:
 
     @property
     def legal_moves(self) -> tuple[Move, ...]:
-        """Empty unless it is this seat's move."""
-        if (
-            moves := self._moves
-        ) is None:  # `cached_property` takes a lock in Python 3.11, which is slow.
-            moves = () if self.sealed else legal.moves(self.state, self.seat, self.hand)
-            self.__dict__["_moves"] = moves
-        return moves
+        """Every move that this seat may make now, which is none unless it is an actor."""
+        return () if self.sealed else legal.moves(self.state, self.seat, self.hand)
 
     @property
     def known(self) -> dict[Colour, int]:
@@ -88,7 +82,7 @@ class View:
         return unseen_values(self.state, self.known)
 
     def shown_with(self, move: Move) -> tuple[int, ...]:
-        """The cards that this move obliges the seat to show."""
+        """Return the cards that this move obliges the seat to show."""
         return legal.shown_with(self.state, self.hand, move)
 
     def check(self, move: Move) -> None:
@@ -99,13 +93,14 @@ class View:
 
 
 def known_values(state: State, secrets: Mapping[int, int]) -> dict[Colour, int]:
-    """By colour: gold, the face-up cards, and `secrets`, which are valuations by seat."""
+    """Return by colour the values of gold, the face-up cards and `secrets`, which is by seat."""
     face_up = {seat: value for seat, value in enumerate(state.valuations) if value is not None}
     seen = {**secrets, **face_up}
     return {GOLD: GOLD_VALUE} | {state.colours[seat]: value for seat, value in seen.items()}
 
 
 def unseen_values(state: State, known: Mapping[Colour, int]) -> list[int]:
+    """List the valuations that a colour outside `known` may have."""
     seen = {value for colour, value in known.items() if colour is not GOLD}.union(state.spares)
     return [value for value in VALUATIONS if value not in seen]
 

@@ -26,7 +26,7 @@ def buy(state: State, size: int) -> State:
         raise IllegalMove(reason)
     seller = state.turn.seller
     state = _holding(state, seller, size).banking(seller, gives=Items(gold=size))
-    return state._replace(turn=state.turn._replace(insured=True)).noting(Insured(seller, size))
+    return state.noting(Insured(seller, size), turn=state.turn._replace(insured=True))
 
 
 def _why_not_buy(state: State, size: int) -> Message | None:
@@ -93,4 +93,4 @@ def give_back(state: State, seat: int) -> State:
 
 
 def _holding(state: State, seat: int, size: int) -> State:
-    return state._replace(insurance=replaced(state.insurance, seat, size))
+    return state.but(insurance=replaced(state.insurance, seat, size))

@@ -20,8 +20,8 @@ def roll(state: State, chance: Chance) -> State:
     rerolls = 0
     while not _is_possible(state, option := Option(GEMS[chance(6)], *DEALS[chance(6)])):
         rerolls += 1
-    state = state._replace(turn=state.turn._replace(option=option))
-    return state.noting(DiceRolled(state.turn.seller, option, rerolls))
+    turn = state.turn._replace(option=option)
+    return state.noting(DiceRolled(turn.seller, option, rerolls), turn=turn)
 
 
 def decide(state: State, *, take: bool) -> State:

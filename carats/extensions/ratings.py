@@ -1,5 +1,6 @@
 """Rating agencies: each player ranks the colours, and earns a bonus for each true place."""
 
+from functools import lru_cache
 from itertools import permutations
 
 from carats.errors import IllegalMove
@@ -20,9 +21,10 @@ GRADES = (
 BONUS = 20
 
 
-def grids(state: State) -> list[Rate]:
-    """Return every possible ranking of the colours in play, as moves."""
-    return [Rate(grid) for grid in permutations(state.colours)]
+@lru_cache(maxsize=8)
+def grids(colours: tuple[Colour, ...]) -> tuple[Rate, ...]:
+    """Return every possible ranking of these colours, as moves."""
+    return tuple(map(Rate, permutations(colours)))
 
 
 def check_grid(state: State, grid: tuple[Colour, ...]) -> None:
@@ -37,11 +39,11 @@ def check_grid(state: State, grid: tuple[Colour, ...]) -> None:
 def fill(state: State, seat: int, grid: tuple[Colour, ...]) -> State:
     """Return the state with a seat's ranking of the colours recorded."""
     check_grid(state, grid)
-    return state._replace(grids=replaced(state.grids, seat, grid)).noting(Rated(seat, grid))
+    return state.noting(Rated(seat, grid), grids=replaced(state.grids, seat, grid))
 
 
 def official_grid(state: State) -> tuple[Colour, ...]:
-    """The true ranking, once every valuation is face up."""
+    """Return the true ranking, once every valuation is face up."""
     ranked = sorted(zip(state.valuations, state.colours, strict=True), reverse=True)
     return tuple(colour for _, colour in ranked)
 
