@@ -1,6 +1,7 @@
 """The secret cards of a local game: shuffled, fitted to a view, or arranged for a test."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 from math import inf
 from operator import index
 from random import Random, getrandbits
@@ -36,7 +37,7 @@ def seeded(seed: Seed) -> Random:
 
 
 def shuffled(state: State, random: Random) -> Deal:
-    """The arena's results for a seed depend on just these draws, so they never change."""
+    """Deal a new game. The arena's results for a seed depend on these draws, so they stay."""
     seats = len(state.seats)
     valuations = random.sample(VALUATIONS, len(VALUATIONS))
     cards = random.sample(range(len(state.rules.deck)), seats * HAND_SIZE)
@@ -83,9 +84,6 @@ def fitting(view: View, random: Random, beliefs: Beliefs | None = None) -> Deal:
         elif isinstance(event, HandShown):
             hands[event.seat] = tuple(card for card in event.cards if card not in state.spent)
     hands[view.seat] = view.hand
-    placed = [*state.spent, *(card for hand in hands.values() for card in hand)]
-    _check_among(Message("card"), placed, range(len(state.rules.deck)))
-    _check_hand_size(view.hand, sizes[view.seat])
     return _completed(state, valuations, hands, sizes, random)
 
 
@@ -127,9 +125,6 @@ def arranged(
             raise no_such_seat(state, seat)
     _check_among(Message("round"), [state.round], range(len(ROUNDS)))
     _check_among(Message("valuation"), valuations.values(), VALUATIONS)
-    _check_among(Message("card"), [card for hand in hands.values() for card in hand], deck)
-    for hand in hands.values():
-        _check_hand_size(hand, size)
     deal = _completed(state, valuations, hands, [size] * seats, random)
     undealt = [card for card in deck if not any(card in hand for hand in deal.hands)]
     state = _with_holdings(state, holdings)._replace(
@@ -151,10 +146,20 @@ def _completed(
     hand_sizes: Sequence[int],
     random: Random,
 ) -> Deal:
-    """A deal with these cards in these places, and a shuffle of the others in the rest."""
+    """Make a deal with these cards in these places, and a shuffle of the others in the rest."""
+    deck, placed = range(len(state.rules.deck)), [*state.spent, *chain(*hands.values())]
+    _check_among(Message("card"), placed, deck)
+    for seat, given in hands.items():
+        if len(given) > (size := hand_sizes[seat]):
+            raise CaratsError(
+                Plural(
+                    "a hand has {count} card in that round",
+                    "a hand has {count} cards in that round",
+                    size,
+                )
+            )
     values = [value for value in VALUATIONS if value not in valuations.values()]
-    placed = state.spent.union(*hands.values())
-    cards = [card for card in range(len(state.rules.deck)) if card not in placed]
+    cards = [card for card in deck if card not in placed]
     random.shuffle(values)
     random.shuffle(cards)
     places = range(len(state.seats) + len(ROUNDS))
@@ -167,35 +172,20 @@ def _completed(
     )
 
 
-def _check_hand_size(hand: Sequence[int], size: int) -> None:
-    if len(hand) > size:
-        raise CaratsError(
-            Plural(
-                "a hand has {count} card in that round",
-                "a hand has {count} cards in that round",
-                size,
-            )
-        )
-
-
-def _check_among(kind: Message, given: Collection[int], choices: Iterable[int]) -> None:
-    choices = list(choices)
+def _check_among(kind: Message, given: Collection[int], choices: Sequence[int]) -> None:
+    """Raise `CaratsError` unless the given values are all different, and among the choices."""
     for value in given:
         if value not in choices:
+            values = {"kind": kind, "value": value, "choices": joined(", ", choices)}
             raise CaratsError(
-                Message(
-                    "there is no {kind} {value!r}; choose from {choices}",
-                    kind=kind,
-                    value=value,
-                    choices=joined(", ", choices),
-                )
+                Message("there is no {kind} {value!r}; choose from {choices}", **values)
             )
         if list(given).count(value) > 1:
             raise CaratsError(Message("{kind} {value} is given twice", kind=kind, value=value))
 
 
 def _with_holdings(state: State, holdings: Mapping[int, Items]) -> State:
-    """Other seats keep their starting items as far as the box allows; the bag has the rest."""
+    """Give seats these holdings. Others keep what the box allows, and the bag has the rest."""
     holdings = {seat: Items._make(map(index, held)) for seat, held in holdings.items()}
     others = len(state.seats) - len(holdings)
     share, bag = [], []
