@@ -19,7 +19,7 @@ def balances(
     winners: Collection[int] = (),
     leavers: Collection[int] = (),
 ) -> list[int]:
-    """What each seat collects or, if negative, pays. The sum is zero."""
+    """Return what each seat collects or, if negative, pays. The sum is zero."""
     counted = [min(scores) if seat in leavers else score for seat, score in enumerate(scores)]
     mean = Fraction(sum(counted), len(counted))
     exact = [100 * stake * (score - mean) for score in counted]
@@ -28,11 +28,16 @@ def balances(
         exact = [
             amount + 100 * (share * (seat in winners) - ante) for seat, amount in enumerate(exact)
         ]
-    rounded = [floor(amount) for amount in exact]
-    by_remainder = sorted(range(len(exact)), key=lambda seat: rounded[seat] - exact[seat])
-    for seat in by_remainder[: -sum(rounded)]:
-        rounded[seat] += 1
-    return rounded
+    return in_whole_hundredths(exact)
+
+
+def in_whole_hundredths(amounts: Sequence[Fraction]) -> list[int]:
+    """Round amounts that add up to zero, so that they still do."""
+    whole = [floor(amount) for amount in amounts]
+    by_remainder = sorted(range(len(amounts)), key=lambda seat: whole[seat] - amounts[seat])
+    for seat in by_remainder[: -sum(whole)]:
+        whole[seat] += 1
+    return whole
 
 
 def charged(owed: Sequence[int], lowered: Mapping[int, int]) -> list[int]:

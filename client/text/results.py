@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from math import floor
 
 from carats import scoring
 from carats.client.text import handovers
 from carats.client.text.typeset import columns, indented
 from carats.extensions import ratings
+from carats.extensions.sharks import in_whole_hundredths as in_whole_hundredths
 from carats.extensions.sharks import settle, tokens
 from carats.items import GOLD, Colour
 from carats.messages import InContext, Message, Plural, Text, joined, listed, sentences
@@ -55,7 +55,8 @@ def scores(state: State, result: Result) -> list[Text]:
         counts = (state.holdings[seat][kind] for kind in kinds)
         extra = (signed(result.bonuses[seat]) for _ in bonus)
         rows.append([f"{result.ranks[seat]}.", name, *counts, *extra, result.scores[seat]])
-    lines: list[Text] = [*columns(rows, left=2), *footnotes(state)]
+    footnotes = (joined(" ", ["*", sentence]) for sentence in redraws(state))
+    lines: list[Text] = [*columns(rows, left=2), *footnotes]
     if result.official_grid:
         grades = (
             joined(" ", pair) for pair in zip(result.official_grid, ratings.GRADES, strict=False)
@@ -92,13 +93,9 @@ def redraw_notice(state: State) -> Message | None:
 
 
 def marked(state: State, colour: Colour, value: Text) -> Text:
-    """Return a colour's value, with a star that points to `footnotes` if it was redrawn."""
+    """Return a colour's value, with a star that points to a footnote if it was redrawn."""
     is_redrawn = any(state.colours[seat] == colour for seat in state.redrawn)
     return joined("", ["*", value]) if is_redrawn else value
-
-
-def footnotes(state: State) -> list[Message]:
-    return [joined(" ", ["*", sentence]) for sentence in redraws(state)]
 
 
 def sum_of_tokens(hundredths: int) -> Message:
@@ -107,6 +104,7 @@ def sum_of_tokens(hundredths: int) -> Message:
 
 
 def with_own_decimal_mark(number: str) -> Message:
+    """Write a number such as "1.50" with the decimal mark of the reader's language."""
     whole, _, part = number.partition(".")
     if not part:
         return joined("", [whole])
@@ -119,15 +117,6 @@ def shares(balances: Sequence[int], are_bots: Sequence[bool]) -> list[Fraction]:
     of_bots = sum(balance for balance, is_bot in seats if is_bot)
     share = Fraction(of_bots, are_bots.count(False) or 1)
     return [Fraction(0) if is_bot else balance + share for balance, is_bot in seats]
-
-
-def in_whole_hundredths(amounts: Sequence[Fraction]) -> list[int]:
-    """Round amounts that add up to zero, so that they still do."""
-    rounded = [floor(amount) for amount in amounts]
-    by_remainder = sorted(range(len(amounts)), key=lambda n: rounded[n] - amounts[n])
-    for n in by_remainder[: -sum(rounded)]:
-        rounded[n] += 1
-    return rounded
 
 
 def settled(report: Report) -> Result:
