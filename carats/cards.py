@@ -10,7 +10,7 @@ from typing import NamedTuple
 from carats import bundles
 from carats.bundles import BundleSet
 from carats.items import Amount, Colour, Items
-from carats.messages import Message, Plural, either, joined
+from carats.messages import Message, Plural, Text, either, joined
 
 Way = tuple[tuple[Colour, int], ...]  # Gems of each colour that together meet a condition.
 
@@ -48,6 +48,12 @@ class Card:
         """The condition as a rules file writes it."""
         return " + ".join(map(str, self.clauses))
 
+    def described(self, needs: Text) -> Message:
+        """Describe the card, given the words for its condition: "2 own, sealed bids"."""
+        if self.sealed:
+            return Message("{needs}, sealed bids", needs=needs)
+        return Message("{needs}, open bids", needs=needs)
+
 
 class Condition:
     """A card's condition for one seller. `ring` is the colours clockwise, the seller's first."""
@@ -59,7 +65,7 @@ class Condition:
         )
 
     def _each_way(self) -> Iterator[Way]:
-        """Each way to give every clause a colour of its own."""
+        """Yield each way to give every clause a colour of its own."""
         wanted = [clause for clause in self._clauses if clause.gems]
         counts = [clause.gems for clause in wanted]
         for colours in product(*(clause.colours(self._ring) for clause in wanted)):
@@ -75,7 +81,7 @@ class Condition:
         return tuple(sorted(set(self._each_way())))
 
     def shortfall(self, lot: Items) -> int:
-        """Missing gems, under the best choice of colours, plus forbidden items."""
+        """Count the gems that a lot lacks, by the best choice of colours, and those forbidden."""
         missing = min(sum(max(0, gems - lot[colour]) for colour, gems in way) for way in self.ways)
         return missing + sum(lot[colour] for colour in self.forbidden)
 
@@ -116,7 +122,7 @@ class Condition:
 
     @cached_property
     def terse(self) -> Message:
-        """For a card on show. The "or" in "1 red + 2 blue/green" cannot be taken to cover all."""
+        """The condition for a card on show, where "/" cannot be misread as "or" can."""
         return self._words(is_terse=True)
 
     def _words(self, *, is_terse: bool) -> Message:
@@ -141,11 +147,10 @@ class Condition:
         if not others:
             return joined("", [amount])
         # In other languages the second colour agrees with the number too.
+        both = {"gems": amount, "colour": others[0]}
         if is_terse:
-            return Plural("{gems}/{colour}", "{gems}/{colour}", gems, gems=amount, colour=others[0])
-        return Plural(
-            "{gems} or {colour}", "{gems} or {colour}", gems, gems=amount, colour=others[0]
-        )
+            return Plural("{gems}/{colour}", "{gems}/{colour}", gems, **both)
+        return Plural("{gems} or {colour}", "{gems} or {colour}", gems, **both)
 
     def __str__(self) -> str:
         return str(self.message)

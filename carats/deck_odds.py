@@ -16,7 +16,7 @@ _FITTING_STEPS = 30
 
 
 def by_valuation(weights: Sequence[Row]) -> list[list[float]]:
-    """For each card, the probability of each valuation."""
+    """Return for each card the probability of each valuation."""
     odds = [[0.0] * len(VALUATIONS) for _ in weights]
     for card, index, _, weight in _placings(weights):
         odds[card][index] += weight
@@ -24,7 +24,7 @@ def by_valuation(weights: Sequence[Row]) -> list[list[float]]:
 
 
 def by_place(weights: Sequence[Row]) -> list[list[float]]:
-    """For each card, the probability of each place in the ranking, best first."""
+    """Return for each card the probability of each place in the ranking, best first."""
     odds = [[0.0] * len(weights) for _ in weights]
     for card, _, lower, weight in _placings(weights):
         odds[card][-1 - lower.bit_count()] += weight
@@ -70,7 +70,7 @@ def is_possible(weights: Sequence[Row]) -> bool:
 
 
 def _placings(weights: Sequence[Row]) -> Iterator[tuple[int, int, int, float]]:
-    """A card, its valuation's index, the set of lower cards, and the weight of all such deals."""
+    """Yield a card, its valuation's index, the set of lower cards, and those deals' weight."""
     columns = list(zip(*weights, strict=True))
     below, above = _sweep(columns, len(weights)), _sweep(columns[::-1], len(weights))[::-1]
     everyone = (1 << len(weights)) - 1
@@ -83,7 +83,7 @@ def _placings(weights: Sequence[Row]) -> Iterator[tuple[int, int, int, float]]:
 
 
 def _sweep(columns: Sequence[Row], cards: int) -> list[list[float]]:
-    """After each number of valuations, the weight of each set of cards having taken them."""
+    """Return, for each number of valuations, the weight of each set of cards that took them."""
     layers = [[1.0] + [0.0] * ((1 << cards) - 1)]
     for column in columns:
         last, layer = layers[-1], layers[-1][:]
@@ -97,7 +97,7 @@ def _sweep(columns: Sequence[Row], cards: int) -> list[list[float]]:
 
 @cache
 def _steps(cards: int, card: int) -> list[tuple[int, int]]:
-    """Each set without the card, and the same set with it."""
+    """List each set without the card, and the same set with it."""
     return [(rest, rest | 1 << card) for rest in range(1 << cards) if not rest >> card & 1]
 
 

@@ -217,10 +217,12 @@ class _Wording(NamedTuple):
             else:
                 parts = self._in_form(value, form) if form else self.pieces(value)
                 for index, piece in enumerate(parts):
-                    yield _capitalise_piece(piece) if conversion == "c" and index == 0 else piece
+                    if conversion == "c" and index == 0:
+                        piece = Piece(piece.text[:1].upper() + piece.text[1:], piece.value)
+                    yield piece
 
     def _in_form(self, value: object, form: str) -> Iterator[Piece]:
-        """The value's own form of that name, or else the one that any value has."""
+        """Word a value in its own form of that name, or else in the one that any value has."""
         message = _message_of(value)
         if message and (own := forms(message.translated(self.language)).get(form)):
             parts = self._fill_template(own, dict(message.values))
@@ -256,10 +258,6 @@ def _number(value: object) -> int:
             return sum(map(_number, values.values()))
         return _number(values.get("count", 1))
     return abs(value) if isinstance(value, int) else 1
-
-
-def _capitalise_piece(piece: Piece) -> Piece:
-    return piece._replace(text=piece.text[:1].upper() + piece.text[1:])
 
 
 @lru_cache(maxsize=2048)

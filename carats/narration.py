@@ -31,10 +31,7 @@ def round_title(number: int) -> Message:
 
 def card_words(state: State, card: int, seller: int) -> Message:
     """Describe a card in this table's colours: "2 red + 1 blue, sealed bids"."""
-    needs = state.condition(card, seller).message
-    if state.rules.deck[card].sealed:
-        return Message("{needs}, sealed bids", needs=needs)
-    return Message("{needs}, open bids", needs=needs)
+    return state.rules.deck[card].described(state.condition(card, seller).message)
 
 
 def signed(number: float) -> str:

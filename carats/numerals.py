@@ -47,7 +47,7 @@ def whole(written: object) -> int:
     """Read a whole number as `read` does, except that `1.000` is ambiguous too."""
     value = _parse_number(written, doubtful_marks=",.")
     if value.denominator != 1:
-        raise NotANumber(Message("{typed!r} is not a whole number", typed=_truncate(written)))
+        raise NotANumber(Message("{typed!r} is not a whole number", typed=str(written)[:40]))
     return value.numerator
 
 
@@ -59,11 +59,11 @@ def _parse_number(written: object, doubtful_marks: str) -> Fraction:
         doubtful_marks = ""
     if not isinstance(written, str) or len(written := written.strip()) > MAX_LENGTH:
         raise NotANumber(Message("that is not a number of at most {most} digits", most=MAX_LENGTH))
-    text = _UNDERSCORE.sub("", "".join(map(_ascii_equivalent, written)))
+    text, typed = _UNDERSCORE.sub("", "".join(map(_ascii_equivalent, written))), written[:40]
     if (doubt := _TWO_READINGS.fullmatch(text)) and doubt["mark"] in doubtful_marks:
         units, rest = text.split(doubt["mark"])
         small = f"{units}.{rest}".rstrip("0").rstrip(".")
-        values = {"typed": _truncate(written), "large": units + rest, "small": small}
+        values = {"typed": typed, "large": units + rest, "small": small}
         raise AmbiguousNumber(
             Message("{typed!r} could be {large} or {small}: write the one that you mean", **values)
         )
@@ -71,14 +71,10 @@ def _parse_number(written: object, doubtful_marks: str) -> Fraction:
         return Fraction(text.replace(",", "."))
     if grouped := _THOUSANDS.fullmatch(text):
         return Fraction(text.replace(grouped["mark"], "").replace(",", "."))
-    raise NotANumber(Message("{typed!r} is not a number", typed=_truncate(written)))
+    raise NotANumber(Message("{typed!r} is not a number", typed=typed))
 
 
 def _ascii_equivalent(character: str) -> str:
     if character.isdecimal():
         return str(unicodedata.decimal(character))
     return _PLAIN_SIGNS.get(character, character)
-
-
-def _truncate(written: object) -> str:
-    return str(written)[:40]

@@ -127,11 +127,10 @@ def read_extensions(key: str, value: object) -> tuple[str, ...]:
     if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
         raise _error_at(key, Message('give a list of names, such as ["ratings", "sharks"]'))
     chosen = [name.strip().lower() for name in names]
+    allowed = (*EXTENSIONS, "all", "none")
     for name in chosen:
-        if name not in (*EXTENSIONS, "all", "none"):
-            raise RulesError(
-                unknown(Message("unknown extension"), name, (*EXTENSIONS, "all", "none"))
-            )
+        if name not in allowed:
+            raise RulesError(unknown(Message("unknown extension"), name, allowed))
     return tuple(name for name in EXTENSIONS if name in chosen or "all" in chosen)
 
 

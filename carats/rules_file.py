@@ -44,15 +44,7 @@ def parse(raw: bytes) -> Rules:
     """Return the rules in a file's bytes, or raise `RulesError`."""
     if len(raw) > MAX_BYTES:
         raise RulesError(Message("a rules file has at most {most} KiB", most=MAX_BYTES // 1024))
-    try:
-        data = _load(raw)
-    except _NotToml as error:
-        raise RulesError(
-            Message(
-                "{problem}. `carats rules --template` prints a file to start from",
-                problem=error,
-            )
-        ) from None
+    data = _lowercase(_load(raw))
     _check_version(data.pop("version", VERSION))
     rules = Rules.from_data(data)
     if sum(len(card.needs) for card in rules.deck) > MAX_DECK_TEXT:
@@ -100,17 +92,11 @@ def differences(rules: Rules) -> list[Text]:
             continue
         if key == "deck":
             lines.append(Message("a house deck of {number} cards:", number=len(value)))
-            lines += map(_describe_card, rules.deck)
+            lines += (card.described(card.needs) for card in rules.deck)
         else:
             setting, usual = f"{key} = {_to_toml(key, value)}", _to_toml(key, defaults[key])
             lines.append(Message("{setting} (usually {usual})", setting=setting, usual=usual))
     return lines
-
-
-def _describe_card(card: Card) -> Message:
-    if card.sealed:
-        return Message("{needs}, sealed bids", needs=card.needs)
-    return Message("{needs}, open bids", needs=card.needs)
 
 
 def _to_toml(key: str, value: Any) -> str:
@@ -159,14 +145,19 @@ class _NotToml(RulesError):
 
 
 def _load(raw: bytes) -> dict[str, Any]:
-    """Return a file's TOML data, with its keys and texts in lower case."""
+    """Return a file's TOML data, after repairing its text if that does not parse."""
     # An accent in an older encoding can only be in a comment, so nothing is lost with it.
     text = raw.decode(json.detect_encoding(raw), "replace")
-    if "\0" in text:
-        raise _NotToml(Message("not valid TOML, and not text at all: it holds zero bytes"))
-    with suppress(_NotToml):
-        return _lowercase_table(_parse_toml(text))
-    return _lowercase_table(_parse_toml(_repaired(text)))
+    try:
+        if "\0" in text:
+            raise _NotToml(Message("not valid TOML, and not text at all: it holds zero bytes"))
+        with suppress(_NotToml):
+            return _parse_toml(text)
+        return _parse_toml(_repaired(text))
+    except _NotToml as why:
+        raise RulesError(
+            Message("{problem}. `carats rules --template` prints a file to start from", problem=why)
+        ) from None
 
 
 def _parse_toml(text: str) -> dict[str, Any]:
@@ -221,21 +212,18 @@ def _quote_unless_toml(line: re.Match[str]) -> str:
     return line[0]
 
 
-def _lowercase_table(table: dict[str, Any]) -> dict[str, Any]:
-    lowered = {}
-    for written, value in table.items():
-        if (key := _lowercase_value(written)) in lowered:
-            raise RulesError(Message("the key {key!r} is given twice", key=key[:40]))
-        lowered[key] = _lowercase_value(value)
-    return lowered
-
-
-def _lowercase_value(value: object) -> Any:
+def _lowercase(value: object) -> Any:
+    """Return TOML data with all its keys and texts in lower case."""
     match value:
         case str():
             return value.lower()
         case list():
-            return [_lowercase_value(item) for item in value]
+            return [_lowercase(item) for item in value]
         case dict():
-            return _lowercase_table(value)
+            table = {}
+            for written, item in value.items():
+                if (key := written.lower()) in table:
+                    raise RulesError(Message("the key {key!r} is given twice", key=key[:40]))
+                table[key] = _lowercase(item)
+            return table
     return value

@@ -71,7 +71,7 @@ class Turn(NamedTuple):
 
 
 class State(NamedTuple):
-    """Tuples with one element for each seat are in seat order."""
+    """What the whole table has seen. A tuple with an element for each seat is in seat order."""
 
     rules: Rules
     names: tuple[str, ...]
@@ -121,7 +121,7 @@ class State(NamedTuple):
 
     @property
     def sale_number(self) -> int:
-        """From 1. Counted from the history, because seats that have left are skipped."""
+        """The number of this sale, from 1. The skipped turns of seats that left do not count."""
         return sum(isinstance(event, TurnBegan) for event in self.history)
 
     @property

@@ -28,7 +28,7 @@ class Transfer(NamedTuple):
 
 
 def transfers(event: e.Event) -> list[Transfer]:
-    """One for each seat involved. In all but trading, the other party is the bag."""
+    """List what each seat gave and got in an event. Except in a swap, it dealt with the bag."""
     match event:
         case e.Swapped(seller, buyer, lot, bid):
             trading = Source.TRADING
@@ -47,7 +47,7 @@ def transfers(event: e.Event) -> list[Transfer]:
 
 
 def transferred(state: State, event: e.Event) -> State:
-    """The state with its holdings and bag as the event leaves them, and no other change."""
+    """Return the state with only its holdings and bag changed, as the event leaves them."""
     for seat, _, gave, got in transfers(event):
         # The two sides of a swap pass through the bag too, and leave it as it was.
         state = state.banking(seat, gives=gave, gets=got)

@@ -21,12 +21,9 @@ def read(path: Path, *, may_wait: bool = True) -> Rules:
         with path.open("rb") as file:
             content = file.read(rules_file.MAX_BYTES + 1)
     except OSError as error:
+        why = error_codes.file_reason(error)
         raise RulesError(
-            Message(
-                "cannot read the rules file {path}: {why}",
-                path=shown,
-                why=error_codes.file_reason(error),
-            )
+            Message("cannot read the rules file {path}: {why}", path=shown, why=why)
         ) from None
     try:
         return rules_file.parse(content)

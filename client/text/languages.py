@@ -3,7 +3,7 @@
 import gettext
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO
@@ -30,8 +30,7 @@ def load(code: str) -> Language:
 
 def read(code: str, compiled: BinaryIO) -> Language:
     catalogue = gettext.GNUTranslations(compiled)
-    plural_form: Callable[[int], int] = vars(catalogue)["plural"]  # From its Plural-Forms.
-    return Language(code, catalogue, plural_form)
+    return Language(code, catalogue, vars(catalogue)["plural"])  # From its Plural-Forms.
 
 
 def code_of(name: str) -> str | None:
