@@ -167,3 +167,18 @@ def test_a_set_of_bundles_holds_just_what_the_holdings_cover():
             assert bool(only(bundle) & within(held)) == (bundle in listed)
             before = within(held) & (only(bundle) - 1)
             assert bundle not in listed or before.bit_count() == listed.index(bundle)
+
+
+@pytest.mark.parametrize("seats", [3, 6])
+def test_the_closest_lots_are_those_with_the_least_shortfall(seats):
+    """Listing and checking share these sets too, so they are compared with the plain count."""
+    random = Random(seats)
+    state = selling(seats)._replace(rules=house_rules(random, seats))
+    for card in range(len(state.rules.deck)):
+        condition = state.condition(card, random.randrange(seats))
+        held = Items(*(random.randrange(3) for _ in range(6)), gold=1)
+        gaps = {lot: condition.shortfall(lot) for lot in parts(held)}
+        least = min(gaps.values())
+        closest = sum(only(lot) for lot in gaps if gaps[lot] == least)
+        assert condition.closest(within(held)) == (least, closest)
+        assert condition.lots & within(held) == (0 if least else closest)
