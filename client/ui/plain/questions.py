@@ -4,12 +4,10 @@ The module itself implements `net.questions.Questions`, and is passed wherever o
 """
 
 import asyncio
-import getpass
 import signal
 import sys
 import threading
-from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 
 from carats import numerals
 from carats.client.net import discovery, host_access
@@ -18,43 +16,24 @@ from carats.client.system import console, processes
 from carats.client.ui.input.notation import WORDS
 from carats.errors import CaratsError
 from carats.messages import Message, Text, word
+from carats.server.system import event_loop
 
+_PASSWORD = Message("Password: ")
 _readers: list[asyncio.Event] = []  # Those who wait for a typed line. The first gets the next.
-
-
-def is_terminal() -> bool:
-    return console.is_terminal(sys.stdin)
-
-
-def _read_line() -> str | None:
-    """Wait for a line and return it without its ending, or None at the end of input."""
-    if sys.stdin is None:
-        return None
-    try:
-        line = console.read_line()
-    except OSError:
-        return None
-    return line.strip("\ufeff\r\n") if line else None
 
 
 async def next_line(*, urgent: bool = False) -> str | None:
     """Return the next line, or None at the end of input. An `urgent` reader goes before others."""
-    if not is_terminal():
+    if not can_ask():
         return await _read_in_thread()
-    async with _line_typed(urgent):
-        return await _read_in_thread()
-
-
-@asynccontextmanager
-async def _line_typed(urgent: bool) -> AsyncIterator[None]:
-    """Wait for typing without reading, so that a cancelled reader swallows no later line."""
+    # Wait for typing without reading, so that a cancelled reader swallows no later line.
     loop, typed = asyncio.get_running_loop(), asyncio.Event()
     _readers.insert(0 if urgent else len(_readers), typed)
     console.on_typing(loop, _readers[0].set)
     try:
         await typed.wait()
         console.on_typing(loop, None)
-        yield
+        return await _read_in_thread()
     finally:
         _readers.remove(typed)
         console.on_typing(loop, _readers[0].set if _readers else None)
@@ -63,47 +42,49 @@ async def _line_typed(urgent: bool) -> AsyncIterator[None]:
 async def _read_in_thread() -> str | None:
     """Read a line in a daemon thread, since a read cannot be stopped and must not delay exit."""
     loop = asyncio.get_running_loop()
-    lines: asyncio.Queue[str | None] = asyncio.Queue()
+    lines: asyncio.Queue[str] = asyncio.Queue()
 
     def read() -> None:
-        line = _read_line()
+        line = ""
+        with suppress(OSError):
+            line = console.read_line() if sys.stdin else ""
         with suppress(RuntimeError):  # The loop has closed in the meantime.
             loop.call_soon_threadsafe(lines.put_nowait, line)
 
     threading.Thread(target=read, daemon=True).start()
-    return await lines.get()
+    line = await lines.get()
+    return line.strip("\ufeff\r\n") if line else None
 
 
 # Asking for a password at the terminal, whichever front is using it.
 
 
-async def read_secret(question: Text) -> str | None:
-    """Ask for a line without showing it. Return None after Ctrl-C or Ctrl-D."""
-    async with _suspend_full_screen():
-        with console.echo_off():
-            print(word(question), end="", file=sys.stderr, flush=True)
-            try:
-                return await _line_unless_interrupted()
-            finally:
-                print(file=sys.stderr)
-
-
-async def _line_unless_interrupted() -> str | None:
+async def read_secret(question: Text, *, ctrl_c_quits: bool = False) -> str | None:
+    """Ask for a line without showing it. Return None if Ctrl-C or Ctrl-D declines."""
     loop = asyncio.get_running_loop()
-    reading = asyncio.create_task(next_line(urgent=True))
     caught: list[int] = []
 
     def stop(number: int, frame: object) -> None:
         caught.append(number)
         loop.call_soon_threadsafe(reading.cancel)
 
-    try:
-        with processes.handling(signal.SIGINT, stop), processes.handling(signal.SIGTERM, stop):
-            await asyncio.wait([reading])
-    finally:
-        reading.cancel()
-    if signal.SIGTERM in caught:
-        signal.raise_signal(signal.SIGTERM)  # For whoever was to handle it.
+    async with _suspend_full_screen():
+        reading = asyncio.create_task(next_line(urgent=True))
+        with (
+            processes.handling(signal.SIGINT, stop),
+            processes.handling(signal.SIGTERM, stop),
+            console.echo_off(),
+        ):
+            print(word(question), end="", file=sys.stderr, flush=True)
+            try:
+                await asyncio.wait([reading])
+            finally:
+                reading.cancel()
+                print(file=sys.stderr)
+        if signal.SIGTERM in caught:
+            signal.raise_signal(signal.SIGTERM)  # For whoever was to handle it.
+    if signal.SIGINT in caught and ctrl_c_quits:
+        raise KeyboardInterrupt
     return None if caught else reading.result()
 
 
@@ -119,7 +100,7 @@ def _suspend_full_screen() -> AbstractAsyncContextManager[None]:
 
 
 def can_ask() -> bool:
-    return is_terminal()
+    return console.is_terminal(sys.stdin)
 
 
 def tell(*lines: Text) -> None:
@@ -131,7 +112,7 @@ def notice(news: Text) -> None:
     print(word(news), file=sys.stderr)
 
 
-async def ask(*lines: Text) -> str | None:
+async def _ask(*lines: Text) -> str | None:
     """Print the lines and return the answer, or None at the end of input."""
     tell(*lines)
     answer = await next_line()
@@ -139,7 +120,7 @@ async def ask(*lines: Text) -> str | None:
 
 
 async def confirm(*lines: Text, default: bool = False) -> bool:
-    answer = (await ask(*lines) or "").lower()
+    answer = (await _ask(*lines) or "").lower()
     return answer not in WORDS.no if default else answer in WORDS.yes
 
 
@@ -153,17 +134,13 @@ async def choose_table(name: str | None, *, to_sit: bool) -> discovery.FoundTabl
     for number, choice in numbered.items():
         print(f"  {number}. {word(choice.description)}")
     question = Message("Which table? 1 to {last}; Enter takes the first.", last=len(found))
-    while (answer := await ask(question)) is not None:
+    while (answer := await _ask(question)) is not None:
         with suppress(CaratsError, KeyError):
             return numbered[numerals.whole(answer or "1")]
     raise CaratsError(Message("there are several tables: give an address, or --table"))
 
 
-async def password() -> str:
-    return read_password(Message("Password: "))
-
-
-def read_password(question: Message) -> str:
+async def password(question: Message = _PASSWORD) -> str:
     """Return CARATS_PASSWORD, or else ask for a password before any game has the terminal."""
     if secret := host_access.secret_from_environment():
         return secret
@@ -171,7 +148,9 @@ def read_password(question: Message) -> str:
         raise CaratsError(
             Message("a password is needed, and there is no terminal: set CARATS_PASSWORD")
         )
-    # A running event loop would hold the first Ctrl-C back until the prompt was answered.
-    with processes.handling(signal.SIGINT, signal.default_int_handler), suppress(EOFError):
-        secret = getpass.getpass(word(question))
-    return required_password(secret)
+    return required_password(await read_secret(question, ctrl_c_quits=True))
+
+
+def read_password(question: Message) -> str:
+    """Do as `password` does, before the event loop has started."""
+    return event_loop.run(password(question))

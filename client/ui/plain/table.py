@@ -45,7 +45,7 @@ class Plain:
     async def run(self) -> None:
         """Read and carry out lines until the input ends or the task is cancelled."""
         self.catch_up()
-        piped = self._interpreter.is_scripted = not questions.is_terminal()
+        piped = self._interpreter.is_scripted = not questions.can_ask()
         while (line := await questions.next_line()) is not None:
             if piped:
                 await self._wait_for_the_turn_of(line)

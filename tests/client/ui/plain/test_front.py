@@ -135,3 +135,20 @@ def test_only_the_full_screen_imports_prompt_toolkit():
     modules = "carats.client.commands.playing, carats.client.play.start, carats.client.ui.launch"
     code = f"import sys, {modules}; sys.exit('prompt_toolkit' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(("kind", "status"), [("SIGINT", 130), ("SIGTERM", -signal.SIGTERM)])
+@pytest.mark.parametrize("prompt", ["Password for this host:", "Invitation code:"])
+def test_a_signal_at_a_secret_prompt_turns_the_echo_back_on(launch, prompt, kind, status):
+    termios = pytest.importorskip("termios", reason="Windows has no pseudo-terminals")
+    words = f"{HOST} --port 0 --plain --password"
+    if prompt == "Invitation code:":
+        host = launch.piped("ada", f"{HOST} --port 0 --private")
+        words = "join " + host.see(r"carats join (\S+) --code")[1]
+        status = 2 if kind == "SIGINT" else status  # It declines, and no code is an error.
+    bo = launch.terminal("bo", words)
+    bo.see(prompt)
+    assert not termios.tcgetattr(bo.tty)[3] & termios.ECHO
+    bo.process.send_signal(signal.Signals[kind])
+    assert bo.wait() == status
+    assert termios.tcgetattr(bo.tty)[3] & termios.ECHO
