@@ -60,14 +60,17 @@ class Sitting(Protocol):
 
 
 class Front(Protocol):
-    @property
-    def themes(self) -> Mapping[str, Message]:
-        """The titles of the colour themes, by name. Plain lines have none, and no animation."""
+    """A way to show things. The defaults suit a front that leaves the terminal as it is."""
 
-    def apply(self, preferences: Preferences) -> None: ...
+    themes: Mapping[str, Message] = {}  # The titles of its colour themes, by name.
+
+    def apply(self, preferences: Preferences) -> None:
+        """Use the person's choice of theme and animation, if this front has them."""
+        return
 
     async def run(self, work: Coroutine[Any, Any, T]) -> T | None:
         """Hold the terminal during `work`. If the terminal goes away, cancel it and return None."""
+        return await work
 
     async def choose(self, menu: Menu[T]) -> T | None:
         """Show a menu, and return the chosen item's value, or None if the person goes back."""

@@ -25,29 +25,18 @@ def home(*, plain: bool) -> int:
     """Run the home menu, and return the exit status."""
     from carats.client.ui.home.main_menu import Home
 
-    async def stay() -> int:
-        front = _front(plain)
-        return (
-            0
-            if await _survives(front.run(Home(front, preferences.remembered()).run()))
-            else _TERMINATED
-        )
-
-    return event_loop.run(stay())
+    front = _front(plain)
+    staying = front.run(Home(front, preferences.remembered()).run())
+    return 0 if event_loop.run(_survives(staying)) else _TERMINATED
 
 
 def tutorial(*, plain: bool) -> int:
     """Run the tutorial, and return the exit status."""
-
-    async def learn() -> int:
-        front = _front(plain)
-        name = preferences.remembered().name or login_name()
-        if not await _survives(front.run(attendance.teach(front, name))):
-            return _TERMINATED
-        _print_message(Message("For a real game, run `carats`."))
-        return 0
-
-    return event_loop.run(learn())
+    front, name = _front(plain), preferences.remembered().name or login_name()
+    if not event_loop.run(_survives(front.run(attendance.teach(front, name)))):
+        return _TERMINATED
+    _print_message(Message("For a real game, run `carats`."))
+    return 0
 
 
 def run(starting: Awaitable[Controller], *, plain: bool) -> int:

@@ -1,16 +1,14 @@
 """Plain lines as a `Front`: a menu is a numbered list, and a typed line answers it."""
 
 import signal
-from collections.abc import Awaitable, Coroutine, Mapping, Sequence
+from collections.abc import Awaitable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from carats import numerals
 from carats.client.model.debrief import Debrief, in_sentences
-from carats.client.model.snapshot import Note
 from carats.client.reports.analysis import Story
 from carats.client.reports.replay_text import Replay
-from carats.client.storage.preferences import Preferences
 from carats.client.text import lessons
 from carats.client.text.keywords import begins
 from carats.client.ui import front
@@ -27,23 +25,12 @@ from carats.protocol.wire.text import folded
 T = TypeVar("T")
 
 
-class PlainFront:
-    def __init__(self) -> None:
-        self._has_opened = False
-
-    @property
-    def themes(self) -> Mapping[str, Message]:
-        return {}
-
-    def apply(self, preferences: Preferences) -> None:
-        """Lines have no theme and no animation."""
-
-    async def run(self, work: Coroutine[Any, Any, T]) -> T | None:
-        return await work
+class PlainFront(front.Front):
+    _has_greeted = False
 
     async def choose(self, menu: Menu[T]) -> T | None:
         self._greet_once()
-        say("", Message("{title}:", title=menu.title), *_texts(menu.news))
+        say("", Message("{title}:", title=menu.title), *(note.text for note in menu.news))
         say(*(_menu_item_text(number, item) for number, item in enumerate(menu.items, 1)))
         usual = menu.items[menu.focus].label
         how = Message("Type a number or a name; Enter takes {item}. `back` goes back.", item=usual)
@@ -58,7 +45,7 @@ class PlainFront:
         return None
 
     async def ask(self, question: TextQuestion) -> str | None:
-        say(*_texts(question.news))
+        say(*(note.text for note in question.news))
         if question.is_secret:
             return await questions.read_secret(question.text)
         say(question.text)
@@ -87,13 +74,9 @@ class PlainFront:
         await front.unless_signalled(signal.SIGINT, say_par(debrief, report))
 
     def _greet_once(self) -> None:
-        if not self._has_opened:
-            self._has_opened = True
+        if not self._has_greeted:
+            self._has_greeted = True
             say(Message("30 Carats. {aim}", aim=lessons.GOAL))
-
-
-def _texts(news: Sequence[Note]) -> list[Text]:
-    return [note.text for note in news]
 
 
 def _menu_item_text(number: int, item: Item[T]) -> Message:
