@@ -4,7 +4,7 @@ import pytest
 
 from carats import messages
 from carats.client.text import languages, lines, results
-from carats.client.ui.screen.page import SnapshotPage
+from carats.client.ui.screen.page import Scroll
 from tests.support import logged_games
 from tests.tools.pictures import pages, tables
 from tests.tools.translation import made_up, screens
@@ -17,7 +17,7 @@ class Cuts:
 
     def __init__(self, monkeypatch):
         self._found = []  # What is left of a text, and the end of it.
-        fit, wrap, in_view = lines.fit, lines.wrap, SnapshotPage._in_view
+        fit, wrap, in_view = lines.fit, lines.wrap, Scroll.in_view
 
         def fitted(line, width, *fill):
             row = fit(line, width, *fill)
@@ -30,13 +30,13 @@ class Cuts:
             self._found += [(lines.bare(row), lines.bare(rows[-1])) for row in rows[:-1]]
             return rows
 
-        def scrolled(page, rows, width, height):
+        def scrolled(scroll, rows, width, height):
             self._scrolled = rows  # The rest is a key away.
-            return in_view(page, rows, width, height)
+            return in_view(scroll, rows, width, height)
 
         monkeypatch.setattr(lines, "fit", fitted)
         monkeypatch.setattr(lines, "wrap", wrapped)
-        monkeypatch.setattr(SnapshotPage, "_in_view", scrolled)
+        monkeypatch.setattr(Scroll, "in_view", scrolled)
 
     def of(self, page):
         self._found, self._scrolled = [], []

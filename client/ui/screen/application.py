@@ -134,7 +134,7 @@ class FullScreen:
     """A stack of pages, of which the top one is shown and gets the keys."""
 
     def __init__(self) -> None:
-        self._pages: list[ScreenPage] = [_BlankPage()]
+        self._pages = [ScreenPage()]  # A blank one lies under the others.
         self.animator = Animator(self.refresh)
         self._theme = theme.DEFAULT
         self._has_mouse = True  # Else the terminal has it, to select text.
@@ -143,12 +143,11 @@ class FullScreen:
         toolbar = Canvas(self._toolbar, self._on_mouse, height=1)
         self._no_line = Window(height=0)  # prompt_toolkit needs a window to give the focus to.
         line = DynamicContainer(lambda: self.page.input_line or self._no_line)
-        own_keys = KeyBindings()
-        own_keys.add("f2")(lambda event: self._toggle_mouse())
-        keys = [_shell_bindings(), own_keys, DynamicKeyBindings(lambda: self.page.keys)]
+        keys = _shell_bindings()
+        keys.add("f2")(lambda event: self._toggle_mouse())
         self._app: Application[None] = Application(
             Layout(HSplit([rows, line, toolbar], style="class:page")),
-            key_bindings=merge_key_bindings(keys),
+            key_bindings=merge_key_bindings([keys, DynamicKeyBindings(lambda: self.page.keys)]),
             full_screen=True,
             mouse_support=Condition(lambda: self._has_mouse),
             color_depth=_colour_depth(),
@@ -166,31 +165,21 @@ class FullScreen:
         return self._pages[-1]
 
     async def run(self) -> None:
-        """Run the screen until its last page closes, the terminal goes, or it is cancelled."""
+        """Run the screen until the terminal goes, or it is cancelled."""
         # Repaints bring on a full collection every few dozen keys: keep the modules out of it.
         gc.freeze()
         with _handling_signals(self._app), suppress(EOFError):
             await self._app.run_async(handle_sigint=False)
 
-    def show(self, page: ScreenPage) -> None:
-        """Replace all open pages with this one."""
-        self._set_page_stack([page])
-
-    def open(self, page: ScreenPage) -> None:
-        """Show a page over the current one, until `close` is called."""
+    @contextmanager
+    def showing(self, page: ScreenPage) -> Iterator[None]:
+        """Show a page during the block. Then close it, with all that was opened over it."""
         self._set_page_stack([*self._pages, page])
-
-    def close(self) -> None:
-        """Close the top page. Closing the last page ends `run`."""
-        if len(self._pages) > 1:
-            self._set_page_stack(self._pages[:-1])
-        elif not self._app.is_done:  # Keys that arrive together are all handled, even after this.
-            self._app.exit()
-
-    def withdraw(self, page: ScreenPage) -> None:
-        """Close a page wherever it is in the stack, with all that was opened over it."""
-        if page in self._pages:
-            self._set_page_stack(self._pages[: self._pages.index(page)])
+        try:
+            yield
+        finally:
+            if page in self._pages:
+                self._set_page_stack(self._pages[: self._pages.index(page)])
 
     def refresh(self) -> None:
         self._app.invalidate()
@@ -245,11 +234,6 @@ class FullScreen:
             self.animator.skip()
             self.refresh()
         self._was_idle_mouse = False
-
-
-class _BlankPage(ScreenPage):
-    def rows(self, width: int, height: int) -> list[Line]:
-        return []
 
 
 def _colour_depth() -> ColorDepth | None:

@@ -391,11 +391,12 @@ _TURN_SECONDS = 0.5
 _NARROWEST_CARD = 4
 
 
-def secret_cards(
-    snapshot: Snapshot, state: State, animator: Animator, width: int, height: int
-) -> list[Line]:
+def secret_cards(snapshot: Snapshot, animator: Animator, width: int, height: int) -> list[Line]:
     """Draw every seat's secret card side by side, turning over those that have been shown."""
-    size, cards = min(_WIDEST_CARD, width // len(state.names)), []
+    if (state := snapshot.state) is None:
+        return []
+    size, height = min(_WIDEST_CARD, width // len(state.names)), min(height, MOST_CARD_HEIGHT)
+    cards = []
     for seat in state.seats:
         turned = 0.0
         if seat in snapshot.face_up:
@@ -405,18 +406,6 @@ def secret_cards(
         card = _secret_card(snapshot, state, seat, seen, height, is_face_up=turned >= 0.5)
         cards.append([lines.fit(lines.centred(row, size), size) for row in card])
     return [lines.centred(row, width) for row in boxes.beside(*cards)]
-
-
-def secret_cards_on_felt(
-    snapshot: Snapshot, state: State, animator: Animator, width: int, height: int, under: Line
-) -> list[Line]:
-    """Draw the secret cards on a felt of exactly this size, with the row `under` below them."""
-    blocks = [
-        secret_cards(snapshot, state, animator, width, min(height - bool(under), MOST_CARD_HEIGHT))
-    ]
-    blocks += [[lines.centred(under, width)]] if under else []
-    spaced = lines.filled(boxes.spaced(blocks, height), height)
-    return [lines.styled(lines.fit(row, width), "felt") for row in spaced]
 
 
 def score_so_far(snapshot: Snapshot, state: State) -> Line:

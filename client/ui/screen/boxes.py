@@ -87,6 +87,11 @@ def clickable(rows: list[Line], click: Click | None) -> list[Line]:
     return [lines.clickable(row, click) for row in rows] if click else rows
 
 
+def on_felt(rows: list[Line], width: int) -> list[Line]:
+    """Lay rows on the background of the middle of the table, which is `width` cells wide."""
+    return [lines.styled(lines.fit(row, width), "felt") for row in rows]
+
+
 def spaced(blocks: Sequence[list[Line]], height: int) -> list[Line]:
     """Stack blocks vertically, and share out the spare rows around them."""
     gaps = shares(max(0, height - sum(map(len, blocks))), len(blocks) + 1)

@@ -14,14 +14,12 @@ from carats.client.text import lines, results
 from carats.client.text.lines import Line, Span
 from carats.client.text.typeset import cells
 from carats.client.ui.screen import boxes, gems
-from carats.client.ui.screen.page import Scrolling, SnapshotPage, key_hint
-from carats.client.ui.screen.scene import Animator
+from carats.client.ui.screen.page import DialoguePage, Scroll
 from carats.items import COLOURS, GOLD, GOLD_VALUE, Amount
 from carats.messages import Message, Plural, clauses, joined, sentences, word
 from carats.narration import ROUND_WORDS, signed
 from carats.protocol.audit import Verdict
 
-_CARDS_SECONDS = 2.5  # For which the turned cards stay on show first.
 _LARGE = (120, 30)
 _CARD_HEIGHT, _WIDEST_CARD = 9, 26
 _LEAST_CHART, _TALLEST_CHART = 7, 34
@@ -29,54 +27,26 @@ _ROWS_PER_LINE, _WIDE_CHART = 2, 60  # With less, it keeps to the two lines that
 _LONGEST_NAME = 9
 _NEWS = 2
 
-# Returns a debrief with whatever has been worked out since it was made, such as par.
-Completing = Callable[[Debrief], Debrief]
 
-
-class DebriefPage(SnapshotPage):
-    """The debrief of the game that has just ended at this table."""
-
-    def __init__(
-        self, snapshot: Callable[[], Snapshot], animator: Animator, complete: Completing
-    ) -> None:
-        super().__init__(snapshot)
-        self._animator, self._complete = animator, complete
-
-    @property
-    def is_due(self) -> bool:
-        """Whether the debrief should replace the table, now that the cards have been seen."""
-        now = self._snapshot()
-        if now.debrief is None or now.is_moving:
-            return False
-        return self._animator.progress(("debrief", now.code), _CARDS_SECONDS) >= 1
-
-    def rows(self, width: int, height: int) -> list[Line]:
-        now = self._snapshot()
-        if (debrief := now.debrief) is None:
-            return []
-        news = _news(now, width)
-        room = height - len(news)
-        rows = _rows(self._complete(debrief), now.standings, width, room)
-        return self._in_view(rows, width, room) + news
-
-
-class PastDebriefPage(Scrolling):
+class PastDebriefPage(DialoguePage[None]):
     """The debrief of an earlier game, opened from the home screen."""
 
-    def __init__(self, debrief: Callable[[], Debrief], close: Callable[[], None]) -> None:
+    def __init__(self, debrief: Callable[[], Debrief]) -> None:
         super().__init__()
-        self._debrief, self._close = debrief, close
-        self.bind(close, "enter", "q", "c-c", "c-d")
-        self.bind_escape(close)
+        self._debrief, self._scroll = debrief, Scroll()
+        self.bind(self._go_back, "enter", "q")
+        self.bind(self._scroll.page_up, "pageup")
+        self.bind(self._scroll.page_down, "pagedown")
+
+    def wheel(self, rows: int) -> None:
+        self._scroll.move(rows)
 
     def rows(self, width: int, height: int) -> list[Line]:
-        return self._in_view(_rows(self._debrief(), None, width, height), width, height)
-
-    def toolbar(self, width: int) -> Line:
-        return key_hint(Message("Esc"), Message("back"), self._close)
+        return self._scroll.in_view(rows(self._debrief(), None, width, height), width, height)
 
 
-def _rows(debrief: Debrief, standings: Standings | None, width: int, height: int) -> list[Line]:
+def rows(debrief: Debrief, standings: Standings | None, width: int, height: int) -> list[Line]:
+    """Draw a debrief in the larger layout that fits. The small one may be taller than `height`."""
     top = _headline_and_verdict(debrief, width)
     room = height - len(top)
     is_large = width >= _LARGE[0] and height >= _LARGE[1]
@@ -97,7 +67,7 @@ def _headline_and_verdict(debrief: Debrief, width: int) -> list[Line]:
     return lines.wrap(headline, width, 1) + in_full
 
 
-def _news(now: Snapshot, width: int) -> list[Line]:
+def news_rows(now: Snapshot, width: int) -> list[Line]:
     """Draw the last few notes, such as chat, that have arrived since the verdict."""
     since = now.notes[now.outcome.notes_told :] if now.outcome else ()
     latest = [note for note in since if not note.on_board][-_NEWS:]

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
+from carats.client.model.snapshot import Snapshot
 from carats.client.text import lessons, lines
 from carats.client.text.lines import Line
-from carats.client.ui.input.interpreter import Interpreter
+from carats.client.ui.input.interpreter import Action, Interpreter
 from carats.client.ui.screen import boxes, gems
-from carats.client.ui.screen.page import SnapshotPage
 from carats.items import COLOURS
 from carats.messages import Message
 
@@ -38,40 +38,38 @@ _BOARD = (
 _CHECK_NUMBER = Message("Friends who see the same check number, at the top, are in the same game.")
 
 
-class HelpPage(SnapshotPage):
-    def __init__(self, interpreter: Interpreter, choose: Callable[[str], None]) -> None:
-        super().__init__(lambda: interpreter.snapshot)
-        self._interpreter, self._choose = interpreter, choose
+def rows(
+    interpreter: Interpreter, choose: Callable[[str], None], width: int, height: int
+) -> list[Line]:
+    """Draw the help, which may be taller than `height`. `choose` gets an action that is clicked."""
+    snapshot, actions = interpreter.snapshot, partial(_actions, interpreter.actions, choose)
+    if width < _TWO_COLUMNS:
+        return [*_rules(snapshot, width), *actions(width), *_board_legend(snapshot, width)]
+    left, right = boxes.shares(width, 2)
+    board = _board_legend(snapshot, right, airy=True)
+    rules = _rules(snapshot, left, max(height, len(board) + len(actions(right))), airy=True)
+    return boxes.beside(rules, board + actions(right, len(rules) - len(board)))
 
-    def rows(self, width: int, height: int) -> list[Line]:
-        if width < _TWO_COLUMNS:
-            rows = [*self._rules(width), *self._actions(width), *self._board_legend_box(width)]
-            return self._in_view(rows, width, height)
-        left, right = boxes.shares(width, 2)
-        board = self._board_legend_box(right, airy=True)
-        rules = self._rules(left, max(height, len(board) + len(self._actions(right))), airy=True)
-        actions = self._actions(right, len(rules) - len(board))
-        return self._in_view(boxes.beside(rules, board + actions), width, height)
 
-    def _rules(self, width: int, least_height: int = 0, *, airy: bool = False) -> list[Line]:
-        snapshot = self._snapshot()
-        rules = snapshot.table.rules if snapshot.table else None
-        first, *others = lessons.for_help(rules, snapshot.state)
-        texts = [lines.tinted(first, "lesson"), *map(lines.tinted, others)]
-        return boxes.text_box(Message("The rules"), texts, width, least_height, airy=airy)
+def _rules(now: Snapshot, width: int, least_height: int = 0, *, airy: bool = False) -> list[Line]:
+    first, *others = lessons.for_help(now.table.rules if now.table else None, now.state)
+    texts = [lines.tinted(first, "lesson"), *map(lines.tinted, others)]
+    return boxes.text_box(Message("The rules"), texts, width, least_height, airy=airy)
 
-    def _actions(self, width: int, least_height: int = 0) -> list[Line]:
-        inside, actions = [], self._interpreter.actions
-        indent = 2 + max(lines.length(lines.tinted(action.usage)) for action in actions)
-        for action in actions:
-            usage = lines.fit(lines.tinted(action.usage, "call"), indent)
-            row = lines.clickable(usage, partial(self._choose, action.keyword[0]))
-            inside += lines.wrap(row + lines.tinted(action.summary), width - boxes.PADDING, indent)
-        return boxes.box(Message("You can also type"), inside, width, least_height=least_height)
 
-    def _board_legend_box(self, width: int, *, airy: bool = False) -> list[Line]:
-        legend = [span for colour in COLOURS for span in (*gems.named(colour), ("", "  "))]
-        texts = _BOARD if self._snapshot().is_solo else (*_BOARD, _CHECK_NUMBER)
-        return boxes.text_box(
-            Message("The board"), [legend, *map(lines.tinted, texts)], width, airy=airy
-        )
+def _actions(
+    actions: list[Action], choose: Callable[[str], None], width: int, least_height: int = 0
+) -> list[Line]:
+    inside = []
+    indent = 2 + max(lines.length(lines.tinted(action.usage)) for action in actions)
+    for action in actions:
+        usage = lines.fit(lines.tinted(action.usage, "call"), indent)
+        row = lines.clickable(usage, partial(choose, action.keyword[0]))
+        inside += lines.wrap(row + lines.tinted(action.summary), width - boxes.PADDING, indent)
+    return boxes.box(Message("You can also type"), inside, width, least_height=least_height)
+
+
+def _board_legend(now: Snapshot, width: int, *, airy: bool = False) -> list[Line]:
+    shapes = [span for colour in COLOURS for span in (*gems.named(colour), ("", "  "))]
+    texts = map(lines.tinted, _BOARD if now.is_solo else (*_BOARD, _CHECK_NUMBER))
+    return boxes.text_box(Message("The board"), [shapes, *texts], width, airy=airy)

@@ -22,22 +22,20 @@ def rows(
     height: int,
     *,
     fills: bool,
-    has_lesson: bool,
 ) -> list[Line]:
     """Draw the lobby, or the face-down cards during the deal.
 
     If the lobby `fills` its area, the caller shows `goal_box` beside it. Otherwise the aim comes
-    first, where it fits. `has_lesson` says that the history below has no rows to spare for it.
+    first, where it fits. The history below has no rows to spare for it while it shows a lesson.
     """
     goal = [] if fills else lines.paragraph(lessons.GOAL, width, "lesson")
     terms = _table_terms_rows(snapshot, width, is_boxed=fills)
+    has_lesson = any(note.style == "lesson" and not note.on_board for note in snapshot.notes[-1:])
     if len(goal) + len(terms) + _LEAST_HEIGHT > height + (0 if has_lesson else _OVERDRAFT):
         goal = []
     room = max(_LEAST_HEIGHT, height - len(goal) - len(terms))
-    if state := snapshot.state:
-        seats = board.secret_cards(
-            snapshot, state, animator, width, min(room, board.MOST_CARD_HEIGHT)
-        )
+    if snapshot.state:
+        seats = board.secret_cards(snapshot, animator, width, room)
     else:
         seats = _seat_rows(snapshot, run, width, room)
     if not fills:
@@ -57,8 +55,8 @@ def _table_terms_rows(snapshot: Snapshot, width: int, *, is_boxed: bool) -> list
     if is_boxed and terms:
         drawn = boxes.text_box(Message("This table"), map(lines.tinted, terms), width)
     else:
-        drawn = [lines.fit(row, width) for term in terms for row in lines.paragraph(term, width)]
-    return [lines.styled(row, "felt") for row in drawn]
+        drawn = [row for term in terms for row in lines.paragraph(term, width)]
+    return boxes.on_felt(drawn, width)
 
 
 # The seats

@@ -9,12 +9,10 @@ from itertools import product
 
 from carats.client.model import table_text
 from carats.client.model.estimates import Estimates
-from carats.client.model.snapshot import Snapshot
 from carats.client.text import lines
 from carats.client.text.lines import Line
 from carats.client.ui.input import notation
 from carats.client.ui.screen import boxes, gems
-from carats.client.ui.screen.page import SnapshotPage
 from carats.items import VALUATIONS, Colour
 from carats.messages import Message
 from carats.narration import signed
@@ -26,52 +24,45 @@ _LIKELY = 1.5  # Times an even share.
 _TALLEST_BARS = 3
 
 
-class NotebookPage(SnapshotPage):
-    def __init__(self, snapshot: Callable[[], Snapshot], run: Callable[[str], None]) -> None:
-        super().__init__(snapshot)
-        self._run = run
+def rows(estimates: Estimates, run: Callable[[str], None], width: int, height: int) -> list[Line]:
+    """Draw the page, which may be taller than `height`. `run` gets the line for a clicked guess."""
+    tally = _tally_box(estimates.state, width) if estimates.has_tally else []
+    if not estimates.are_shown:
+        custom = Message("At this table, the values are for you to work out.")
+        return [*lines.paragraph(custom, width, "lesson"), *tally]
+    colours = estimates.state.colours
+    tall = min(_TALLEST_BARS, max(0, (height - len(tally) - 3) // len(colours) - 1))
+    cell = (width - boxes.PADDING - _LABEL - _FIGURE) // len(VALUATIONS)
+    values = (lines.right([("faint", signed(value))], cell) for value in VALUATIONS)
+    heading = [*lines.fit([], _LABEL), *(span for value in values for span in value)]
+    heading += lines.right(lines.tinted(Message("worth"), "faint"), _FIGURE)
+    blocks = []
+    for colour in colours:
+        bars = gems.bars(colour, estimates.odds[colour], cell - 1, tall, gap=1)
+        above = [lines.fit([], _LABEL) + row for row in bars]
+        blocks.append([*above, _chances(colour, estimates, run, cell)])
+    inside = [heading, *boxes.spaced(blocks, height - len(tally) - 3)]
+    title = Message("Notebook: each value's chance in %, from the trading so far")
+    footer = lines.tinted(Message("a click, or `guess blue -10`, notes a guess"), "faint")
+    return boxes.box(title, inside, width, footer=footer, least_height=height - len(tally)) + tally
 
-    def rows(self, width: int, height: int) -> list[Line]:
-        if (estimates := self._snapshot().estimates) is None:
-            return []
-        tally = _tally_box(estimates.state, width) if estimates.has_tally else []
-        if not estimates.are_shown:
-            custom = Message("At this table, the values are for you to work out.")
-            return self._in_view([*lines.paragraph(custom, width, "lesson"), *tally], width, height)
-        colours = estimates.state.colours
-        tall = min(_TALLEST_BARS, max(0, (height - len(tally) - 3) // len(colours) - 1))
-        cell = (width - boxes.PADDING - _LABEL - _FIGURE) // len(VALUATIONS)
-        values = (lines.right([("faint", signed(value))], cell) for value in VALUATIONS)
-        heading = [*lines.fit([], _LABEL), *(span for value in values for span in value)]
-        heading += lines.right(lines.tinted(Message("worth"), "faint"), _FIGURE)
-        blocks = []
-        for colour in colours:
-            bars = gems.bars(colour, estimates.odds[colour], cell - 1, tall, gap=1)
-            above = [lines.fit([], _LABEL) + row for row in bars]
-            blocks.append([*above, self._chances(colour, estimates, cell)])
-        inside = [heading, *boxes.spaced(blocks, height - len(tally) - 3)]
-        title = Message("Notebook: each value's chance in %, from the trading so far")
-        footer = lines.tinted(Message("a click, or `guess blue -10`, notes a guess"), "faint")
-        least = height - len(tally)
-        chances = boxes.box(title, inside, width, footer=footer, least_height=least)
-        return self._in_view(chances + tally, width, height)
 
-    def _chances(self, colour: Colour, estimates: Estimates, cell: int) -> Line:
-        """Draw a colour's row of percentages. Clicking one records or removes a guess."""
-        row, odds = lines.fit(gems.named(colour), _LABEL), estimates.odds[colour]
-        known, guess = estimates.known.get(colour), estimates.guesses.get(colour)
-        for value in VALUATIONS:
-            if known is not None:
-                seen = lines.tinted(Message("seen"), "good") if value == known else [("faint", "·")]
-                row += lines.right(lines.clipped(seen, cell), cell)
-                continue
-            is_likely = odds[value] * len(estimates.unseen) > _LIKELY
-            text = f"{odds[value] * 100:.0f}" if value in estimates.unseen else "·"
-            style = "call" if is_likely else "faint"
-            shown = ("chosen", f"[{text}]") if value == guess else (style, text)
-            line = f"guess {notation.write_colour(colour)} {'' if value == guess else value}"
-            row += lines.clickable(lines.right([shown], cell), partial(self._run, line))
-        return row + lines.right(gems.price(colour, estimates), _FIGURE)
+def _chances(colour: Colour, estimates: Estimates, run: Callable[[str], None], cell: int) -> Line:
+    """Draw a colour's row of percentages. Clicking one records or removes a guess."""
+    row, odds = lines.fit(gems.named(colour), _LABEL), estimates.odds[colour]
+    known, guess = estimates.known.get(colour), estimates.guesses.get(colour)
+    for value in VALUATIONS:
+        if known is not None:
+            seen = lines.tinted(Message("seen"), "good") if value == known else [("faint", "·")]
+            row += lines.right(lines.clipped(seen, cell), cell)
+            continue
+        is_likely = odds[value] * len(estimates.unseen) > _LIKELY
+        text = f"{odds[value] * 100:.0f}" if value in estimates.unseen else "·"
+        style = "call" if is_likely else "faint"
+        shown = ("chosen", f"[{text}]") if value == guess else (style, text)
+        line = f"guess {notation.write_colour(colour)} {'' if value == guess else value}"
+        row += lines.clickable(lines.right([shown], cell), partial(run, line))
+    return row + lines.right(gems.price(colour, estimates), _FIGURE)
 
 
 def summary(estimates: Estimates, width: int, height: int) -> list[Line]:

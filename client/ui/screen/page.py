@@ -1,18 +1,21 @@
-"""The base classes of the pages that `application.FullScreen` shows."""
+"""The base classes of the pages that `application.FullScreen` shows, and their scrolling."""
 
-from abc import ABC, abstractmethod
+import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from prompt_toolkit.application import get_app
 from prompt_toolkit.filters import Condition, FilterOrBool
-from prompt_toolkit.key_binding import KeyBindings, KeyBindingsBase
+from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.layout import Window
 
-from carats.client.model.snapshot import Snapshot
 from carats.client.text import lines
 from carats.client.text.lines import Click, Line
 from carats.client.ui.screen import boxes
 from carats.messages import Message, Text, word
+
+T = TypeVar("T")
 
 
 @Condition
@@ -21,24 +24,23 @@ def is_last_key() -> bool:
     return not get_app().key_processor.input_queue
 
 
-class ScreenPage(ABC):
+class ScreenPage:
     """Something that fills the screen: it draws rows and a toolbar, and has its own keys."""
 
     input_line: Window | None = None  # Shown between the rows and the toolbar.
 
     def __init__(self) -> None:
-        self._bindings = KeyBindings()
-        self.keys: KeyBindingsBase = self._bindings
+        self.keys = KeyBindings()
 
-    @abstractmethod
     def rows(self, width: int, height: int) -> list[Line]:
         """Draw the page, in at most `height` rows."""
+        return []
 
     def toolbar(self, width: int) -> Line:
         """Draw hints for the keys that work now, for the bottom row."""
         return []
 
-    def wheel(self, rows: int) -> None:  # noqa: B027 (most pages have nothing to scroll)
+    def wheel(self, rows: int) -> None:
         """Scroll in response to the mouse wheel: down, if `rows` is positive."""
 
     def bind(self, action: Callable[[], object], *keys: str, when: FilterOrBool = True) -> None:
@@ -48,11 +50,23 @@ class ScreenPage(ABC):
             action()
 
         for key in keys:
-            self._bindings.add(key, filter=when, eager=True)(handle)
+            # Esc counts when it is pressed alone, and not as the start of another key.
+            self.keys.add(key, filter=when, eager=is_last_key if key == "escape" else True)(handle)
 
-    def bind_escape(self, action: Callable[[], None]) -> None:
-        """Call `action` when Esc is pressed alone, and not as the start of another key."""
-        self._bindings.add("escape", eager=is_last_key)(lambda event: action())
+
+class DialoguePage(ScreenPage, Generic[T]):
+    """A page that its opener waits on. It puts None in `answers` if the person goes back."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.answers: asyncio.Queue[T | None] = asyncio.Queue()
+        self.bind(self._go_back, "escape", "c-c", "c-d")
+
+    def _go_back(self) -> None:
+        self.answers.put_nowait(None)
+
+    def toolbar(self, width: int) -> Line:
+        return key_hint(Message("Esc"), Message("back"), self._go_back)
 
 
 def key_hint(key: Text, use: Text, click: Click | None = None) -> Line:
@@ -61,45 +75,33 @@ def key_hint(key: Text, use: Text, click: Click | None = None) -> Line:
     return lines.clickable(hint, click) if click else hint
 
 
-class Scrolling(ScreenPage):
-    """A page that may be taller than the screen, and scrolls by the wheel, PgUp and PgDn."""
+@dataclass
+class Scroll:
+    """How far the wheel, PgUp and PgDn have moved some rows from where they rest."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._scrolled = 0  # In rows.
-        self._stride = 1
-        self.bind(lambda: self._scroll(-1), "pageup")
-        self.bind(lambda: self._scroll(1), "pagedown")
+    direction: int = 1  # -1 for the history, which rests at its end.
+    distance: int = 0  # In rows.
+    stride: int = 1  # The rows in a screenful, when they were last drawn.
 
-    @property
-    def is_scrolled(self) -> bool:
-        return self._scrolled > 0
+    def move(self, rows: int) -> None:
+        self.distance = max(0, self.distance + self.direction * rows)
 
-    def wheel(self, rows: int) -> None:
-        self._scrolled = max(0, self._scrolled + rows)
+    def page_up(self) -> None:
+        self.move(-self.stride)
 
-    def _scroll(self, screens: int) -> None:
-        self.wheel(screens * self._stride)
+    def page_down(self) -> None:
+        self.move(self.stride)
 
     def rewind(self) -> None:
-        """Undo all scrolling."""
-        self._scrolled = 0
+        self.distance = 0
 
-    def _in_view(self, rows: list[Line], width: int, height: int) -> list[Line]:
+    def in_view(self, rows: list[Line], width: int, height: int) -> list[Line]:
         """Return the rows that are scrolled into view, with scroll buttons if some are not."""
-        self._stride = height - 2
+        self.stride = height - 2
         if len(rows) <= height:
             return rows
-        self._scrolled = min(self._scrolled, len(rows) - height + 1)
-        up = boxes.button(Message("↑ PgUp"), lambda: self._scroll(-1))
-        down = boxes.button(Message("↓ PgDn"), lambda: self._scroll(1))
+        self.distance = min(self.distance, len(rows) - height + 1)
+        up = boxes.button(Message("↑ PgUp"), self.page_up)
+        down = boxes.button(Message("↓ PgDn"), self.page_down)
         more = lines.spread([], [*up, ("edge", "─"), *down, ("edge", "─")], width, ("edge", "─"))
-        return [*rows[self._scrolled : self._scrolled + height - 1], more]
-
-
-class SnapshotPage(Scrolling):
-    """A scrolling page that is drawn from the latest snapshot of a table."""
-
-    def __init__(self, snapshot: Callable[[], Snapshot]) -> None:
-        super().__init__()
-        self._snapshot = snapshot
+        return [*rows[self.distance : self.distance + height - 1], more]

@@ -5,18 +5,18 @@ Nothing is played until that line is entered.
 """
 
 import string
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Protocol
 
 from prompt_toolkit.buffer import Buffer, CompletionState
-from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.completion import Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
 from prompt_toolkit.layout import BufferControl, Window
-from prompt_toolkit.layout.processors import BeforeInput
+from prompt_toolkit.layout.processors import BeforeInput, ConditionalProcessor, PasswordProcessor
 
 from carats.client.model import status, table_text
 from carats.client.model.snapshot import Snapshot
@@ -38,24 +38,16 @@ from carats.view import View
 # The input line
 
 
-class LineCompleter(Completer):
-    def __init__(self, whole_lines: Callable[[str], list[str]]) -> None:
-        self._whole_lines = whole_lines
-
-    def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
-        for line in self._whole_lines(document.text):
-            yield Completion(line, -len(document.text), display=line.split()[-1])
-
-
 class InputLine:
     """The line of text that is typed, picked with the arrows, completed or filled in by a hint."""
 
-    def __init__(self, completer: Completer) -> None:
-        self._buffer = Buffer(completer, multiline=False)
+    def __init__(self, *, is_secret: bool = False) -> None:
+        self._buffer = Buffer(multiline=False)
         self._picked: str | None = None  # The line, if the arrows or a hint wrote it.
         self._hinted: str | None = None  # The same, if a hint did.
+        mask = ConditionalProcessor(PasswordProcessor(), is_secret)
         prompt = BeforeInput(" > ", "class:call")
-        control = BufferControl(self._buffer, [prompt], key_bindings=self._key_bindings())
+        control = BufferControl(self._buffer, [mask, prompt], key_bindings=self._key_bindings())
         self.window = Window(control, height=1)
 
     @property
@@ -68,9 +60,10 @@ class InputLine:
         return self.text == self._picked
 
     @property
-    def completions(self) -> list[Completion]:
-        """The completions that Tab is cycling through."""
-        return self._buffer.complete_state.completions if self._buffer.complete_state else []
+    def completions(self) -> list[str]:
+        """The whole lines that Tab is cycling through."""
+        state = self._buffer.complete_state
+        return [each.text for each in state.completions] if state else []
 
     def pick(self, line: str) -> None:
         """Replace the text with a line that was chosen by the arrows or the mouse."""
@@ -86,21 +79,19 @@ class InputLine:
         self._picked = self._hinted = None
         self._buffer.reset()
 
-    def complete(self) -> None:
-        """Move on to the next completion of the text, as Tab does."""
-        buffer = self._buffer
+    def complete(self, lines_for: Callable[[str], list[str]]) -> None:
+        """Move on to the next of the whole lines that `lines_for` gives for the text."""
+        buffer, text = self._buffer, self.text
         if len(self.completions) < 2:
             # Not `start_completion`, whose task would finish after any keys that came with the Tab.
-            whole = Document(buffer.text)
-            found = list(buffer.completer.get_completions(whole, CompleteEvent()))
-            buffer.complete_state = CompletionState(whole, found) if found else None
+            found = [Completion(line, -len(text)) for line in lines_for(text)]
+            buffer.complete_state = CompletionState(Document(text), found) if found else None
         if state := buffer.complete_state:
             index = -1 if state.complete_index is None else state.complete_index
             buffer.go_to_completion((index + 1) % len(state.completions))
 
     def _key_bindings(self) -> KeyBindings:
         keys = KeyBindings()
-        keys.add("tab")(lambda event: self.complete())
         keys.add(Keys.BracketedPaste)(self._paste)
         hinted = Condition(lambda: self.text == self._hinted)
         for key in string.ascii_letters + string.digits:
@@ -382,7 +373,7 @@ class PromptRows:
         if trouble := status.trouble(snapshot):
             rows += lines.paragraph(trouble, width, "warning")
         if len(completions := self._line.completions) > 1:
-            words = {completion.text: completion.display_text for completion in completions}
+            words = {line: line.split()[-1] for line in completions}
             rows += ChoicePicker(words, self._line.pick).rows(typed, width)
         elif self._line.is_picked or is_asked or snapshot.is_concluded or trouble:
             rows += self.picker().rows(typed, width)

@@ -4,7 +4,6 @@ Each step becomes a snapshot, which a `TablePage` draws as it would a game in pl
 the estimates of that moment, as one seat saw it, or else it has all the cards face up.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 
@@ -16,8 +15,8 @@ from carats.client.text import lines, results
 from carats.client.text.lines import Line
 from carats.client.ui.input import notation
 from carats.client.ui.screen import table_page
-from carats.client.ui.screen.page import ScreenPage, key_hint
-from carats.client.ui.screen.scene import Animator, Draft
+from carats.client.ui.screen.page import DialoguePage, key_hint
+from carats.client.ui.screen.scene import Animator, Draft, compose
 from carats.messages import InContext, Message, sentences
 from carats.state import Phase, State
 from carats.view import View
@@ -25,26 +24,21 @@ from carats.view import View
 _PANEL_ROWS = 4  # The least, so that the board keeps its size from step to step.
 
 
-class ReplayPage(ScreenPage):
-    """`leave` gets the view from which the person wants to play on, or None if they are done.
+class ReplayPage(DialoguePage[View]):
+    """A replay, whose answers are the views from which the person wants to play on.
 
     A replay that opens face up takes the seat `own` when a key needs a player's moves.
     """
 
-    def __init__(
-        self, story: Story, viewer: int | None, leave: Callable[[View | None], None], own: int = 0
-    ) -> None:
+    def __init__(self, story: Story, viewer: int | None, own: int = 0) -> None:
         super().__init__()
-        self._story, self._leave = story, leave
+        self._story = story
         self._states, self._number = _steps(story), 0
         self._review_of = cache(partial(review.of_seat, story))
         self._seats = [seat for seat in story.state.seats if story.dealt[seat] is not None]
         self._seats.sort(key=lambda seat: seat != (own if viewer is None else viewer))
-        still = Animator(lambda: None)
-        still.is_on = False
-        self._table = table_page.TablePage(
-            lambda: self._snapshot, still, self._draft, lambda word: None, lambda: False
-        )
+        self._animator = Animator(lambda: None, is_on=False)
+        self._table = table_page.TablePage(self._animator, lambda word: None)
         self._set_viewer(viewer)
         self.bind(partial(self._step, 1), "right", "space", "enter", "l")
         self.bind(partial(self._step, -1), "left", "backspace", "h")
@@ -58,15 +52,14 @@ class ReplayPage(ScreenPage):
         self.bind(partial(self._change_viewer, -1), "s-tab")
         self.bind(self._next_mistake, "m", "M")
         self.bind(self._play_on, "p", "P")
-        self.bind(self._close, "q", "Q", "c-c", "c-d")
-        self.bind_escape(self._close)
+        self.bind(self._go_back, "q", "Q")
 
     # Moving through the game
 
     def _go_to_step(self, number: int) -> None:
         self._number = max(0, min(number, len(self._states) - 1))
         self._snapshot = self._take_snapshot()
-        self._table.rewind()
+        self._table.scroll.rewind()
 
     def _step(self, steps: int) -> None:
         self._go_to_step(self._number + steps)
@@ -111,13 +104,10 @@ class ReplayPage(ScreenPage):
     def _play_on(self) -> None:
         if self._may_play_on:
             self._take_a_seat()
-            self._leave(self._snapshot.view)
-
-    def _close(self) -> None:
-        self._leave(None)
+            self.answers.put_nowait(self._snapshot.view)
 
     def wheel(self, rows: int) -> None:
-        self._table.wheel(rows)
+        self._table.scroll.move(rows)
 
     # Drawing
 
@@ -144,12 +134,12 @@ class ReplayPage(ScreenPage):
         return Draft(decision.view, estimates, move, lambda line: None, partial(self._step, 1))
 
     def rows(self, width: int, height: int) -> list[Line]:
-        header = table_page.header_row(self._snapshot, width)
-        if width < table_page.LEAST_WIDTH - 1 or height + 1 < table_page.LEAST_HEIGHT:
-            return lines.paragraph(table_page.too_small(width, height + 1), width)[:height]
-        panel = self._panel(width)
-        room = height - 1 - len(panel)
-        return [header, *lines.filled(self._table.rows(width, room), room), *panel]
+        if plea := table_page.too_small(width, height + 1):
+            return lines.paragraph(plea, width)[:height]
+        now, panel = self._snapshot, self._panel(width)
+        scene, room = compose(now, self._draft(), self._animator), height - 1 - len(panel)
+        table = self._table.rows(now, scene, width, room, hides_scores=False)
+        return [table_page.header_row(now, width), *lines.filled(table, room), *panel]
 
     def _panel(self, width: int) -> list[Line]:
         """Draw what the review says of this step, under a row of the sales."""
@@ -193,7 +183,7 @@ class ReplayPage(ScreenPage):
         on = InContext("a step of the replay", "on")
         has_marks = self._marks or (self._viewer is None and review.is_over(self._story))
         hints = [
-            key_hint("q", Message("quit"), self._close),
+            key_hint("q", Message("quit"), self._go_back),
             key_hint("←", back, partial(self._step, -1)),
             key_hint("→", on, partial(self._step, 1)),
             key_hint("m", Message("next mistake"), self._next_mistake) if has_marks else [],

@@ -148,9 +148,8 @@ _FRAME_SECONDS = 1 / 15
 class Animator:
     """Times animations by name. A page asks how far one has come, and draws that frame."""
 
-    def __init__(self, repaint: Callable[[], None]) -> None:
-        self.is_on = True
-        self._repaint = repaint
+    def __init__(self, repaint: Callable[[], None], *, is_on: bool = True) -> None:
+        self._repaint, self.is_on = repaint, is_on
         self._starts: dict[Hashable, float] = {}
         self._skipped = 0.0  # Whatever began before this time is over.
         self._timer: asyncio.TimerHandle | None = None
@@ -217,10 +216,13 @@ class Scene:
         return self.end.buyer if isinstance(self.end, events.Swapped) else None
 
 
-def compose(
-    snapshot: Snapshot, estimates: Estimates, draft: Draft | None, animator: Animator
-) -> Scene:
-    """Build the scene to draw now. A sale that has just ended stays on show for a while."""
+def compose(snapshot: Snapshot, draft: Draft | None, animator: Animator) -> Scene | None:
+    """Build the scene to draw now, or return None before the deal and once the cards are turned.
+
+    A sale that has just ended stays on show for a while.
+    """
+    if snapshot.is_ending or (estimates := snapshot.estimates) is None:
+        return None
     state, empty = estimates.state, Scene(snapshot, estimates, draft)
     if not (latest := list(islice(_latest_sales(empty), 2))):
         return empty

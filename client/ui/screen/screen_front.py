@@ -4,17 +4,13 @@ Each menu, question, table or replay is opened as a page of the one `FullScreen`
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Coroutine, Hashable, Mapping, Sequence
 from functools import partial
 from threading import Thread
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
-from prompt_toolkit.completion import DummyCompleter
 from prompt_toolkit.key_binding import KeyPressEvent
 from prompt_toolkit.keys import Keys
-from prompt_toolkit.layout import BufferControl
-from prompt_toolkit.layout.processors import PasswordProcessor
 
 from carats.client.model.debrief import Debrief, par_remark
 from carats.client.model.snapshot import Note
@@ -30,36 +26,18 @@ from carats.client.ui.input.interpreter import Interpreter
 from carats.client.ui.screen import boxes, gems, theme
 from carats.client.ui.screen.application import FullScreen
 from carats.client.ui.screen.debrief_page import PastDebriefPage
-from carats.client.ui.screen.page import ScreenPage, key_hint
+from carats.client.ui.screen.page import DialoguePage, key_hint
 from carats.client.ui.screen.prompt_rows import InputLine
 from carats.client.ui.screen.replay_page import ReplayPage
 from carats.client.ui.screen.table_front import TableFront
 from carats.messages import Message, Text, unaccented, word
 from carats.protocol.audit import Report
-from carats.view import View
 
 T = TypeVar("T")
 
 _USUAL_WIDTH = 61  # Of the box, which is then as wide as the banner's gems.
 _USUAL_HEIGHT = 12  # Left under the banner, which so stays in place from page to page.
 _FEWEST_ITEMS = 3
-
-
-class DialoguePage(ScreenPage, Generic[T]):
-    """A page that waits for one `answer`, which is None if the person goes back."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
-        self.bind(self._go_back, "c-c", "c-d")
-        self.bind_escape(self._go_back)
-
-    def _set_answer(self, answer: T | None) -> None:
-        if not self.answer.done():  # Keys that arrive together are all handled.
-            self.answer.set_result(answer)
-
-    def _go_back(self) -> None:
-        self._set_answer(None)
 
 
 def _under_banner(block: list[Line], width: int, height: int) -> list[Line]:
@@ -84,7 +62,7 @@ class MenuPage(DialoguePage[T]):
         self.bind(partial(self.wheel, -10), "pageup")
         self.bind(partial(self.wheel, 10), "pagedown")
         self.bind(self._select_focused, "enter")
-        self._bindings.add(Keys.Any)(self._jump)
+        self.keys.add(Keys.Any)(self._jump)
 
     def _move_focus(self, step: int) -> None:
         self._focus = (self._focus + step) % len(self._menu.items)
@@ -93,7 +71,7 @@ class MenuPage(DialoguePage[T]):
         self._focus = min(max(self._focus + rows, 0), len(self._menu.items) - 1)
 
     def _select_item(self, index: int) -> None:
-        self._set_answer(self._menu.items[index].value)
+        self.answers.put_nowait(self._menu.items[index].value)
 
     def _select_focused(self) -> None:
         self._select_item(self._focus)
@@ -140,21 +118,16 @@ class MenuPage(DialoguePage[T]):
 class QuestionPage(DialoguePage[str]):
     def __init__(self, question: TextQuestion) -> None:
         super().__init__()
-        self._question, self._line = question, InputLine(DummyCompleter())
+        self._question, self._line = question, InputLine(is_secret=question.is_secret)
         self.input_line = self._line.window
-        control = self.input_line.content
-        if question.is_secret and isinstance(control, BufferControl):
-            control.input_processors = [PasswordProcessor(), *(control.input_processors or [])]
         self.bind(self._confirm, "enter")
 
     def _confirm(self) -> None:
-        self._set_answer(self._line.text)
+        self.answers.put_nowait(self._line.text)
 
     def toolbar(self, width: int) -> Line:
-        return [
-            *key_hint(Message("Enter"), Message("confirm"), self._confirm),
-            *key_hint(Message("Esc"), Message("back"), self._go_back),
-        ]
+        confirm = key_hint(Message("Enter"), Message("confirm"), self._confirm)
+        return confirm + super().toolbar(width)
 
     def rows(self, width: int, height: int) -> list[Line]:
         question, box_width = self._question, min(width, _USUAL_WIDTH)
@@ -178,18 +151,16 @@ class WaitPage(DialoguePage[None]):
         return _under_banner([[], *_news_rows([Note(self._text)], width)], width, height)
 
 
-class ScreenFront:
+class ScreenFront(front.Front):
     """Shows menus, questions and games on the full screen. `Front` documents its methods."""
+
+    themes: Mapping[str, Message] = {name: each.title for name, each in theme.THEMES.items()}
 
     def __init__(self) -> None:
         self.screen = FullScreen()
         self._preferences = Preferences()
         # By game and seat. None until its thread has finished.
         self._pars: dict[Hashable, review.Estimate | None] = {}
-
-    @property
-    def themes(self) -> Mapping[str, Message]:
-        return {name: each.title for name, each in theme.THEMES.items()}
 
     def apply(self, preferences: Preferences) -> None:
         self._preferences = preferences
@@ -207,8 +178,8 @@ class ScreenFront:
 
     async def wait(self, text: Text, work: Awaitable[T]) -> T | None:
         page = WaitPage(text)
-        with self._showing(page):
-            return await front.unless(page.answer, work)
+        with self.screen.showing(page):
+            return await front.unless(page.answers.get(), work)
 
     async def show_table(self, sitting: Sitting, interpreter: Interpreter) -> None:
         sitting.on_change.append(self.screen.refresh)
@@ -219,7 +190,7 @@ class ScreenFront:
         table = TableFront(
             self.screen, interpreter, wants_replay.set, partial(self._with_par, sitting.report)
         )
-        with self._showing(table):
+        with self.screen.showing(table):
             while await wants_replay.wait():
                 if story := story_of(report := sitting.report()):
                     await self.show_replay(story, sitting.snapshot.seat)
@@ -228,17 +199,13 @@ class ScreenFront:
                 wants_replay.clear()
 
     async def show_replay(self, story: Story, seat: int | None, own: int = 0) -> None:
-        wishes: asyncio.Queue[View | None] = asyncio.Queue()
-        with self._showing(ReplayPage(story, seat, wishes.put_nowait, own)):
-            while view := await wishes.get():
+        page = ReplayPage(story, seat, own)
+        with self.screen.showing(page):
+            while view := await page.answers.get():
                 await attendance.play_on(self, view, self._preferences)
 
     async def show_debrief(self, debrief: Debrief, report: Report) -> None:
-        closed = asyncio.Event()
-        with self._showing(
-            PastDebriefPage(partial(self._with_par, lambda: report, debrief), closed.set)
-        ):
-            await closed.wait()
+        await self._answer_of(PastDebriefPage(partial(self._with_par, lambda: report, debrief)))
 
     def _with_par(self, report: Callable[[], Report], debrief: Debrief) -> Debrief:
         """Add par to a player's debrief. The first call starts a thread, which works it out."""
@@ -256,13 +223,5 @@ class ScreenFront:
         return debrief._replace(remarks=(par_remark(self._pars.get(key)), *debrief.remarks))
 
     async def _answer_of(self, page: DialoguePage[T]) -> T | None:
-        with self._showing(page):
-            return await page.answer
-
-    @contextmanager
-    def _showing(self, page: ScreenPage) -> Iterator[None]:
-        self.screen.open(page)
-        try:
-            yield
-        finally:
-            self.screen.withdraw(page)
+        with self.screen.showing(page):
+            return await page.answers.get()

@@ -8,23 +8,19 @@ from collections.abc import Callable
 from functools import partial
 
 from prompt_toolkit.filters import Condition
-from prompt_toolkit.key_binding import DynamicKeyBindings, merge_key_bindings
 
 from carats.client.model import status
+from carats.client.model.debrief import Debrief
 from carats.client.model.snapshot import Snapshot
 from carats.client.text import lines
 from carats.client.text.keywords import Keyword
 from carats.client.text.lines import Line
-from carats.client.ui.input.interpreter import Interpreter, Reply, Suggestion
-from carats.client.ui.input.interpreter import Page as PageName
-from carats.client.ui.screen import table_page
+from carats.client.ui.input.interpreter import Interpreter, Page, Reply, Suggestion
+from carats.client.ui.screen import debrief_page, help_page, notebook_page, table_page
 from carats.client.ui.screen.application import FullScreen
-from carats.client.ui.screen.debrief_page import Completing, DebriefPage
-from carats.client.ui.screen.help_page import HelpPage
-from carats.client.ui.screen.notebook_page import NotebookPage
-from carats.client.ui.screen.page import ScreenPage, SnapshotPage, key_hint
-from carats.client.ui.screen.prompt_rows import USUAL_ROWS, InputLine, LineCompleter, PromptRows
-from carats.client.ui.screen.table_page import LEAST_HEIGHT, LEAST_WIDTH, TablePage
+from carats.client.ui.screen.page import ScreenPage, Scroll, key_hint
+from carats.client.ui.screen.prompt_rows import USUAL_ROWS, InputLine, PromptRows
+from carats.client.ui.screen.scene import Scene, compose
 from carats.errors import CaratsError
 from carats.messages import InContext, Message, sentences
 
@@ -32,89 +28,97 @@ _ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, 1), "down": (0, -1)}
 _SHORTCUTS = {"c-t": "hint", "c-n": "notebook", "c-r": "rematch", "c-o": "browser", "f1": "help"}
 _SAY = Keyword("say")
 _ROWS_BELOW = 2  # The input line and the toolbar.
+_CARDS_SECONDS = 2.5  # For which the turned cards stay on show before the debrief.
 
 
 class TableFront(ScreenPage):
+    """A table's page. `replay` opens its replay, and `with_par` adds par to its debrief."""
+
     def __init__(
         self,
         screen: FullScreen,
         interpreter: Interpreter,
         replay: Callable[[], None],
-        complete: Completing,
+        with_par: Callable[[Debrief], Debrief],
     ) -> None:
         super().__init__()
-        self._screen, self._interpreter, self._replay = screen, interpreter, replay
-        self.line = InputLine(LineCompleter(interpreter.completions))
+        self._animator, self._interpreter = screen.animator, interpreter
+        self._replay, self._with_par = replay, with_par
+        self.line = InputLine()
         self.input_line = self.line.window
         self.prompt = PromptRows(interpreter, self.line, self._on_enter)
-        self._table = TablePage(
-            self._snapshot, screen.animator, self.prompt.draft, self._shortcut, self._awaits_debrief
-        )
-        self._debrief = DebriefPage(self._snapshot, screen.animator, complete)
-        self._pages: dict[PageName, SnapshotPage] = {
-            PageName.TABLE: self._table,
-            PageName.DEBRIEF: self._debrief,
-            PageName.HELP: HelpPage(interpreter, self._begin),
-            PageName.NOTEBOOK: NotebookPage(self._snapshot, self._shortcut),
-        }
-        self._opened: SnapshotPage | None = None
+        self._table = table_page.TablePage(screen.animator, self._shortcut)
+        self._page_scroll = Scroll()  # For any inner page but the table, which scrolls its history.
+        self._opened: Page | None = None
         self._bind_keys()
-        self.keys = merge_key_bindings(
-            [self._bindings, DynamicKeyBindings(lambda: self._page.keys)]
-        )
 
+    @property
     def _snapshot(self) -> Snapshot:
         return self._interpreter.snapshot
 
-    def _awaits_debrief(self) -> bool:
-        return self._opened is None and self._snapshot().debrief is not None
-
     @property
-    def _resting(self) -> SnapshotPage:
+    def _resting(self) -> Page:
         """The inner page that is shown unless another is asked for: the table, or its debrief."""
-        return self._debrief if self._debrief.is_due else self._table
+        now = self._snapshot
+        if now.debrief is None or now.is_moving:
+            return Page.TABLE
+        is_due = self._animator.progress(("debrief", now.code), _CARDS_SECONDS) >= 1
+        return Page.DEBRIEF if is_due else Page.TABLE
 
     @property
-    def _page(self) -> SnapshotPage:
-        if self._opened is self._debrief and self._snapshot().debrief is None:
+    def _page(self) -> Page:
+        if self._opened is Page.DEBRIEF and self._snapshot.debrief is None:
             self._opened = None
         return self._opened or self._resting
+
+    @property
+    def _scroll(self) -> Scroll:
+        return self._table.scroll if self._page is Page.TABLE else self._page_scroll
 
     # Drawing
 
     def rows(self, width: int, height: int) -> list[Line]:
-        # On Windows, prompt_toolkit leaves the last column of the window unused.
-        if width < LEAST_WIDTH - 1 or height + _ROWS_BELOW < LEAST_HEIGHT:
-            return lines.paragraph(self._too_small(width, height + _ROWS_BELOW), width)[:height]
+        now, interpreter = self._snapshot, self._interpreter
+        if plea := table_page.too_small(width, height + _ROWS_BELOW):
+            call = interpreter.headline if interpreter.question else status.call(now)
+            return lines.paragraph(sentences(plea, call), width)[:height]
+        is_table = self._page is Page.TABLE
+        shown = compose(now, self.prompt.draft(), self._animator) if is_table else None
         # All that can grow is above the input line, which therefore never moves.
-        asking = self.prompt.rows(width, is_early=self._page is self._table and self._table.lags)
-        if self._snapshot().view and not self._snapshot().is_ending:
+        asking = self.prompt.rows(width, is_early=bool(shown and shown.draft and shown.is_held))
+        if now.view and not now.is_ending:
             # Nor does the board, while somebody is clicking on it.
             asking = lines.filled(asking, max(len(asking), USUAL_ROWS))
         room = height - len(asking) - 1
-        page = lines.filled(self._page.rows(width, room), room)
-        details = self._details(width)[:room]
-        return [
-            table_page.header_row(self._snapshot(), width),
-            *page[: room - len(details)],
-            *details,
-            *asking,
-        ]
+        page, details = self._page_rows(shown, width, room), self._details(width)[:room]
+        page = lines.filled(page, room - len(details))
+        return [table_page.header_row(now, width), *page, *details, *asking]
+
+    def _page_rows(self, shown: Scene | None, width: int, height: int) -> list[Line]:
+        """Draw the part of the inner page that is scrolled into view."""
+        now, news = self._snapshot, []
+        match self._page:
+            case Page.HELP:
+                rows = help_page.rows(self._interpreter, self._begin, width, height)
+            case Page.NOTEBOOK if estimates := now.estimates:
+                rows = notebook_page.rows(estimates, self._shortcut, width, height)
+            case Page.DEBRIEF if now.debrief:
+                news = debrief_page.news_rows(now, width)
+                height -= len(news)
+                rows = debrief_page.rows(self._with_par(now.debrief), now.standings, width, height)
+            case _:
+                awaits_debrief = self._opened is None and now.debrief is not None
+                return self._table.rows(now, shown, width, height, hides_scores=awaits_debrief)
+        return self._page_scroll.in_view(rows, width, height) + news
 
     def _details(self, width: int) -> list[Line]:
         """Draw an action's longer answer, without a frame so that a command can be copied."""
-        texts, invitation = [*self._interpreter.details], self._snapshot().handovers.invitation
+        texts, invitation = [*self._interpreter.details], self._snapshot.handovers.invitation
         commands = [c for c in invitation.commands if c in texts] if invitation else []
         if any(lines.length(lines.inset(command)) > width for command in commands):
             texts.append(Message("Send that command as one line. `quit` prints it whole."))
         rows = [row for text in texts for row in lines.wrap(lines.inset(text), width, 3)]
         return [lines.rule([], width), *rows] if rows else []
-
-    def _too_small(self, width: int, height: int) -> Message:
-        plea = table_page.too_small(width, height)
-        if self._interpreter.question:
-            return sentences(plea, self._interpreter.headline)
-        return sentences(plea, status.call(self._snapshot()))
 
     def toolbar(self, width: int) -> Line:
         """Draw as many key hints as fit, with the most useful first."""
@@ -124,10 +128,11 @@ class TableFront(ScreenPage):
             return key_hint(key, use, partial(self._shortcut, word)) if word in usable else []
 
         is_resting = self._page is self._resting
-        use = Message("table") if self._resting is self._table else Message("back")
+        use = Message("table") if self._resting is Page.TABLE else Message("back")
         use = InContext("a verb", "clear") if is_resting else use
         escape = key_hint(Message("Esc"), use, self._on_escape)
         say = key_hint(_SAY, Message("chat"), partial(self._begin, _SAY[0]))
+        history = key_hint(Message("PgUp"), Message("history"), self._table.scroll.page_up)
         hints = [
             escape if self.line.text or not is_resting else [],
             for_action("rematch", "^R", Message("rematch")),
@@ -137,8 +142,8 @@ class TableFront(ScreenPage):
             for_action("notebook", "^N", Message("notebook")),
             for_action("help", "?", Message("help")),
             key_hint("^C", Message("leave"), self._interpreter.interrupt),
-            self._page.toolbar(width),
-            say if "say" in usable and self._snapshot().company else [],
+            history if self._page is Page.TABLE else [],
+            say if "say" in usable and self._snapshot.company else [],
             key_hint(Message("Tab"), InContext("a verb", "complete")) if self.line.text else [],
         ]
         while sum(map(lines.length, hints)) > width:
@@ -148,7 +153,7 @@ class TableFront(ScreenPage):
     # Keys and the mouse
 
     def wheel(self, rows: int) -> None:
-        self._page.wheel(rows)
+        self._scroll.move(rows)
 
     def _bind_keys(self) -> None:
         empty = Condition(lambda: not self.line.text)
@@ -160,10 +165,13 @@ class TableFront(ScreenPage):
             self.bind(partial(self._shortcut, word), key)
         self.bind(partial(self._shortcut, "help"), "?", when=empty)
         self.bind(self._on_enter, "enter")
+        self.bind(partial(self.line.complete, self._interpreter.completions), "tab")
+        self.bind(lambda: self._scroll.page_up(), "pageup")
+        self.bind(lambda: self._scroll.page_down(), "pagedown")
         self.bind(self._interpreter.interrupt, "c-c")
         self.bind(self._interpreter.interrupt, "c-d", when=empty)
-        self.bind_escape(self._on_escape)
-        self._bindings.add("escape", "escape")(lambda event: self._on_escape())
+        self.bind(self._on_escape, "escape")
+        self.keys.add("escape", "escape")(lambda event: self._on_escape())
 
     def _pick(self, across: int, up: int) -> None:
         self.line.pick(self.prompt.picker().press(self.line.text, across, up))
@@ -174,7 +182,7 @@ class TableFront(ScreenPage):
         else:
             self._interpreter.cancel_question()
             self.line.clear()
-            self._table.rewind()
+            self._scroll.rewind()
 
     def _shortcut(self, word: str) -> None:
         """Carry out an action for a key or a click, and leave the input line as it is."""
@@ -189,7 +197,7 @@ class TableFront(ScreenPage):
     def _on_enter(self) -> None:
         action, rest = self._interpreter.action_in(self.line.text)
         from_menu = self.line.is_picked and not rest and action in self._interpreter.actions
-        if action and from_menu and (choices := action.choices(self._snapshot())):
+        if action and from_menu and (choices := action.choices(self._snapshot)):
             self.line.pick(f"{action.keyword[0]} {choices[0]}")
         else:
             self._try(self.line.text, self.line.clear)
@@ -206,11 +214,11 @@ class TableFront(ScreenPage):
 
     def _show_reply(self, reply: Reply) -> None:
         match reply:
-            case PageName.REPLAY:
+            case Page.REPLAY:
                 self._replay()
-            case PageName.DEBRIEF if self._page is self._resting is self._debrief:
+            case Page.DEBRIEF if self._page is self._resting is Page.DEBRIEF:
                 self.prompt.remark(Message("This is the debrief. `table` shows everyone's gems."))
-            case PageName() | None:
+            case Page() | None:
                 self.turn_to(reply)
             case Suggestion(line, reason):
                 self.line.hint(line)
@@ -218,8 +226,8 @@ class TableFront(ScreenPage):
             case _:
                 self.prompt.remark(reply)
 
-    def turn_to(self, name: PageName | None) -> None:
+    def turn_to(self, page: Page | None) -> None:
         """Open an inner page. Passing None, or the page that is already open, closes it."""
-        page = self._pages[name] if name else None
-        self._opened = None if page is self._opened or page is self._resting else page
-        self._page.rewind()
+        self._opened = None if page in (self._opened, self._resting) else page
+        self._page_scroll.rewind()
+        self._table.scroll.rewind()

@@ -9,99 +9,69 @@ from carats.client.model import leaving_text, table_text
 from carats.client.model.snapshot import Note, Snapshot
 from carats.client.text import lines
 from carats.client.text.lines import Line
-from carats.client.ui.screen import board, boxes, debrief_page, lobby_page, notebook_page, scene
-from carats.client.ui.screen.page import SnapshotPage, key_hint
-from carats.client.ui.screen.scene import Animator, Draft
+from carats.client.ui.screen import board, boxes, debrief_page, lobby_page, notebook_page
+from carats.client.ui.screen.page import Scroll
+from carats.client.ui.screen.scene import Animator, Scene
 from carats.messages import Message, Text, word
 from carats.narration import ROUND_WORDS
 from carats.protocol.table.lobby import Help
 from carats.state import Phase, State
 
-LEAST_WIDTH, LEAST_HEIGHT = 80, 24
+_LEAST_WIDTH, _LEAST_HEIGHT = 80, 24
 _SIDE = 44  # The notebook and the history move beside the board when they can be this wide.
 _LEAST_SIDE = 38
 _GALLERY = (129, 34)  # From this size, a spectator's seats take the whole width, for large bids.
 _FEED_ROWS = 3  # The board stays small to leave the history this many.
 
 
-class TablePage(SnapshotPage):
-    def __init__(
-        self,
-        snapshot: Callable[[], Snapshot],
-        animator: Animator,
-        draft: Callable[[], Draft | None],
-        run: Callable[[str], None],
-        awaits_debrief: Callable[[], bool],
-    ) -> None:
-        super().__init__(snapshot)
-        self._awaits_debrief = awaits_debrief
-        self._animator, self._draft, self._run = animator, draft, run
+class TablePage:
+    """Draws the main page, and scrolls its history. `run` gets the action that a click asks for."""
+
+    def __init__(self, animator: Animator, run: Callable[[str], None]) -> None:
+        self._animator, self._run = animator, run
+        self.scroll = Scroll(direction=-1)
         # The side does not depend on the input line, so typing need not lay it out again.
         self._last_side: tuple[Snapshot, tuple[int, int], list[Line]] | None = None
 
-    def wheel(self, rows: int) -> None:
-        """Scroll the history, which rests at its end and so counts its rows backwards."""
-        super().wheel(-rows)
+    def rows(
+        self, now: Snapshot, scene: Scene | None, width: int, height: int, *, hides_scores: bool
+    ) -> list[Line]:
+        """Draw the scene if there is one, and otherwise the lobby or the end of the game."""
+        if now.is_ending:
+            return self._ending_rows(now, width, height, hides_scores or now.in_suspense)
 
-    def toolbar(self, width: int) -> Line:
-        return key_hint(Message("PgUp"), Message("history"), lambda: self._scroll(-1))
+        def main(width: int, height: int, *, fills: bool) -> list[Line]:
+            if scene:
+                return board.rows(scene, width, height, fills=fills)
+            return lobby_page.rows(now, self._animator, self._run, width, height, fills=fills)
 
-    @property
-    def lags(self) -> bool:
-        """Whether it is this person's move, while a sale that has ended is still on show."""
-        snapshot = self._snapshot()
-        estimates, draft = snapshot.estimates, self._draft()
-        if estimates is None or draft is None:
-            return False
-        return scene.compose(snapshot, estimates, draft, self._animator).is_held
-
-    def rows(self, width: int, height: int) -> list[Line]:
-        snapshot = self._snapshot()
-        if snapshot.is_ending:
-            return self._ending_rows(snapshot, width, height)
-        is_watching = snapshot.is_dealt and snapshot.view is None
-        if is_watching and width >= _GALLERY[0] and height >= _GALLERY[1] and not self.is_scrolled:
-            return self._gallery(snapshot, width, height)
-        if width >= LEAST_WIDTH + _LEAST_SIDE:
-            side = min(max(_SIDE, width // 4), width - LEAST_WIDTH)
-            main = self._main_rows(snapshot, width - side, height, fills=True)
-            main = [lines.fit(row, width - side) for row in lines.filled(main, height)]
-            return boxes.beside(main, self._side_panel_rows(snapshot, side, height))
-        if self.is_scrolled:
-            return self._boxed_feed(snapshot.notes, width, height)
-        wanted = max(_FEED_ROWS, _lesson_rows(snapshot.notes, width), height // 5)
+        is_watching, is_scrolled = now.is_dealt and now.view is None, self.scroll.distance > 0
+        if is_watching and width >= _GALLERY[0] and height >= _GALLERY[1] and not is_scrolled:
+            below = self._under_gallery(now, width, height // 5)
+            return main(width, height - len(below), fills=True) + below
+        if width >= _LEAST_WIDTH + _LEAST_SIDE:
+            side = min(max(_SIDE, width // 4), width - _LEAST_WIDTH)
+            rows = lines.filled(main(width - side, height, fills=True), height)
+            rows = [lines.fit(row, width - side) for row in rows]
+            return boxes.beside(rows, self._side_panel_rows(now, side, height))
+        if is_scrolled:
+            return self._boxed_feed(now.notes, width, height)
+        wanted = max(_FEED_ROWS, _lesson_rows(now.notes, width), height // 5)
         evening = []
-        if snapshot.standings and (is_watching or not snapshot.is_dealt):
-            evening = debrief_page.standings_paragraph(snapshot.standings, width)
-        rows = self._main_rows(snapshot, width, height - wanted - len(evening), fills=False)
-        rows = (rows + evening)[:height]
-        return rows + self._feed(snapshot.notes, width, height - len(rows))
+        if now.standings and (is_watching or not now.is_dealt):
+            evening = debrief_page.standings_paragraph(now.standings, width)
+        rows = (main(width, height - wanted - len(evening), fills=False) + evening)[:height]
+        return rows + self._feed(now.notes, width, height - len(rows))
 
-    def _gallery(self, snapshot: Snapshot, width: int, height: int) -> list[Line]:
-        """Lay out a spectator's large window: the board at full width, over the history."""
-        side = width // 3
-        below = height // 5
-        evening = (
-            debrief_page.standings_box(snapshot.standings, side, below)
-            if snapshot.standings
-            else []
-        )
-        below = max(len(evening), below)
-        rows = self._main_rows(snapshot, width, height - below, fills=True)
-        history = self._boxed_feed(snapshot.notes, width - side if evening else width, below)
-        return rows + boxes.beside(history, evening)
-
-    def _main_rows(self, snapshot: Snapshot, width: int, height: int, *, fills: bool) -> list[Line]:
-        if estimates := snapshot.estimates:
-            shown = scene.compose(snapshot, estimates, self._draft(), self._animator)
-            return board.rows(shown, width, height, fills=fills)
-        has_lesson = _lesson_rows(snapshot.notes, width) > 0
-        return lobby_page.rows(
-            snapshot, self._animator, self._run, width, height, fills=fills, has_lesson=has_lesson
-        )
+    def _under_gallery(self, now: Snapshot, width: int, height: int) -> list[Line]:
+        """Draw the history and the standings, which go under a spectator's full-width board."""
+        if now.standings is None:
+            return self._boxed_feed(now.notes, width, height)
+        evening = debrief_page.standings_box(now.standings, width // 3, height)
+        return boxes.beside(self._boxed_feed(now.notes, width - width // 3, len(evening)), evening)
 
     def _side_panel_rows(self, snapshot: Snapshot, width: int, height: int) -> list[Line]:
-        if self.is_scrolled:
+        if self.scroll.distance:
             return self._boxed_feed(snapshot.notes, width, height)
         last = self._last_side
         if last is None or last[0] is not snapshot or last[1] != (width, height):
@@ -123,46 +93,53 @@ class TablePage(SnapshotPage):
             above = evening + above if len(evening + above) <= room else evening[:room]
         return above + self._boxed_feed(snapshot.notes, width, height - len(above))
 
-    def _ending_rows(self, snapshot: Snapshot, width: int, height: int) -> list[Line]:
-        log, state = _log_rows(snapshot, width, height), snapshot.state
+    def _ending_rows(self, now: Snapshot, width: int, height: int, cards_only: bool) -> list[Line]:
+        log, state = _log_rows(now, width, height), now.state
         room = height - len(log)
-        if self.is_scrolled:
-            return self._boxed_feed(snapshot.notes, width, room) + log
-        if state and (snapshot.in_suspense or self._awaits_debrief()):
-            # The scores would give the last card away before it has turned.
-            total = board.score_so_far(snapshot, state)
-            return board.secret_cards_on_felt(snapshot, state, self._animator, width, height, total)
-        spare = room - max(_FEED_ROWS, _result_size(snapshot, width))
+        if self.scroll.distance:
+            return self._boxed_feed(now.notes, width, room) + log
+        if state and cards_only:  # The scores would give the last card away before it has turned.
+            return self._cards_on_felt(now, width, height, board.score_so_far(now, state))
+        spare = room - max(_FEED_ROWS, _result_size(now, width))
         cards = []
-        if state and snapshot.is_dealt and spare >= board.LEAST_CARD_HEIGHT:
-            below = 0 if snapshot.outcome else len(state.names)  # A sentence for each card.
+        if state and now.is_dealt and spare >= board.LEAST_CARD_HEIGHT:
+            below = 0 if now.outcome else len(state.names)  # A sentence for each card.
             tall = max(min(spare, room - below), board.LEAST_CARD_HEIGHT)
-            cards = board.secret_cards_on_felt(snapshot, state, self._animator, width, tall, [])
+            cards = self._cards_on_felt(now, width, tall, [])
         room -= len(cards)
-        return cards + lines.filled(self._feed(snapshot.notes, width, room), room) + log
+        return cards + lines.filled(self._feed(now.notes, width, room), room) + log
+
+    def _cards_on_felt(self, now: Snapshot, width: int, height: int, under: Line) -> list[Line]:
+        """Draw the secret cards on a felt of exactly this size, with the row `under` below them."""
+        cards = board.secret_cards(now, self._animator, width, height - bool(under))
+        blocks = [cards, [lines.centred(under, width)]] if under else [cards]
+        return boxes.on_felt(lines.filled(boxes.spaced(blocks, height), height), width)
 
     def _boxed_feed(self, notes: Sequence[Note], width: int, height: int) -> list[Line]:
-        rows = self._feed(notes, width - 3, height - 2)
-        more = Message("{lines} more below: PgDn", lines=self._scrolled)
-        footer = lines.clickable(lines.tinted(more, "call"), self.rewind) if self._scrolled else []
+        rows, below = self._feed(notes, width - 3, height - 2), self.scroll.distance
+        more = lines.tinted(Message("{lines} more below: PgDn", lines=below), "call")
+        footer = lines.clickable(more, self.scroll.rewind) if below else []
         return boxes.box(Message("History"), rows, width, height, footer=footer, margin=0)
 
     def _feed(self, notes: Sequence[Note], width: int, height: int) -> list[Line]:
         """Draw the rows of the history that are scrolled into view."""
         if height < 1:
             return []
-        rows = _last_rows(notes, width, height + self._scrolled)
-        self._stride = max(_FEED_ROWS, height - 1)
-        below = self._scrolled = min(self._scrolled, max(0, len(rows) - height))
+        rows = _last_rows(notes, width, height + self.scroll.distance)
+        self.scroll.stride = max(_FEED_ROWS, height - 1)
+        below = self.scroll.distance = min(self.scroll.distance, max(0, len(rows) - height))
         return rows[: len(rows) - below][-height:]
 
 
-def too_small(width: int, height: int) -> Message:
-    """Ask for a window in which the board fits."""
+def too_small(width: int, height: int) -> Message | None:
+    """Ask for a larger window, or return None if the board fits in this one."""
+    # On Windows, prompt_toolkit leaves the last column of the window unused.
+    if width >= _LEAST_WIDTH - 1 and height >= _LEAST_HEIGHT:
+        return None
     return Message(
         "This window is too small: {size}. Make it {least} or more, or play with `--plain`.",
         size=f"{width}x{height}",
-        least=f"{LEAST_WIDTH}x{LEAST_HEIGHT}",
+        least=f"{_LEAST_WIDTH}x{_LEAST_HEIGHT}",
     )
 
 
@@ -236,16 +213,16 @@ def _facts(snapshot: Snapshot) -> Line:
     """Return a span for each fact that the header shows, with the least important first."""
     if snapshot.occasion:
         return [("bar", word(snapshot.occasion))]
-    facts: list[tuple[str, Text | None]] = [
-        ("bar", Message("{name}: {holder}", name=name, holder=holder))
+    facts: list[Text | None] = [
+        Message("{name}: {holder}", name=name, holder=holder)
         for seat, name in enumerate(snapshot.state.names if snapshot.state else ())
         if (holder := leaving_text.holder_of(snapshot, seat))
     ]
     if not snapshot.is_ending:
-        facts.append(("bar", _LIMITS.get(snapshot.customs.help)))
-    if snapshot.customs.clock and not snapshot.is_ending:
-        facts.append(("bar", table_text.time_a_move(snapshot.customs.clock)))
-    return [(style, lines.bare(lines.tinted(text))) for style, text in facts if text]
+        customs = snapshot.customs
+        facts.append(_LIMITS.get(customs.help))
+        facts.append(table_text.time_a_move(customs.clock) if customs.clock else None)
+    return [("bar", lines.bare(lines.tinted(fact))) for fact in facts if fact]
 
 
 def _join_with_dots(facts: Line) -> Line:

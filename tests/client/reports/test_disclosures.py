@@ -39,7 +39,7 @@ def test_the_result_the_replay_and_the_page_say_that_a_value_was_redrawn(redrawn
     notice = f"Nobody could show green's card, so its value was redrawn: {value}."
     face_up, as_ada_saw, table = Replay(story), Replay(story, 0), said(results.lines(story.report))
     assert f"*{value}" in table and f"* {notice}" in table
-    shown = said(map(lines.bare, ReplayPage(story, None, None).rows(80, 23)))
+    shown = said(map(lines.bare, ReplayPage(story, None).rows(80, 23)))
     assert "red is worth" in shown and "green is about" in shown and "redrawn" in shown
     assert notice in said(face_up.lines(0))
     assert "redrawn" not in said(as_ada_saw.lines(0))
@@ -55,16 +55,16 @@ def test_the_debrief_says_that_a_value_was_redrawn_and_blames_nobody_for_it(redr
     assert "Green looked like" not in sentences
     assert "luck of the true values" not in sentences
     for size in ((80, 24), (160, 50)):
-        screen = said(map(lines.bare, PastDebriefPage(lambda: told, lambda: None).rows(*size)))
+        screen = said(map(lines.bare, PastDebriefPage(lambda: told).rows(*size)))
         assert f"*{value}" in screen and "* redrawn" in screen
 
 
 @pytest.mark.parametrize("height", [board.LEAST_CARD_HEIGHT, 12, board.MOST_CARD_HEIGHT])
 def test_a_redrawn_card_says_so_when_it_is_turned_over(redrawn, height):
     story, value = redrawn
-    animator, now = Animator(lambda: None), SimpleNamespace(face_up=(0, 1, 2), code="", view=None)
-    animator.is_on = False
-    cards = said(map(lines.bare, board.secret_cards(now, story.state, animator, 80, height)))
+    now = SimpleNamespace(state=story.state, face_up=(0, 1, 2), code="", view=None)
+    animator = Animator(lambda: None, is_on=False)
+    cards = said(map(lines.bare, board.secret_cards(now, animator, 80, height)))
     assert value in cards and cards.count("redrawn") == 1
 
 

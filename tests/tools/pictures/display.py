@@ -1,4 +1,4 @@
-"""A running `Screen` in this process, on an emulated terminal."""
+"""A running `FullScreen` in this process, on an emulated terminal."""
 
 import asyncio
 import gc
@@ -61,7 +61,7 @@ class Display:
 
     async def show(self, page):
         before = self.repaints
-        self.screen.show(page)
+        self.screen._set_page_stack([page])
         await self.until(lambda: self.repaints > before)
 
 

@@ -63,7 +63,7 @@ def _mistake():
 
 
 def _replay(viewer, screen):
-    page = ReplayPage(_reviewed(), 0, None)
+    page = ReplayPage(_reviewed(), 0)
     page._next_mistake()
     page._next_mistake()
     page._set_viewer(viewer)

@@ -1,4 +1,4 @@
-"""The pages that have a picture. Each is made by a function of the `Screen`."""
+"""The pages that have a picture. Each is made by a function of the `FullScreen`."""
 
 from dataclasses import replace
 from functools import partial

@@ -39,7 +39,7 @@ async def every_page():
     yield "help in the lobby", tables.front(screen, lobby, page=Page.HELP)
     for named in (*_of_a_game(screen), *_of_each_card(screen), *_of_the_tutorial(screen)):
         yield named
-    replay = ReplayPage(story_of(logged_games.report("six seats and every extension")), None, None)
+    replay = ReplayPage(story_of(logged_games.report("six seats and every extension")), None)
     for number in (0, 20, 10_000):
         replay._go_to_step(number)
         yield f"replay, step {number}", replay

@@ -120,7 +120,7 @@ async def test_no_line_that_is_typed_breaks_the_screen(party):
             assert max(map(lines.length, rows)) <= 80
             assert "\x1b" not in "".join(map(lines.bare, rows))
             ada.front.prompt.picker().press(line, 1, 1)
-            ada.front.line.complete()
+            ada.front.line.complete(ada.interpreter.completions)
 
     await ada.play_on(mash)
 

@@ -79,7 +79,7 @@ def test_hostile_text_stays_text(replay):
 
 
 def each_step(story, viewer):
-    page = ReplayPage(story, viewer, None)
+    page = ReplayPage(story, viewer)
     for number in range(len(page._states)):
         page._go_to_step(number)
         yield page
@@ -113,7 +113,7 @@ def test_a_seat_sees_only_its_own_card_and_those_that_it_has_peeked_at():
 @pytest.mark.parametrize("key", ["_next_mistake", "_play_on"])
 @pytest.mark.parametrize(("viewer", "own"), [(None, 1), (1, 0)])
 def test_from_the_face_up_view_a_key_takes_the_persons_own_seat(key, viewer, own):
-    page = ReplayPage(story_of(logged_games.report("three seats")), viewer, lambda view: None, own)
+    page = ReplayPage(story_of(logged_games.report("three seats")), viewer, own)
     page._set_viewer(None)
     getattr(page, key)()
     assert page._snapshot.view.seat == 1
