@@ -6,8 +6,8 @@ Nothing is played until that line is entered.
 
 import string
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Protocol
 
 from prompt_toolkit.buffer import Buffer, CompletionState
 from prompt_toolkit.completion import Completion
@@ -26,9 +26,9 @@ from carats.client.text.typeset import clip
 from carats.client.ui.input import notation
 from carats.client.ui.input.interpreter import Interpreter
 from carats.client.ui.screen import boxes
-from carats.client.ui.screen.scene import Draft, least_offers
+from carats.client.ui.screen.scene import Draft
 from carats.errors import CaratsError
-from carats.items import NOTHING, Amount, Items
+from carats.items import NOTHING, Amount
 from carats.messages import InContext, Message, Text, joined
 from carats.moves import Accept, Decline, Insure, Peek
 from carats.protocol.wire.text import without_stray_marks
@@ -108,20 +108,10 @@ class InputLine:
         self._buffer.document = Document(event.data)
 
 
-# Pickers
+# A picker is a row of buttons that writes the input line, in response to arrow keys and clicks.
+# Its `press` returns the line's new text after an arrow key, and its `legend` says what arrows do.
 
 Drafting = Callable[[str], Draft]  # The draft that an input line holds.
-
-
-class Picker(Protocol):
-    """A row of buttons that writes the input line, in response to arrow keys and clicks."""
-
-    legend: Message  # What the arrows do.
-
-    def press(self, text: str, across: int, up: int) -> str:
-        """Return the new text of the input line after an arrow key."""
-
-    def rows(self, text: str, width: int) -> list[Line]: ...
 
 
 def _buttons(
@@ -146,10 +136,8 @@ class ChoicePicker:
         self._choices, self._texts, self._click = choices, list(choices), click
 
     def press(self, text: str, across: int, up: int) -> str:
-        step = across - up
-        if text not in self._texts:
-            return self._texts[0]
-        return self._texts[(self._texts.index(text) + step) % len(self._texts)]
+        place = self._texts.index(text) + across - up if text in self._texts else 0
+        return self._texts[place % len(self._texts)]
 
     def rows(self, text: str, width: int) -> list[Line]:
         focus = self._texts.index(text) if text in self._texts else None
@@ -165,46 +153,36 @@ class ItemPicker:
     def __init__(self, drafting: Drafting) -> None:
         self._drafting, self._focus = drafting, 0
         draft = drafting("")
-        self.kinds = [kind for kind in draft.estimates.kinds if draft.stock[kind]]
-        self._may_decline = draft.phase is Phase.CLAIM
+        self._kinds = [kind for kind in draft.estimates.kinds if draft.stock[kind]]
 
     def press(self, text: str, across: int, up: int) -> str:
-        self._focus = (self._focus + across) % len(self.kinds)
-        items = self.turned(text, self._focus, up)
-        declines = self._may_decline and items == NOTHING
+        self._focus = (self._focus + across) % len(self._kinds)
+        draft = self._drafting(text)
+        items = draft.changed(self._kinds[self._focus], up)
+        declines = draft.phase is Phase.CLAIM and items == NOTHING
         return notation.WORDS.decline[0] if declines else notation.write_items(items)
 
     def rows(self, text: str, width: int) -> list[Line]:
-        buttons = self.buttons(text)
-        if self._may_decline:
-            buttons.append((notation.WORDS.decline[0], self._drafting(text).choosing(Decline())))
+        draft = self._drafting(text)
+        buttons = self._counters(draft)
+        if draft.phase is Phase.CLAIM:
+            buttons.append((notation.WORDS.decline[0], draft.choosing(Decline())))
         return _buttons(buttons, self._focus, width)
 
-    def turned(self, text: str, dial: int, up: int) -> Items:
-        """Return the line's items with one counter turned up or down, if that is allowed."""
-        draft, kind = self._drafting(text), self.kinds[dial]
-        if up > 0 and draft.adding(kind):
-            return draft.items.plus(Items.of([kind]))
-        return draft.items.minus(Items.of([kind])) if up < 0 and draft.items[kind] else draft.items
-
-    def buttons(self, text: str) -> list[tuple[object, Click | None]]:
-        draft = self._drafting(text)
-        return [(Amount(draft.items[kind], kind), draft.adding(kind)) for kind in self.kinds]
+    def _counters(self, draft: Draft) -> list[tuple[object, Click | None]]:
+        return [(Amount(draft.items[kind], kind), draft.adding(kind)) for kind in self._kinds]
 
 
-class LotPicker:
+class LotPicker(ItemPicker):
     """Picks a seller's move. The first button cycles through cards, peeks and insurance.
 
-    The other buttons are an `ItemPicker` for the lot, which starts as the least that the card asks.
+    The other buttons are counters for the lot, which starts as the least that the card asks.
     """
 
-    legend: Message = InContext("a verb", "build")
-
     def __init__(self, drafting: Drafting) -> None:
-        self._drafting, self._dials, self._focus = drafting, ItemPicker(drafting), 0
+        super().__init__(drafting)
         draft = drafting("")
-        self._view = view = draft.view
-        least = least_offers(view, draft.estimates)
+        view, least = draft.view, draft.least_offers()
         others = [move for move in view.legal_moves if isinstance(move, Peek | Insure)]
         self._starts = [notation.write_move(move, view) for move in (*least.values(), *others)]
         self._heads = [notation.card_label(view, card) for card in least]
@@ -213,19 +191,20 @@ class LotPicker:
 
     def press(self, text: str, across: int, up: int) -> str:
         head = self._head(text)
-        self._focus = (self._focus + across) % (1 + len(self._dials.kinds))
+        self._focus = (self._focus + across) % (1 + len(self._kinds))
         if self._focus == 0:
             return self._next_start(head, -up) if up or head is None else text
         if not text.strip() or (head or 0) >= len(self._cards):
             text, head = self._starts[0], 0
-        lot = self._dials.turned(text, self._focus - 1, up)
-        return notation.write_lot(self._view, None if head is None else self._cards[head], lot)
+        draft = self._drafting(text)
+        lot = draft.changed(self._kinds[self._focus - 1], up)
+        return notation.write_lot(draft.view, None if head is None else self._cards[head], lot)
 
     def rows(self, text: str, width: int) -> list[Line]:
-        head = self._head(text)
+        head, draft = self._head(text), self._drafting(text)
         label = Message("card") if head is None else self._heads[head]
-        turn = partial(self._drafting(text).pick, self._next_start(head, 1))
-        return _buttons([(label, turn), *self._dials.buttons(text)], self._focus, width)
+        turn = partial(draft.pick, self._next_start(head, 1))
+        return _buttons([(label, turn), *self._counters(draft)], self._focus, width)
 
     def _next_start(self, head: int | None, step: int) -> str:
         return self._starts[0 if head is None else (head + step) % len(self._starts)]
@@ -257,6 +236,9 @@ class RankingPicker:
             for place, colour in enumerate(draft.grid, 1)
         ]
         return _buttons(buttons, self._focus, width)
+
+
+Picker = ChoicePicker | ItemPicker | RankingPicker
 
 
 def picker_for_move(drafting: Drafting, choose: Callable[[str], object]) -> Picker:
@@ -295,7 +277,7 @@ class PromptRows:
     ) -> None:
         self._interpreter, self._line, self._enter = interpreter, line, enter
         self._picker: tuple[View, Picker] | None = None  # Kept for a step, since it has a focus.
-        self._remark: tuple[object, Line] = (None, [])
+        self._remark: tuple[object, Line] | None = None
 
     def remark(self, text: Text, style: str = "") -> None:
         """Show a text in place of the preview, until the input line or the step changes."""
@@ -324,7 +306,6 @@ class PromptRows:
     def picker(self) -> Picker:
         """Return the picker for the open question, or else for the move or the actions."""
         snapshot = self._interpreter.snapshot
-        view, estimates = snapshot.deciding, snapshot.estimates
         if question := self._interpreter.question:
             answers = [notation.WORDS.no[0], notation.WORDS.yes[0]]
             for action in self._interpreter.actions:
@@ -332,11 +313,11 @@ class PromptRows:
                     word = action.keyword[0]
                     answers += [f"{word} {choice}" for choice in action.choices(snapshot)] or [word]
             return ChoicePicker({answer: answer for answer in answers}, self.choose)
-        if view is None or estimates is None:
+        if (draft := self.draft()) is None:
             return self._menu(snapshot)
-        if self._picker is None or self._picker[0] is not view:
-            drafting = partial(Draft, view, estimates, pick=self._line.pick, enter=self._enter)
-            self._picker = (view, picker_for_move(drafting, self._consider))
+        if self._picker is None or self._picker[0] is not draft.view:
+            picker = picker_for_move(lambda text: replace(draft, text=text), self._consider)
+            self._picker = (draft.view, picker)
         return self._picker[1]
 
     def _menu(self, snapshot: Snapshot) -> ChoicePicker:
@@ -344,9 +325,8 @@ class PromptRows:
         typed, usable = self._line.text, self._interpreter.actions
         action, _ = self._interpreter.action_in(typed)
         if action and action in usable and " " in typed and (choices := action.choices(snapshot)):
-            return ChoicePicker(
-                {f"{action.keyword[0]} {choice}": choice for choice in choices}, self.choose
-            )
+            labels = {f"{action.keyword[0]} {choice}": choice for choice in choices}
+            return ChoicePicker(labels, self.choose)
         left_out: tuple[str, ...] = _NOT_ON_LAST_MENU if snapshot.debrief else _NOT_ON_MENU
         if not (snapshot.table and "sharks" in snapshot.table.rules.extensions):
             left_out += _FOR_SHARKS
@@ -357,15 +337,14 @@ class PromptRows:
         """Draw the prompt. `is_early` says that the board still shows the previous sale."""
         interpreter, typed = self._interpreter, self._line.text
         snapshot = interpreter.snapshot
+        end = _clock_spans(snapshot)
         if is_early and not (typed or interpreter.question or snapshot.coaching):
             soon = lines.tinted(Message("You are next: any key goes on"), "call")
-            end = _clock_spans(snapshot)
             return [[*lines.rule(soon, width - lines.length(end)), *end]]
         is_called = snapshot.is_deciding or snapshot.lobby or snapshot.coaching
         is_asked = is_called or interpreter.question
         style = "warning" if interpreter.question else "call" if is_called else ""
-        feedback, is_sound = self._feedback(typed)
-        end = _clock_spans(snapshot)
+        feedback, is_sound = self._preview(typed)
         if is_sound:
             end += boxes.button(Message("Enter ▸"), self._enter, chosen=True)
         title = lines.rule(lines.tinted(interpreter.headline, style), width - lines.length(end) - 1)
@@ -377,18 +356,15 @@ class PromptRows:
             rows += ChoicePicker(words, self._line.pick).rows(typed, width)
         elif self._line.is_picked or is_asked or snapshot.is_concluded or trouble:
             rows += self.picker().rows(typed, width)
-        most = _REMARK_ROWS if self._remark[1] else _FEEDBACK_ROWS
+        most = _FEEDBACK_ROWS
+        if self._remark and self._remark[0] == self._input_state():
+            feedback, most = self._remark[1], _REMARK_ROWS
+        else:
+            self._remark = None
         return rows + lines.wrap(feedback, width, 3)[:most] if feedback else rows
 
-    def _feedback(self, typed: str) -> tuple[Line, bool]:
-        """Return what to say about the typed line, and whether Enter would carry it out."""
-        preview, is_sound = self._preview(typed)
-        if self._remark[0] == self._input_state():
-            return self._remark[1], is_sound
-        self._remark = (None, [])
-        return preview, is_sound
-
     def _preview(self, typed: str) -> tuple[Line, bool]:
+        """Return what to say about the typed line, and whether Enter would carry it out."""
         if self._interpreter.question:
             return [], False
         if not typed.strip():

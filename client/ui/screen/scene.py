@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import islice
+from itertools import groupby, islice
 
 from carats import events
 from carats.client.model.estimates import Estimates
@@ -23,9 +23,8 @@ from carats.server.system import clock
 from carats.state import Phase, State
 from carats.view import View
 
-_BIDS = (Phase.SEALED_BIDS, Phase.OPEN_BID)
 
-
+@dataclass
 class Draft:
     """The move that the input line holds so far, and the clicks that would change it.
 
@@ -33,22 +32,26 @@ class Draft:
     no sense.
     """
 
-    def __init__(
-        self, view: View, estimates: Estimates, text: str, pick: Callable[[str], None], enter: Click
-    ) -> None:
-        self.view, self.phase = view, view.state.phase
-        self.estimates, self._text, self.pick, self._enter = estimates, text, pick, enter
+    view: View
+    estimates: Estimates
+    text: str
+    pick: Callable[[str], None]  # Writes the input line.
+    enter: Click
+
+    @property
+    def phase(self) -> Phase:
+        return self.view.state.phase
 
     @cached_property
     def move(self) -> Move | None:
         """The move that the line spells, or None unless it is a legal one."""
         with suppress(CaratsError):
-            return notation.read_move(self._text, self.view) if self._text.strip() else None
+            return notation.read_move(self.text, self.view) if self.text.strip() else None
         return None
 
     @property
     def is_bid(self) -> bool:
-        return self.phase in _BIDS
+        return self.phase in (Phase.SEALED_BIDS, Phase.OPEN_BID)
 
     @property
     def stock(self) -> Items:
@@ -61,7 +64,7 @@ class Draft:
     def items(self) -> Items:
         """The items that the line names, as far as the stock has them."""
         with suppress(CaratsError):
-            return Items._make(map(min, notation.read_bundle(self._text, self.view), self.stock))
+            return Items._make(map(min, notation.read_bundle(self.text, self.view), self.stock))
         return NOTHING
 
     @property
@@ -72,7 +75,7 @@ class Draft:
     @cached_property
     def _named_card(self) -> int | None:
         with suppress(CaratsError):
-            return notation.read_lot(self._text, self.view)[0] if self.phase is Phase.LOT else None
+            return notation.read_lot(self.text, self.view)[0] if self.phase is Phase.LOT else None
         return None
 
     @property
@@ -80,22 +83,27 @@ class Draft:
         """The ranking so far: the colours that are typed, and then the others, best first."""
         typed: tuple[Colour, ...] = ()
         with suppress(CaratsError):
-            typed = notation.read_grid(self._text, self.view.state)
+            typed = notation.read_grid(self.text, self.view.state)
         likely = sorted(self.view.state.colours, key=lambda kind: -self.estimates.prices[kind])
         return list(dict.fromkeys((*typed, *likely)))
 
-    def adding(self, kind: Colour) -> Click | None:
-        """Return the click that adds one item of this kind to the move."""
-        items, view = self.items.plus(Items.of([kind])), self.view
+    def changed(self, kind: Colour, step: int) -> Items:
+        """Return the move's items with one more or one fewer of this kind, if that is allowed."""
+        one, view = Items.of([kind]), self.view
         most = view.state.insurance[view.seat] if self.phase is Phase.CLAIM else MAX_ITEMS
-        return self._lot_picker(items) if items.size <= most and self.stock.covers(items) else None
+        if step > 0 and self.items.size < most and self.items[kind] < self.stock[kind]:
+            return self.items.plus(one)
+        return self.items.minus(one) if step < 0 and self.items[kind] else self.items
+
+    def adding(self, kind: Colour, step: int = 1) -> Click | None:
+        """Return the click that adds one item of this kind to the move."""
+        if (items := self.changed(kind, step)) == self.items:
+            return None
+        return partial(self.pick, notation.write_lot(self.view, self._named_card, items))
 
     def removing(self, kind: Colour) -> Click | None:
         """Return the click that takes one item of this kind out of the move."""
-        return self._lot_picker(self.items.minus(Items.of([kind]))) if self.items[kind] else None
-
-    def _lot_picker(self, items: Items) -> Click:
-        return partial(self.pick, notation.write_lot(self.view, self._named_card, items))
+        return self.adding(kind, -1)
 
     def playing(self, card: int) -> Click | None:
         """Return the click that picks a card. A lot that does not suit it becomes its least lot."""
@@ -103,7 +111,7 @@ class Draft:
             return None
 
         def pick() -> None:
-            least = least_offers(self.view, self.estimates).get(card)
+            least = self.least_offers().get(card)
             suits = least is None or Offer(card, self.items) in self.view.legal_moves
             lot = least.lot if least and not suits else self.items
             self.pick(notation.write_lot(self.view, card, lot))
@@ -127,19 +135,15 @@ class Draft:
 
     def choosing(self, move: Move) -> Click:
         """Return the click that puts a move on the line, or plays it if it is there already."""
-        if move == self.move:
-            return self._enter
-        return partial(self.pick, notation.write_move(move, self.view))
+        line = notation.write_move(move, self.view)
+        return self.enter if move == self.move else partial(self.pick, line)
 
-
-def least_offers(view: View, estimates: Estimates) -> dict[int, Offer]:
-    """Return, for each card that can be played, the cheapest of its smallest lots."""
-    offers = [move for move in view.legal_moves if isinstance(move, Offer)]
-    offers.sort(key=lambda offer: (offer.card, offer.lot.size, offer.lot.worth(estimates.prices)))
-    least: dict[int, Offer] = {}
-    for offer in offers:
-        least.setdefault(offer.card, offer)
-    return least
+    def least_offers(self) -> dict[int, Offer]:
+        """Return, for each card that can be played, the cheapest of its smallest lots."""
+        offers = [move for move in self.view.legal_moves if isinstance(move, Offer)]
+        prices = self.estimates.prices
+        offers.sort(key=lambda offer: (offer.card, offer.lot.size, offer.lot.worth(prices)))
+        return {card: next(group) for card, group in groupby(offers, lambda offer: offer.card)}
 
 
 _FRAME_SECONDS = 1 / 15
@@ -214,6 +218,10 @@ class Scene:
     @property
     def buyer(self) -> int | None:
         return self.end.buyer if isinstance(self.end, events.Swapped) else None
+
+    def has_won(self, seat: int) -> bool:
+        """Whether the seat's bid was taken. That is not shown until all the bids have turned."""
+        return self.buyer == seat and self.turned == 1
 
 
 def compose(snapshot: Snapshot, draft: Draft | None, animator: Animator) -> Scene | None:
