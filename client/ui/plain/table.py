@@ -161,9 +161,8 @@ class Plain:
             say(*_describe_decision(view, estimates))
         if self._is_news("details", details := self._interpreter.details):
             say(*details)
-        if self._is_worth_saying() and self._is_news(
-            "asked", (self._interpreter.headline, view, snapshot.coaching)
-        ):
+        asked = self._interpreter.headline, view, snapshot.coaching
+        if self._is_worth_saying() and self._is_news("asked", asked):
             if view and snapshot.rings_bell:
                 self.ring()
             say(self._prompt(snapshot))
@@ -253,12 +252,11 @@ def _describe_table(estimates: Estimates) -> list[Message]:
     state, view = estimates.state, estimates.view
     told = [Message("{progress}.", progress=table_text.progress(state))]
     told += [_describe_seat(estimates, seat) for seat in state.seats]
+    bank = table_text.bank_terms(state)
     if "options" in state.rules.extensions:
-        told.append(
-            Message("{bank}; holds {bag}.", bank=table_text.bank_terms(state), bag=state.bank)
-        )
+        told.append(Message("{bank}; holds {bag}.", bank=bank, bag=state.bank))
     else:
-        told.append(Message("{bank}.", bank=table_text.bank_terms(state)))
+        told.append(Message("{bank}.", bank=bank))
     if view:
         worth = signed(view.valuation)
         told.append(Message("Your {colour} is worth {worth}.", colour=view.colour, worth=worth))

@@ -41,7 +41,7 @@ _EMBLEM = gems.LARGE_HEIGHT + 1
 
 
 class _Heights(NamedTuple):
-    seats: int  # Of each row of them.
+    seats: int  # The height of one row of seats.
     sale: int
     own: int
 
@@ -100,58 +100,43 @@ def _least_seat_height(scene: Scene, count: int, width: int) -> int:
 
 
 def _seat_boxes(scene: Scene, seats: list[int], width: int, height: int) -> list[Line]:
-    spare = height - _least_seat_height(scene, len(seats), width)
-    widths = boxes.shares(width, len(seats))
-    cards = (
-        _seat_box(scene, seat, size, height, _contents(scene, seat, min(widths) - 2, spare))
-        for seat, size in zip(seats, widths, strict=True)
-    )
-    return boxes.beside(*cards)
-
-
-def _seat_box(scene: Scene, seat: int, width: int, height: int, contents: list[Line]) -> list[Line]:
     state, draft = scene.state, scene.draft
-    colour = state.colours[seat]
-    is_chosen = draft is not None and draft.move in (Accept(seat), Peek(seat))
-    has_won = scene.buyer == seat and scene.turned == 1
-    card = boxes.framed(
-        gems.named(colour, state.names[seat], "strong"),
-        contents,
-        width,
-        height,
-        style="call" if is_chosen else "edge" if seat in state.left else str(colour),
-        footer=_footer(scene, seat, width - boxes.PADDING, is_chosen=is_chosen, has_won=has_won),
-        heavy=is_chosen or (has_won and (scene.is_held or draft is None)),
-    )
-    return boxes.clickable(card, draft.on_seat(seat) if draft else None)
+    spare = height - _least_seat_height(scene, len(seats), width)
+    enter = [*lines.inset(Message("Enter"), "chosen"), ("chosen", " ")]
+    drawn = []
+    for seat, size in zip(seats, boxes.shares(width, len(seats)), strict=True):
+        is_chosen = draft is not None and draft.move in (Accept(seat), Peek(seat))
+        box = boxes.framed(
+            gems.named(state.colours[seat], state.names[seat], "strong"),
+            _contents(scene, seat, width // len(seats) - 2, spare),
+            size,
+            height,
+            style="edge" if seat in state.left else str(state.colours[seat]),
+            footer=enter if is_chosen else _footer(scene, seat, size - boxes.PADDING),
+            chosen=is_chosen,
+            heavy=scene.has_won(seat) and (scene.is_held or draft is None),
+        )
+        drawn.append(boxes.clickable(box, draft.on_seat(seat) if draft else None))
+    return boxes.beside(*drawn)
 
 
-def _footer(scene: Scene, seat: int, width: int, *, is_chosen: bool, has_won: bool) -> Line:
-    """Return the label at the foot of a seat's box, such as "away" or "insured 2"."""
-    if is_chosen:
-        return [("chosen", " "), *lines.tinted(Message("Enter"), "chosen"), ("chosen", " ")]
-    if seat in scene.snapshot.away and seat not in scene.snapshot.handovers.unclaimed:
+def _footer(scene: Scene, seat: int, width: int) -> Line:
+    """Return the labels that fit at the foot of a seat's box, such as "away" or "insured 2"."""
+    now, labels = scene.snapshot, []
+    if seat in now.away and seat not in now.handovers.unclaimed:
         return lines.tinted(Message("away"), "warning")
-    won = lines.tinted(Message("✓ taken"), "good") if has_won else []
-    size = scene.state.insurance[seat]
-    insured = lines.tinted(Message("insured {size}", size=size), "faint") if size else []
-    holder = leaving_text.holder_of(scene.snapshot, seat)
-    label = lines.tinted(holder, "strong") if holder else []
-    parts = list(filter(None, [won, label, insured, [] if holder else _bot_label(scene, seat)]))
-    choices = [_join_with_spaces(parts[:count]) for count in range(len(parts), 0, -1)]
-    return lines.first_fitting(choices, width) if parts else []
-
-
-def _bot_label(scene: Scene, seat: int) -> Line:
-    snapshot = scene.snapshot
-    if snapshot.is_solo or seat not in snapshot.bots:
-        return []
-    owner = dict(enumerate(snapshot.owners)).get(seat)
-    return lines.tinted(table_text.bot_label(owner) if owner else Message("bot"), "faint")
-
-
-def _join_with_spaces(parts: list[Line]) -> Line:
-    return [span for part in parts for span in (("", " "), *part)][1:]
+    if scene.has_won(seat):
+        labels.append(lines.tinted(Message("✓ taken"), "good"))
+    if holder := leaving_text.holder_of(now, seat):
+        labels.append(lines.tinted(holder, "strong"))
+    if size := scene.state.insurance[seat]:
+        labels.append(lines.tinted(Message("insured {size}", size=size), "faint"))
+    if seat in now.bots and not (holder or now.is_solo):
+        owner = dict(enumerate(now.owners)).get(seat)
+        bot = table_text.bot_label(owner) if owner else Message("bot")
+        labels.append(lines.tinted(bot, "faint"))
+    choices = (boxes.in_a_row(labels[:count]) for count in range(len(labels), 0, -1))
+    return lines.first_fitting(choices, width)
 
 
 class _Part(NamedTuple):
@@ -186,7 +171,7 @@ def _contents(scene: Scene, seat: int, width: int, spare: int) -> list[Line]:
         belief = [*gems.picture(colour, gems.cut_for_gem(width, spare - 2)), price]
     between = [[], caption][max(0, 1 + len(belief) - spare) :]
     if caption and not between:
-        about = lines.first_fitting([_join_with_spaces([caption, about]), about], width)
+        about = lines.first_fitting([boxes.in_a_row([caption, about]), about], width)
     return [*belief, *between, *offer, about, *_holdings_rows(scene, seat, width)]
 
 
@@ -269,11 +254,11 @@ def _secret(scene: Scene, view: View, width: int, height: int) -> list[Line]:
     inside = [*words[:2], [*gems.gem(colour), ("", " "), *value]]
     if height - 2 > gems.LARGE_HEIGHT + 1:
         each = lines.tinted(Message("each is {points}", points=signed(view.valuation)), value[0][0])
-        inside = [*gems.large(colour), lines.tinted(colour), each]
+        inside = [*gems.picture(colour), lines.tinted(colour), each]
     if width >= _WIDEST_SECRET:
-        picture = boxes.beside(gems.large(colour), gems.large_figure(view.valuation), gap=2)
+        picture = boxes.beside(gems.picture(colour), gems.large_figure(view.valuation), gap=2)
         inside = [*picture, [], gems.named_price(colour, scene.estimates, width - 2)]
-    footer = lines.tinted(Message("insured {size}", size=size), "faint") if size else None
+    footer = Message("insured {size}", size=size) if size else None
     title = Message("Your secret")
     return boxes.framed(title, inside, width, height, style=str(colour), footer=footer)
 
@@ -310,10 +295,9 @@ def _pile(kind: Colour, held: Items, width: int) -> Line:
 
 
 def _large_pile(scene: Scene, kind: Colour, held: Items, width: int, cut: Cut) -> list[Line]:
-    picture = gems.picture(kind, cut)
-    if not held[kind]:
+    picture, count = gems.picture(kind, cut), held[kind]
+    if not count:
         picture = [[("edge", "".join(text for _, text in row))] for row in picture]
-    count = held[kind]
     counts = lines.tinted(Amount(count, kind)), [("strong", f"{count} "), *gems.gem(kind)]
     block = [*picture, lines.first_fitting(counts, width - 1), gems.price(kind, scene.estimates)]
     return [lines.centred(row, width) for row in block]
@@ -352,15 +336,13 @@ def _large_cards(scene: Scene, view: View, width: int) -> list[Line]:
             played = [lines.tinted(Message("already played"), "faint")]
             cards.append(boxes.framed([], played, size, _CARD_HEIGHT))
             continue
-        is_chosen = draft is not None and draft.card == card
         box = boxes.framed(
             Message("Your card {label}", label=card_label(view, card)),
             _card_face(scene, view, card, size - 2),
             size,
             _CARD_HEIGHT,
-            style="call" if is_chosen else "edge",
-            footer=lines.tinted(_EACH_ROUND, "faint") if card == view.hand[0] else None,
-            heavy=is_chosen,
+            footer=_EACH_ROUND if card == view.hand[0] else None,
+            chosen=draft is not None and draft.card == card,
         )
         cards.append(boxes.clickable(box, draft.playing(card) if draft else None))
     return boxes.beside(*cards)
@@ -430,17 +412,12 @@ def _secret_card(
         inside = _face(colour, value, held, width - 2, height - 2 - (seat in state.redrawn))
         if seat in state.redrawn:  # It takes the place of the picture's top, if there is no room.
             inside = [*inside, lines.tinted(Message("redrawn"), "warning")][2 - height :]
-    else:
-        inside = _back(colour, width - 2, height - 2)
+    else:  # The back is a lattice of the colour's shape.
+        across = max(1, (width - 1) // 4)
+        shapes = (gems.SHAPES[colour] * (across - row % 2) for row in range(height - 2))
+        inside = [[(f"{colour} shadow", "   ".join(row))] for row in shapes]
     title = gems.named(colour, state.names[seat], "strong") if width > _NARROWEST_CARD + 2 else []
     return boxes.framed(title, inside, width, height, style=str(colour))
-
-
-def _back(colour: Colour, width: int, height: int) -> list[Line]:
-    """Draw the back of a secret card: a lattice of its colour's shape."""
-    across = max(1, (width + 1) // 4)
-    shapes = ("   ".join(gems.SHAPES[colour] * (across - row % 2)) for row in range(height))
-    return [[(f"{colour} shadow", row)] for row in shapes]
 
 
 def _face(colour: Colour, value: int, held: int | None, width: int, height: int) -> list[Line]:

@@ -1,9 +1,10 @@
 """Draws boxes and buttons, and arranges blocks of rows. All the pages are built from these."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from carats.client.text import lines
-from carats.client.text.lines import Click, Line
+from carats.client.text.lines import Click, Line, Span
 from carats.messages import Text
 
 PADDING = 4  # The cells of a box's width that its rows cannot use.
@@ -12,67 +13,51 @@ LIGHT, HEAVY = tuple("╭╮╰╯─│"), tuple("┏┓┗┛━┃")
 
 def box(
     title: Line | Text,
-    rows: Sequence[Line],
+    rows: list[Line],
     width: int,
     height: int | None = None,
     *,
     style: str = "edge",
-    footer: Line | None = None,
+    footer: Line | Text | None = None,
     heavy: bool = False,
+    chosen: bool = False,
+    centred: bool = False,
     margin: int = 1,
     least_height: int = 0,
 ) -> list[Line]:
     """Draw a border around rows, `width` by `height` in all. Without a height, it fits its rows.
 
-    A title that is not yet styled is shown in bold. A heavy border stands out without colour.
+    Unless they are styled already, the title is bold and the footer faint. A heavy border stands
+    out without colour. A chosen box, which the move being built names, is heavy and highlighted.
     """
+    if chosen:
+        style, heavy = "call", True
     top_left, top_right, bottom_left, bottom_right, across, down = HEAVY if heavy else LIGHT
 
-    def border(left: str, label: Line | None, right: str) -> Line:
+    def border(left: str, text: Line | Text, text_style: str, right: str) -> Line:
+        label = text if isinstance(text, list) else lines.tinted(text, text_style)
         words = [("", " "), *lines.clipped(label, width - PADDING), ("", " ")] if label else []
         return [(style, left), *lines.fit(words, width - 2, (style, across)), (style, right)]
 
-    space = " " * margin
     height = max(least_height, len(rows) + 2) if height is None else height
-    inside = lines.filled(list(rows), height - 2)
+    inside = lines.filled(middle(rows, width - 2, height - 2) if centred else rows, height - 2)
+    left, right = (style, down + " " * margin), (style, " " * margin + down)
     return [
-        border(
-            top_left, title if isinstance(title, list) else lines.tinted(title, "strong"), top_right
-        ),
-        *(
-            [(style, down + space), *lines.fit(row, width - 2 - 2 * margin), (style, space + down)]
-            for row in inside
-        ),
-        border(bottom_left, footer, bottom_right),
+        border(top_left, title, "strong", top_right),
+        *([left, *lines.fit(row, width - 2 - 2 * margin), right] for row in inside),
+        border(bottom_left, footer or [], "faint", bottom_right),
     ]
 
 
-def framed(
-    title: Line | Text,
-    rows: Sequence[Line],
-    width: int,
-    height: int,
-    *,
-    style: str = "edge",
-    footer: Line | None = None,
-    heavy: bool = False,
-) -> list[Line]:
-    """Draw a box with its rows centred in both directions."""
-    inside = middle(rows, width - 2, height - 2)
-    return box(title, inside, width, height, style=style, footer=footer, heavy=heavy, margin=0)
+framed = partial(box, centred=True, margin=0)  # A box with its rows centred in both directions.
 
 
 def text_box(
-    title: Text,
-    paragraphs: Iterable[Line],
-    width: int,
-    least_height: int = 0,
-    *,
-    airy: bool = False,
+    title: Text, texts: Iterable[Line], width: int, least_height: int = 0, *, airy: bool = False
 ) -> list[Line]:
     """Draw a box of wrapped paragraphs. If it is `airy`, a blank row separates them."""
     inside: list[Line] = []
-    for paragraph in paragraphs:
+    for paragraph in texts:
         inside += [[]] * (airy and bool(inside)) + lines.wrap(paragraph, width - PADDING)
     return box(title, inside, width, least_height=least_height)
 
@@ -108,6 +93,11 @@ def beside(*blocks: Sequence[Line], gap: int = 0) -> list[Line]:
         for row, part, size in zip(rows, lines.filled(list(block), height), sizes, strict=True):
             row += part if size == width else [*part, ("", " " * (width - size))]
     return rows
+
+
+def in_a_row(parts: Iterable[Line], between: Span = ("", " ")) -> Line:
+    """Join the parts that are not empty into one line, with a space or another span between."""
+    return [span for part in parts if part for span in (between, *part)][1:]
 
 
 def shares(total: int, count: int) -> list[int]:

@@ -120,9 +120,8 @@ def _heap(finishers: Sequence[SeatResult], width: int) -> list[Line]:
     points = [sums[kind] for kind in kinds]
     if owner.bonus:
         names, points = [*names, lines.tinted(Message("ratings"))], [*points, owner.bonus]
-    figures = boxes.beside(
-        names, [lines.right(gems.exact_value(each), 5) for each in points], gap=1
-    )
+    amounts = [lines.right(gems.exact_value(each), 5) for each in points]
+    figures = boxes.beside(names, amounts, gap=1)
     scale = (width - boxes.PADDING - lines.length(figures[0]) - 1) / max(1, *map(abs, points))
     bars = [[("good" if each > 0 else "bad", "━" * round(abs(each) * scale))] for each in points]
     title = Message("How {who}'s score adds up", who=owner.name)
@@ -135,24 +134,16 @@ def _table(finishers: Sequence[SeatResult]) -> list[Line]:
     are_guesses = all(each.was_guessed or each.was_seen for each in finishers)
     believed = Message("you thought") if are_guesses else Message("seemed")
     titles = (Message("score"), believed, Message("truth"))
-    columns: list[list[Line]] = [[[]], *([lines.tinted(title, "faint")] for title in titles)]
+    rows: list[list[Line]] = [[[], *(lines.tinted(title, "faint") for title in titles)]]
+    knew = lines.tinted(Message("knew"), "faint")
     for each in finishers:
         style = "call" if each.is_you else ""
         name = lines.clipped(lines.tinted(each.name, style), _LONGEST_NAME)
-        belief = (
-            lines.tinted(Message("knew"), "faint")
-            if each.was_seen
-            else gems.exact_value(each.belief)
-        )
-        row: tuple[Line, ...] = (
-            [("faint", f"{each.rank} "), *name],
-            [(style or "strong", str(each.score))],
-            belief,
-            [*gems.gem(each.colour), *lines.right(_worth(each), 4)],
-        )
-        for column, cell in zip(columns, row, strict=True):
-            column.append(cell)
-    names, *figures = columns
+        score = [(style or "strong", str(each.score))]
+        belief = knew if each.was_seen else gems.exact_value(each.belief)
+        truth = [*gems.gem(each.colour), *lines.right(_worth(each), 4)]
+        rows.append([[("faint", f"{each.rank} "), *name], score, belief, truth])
+    names, *figures = zip(*rows, strict=True)
     aligned = ([lines.right(c, max(map(lines.length, cs))) for c in cs] for cs in figures)
     footnote = [lines.tinted(Message("* redrawn"), "warning")]
     is_starred = any(each.is_redrawn for each in finishers)
@@ -176,7 +167,7 @@ def _card(finisher: SeatResult, width: int, *, is_seated: bool) -> list[Line]:
     inside = [
         lines.tinted(score, "call" if finisher.rank == 1 else "strong"),
         [],
-        *gems.large(finisher.colour),
+        *gems.picture(finisher.colour),
         [*lines.tinted(finisher.colour), ("", " "), *_worth(finisher)],
         lines.tinted(belief, "faint"),
     ]
@@ -200,18 +191,14 @@ def _chart(debrief: Debrief, width: int, height: int) -> list[Line]:
     elif shown[0].is_you:
         start = Message("you went from {first} to {last}", first=first, last=last)
     inside = [[("", " "), *row] for row in chart]
-    return boxes.box(title, inside, width, height, margin=0, footer=lines.tinted(start, "faint"))
+    return boxes.box(title, inside, width, height, margin=0, footer=start)
 
 
 def _remark_rows(debrief: Debrief, width: int, *, gap: int) -> list[Line]:
+    """Draw the remarks with their titles: beside the text, or above it if there is a `gap`."""
     remarks = [*debrief.remarks]
     if debrief.payments:
         remarks.append(Remark(Message("Play tokens"), debrief.payments, "strong"))
-    return _titled(remarks, width, gap=gap)
-
-
-def _titled(remarks: Sequence[Remark], width: int, *, gap: int) -> list[Line]:
-    """Draw remarks with their titles: beside the text, or above it if there is a `gap`."""
     indent = 1 if gap else max((cells(word(each.title)) for each in remarks), default=0) + 3
     rows: list[Line] = []
     for title, text, style in remarks:
@@ -266,9 +253,8 @@ def _plot(
 
 def _draw(plot: list[list[Span]], heights: list[int], finisher: SeatResult) -> None:
     """Draw one player's stepped line into `plot`, given its row in each column."""
-    top_left, top_right, bottom_left, bottom_right, across, down = (
-        boxes.HEAVY if finisher.is_you else boxes.LIGHT
-    )
+    strokes = boxes.HEAVY if finisher.is_you else boxes.LIGHT
+    top_left, top_right, bottom_left, bottom_right, across, down = strokes
     first = COLOURS.index(finisher.colour) % _MARK_EVERY
     marked = () if finisher.is_you else range(first, len(heights) - 2, _MARK_EVERY)
     for x, (before, now) in enumerate(pairwise([heights[0], *heights])):

@@ -92,7 +92,10 @@ def cut_for_gem(width: int, height: int) -> Cut:
 
 
 @cache
-def _draw_gem(colour: Colour, cut: Cut) -> tuple[Line, ...]:
+def picture(colour: Colour, cut: Cut = LARGE) -> list[Line]:
+    """Draw one gem. The rows are cached, so the caller must not change them."""
+    if cut is SMALL:
+        return [gem(colour)]
     halves = [text.split()[colour] for text in cut.dots.strip().splitlines()]
     dots = [[dot == "#" for dot in half + half[::-1]] for half in halves]
 
@@ -100,21 +103,13 @@ def _draw_gem(colour: Colour, cut: Cut) -> tuple[Line, ...]:
         four = (*dots[2 * y][2 * x : 2 * x + 2], *dots[2 * y + 1][2 * x : 2 * x + 2])
         return _QUADRANTS[sum(dot << bit for bit, dot in enumerate(four))]
 
-    return tuple(
+    return [
         [
             (f"{colour} {_LIGHTS[light]}", "".join(cell(x, y) for x in columns))
             for light, columns in groupby(range(cut.width), facets.__getitem__)
         ]
         for y, facets in enumerate(cut.facets)
-    )
-
-
-def _empty_place(cut: Cut) -> list[str]:
-    if cut is SMALL:
-        return ["·"]
-    gap = " " * max(2, cut.width - 4)
-    corners = [f"╭{gap}╮", *[""] * (cut.height - 2), f"╰{gap}╯"]
-    return [row.center(cut.width) for row in corners]
+    ]
 
 
 # Gems, lots and bids
@@ -123,9 +118,9 @@ SHAPES = dict(zip(COLOURS, "◆●▲■◇★$", strict=True))
 LARGE_WIDTH, LARGE_HEIGHT = LARGE.width, LARGE.height
 
 
-def gem(colour: Colour, count: int = 1) -> Line:
-    """Return a colour's one-character shape, `count` times."""
-    return [(str(colour), SHAPES[colour] * count)]
+def gem(colour: Colour) -> Line:
+    """Return a colour's one-character shape."""
+    return [(str(colour), SHAPES[colour])]
 
 
 def named(colour: Colour, name: object = None, style: str = "") -> Line:
@@ -135,7 +130,7 @@ def named(colour: Colour, name: object = None, style: str = "") -> Line:
 
 def row(items: Items) -> Line:
     """Draw items as a row of shapes. They are spaced, as many fonts draw them wider than a cell."""
-    return [span for colour in items.each() for span in (*gem(colour), ("", " "))][:-1]
+    return boxes.in_a_row(map(gem, items.each()))
 
 
 def counts(items: Items, kinds: Sequence[Colour], width: int) -> list[Line]:
@@ -144,17 +139,8 @@ def counts(items: Items, kinds: Sequence[Colour], width: int) -> list[Line]:
     return lines.flow(parts, width, 1)
 
 
-def shaped(text: Message, style: str = "") -> Line:
-    """Style a message with a shape in place of each colour's name: "2 ◆ + 1 ●"."""
-    return _with_gem_symbols(text, (Colour, Amount), style)
-
-
-def pictured(text: Message, style: str = "") -> Line:
-    """Style a message with its lots and bids drawn as rows of gems."""
-    return _with_gem_symbols(text, (Items,), style)
-
-
-def _with_gem_symbols(text: Message, kinds: tuple[type, ...], style: str) -> Line:
+def shaped(text: Message, style: str = "", kinds: tuple[type, ...] = (Colour, Amount)) -> Line:
+    """Style a message with shapes for its values of these kinds. By default: "2 ◆ + 1 ●"."""
     line: Line = []
     for words, value in pieces(text, whole=kinds):
         if isinstance(value, Items) and value.size:
@@ -166,12 +152,9 @@ def _with_gem_symbols(text: Message, kinds: tuple[type, ...], style: str) -> Lin
     return line
 
 
-def picture(colour: Colour, cut: Cut) -> list[Line]:
-    return [gem(colour)] if cut is SMALL else list(_draw_gem(colour, cut))
-
-
-def large(colour: Colour) -> list[Line]:
-    return picture(colour, LARGE)
+def pictured(text: Message, style: str = "") -> Line:
+    """Style a message with its lots and bids drawn as rows of gems."""
+    return shaped(text, style, (Items,))
 
 
 def pictures(items: Items, cut: Cut) -> list[Line]:
@@ -191,7 +174,9 @@ def in_places(items: Items, click: Callable[[Colour], Click | None] | None, cut:
     for kind in items.each():
         with_gap = [[*row, ("", " ")] for row in picture(kind, cut)]
         places.append(boxes.clickable(with_gap, click(kind) if click else None))
-    free: list[Line] = [[("edge", f"{text} ")] for text in _empty_place(cut)]
+    gap = " " * max(2, cut.width - 4)
+    corners = ["·"] if cut is SMALL else [f"╭{gap}╮", *[""] * (cut.height - 2), f"╰{gap}╯"]
+    free: list[Line] = [[("edge", f"{text.center(cut.width)} ")] for text in corners]
     return boxes.beside(*places, *[free] * (MAX_ITEMS - items.size))
 
 
@@ -278,11 +263,11 @@ def gain(worth: Worth, width: int) -> Line:
 
 def price(colour: Colour, estimates: Estimates) -> Line:
     """Give one gem's value: as seen, as guessed, as estimated, or else as a question mark."""
-    worth = estimates.worth(Items.of([colour]))
     if colour in estimates.known:
-        return [(_tone(worth), signed(worth.points))]
+        return exact_value(estimates.known[colour])
     if colour in estimates.guesses or not estimates.are_shown:
         return lines.tinted(estimates.price(colour), "strong")
+    worth = estimates.worth(Items.of([colour]))
     return [(_tone(worth), signed(worth.points)), ("faint", f" ±{worth.doubt}")]
 
 
@@ -336,7 +321,7 @@ def banner(width: int, room: int) -> list[Line]:
     every_item = Items.of(COLOURS)
     name: list[Line] = [[("call", row)] for row in _NAME]
     pitch = lines.wrap(lines.tinted(_PITCH, "faint"), width)
-    large_gems = boxes.beside(*map(large, COLOURS), gap=2)
+    large_gems = boxes.beside(*map(picture, COLOURS), gap=2)
     banners: list[list[Line]] = [
         [*_twice_as_large(name), [], *large_gems, [], *pitch],
         [*name, [], *large_gems, [], *pitch],

@@ -1,13 +1,13 @@
 """Draws a table before play begins, for `table_page`: the aim, the seats and the terms."""
 
-from collections.abc import Callable
 from functools import partial
 
 from carats.client.model import table_text
 from carats.client.model.snapshot import Guest, Snapshot
 from carats.client.text import lessons, lines
-from carats.client.text.lines import Line
+from carats.client.text.lines import Click, Line
 from carats.client.ui.screen import board, boxes, gems
+from carats.client.ui.screen.page import Run
 from carats.client.ui.screen.scene import Animator
 from carats.messages import Message
 
@@ -15,13 +15,7 @@ _OVERDRAFT = 2  # The rows that the history gives up, rather than have the aim l
 
 
 def rows(
-    snapshot: Snapshot,
-    animator: Animator,
-    run: Callable[[str], None],
-    width: int,
-    height: int,
-    *,
-    fills: bool,
+    snapshot: Snapshot, animator: Animator, run: Run, width: int, height: int, *, fills: bool
 ) -> list[Line]:
     """Draw the lobby, or the face-down cards during the deal.
 
@@ -66,9 +60,7 @@ _LEAST_HEIGHT = 2 * 4
 _MOST_HEIGHT = 2 * 8
 
 
-def _seat_rows(
-    snapshot: Snapshot, run: Callable[[str], None], width: int, height: int
-) -> list[Line]:
+def _seat_rows(snapshot: Snapshot, run: Run, width: int, height: int) -> list[Line]:
     if snapshot.lobby is None or snapshot.table is None:
         return []
     guests: list[Guest | None] = [g for g in snapshot.lobby.guests if g.colour is not None]
@@ -77,9 +69,10 @@ def _seat_rows(
     groups = [guests[first : first + across] for first in range(0, len(guests), across)]
     tall, drawn = min(height, _MOST_HEIGHT) // 2, []
     tall = tall if tall >= 4 + gems.LARGE_HEIGHT else _LEAST_HEIGHT // 2
+    add_bot = partial(run, "bot") if snapshot.may.add_bot else None
     for group in groups:
         seats = (
-            _taken_seat_box(guest, size, tall) if guest else _free(snapshot, run, size, tall)
+            _taken_seat_box(guest, size, tall) if guest else _free_seat_box(add_bot, size, tall)
             for guest, size in zip(group, boxes.shares(width, len(group)), strict=True)
         )
         drawn += boxes.beside(*seats)
@@ -93,13 +86,12 @@ def _taken_seat_box(guest: Guest, width: int, height: int) -> list[Line]:
         lines.tinted(table_text.roles(guest), "faint"),
     ]
     if height - 2 >= len(inside) + gems.LARGE_HEIGHT:
-        inside = [*gems.large(guest.colour), *inside]
+        inside = [*gems.picture(guest.colour), *inside]
     title = gems.named(guest.colour, guest.name, "strong")
     return boxes.framed(title, inside, width, height, style=str(guest.colour), heavy=guest.is_you)
 
 
-def _free(snapshot: Snapshot, run: Callable[[str], None], width: int, height: int) -> list[Line]:
-    add_bot = partial(run, "bot") if snapshot.may.add_bot else None
+def _free_seat_box(add_bot: Click | None, width: int, height: int) -> list[Line]:
     inside = [lines.tinted(Message("a free seat"), "faint")]
     if add_bot:
         inside.append(boxes.button(Message("+ add a bot"), add_bot))

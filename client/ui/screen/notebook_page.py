@@ -3,7 +3,6 @@
 It has a page of its own, and a summary that `table_page` shows beside the board.
 """
 
-from collections.abc import Callable
 from functools import partial
 from itertools import product
 
@@ -13,6 +12,7 @@ from carats.client.text import lines
 from carats.client.text.lines import Line
 from carats.client.ui.input import notation
 from carats.client.ui.screen import boxes, gems
+from carats.client.ui.screen.page import Run
 from carats.items import VALUATIONS, Colour
 from carats.messages import Message
 from carats.narration import signed
@@ -24,8 +24,8 @@ _LIKELY = 1.5  # Times an even share.
 _TALLEST_BARS = 3
 
 
-def rows(estimates: Estimates, run: Callable[[str], None], width: int, height: int) -> list[Line]:
-    """Draw the page, which may be taller than `height`. `run` gets the line for a clicked guess."""
+def rows(estimates: Estimates, run: Run, width: int, height: int) -> list[Line]:
+    """Draw the page, which may be taller than `height`."""
     tally = _tally_box(estimates.state, width) if estimates.has_tally else []
     if not estimates.are_shown:
         custom = Message("At this table, the values are for you to work out.")
@@ -43,11 +43,11 @@ def rows(estimates: Estimates, run: Callable[[str], None], width: int, height: i
         blocks.append([*above, _chances(colour, estimates, run, cell)])
     inside = [heading, *boxes.spaced(blocks, height - len(tally) - 3)]
     title = Message("Notebook: each value's chance in %, from the trading so far")
-    footer = lines.tinted(Message("a click, or `guess blue -10`, notes a guess"), "faint")
+    footer = Message("a click, or `guess blue -10`, notes a guess")
     return boxes.box(title, inside, width, footer=footer, least_height=height - len(tally)) + tally
 
 
-def _chances(colour: Colour, estimates: Estimates, run: Callable[[str], None], cell: int) -> Line:
+def _chances(colour: Colour, estimates: Estimates, run: Run, cell: int) -> Line:
     """Draw a colour's row of percentages. Clicking one records or removes a guess."""
     row, odds = lines.fit(gems.named(colour), _LABEL), estimates.odds[colour]
     known, guess = estimates.known.get(colour), estimates.guesses.get(colour)
@@ -77,12 +77,9 @@ def _bars_box(estimates: Estimates, width: int) -> list[Line]:
     cell = room // len(VALUATIONS)
     inside = []
     for colour in estimates.state.colours:
-        bars = [
-            *gems.gem(colour),
-            ("", " "),
-            *gems.bars(colour, estimates.odds[colour], cell, 1)[0],
-        ]
-        inside.append(lines.spread(bars, gems.price(colour, estimates), width - boxes.PADDING))
+        [bars] = gems.bars(colour, estimates.odds[colour], cell, 1)
+        start = boxes.in_a_row([gems.gem(colour), bars])
+        inside.append(lines.spread(start, gems.price(colour, estimates), width - boxes.PADDING))
     title = Message("Notebook: the likely values")
     footer = boxes.legend(Message("tall is likely, ± is give or take"), width)
     return boxes.box(title, [*inside, [("", "  "), *gems.axis(cell)]], width, footer=footer)
@@ -104,9 +101,8 @@ def _tally_box(state: State, width: int) -> list[Line]:
         return []
     heading = lines.fit([], label)
     for colour, cell in cells.items():
-        heading += lines.right(
-            lines.first_fitting([gems.named(colour), gems.gem(colour)], cell - 1), cell
-        )
+        name = lines.first_fitting([gems.named(colour), gems.gem(colour)], cell - 1)
+        heading += lines.right(name, cell)
     inside = [heading]
     for seat, own in enumerate(state.colours):
         name = gems.named(own, state.names[seat]) if label >= _LEAST_LABEL else gems.gem(own)
@@ -116,7 +112,5 @@ def _tally_box(state: State, width: int) -> list[Line]:
             style = f"{colour} strong" if colour == own else "faint" if text == "·" else ""
             row += lines.right([(style, text)], cell)
         inside.append(row)
-    title = Message("Gems offered / taken")
-    return boxes.box(
-        title, inside, width, footer=boxes.legend(Message("5/2: offered 5, took 2"), width)
-    )
+    footer = boxes.legend(Message("5/2: offered 5, took 2"), width)
+    return boxes.box(Message("Gems offered / taken"), inside, width, footer=footer)

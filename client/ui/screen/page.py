@@ -16,6 +16,7 @@ from carats.client.ui.screen import boxes
 from carats.messages import Message, Text, word
 
 T = TypeVar("T")
+Run = Callable[[str], None]  # Carries out a line for a click, as if it had been typed.
 
 
 @Condition

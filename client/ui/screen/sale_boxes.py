@@ -59,26 +59,21 @@ class _SaleBox:
         title, inside, footer = self._contents()
         if scene.last_end and footer is not _LAST_SALE and not scene.is_held:
             air: list[Line] = [[]] if len(inside) + 2 <= self._height else []
-            summary = [*self._indent, *_summary(self._state, scene.last_end)]
-            inside = [*inside, *air, summary]
+            inside = [*inside, *air, [*self._indent, *_summary(self._state, scene.last_end)]]
         is_own = scene.draft is not None and not scene.is_held
+        wordings = (lines.tinted(footer, "faint"), gems.shaped(footer, "faint")) if footer else ()
         return boxes.box(
             lines.tinted(title, "call" if is_own else "strong"),
             boxes.middle(inside, 0, self._height),
             self._width + boxes.PADDING,
             self._height + 2,
             style="call" if is_own else "edge",
-            footer=self._footer(footer) if footer else None,
+            footer=lines.first_fitting(wordings, self._width),
         )
-
-    def _footer(self, text: Message) -> Line:
-        wordings = (lines.tinted(text, "faint"), gems.shaped(text, "faint"))
-        return lines.first_fitting(wordings, self._width)
 
     def _contents(self) -> _Contents:
         scene, state = self._scene, self._state
         draft = None if scene.is_held else scene.draft
-        seller = player(state, state.turn.seller)
         if draft and draft.phase is Phase.LOT:
             return self._own_lot_contents(draft)
         if draft and draft.phase is Phase.CLAIM:
@@ -92,12 +87,12 @@ class _SaleBox:
         if state.phase is Phase.GRIDS:
             ranking = lines.tinted(Message("The players are ranking the colours."), "faint")
             return _Contents(Message("The ratings"), [ranking])
-        waiting = lines.tinted(Message("No lot is up yet."), "faint")
-        return _Contents(Message("{who} sells first", who=seller), [waiting])
+        title = Message("{who} sells first", who=player(state, state.turn.seller))
+        return _Contents(title, [lines.tinted(Message("No lot is up yet."), "faint")])
 
     def _sale_contents(self, offer: events.LotOffered, draft: Draft | None) -> _Contents:
         estimates, seller, lot = self._scene.estimates, offer.seat, offer.lot
-        inside = self._items(Message("The lot"), lot, gems.worth_of(lot, estimates, self._width))
+        inside = self._items(Message("The lot"), lot)
         own = None if estimates.seat is None else self._scene.bids.get(estimates.seat)
         own = draft.items if draft and draft.is_bid else own or self._scene.snapshot.sealed_bid
         if own is not None:
@@ -131,30 +126,22 @@ class _SaleBox:
         return []
 
     def _own_lot_contents(self, draft: Draft) -> _Contents:
-        note = lines.tinted(Message("click a card or gems"), "faint")
-        if draft.items.size:
-            note = gems.worth_of(draft.items, self._scene.estimates, self._width)
-        inside = self._items(Message("Your lot"), draft.items, note, draft.removing)
+        hint = None if draft.items.size else lines.tinted(Message("click a card or gems"), "faint")
+        inside = self._items(Message("Your lot"), draft.items, hint, draft.removing)
         card = None if draft.card is None else self._card_caption(draft.card, draft.view.seat)
         return _Contents(Message("You sell"), inside, card)
 
     def _claim_contents(self, draft: Draft) -> _Contents:
-        kept, estimates = draft.stock.minus(draft.items), self._scene.estimates
-        worth = gems.worth_of(kept, estimates, self._width) if kept.size else []
+        kept = draft.stock.minus(draft.items)
         hint = lines.tinted(Message("click your gems"), "faint")
-        inside = [
-            *self._items(Message("You keep"), kept, worth, draft.adding),
-            *self._air,
-            *self._items(Message("You shed"), draft.items, hint, draft.removing),
-        ]
-        return _Contents(Message("Your insurance"), inside)
+        keep = self._items(Message("You keep"), kept, None if kept.size else [], draft.adding)
+        shed = self._items(Message("You shed"), draft.items, hint, draft.removing)
+        return _Contents(Message("Your insurance"), keep + self._air + shed)
 
     def _option_contents(self, option: events.Option, draft: Draft | None) -> _Contents:
-        who, estimates = player(self._state, self._state.turn.seller), self._scene.estimates
-        gives, gets = (
-            self._items(label, items, gems.worth_of(items, estimates, self._width))
-            for label, items in ((Message("Gives"), option.gives), (Message("Gets"), option.gets))
-        )
+        who = player(self._state, self._state.turn.seller)
+        gives = self._items(Message("Gives"), option.gives)
+        gets = self._items(Message("Gets"), option.gets)
         click = draft.choosing(TakeOption()) if draft else None
         title = Message("The dice, for {who}: {option}", who=who, option=option)
         if lines.length(lines.tinted(title)) > self._width:  # The rows give the option too.
@@ -203,18 +190,19 @@ class _SaleBox:
         before = round(place * track)
         start = [*names[0], ("call", f" {arrow} "), ("edge", "·" * before + " ")]
         end = [("edge", " " + "·" * (track - before)), ("call", f" {arrow} "), *names[1]]
-        return boxes.beside(
-            boxes.middle([start], 0, len(block)), block, boxes.middle([end], 0, len(block))
-        )
+        left, right = (boxes.middle([row], 0, len(block)) for row in (start, end))
+        return boxes.beside(left, block, right)
 
     def _items(
         self,
         label: Message,
         items: Items,
-        note: Line,
+        note: Line | None = None,
         click: Callable[[Colour], Click | None] | None = None,
     ) -> list[Line]:
-        """Draw a lot or a bid in its five places, and name it in words where there is room."""
+        """Draw a lot or a bid in its five places, with a note that by default gives its worth."""
+        if note is None:
+            note = gems.worth_of(items, self._scene.estimates, self._width)
         shown = gems.in_places(items, click, self._cut)
         return self._item_rows(label, shown, lines.tinted(items) if items.size else [], note)
 
@@ -284,24 +272,17 @@ def _bank_box(scene: Scene, width: int, height: int) -> list[Line]:
         spares = " ".join(map(signed, state.spares))
         inside += [lines.tinted(Message("No colour is worth:"), "faint"), [("strong", spares)]]
     if len(inside) + gems.LARGE_HEIGHT <= height - 2:
-        inside = [*gems.large(Colour.GOLD), *inside]
-    bank = boxes.framed(
-        Message("The bank"),
-        inside,
-        width,
-        height,
-        style="call" if is_chosen else "edge",
-        footer=bag or _trend(state),
-        heavy=is_chosen,
-    )
+        inside = [*gems.picture(Colour.GOLD), *inside]
+    footer = bag or _trend(state)
+    bank = boxes.framed(Message("The bank"), inside, width, height, footer=footer, chosen=is_chosen)
     return boxes.clickable(bank, draft.choosing(SellToBank()) if draft and is_closing else None)
 
 
-def _trend(state: State) -> Line:
+def _trend(state: State) -> Message | None:
     """Say that the bank's fee falls in the next round, if it does."""
     fees = state.rules.bank_fee
     does_fall = state.round + 1 < len(fees) and fees[state.round + 1] < state.bank_fee
-    return lines.tinted(Message("cheaper next round"), "faint") if does_fall else []
+    return Message("cheaper next round") if does_fall else None
 
 
 def _bag_in_a_row(scene: Scene, width: int) -> Line:

@@ -102,7 +102,7 @@ class MenuPage(DialoguePage[T]):
         shown = range(len(menu.items))[self._first : self._first + room]
         rows = [self._item_row(index, label_width, box_width - boxes.PADDING) for index in shown]
         place = Message("{number} of {count}", number=self._focus + 1, count=len(menu.items))
-        footer = lines.tinted(place, "faint") if len(shown) < len(menu.items) else None
+        footer = place if len(shown) < len(menu.items) else None
         box = boxes.box(menu.title, rows, box_width, footer=footer)
         return _under_banner([*box, *news] if menu.is_main else [*news, *box], width, height)
 

@@ -15,7 +15,7 @@ from carats.client.model.snapshot import Snapshot
 from carats.client.text import lines
 from carats.client.text.keywords import Keyword
 from carats.client.text.lines import Line
-from carats.client.ui.input.interpreter import Interpreter, Page, Reply, Suggestion
+from carats.client.ui.input.interpreter import Interpreter, Page, Suggestion
 from carats.client.ui.screen import debrief_page, help_page, notebook_page, table_page
 from carats.client.ui.screen.application import FullScreen
 from carats.client.ui.screen.page import ScreenPage, Scroll, key_hint
@@ -146,9 +146,7 @@ class TableFront(ScreenPage):
             say if "say" in usable and self._snapshot.company else [],
             key_hint(Message("Tab"), InContext("a verb", "complete")) if self.line.text else [],
         ]
-        while sum(map(lines.length, hints)) > width:
-            hints.pop()
-        return [span for hint in hints for span in hint]
+        return lines.flow(filter(None, hints), width, 0)[0]
 
     # Keys and the mouse
 
@@ -187,7 +185,7 @@ class TableFront(ScreenPage):
     def _shortcut(self, word: str) -> None:
         """Carry out an action for a key or a click, and leave the input line as it is."""
         self._interpreter.cancel_question()
-        self._try(word, lambda: None)
+        self._try(word)
 
     def _begin(self, word: str) -> None:
         """Put an action on the input line, for its argument to be typed or chosen."""
@@ -200,19 +198,17 @@ class TableFront(ScreenPage):
         if action and from_menu and (choices := action.choices(self._snapshot)):
             self.line.pick(f"{action.keyword[0]} {choices[0]}")
         else:
-            self._try(self.line.text, self.line.clear)
+            self._try(self.line.text, is_typed=True)
 
-    def _try(self, line: str, if_done: Callable[[], None]) -> None:
-        """Enter a line and show its reply or its error. Call `if_done` if it was accepted."""
+    def _try(self, line: str, *, is_typed: bool = False) -> None:
+        """Enter a line and show its reply or its error. A typed line is cleared if it is taken."""
         try:
             reply = self._interpreter.enter(line)
         except CaratsError as error:
             self.prompt.remark(Message("✗ {reason!c}.", reason=error), "warning")
-        else:
-            if_done()
-            self._show_reply(reply)
-
-    def _show_reply(self, reply: Reply) -> None:
+            return
+        if is_typed:
+            self.line.clear()
         match reply:
             case Page.REPLAY:
                 self._replay()

@@ -3,14 +3,14 @@
 The history goes below in a narrow window, and beside, under the notebook, in a wide one.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from carats.client.model import leaving_text, table_text
 from carats.client.model.snapshot import Note, Snapshot
 from carats.client.text import lines
 from carats.client.text.lines import Line
 from carats.client.ui.screen import board, boxes, debrief_page, lobby_page, notebook_page
-from carats.client.ui.screen.page import Scroll
+from carats.client.ui.screen.page import Run, Scroll
 from carats.client.ui.screen.scene import Animator, Scene
 from carats.messages import Message, Text, word
 from carats.narration import ROUND_WORDS
@@ -25,9 +25,9 @@ _FEED_ROWS = 3  # The board stays small to leave the history this many.
 
 
 class TablePage:
-    """Draws the main page, and scrolls its history. `run` gets the action that a click asks for."""
+    """Draws the main page, and scrolls its history."""
 
-    def __init__(self, animator: Animator, run: Callable[[str], None]) -> None:
+    def __init__(self, animator: Animator, run: Run) -> None:
         self._animator, self._run = animator, run
         self.scroll = Scroll(direction=-1)
         # The side does not depend on the input line, so typing need not lay it out again.
@@ -204,9 +204,11 @@ def header_row(snapshot: Snapshot, width: int) -> Line:
         (title, full),
         *((title, brief[first:]) for first in range(len(brief) + 1)),
     ]
-    ends = ((start, _join_with_dots(facts)) for start, facts in choices)
-    fitting = (each for each in ends if sum(map(lines.length, each)) <= width)
-    return lines.spread(*next(fitting, (title, [])), width, ("bar", " "))
+    for start, shown in choices:
+        end = [_GAP, *boxes.in_a_row(([fact] for fact in shown), ("bar", " · ")), ("bar", " ")]
+        if lines.length(start + end) <= width:
+            return lines.spread(start, end, width, ("bar", " "))
+    return lines.fit(title, width, ("bar", " "))
 
 
 def _facts(snapshot: Snapshot) -> Line:
@@ -223,11 +225,6 @@ def _facts(snapshot: Snapshot) -> Line:
         facts.append(_LIMITS.get(customs.help))
         facts.append(table_text.time_a_move(customs.clock) if customs.clock else None)
     return [("bar", lines.bare(lines.tinted(fact))) for fact in facts if fact]
-
-
-def _join_with_dots(facts: Line) -> Line:
-    spans = [span for fact in facts for span in (("bar", " · "), fact)]
-    return [_GAP, *spans[1:], ("bar", " ")]
 
 
 def _title(snapshot: Snapshot) -> Text:

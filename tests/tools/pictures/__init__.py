@@ -1,1 +1,1 @@
-"""Pictures of the full screen, as text and as PNG. See docs/development.md."""
+"""Makes pictures of the full screen, as text and as PNG. See docs/development.md."""

@@ -1,4 +1,4 @@
-"""A running `FullScreen` in this process, on an emulated terminal."""
+"""Runs a `FullScreen` in this process, on an emulated terminal."""
 
 import asyncio
 import gc

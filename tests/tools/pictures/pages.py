@@ -25,7 +25,7 @@ STANDINGS = Standings(
 
 
 def _at(phase, seats=4, rules=None, round=1):
-    """The first such move of seat 0, from that round on."""
+    """Return a game at seat 0's first move in this phase, from that round on."""
     return first(
         seats,
         lambda game: (
@@ -107,7 +107,7 @@ PAGES = {
 
 
 async def each_shown(names, size, theme="dark"):
-    """Each page's file name, and the display while it shows that page."""
+    """Yield each page's file name, and the display while it shows that page."""
     async with display.opened(size) as shown:
         shown.screen.set_theme(theme)
         shown.screen.animator.is_on = False

@@ -16,7 +16,7 @@ _BOX_SIDES = ((1, 1), (-1, 1), (1, -1), (-1, -1), (0, 1), (1, 0))  # Where the r
 
 
 def image(cells, shades=256):
-    """`cells` is a `pyte.Screen`. Fewer shades at the edges of letters make a smaller file."""
+    """Draw a `pyte.Screen`. Fewer shades at the edges of letters make a smaller file."""
     drawn = Image.new("RGB", (cells.columns * WIDTH, cells.lines * HEIGHT))
     for y in range(cells.lines):
         for x in reversed(range(cells.columns)):  # A wide sign goes over the next cell's paper.
@@ -60,7 +60,7 @@ def _mask(sign, is_bold):
 
 
 def _border(sign):
-    """The part of a large box that passes through the middle of the cell."""
+    """Draw the part of a large box that passes through the middle of the cell."""
     is_heavy, (width, height) = sign in _HEAVY, (WIDTH * _FINER, HEIGHT * _FINER)
     thickness, far = _FINER * (3 if is_heavy else 1), 4 * height
     sides = _BOX_SIDES[(_HEAVY if is_heavy else _LIGHT).index(sign)]

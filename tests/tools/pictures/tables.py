@@ -32,7 +32,7 @@ _NOTHING = Permissions(**dict.fromkeys(Permissions._fields, False))
 
 
 def steps(seats, rules=None, seed=2, strategy="steady"):
-    """One game between bots, before each of its moves and at its end."""
+    """Yield one game between bots, before each of its moves and at its end."""
     game = Game(seats, seed, rules)
     bots = [make(strategy, seat) for seat in range(seats)]
     while game.actors:
@@ -47,7 +47,7 @@ def first(seats, condition, rules=None):
 
 
 def snapshot_of(game, seat=0, names=NAMES, **changes):
-    """As the seat, or a spectator for None, would get it."""
+    """Return the snapshot that the seat would get, or a spectator if the seat is None."""
     state = game.state._replace(names=tuple(names[: len(game.state.names)]))
     view = None if seat is None else replace(game.view(seat), state=state)
     headings = events.RoundBegan | events.TurnBegan
@@ -134,13 +134,13 @@ def lobby(count=4, **changes):
 
 
 def _with_par(debrief):
-    """A fixed par, since working out a real one takes seconds."""
+    """Add a fixed par, since working out a real one takes seconds."""
     par = [par_remark(Estimate(85, 20))] if debrief.review else []
     return debrief._replace(remarks=(*par, *debrief.remarks))
 
 
 def front(screen, snapshot, typed="", page=None):
-    """A table that stands still. Set `controls.snapshot` of the result to move it on."""
+    """Return the page of a table that stands still. Set its `controls.snapshot` to move it on."""
     controls = SimpleNamespace(snapshot=snapshot, wake=lambda: None)
     shown = TableFront(
         screen,

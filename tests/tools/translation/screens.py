@@ -74,7 +74,7 @@ def _of_a_game(screen):
         yield f"{name}, refused", tables.front(screen, deciding, "9$")
         for line in ("hint", "resign") if number == 1 else ("hint",):
             front = tables.front(screen, deciding)
-            front._try(line, lambda: None)
+            front._try(line)
             yield f"{name}, after `{line}`", front
 
 
