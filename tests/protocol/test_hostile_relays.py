@@ -57,6 +57,15 @@ def test_dropping_an_entry_stalls_the_game_and_delaying_it_does_not(game):
         assert_same_game(referee, game)
 
 
+def test_a_withheld_entry_leaves_a_hole_that_blames_nobody_and_another_copy_fills(game):
+    withheld = next(entry for entry in game.wire if entry.kind == "reveal")
+    own_log = log_bytes(entry for entry in game.wire if entry is not withheld)
+    alone = audit_bytes(own_log)
+    assert (alone.verdict, alone.absent, alone.evidence) == (audit.Verdict.DAMAGED, (), [])
+    assert list(map(str, alone.damage)) == [f"an entry of step {withheld.step} is missing"]
+    assert audit_bytes(own_log, log_bytes(game.wire)).verdict is audit.Verdict.FAIR
+
+
 def test_entries_replayed_from_another_table_are_ignored(game):
     # The same keys and seeds, at a table that differs only in its rules.
     other = Table(4, Rules(), 1).run()
