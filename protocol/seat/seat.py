@@ -17,11 +17,10 @@ from carats.errors import CaratsError, IllegalMove
 from carats.items import Colour
 from carats.messages import Message
 from carats.moves import Move, Offer, Peek
-from carats.protocol.crypto import curve, deal, relock_proof, sealing, shuffle_proof
+from carats.protocol.crypto import curve, deal, sealing
 from carats.protocol.crypto.seed import Seed, derive
 from carats.protocol.crypto.work import Job, Work
-from carats.protocol.table import deal_proofs, steps, stored_tables, votes
-from carats.protocol.table.deal_proofs import DealProofs
+from carats.protocol.table import steps, stored_tables, votes
 from carats.protocol.table.position import Call, PeekRecord, Position
 from carats.protocol.table.referee import Referee, Status
 from carats.protocol.table.votes import KEEP, Motion, Poll
@@ -55,7 +54,7 @@ class Seat:
         self.outbox: list[Entry] = []
         self._signing_secret = own.signing
         self._cards: list[int] | None = None
-        self._peeked: dict[bytes, tuple[int, int] | None] = {}
+        self._peeked: dict[bytes, tuple[int, int] | None] = {}  # By the id of the answer.
         self._proofs_to_post: list[Entry] = []
 
     @property
@@ -87,8 +86,7 @@ class Seat:
         position, seat = self.referee.position, self.number
         if position is None or seat is None or not position.dealt:
             return None
-        cards = self._own_cards(position, seat)
-        if cards is None:
+        if (cards := self._own_cards(position, seat)) is None:
             return None
         hand = [
             c for slot, c in enumerate(cards[1:]) if deal.card_of(seat, slot) not in position.spent
@@ -107,7 +105,7 @@ class Seat:
         return is_due and not self._evidence_of_misdeal()
 
     def _owed(self) -> Position | None:
-        """The position in which this seat may sign now, if any."""
+        """Return the position in which this seat may sign now, if any."""
         referee, seat = self.referee, self.number
         is_running = referee.status in (Status.DEALING, Status.PLAYING)
         if seat is None or not is_running or seat not in referee.awaited:
@@ -135,10 +133,8 @@ class Seat:
         if peek.answer.id not in self._peeked:
             try:
                 key = steps.peeked_key(peek, self._peek_secret(peek.request.step))
-                self._peeked[peek.answer.id] = (
-                    key,
-                    position.open(deal.valuation_of(peek.target), key),
-                )
+                valuation = position.open(deal.valuation_of(peek.target), key)
+                self._peeked[peek.answer.id] = key, valuation
             except Malformed:
                 self._peeked[peek.answer.id] = None
         return self._peeked[peek.answer.id]
@@ -155,22 +151,18 @@ class Seat:
         position, seat = self._owed(), self.number
         if position is None or seat is None or self.referee.awaits_proofs:
             return False
+        is_ready = self.referee.lobby.is_ready(self.key)
         false_peeks = [p for p in self._own_peeks(position) if self._open(position, p) is None]
         if false_peeks:
             secret = self._peek_secret(false_peeks[0].request.step)
             self.sign("complain", {"secret": secret}, position)
         elif position.call is Call.TOSS and self._own_cards(position, seat) is None:
             return False  # Signing the first toss would accept cards that do not open.
-        elif position.call.needs_decision or (
-            position.call is Call.CONFIRM and not self._is_ready()
-        ):
+        elif position.call.needs_decision or (position.call is Call.CONFIRM and not is_ready):
             return False
         else:
             self.sign(position.call.value, self._automatic_payload(position, seat), position)
         return True
-
-    def _is_ready(self) -> bool:
-        return self.referee.lobby.is_ready(self.key)
 
     def _automatic_payload(self, position: Position, seat: int) -> object:
         if position.call.is_seeded:
@@ -221,7 +213,7 @@ class Seat:
         return [*filter(None, [self._proof_to_make()]), *self.referee.proof_checks()]
 
     def _proof_to_make(self) -> Job | None:
-        """The job that makes this seat's next proof, if one is due.
+        """Return the job that makes this seat's next proof, if one is due.
 
         It is due even after another seat has left, since the audit lists the unproven as absent.
         """
@@ -230,26 +222,13 @@ class Seat:
             return None
         if self.key in referee.lobby.gone or referee.fouls:
             return None
-        proofs = referee.started.proofs
-        own = proofs.posted_by(seat)
-        about = Call.RELOCK if Call.SHUFFLE in own else Call.SHUFFLE
-        if about in own or not proofs.is_closed(seat, about):
+        if (about := referee.started.proofs.due_from(seat)) is None:
             return None
-        work = partial(self._make_deal_proof, proofs, seat, own.get(Call.SHUFFLE))
-        return Job(self.key + about.encode(), work)
+        return Job(self.key + about.encode(), partial(self._make_proof, seat, about))
 
-    def _make_deal_proof(self, proofs: DealProofs, seat: int, follows: bytes | None) -> Work[None]:
-        sign = partial(self.signer.sign, self.referee.table)
-        if follows is None:
-            shuffle = proofs.shuffle_claim(seat)
-            argument = yield from shuffle_proof.prove(shuffle, self.seed)
-            self._proofs_to_post = deal_proofs.write_shuffle(shuffle, argument, sign)
-        else:
-            relock = proofs.relock_claim(seat, follows)
-            places = yield from relock_proof.prove(relock, self.seed)
-            self._proofs_to_post = [
-                sign("proof", deal_proofs.write_relock(relock, follows, places))
-            ]
+    def _make_proof(self, seat: int, about: Call) -> Work[None]:
+        proofs, sign = self.referee.started.proofs, partial(self.signer.sign, self.referee.table)
+        self._proofs_to_post = yield from proofs.prove(seat, about, self.seed, sign)
 
     def _post_proof(self) -> bool:
         if not self._proofs_to_post:
@@ -359,7 +338,7 @@ class Seat:
         return Motion(drop, excused) if drop else KEEP
 
     def open_motions(self) -> list[tuple[int, Motion]]:
-        """The motions on the current step that wait for this seat's ballot, with their rounds."""
+        """Return the current step's motions that wait for this seat's ballot, with their rounds."""
         if (seat := self.number) is None or not self.may_vote:
             return []
         poll = self.referee.poll
@@ -394,23 +373,19 @@ class Seat:
         """Second or propose a motion, and decline any other. `KEEP` declines them all."""
         if reason := self.why_not_vote(motion):
             raise CaratsError(reason)
-        chain, seat = self.referee.started.chain, self.number
+        poll, seat = self.referee.poll, self.number
         assert seat is not None
-        position = chain.tip
         if motion != KEEP:
-            self._cast_ballot(position, chain.poll(position).round_for(seat, motion) or 0, motion)
-        for round_number, _ in chain.poll(position).awaits(seat):
-            self._cast_ballot(position, round_number, KEEP)
+            self._cast_ballot(seat, poll.position, poll.round_for(seat, motion) or 0, motion)
+        for round_number, _ in self.referee.started.chain.poll(poll.position).awaits(seat):
+            self._cast_ballot(seat, poll.position, round_number, KEEP)
 
-    def _cast_ballot(self, position: Position, round_number: int, motion: Motion) -> bool:
-        index, seat = self.referee.index, self.number
-        assert seat is not None
-        if votes.fault_in(position, seat, motion) or index.has_cast(
-            seat, position.step, round_number
-        ):
+    def _cast_ballot(self, seat: int, at: Position, round_number: int, motion: Motion) -> bool:
+        has_cast = self.referee.index.has_cast(seat, at.step, round_number)
+        if has_cast or votes.fault_in(at, seat, motion):
             return False
         payload = {"round": round_number, "drop": motion.drop, "excused": motion.excused}
-        self.sign("ballot", payload, position)
+        self.sign("ballot", payload, at)
         return True
 
     def _answer_polls(self) -> bool:
@@ -422,7 +397,7 @@ class Seat:
         # A bound seat stays in its step, and so answers for no later one.
         last = bound.position.step if bound else position.step - (not self.referee.wants_seeds)
         return any(
-            self._cast_ballot(poll.position, round_number, KEEP)
+            self._cast_ballot(seat, poll.position, round_number, KEEP)
             for poll in self.referee.polls
             if poll.position.step <= last
             for round_number, _ in poll.awaits(seat)
