@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import chain, islice, product
-from typing import Any
+from typing import Any, NamedTuple
 
 from carats import scoring
 from carats.extensions.sharks import tokens
@@ -20,7 +20,7 @@ from carats.messages import Message, Text
 from carats.protocol import evidence
 from carats.protocol.crypto import work
 from carats.protocol.evidence import Evidence, Tally
-from carats.protocol.table import deal_proofs, lobby, steps, stored_tables, votes
+from carats.protocol.table import deal_proofs, steps, stored_tables, votes
 from carats.protocol.table.deal_proofs import DealProofs
 from carats.protocol.table.faults import Fouled, Spoiled
 from carats.protocol.table.handovers import Handover
@@ -272,7 +272,7 @@ def _hear(table: bytes, found: Sequence[Entry]) -> Referee:
     start = [e for e in found if (e.kind, e.step) == ("start", 0) and e.author in opener][:1]
     listed: list[bytes] = []
     with suppress(Malformed, IndexError):
-        listed = lobby.listed_in(start[0])
+        listed = listed_in(start[0])
     referee = Referee(table)
     for entry in (*opening, *(entry for entry in found if entry.id in listed), *start, *found):
         referee.take(entry)
@@ -281,7 +281,10 @@ def _hear(table: bytes, found: Sequence[Entry]) -> Referee:
 
 
 def _hole(referee: Referee) -> list[Message]:
-    """Return a line about an entry that must once have been in the log, if there is one."""
+    """Return a line about a missing entry, if the entries in the log show that there was one.
+
+    It may have been cut out of the file, or withheld by the relay. The two look the same.
+    """
     if referee.lobby.opening is None and referee.lobby.unplayable is None and referee.entries:
         return [Message("the entry that opened the table is missing")]
     if referee.game and referee.game.chain.fouls:
@@ -300,7 +303,7 @@ def _hole(referee: Referee) -> list[Message]:
 
 
 def report(referee: Referee) -> Report:
-    """The verdict on the entries that a referee holds."""
+    """Return the verdict on the entries that a referee holds."""
     work.run(referee.proof_checks())
     # Once `done` has closed on a sound deal, a foul only names its author.
     position = (referee.checked if referee.fouls else None) or referee.position
@@ -322,7 +325,7 @@ def report(referee: Referee) -> Report:
 
 
 def _awaited(referee: Referee, tip: Position, verdict: Verdict) -> list[int]:
-    """The seats that the verdict lists as absent, beside those that were dropped."""
+    """Return the seats that the verdict lists as absent, beside those that were dropped."""
     if verdict in (Verdict.CHEATED, Verdict.FAIR):
         return []
     if tip.seating.opening.is_stored and referee.awaits_proofs:
@@ -348,6 +351,13 @@ def _finished_game(opening: Opening, entries: Sequence[Entry]) -> list[Entry]:
             if (seating := lobby.seating()) and (played := search.game_of(seating)):
                 return [*first, *played]
     return []
+
+
+class _Branch(NamedTuple):
+    """The positions of one possible game so far, and the entries that led through them."""
+
+    positions: list[Position]
+    played: list[Entry]
 
 
 class _Search:
@@ -379,33 +389,23 @@ class _Search:
             for entry in (e for e in self.outside_steps[guest.key] if e.kind == "resign"):
                 with suppress(Fouled, Malformed):
                     self._resignations[entry.id] = seat, Resignation.read(guest, entry)
-        path: list[tuple[Position, list[Entry]]] = []  # Each with the entries that led to it.
-        pending: list[Iterator[tuple[Position, list[Entry]]]] = [
-            iter([(Position.first(seating), [])])
-        ]
+        pending: list[Iterator[_Branch]] = [iter([_Branch([Position.first(seating)], [])])]
         while pending:
-            del path[len(pending) - 1 :]
-            if (way := next(pending[-1], None)) is None:
+            if (branch := next(pending[-1], None)) is None:
                 pending.pop()
-                continue
-            path.append(way)
-            if way[0].call is not Call.OVER:
-                pending.append(self._ways_on(way[0]))
-                continue
-            played = [entry for _, used in path for entry in used]
-            ballots = self._ballots_for(played, {position.prev: position for position, _ in path})
-            if ballots is not None:
-                return [*played, *ballots]
+            elif branch.positions[-1].call is not Call.OVER:
+                pending.append(self._ways_on(branch))
+            elif (ballots := self._ballots_for(branch)) is not None:
+                return [*branch.played, *ballots]
         return []
 
-    def _ballots_for(
-        self, played: list[Entry], positions: dict[bytes, Position]
-    ) -> list[Entry] | None:
+    def _ballots_for(self, branch: _Branch) -> list[Entry] | None:
         """Return the ballots that this game's resignations list, and need beside them to count.
 
         Returns None if a resignation cannot count here, because one of its ballots is missing or
         is a foul, or because its author signed a later step of this game.
         """
+        played, positions = branch.played, {each.prev: each for each in branch.positions}
         needed = []
         for seat, resignation in (self._resignations[e.id] for e in played if not e.step):
             author = resignation.entry.author
@@ -421,8 +421,9 @@ class _Search:
                     return None
         return needed
 
-    def _ways_on(self, position: Position) -> Iterator[tuple[Position, list[Entry]]]:
-        """Yield each way to close a step that may lead on, with the entries that do it."""
+    def _ways_on(self, branch: _Branch) -> Iterator[_Branch]:
+        """Yield the branch one step longer, for each way to close its step that may lead on."""
+        position = branch.positions[-1]
         choices = [self._candidate_entries(position, seat) for seat in position.owing]
         ways = {}
         for chosen, _ in zip(product(*choices), self._combinations, strict=False):
@@ -440,10 +441,8 @@ class _Search:
                 seeds = {
                     s: self._resignations[e.id][1].seed for s, e in by_seat.items() if not e.step
                 }
-                yield (
-                    steps.advance(position, prev, given, steps.Leavers(seeds)),
-                    [*by_seat.values()],
-                )
+                after = steps.advance(position, prev, given, seeds)
+                yield _Branch([*branch.positions, after], [*branch.played, *by_seat.values()])
 
     def _candidate_entries(self, position: Position, seat: int) -> list[Entry]:
         resigned = [

@@ -97,11 +97,6 @@ def relock(seed: Seed, decks: Decks, layout: Layout) -> dict[str, list[bytes]]:
     return payload
 
 
-def hand_out(seed: Seed, seat: int, layout: Layout) -> dict[str, list[bytes]]:
-    """Return the payload in which a seat publishes its keys to the other seats' cards."""
-    return {"keys": [key_to(seed, place) for place in layout.handed_out_by(seat)]}
-
-
 def key_to(seed: Seed, place: Place) -> bytes:
     """Return a seat's key to the card at one place, as bytes."""
     return curve.write_scalar(seed.card_key(*place))

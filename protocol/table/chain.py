@@ -25,7 +25,7 @@ step. So the chain remembers the positions of the game in which `done` closed, a
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -212,7 +212,10 @@ class Chain:
         """Return the next position under this motion, if every entry that it needs is in."""
         if len(entries) + len(self._index.resignations) + len(motion.drop) < len(position.owing):
             return None  # A shortcut for the commonest case, a step that is still filling up.
-        gone = self._stand_ins(position, motion) if self._index.resignations or motion.drop else {}
+        # For each seat that leaves in this step, what stands for the id of its entry.
+        resigned = sorted({*self.resigned_at(position), *motion.excused} - {*motion.drop})
+        gone = {seat: self._index.resignations[seat].entry.id for seat in resigned}
+        gone |= dict.fromkeys(motion.drop, _DROPPED)
         if gone and not position.dealt:
             return None
         ids, given = dict(gone), {}
@@ -223,27 +226,16 @@ class Chain:
                 ids[seat], given[seat] = entry.id, self._judged[entry.id]
         prev = position.next_prev(ids)
         if prev not in self._reached:
-            leavers = self._leavers(position, gone.keys(), motion) if gone else steps.NOBODY
+            seeds = {seat: self._resigners_seed(position, seat) for seat in resigned}
+            leavers = seeds | dict.fromkeys(motion.drop)
             self._reached[prev] = steps.advance(position, prev, given, leavers)
         return self._reached[prev]
 
-    def _stand_ins(self, position: Position, motion: Motion) -> dict[int, bytes]:
-        """Return, for each seat that leaves in this step, what stands for the id of its entry."""
-        resigned = (*self.resigned_at(position), *motion.excused)
-        ids = {seat: self._index.resignations[seat].entry.id for seat in resigned}
-        return ids | dict.fromkeys(motion.drop, _DROPPED)
-
-    def _leavers(self, position: Position, gone: Set[int], motion: Motion) -> steps.Leavers:
-        dropped = frozenset(motion.drop)
-        seeds = {seat: self._resigners_seed(position, seat) for seat in sorted(gone - dropped)}
-        return steps.Leavers(seeds, dropped)
-
     def _resigners_seed(self, position: Position, seat: int) -> Seed:
-        resignation = self._index.resignations[seat]
-        self.audit_seed(seat, resignation.seed, resignation.entry)
+        """Return the seed of a seat that resigns here, or raise `Fouled` if it does not check."""
+        entry, seed, _, _ = self._index.resignations[seat]
+        self.audit_seed(seat, seed, entry)
         place = deal.valuation_of(seat)
-        if position.try_open(place, resignation.seed.card_key(*place)) is None:
-            raise Fouled(
-                resignation.entry, Message("played on with a valuation that does not open")
-            )
-        return resignation.seed
+        if position.try_open(place, seed.card_key(*place)) is None:
+            raise Fouled(entry, Message("played on with a valuation that does not open"))
+        return seed

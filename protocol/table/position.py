@@ -106,7 +106,7 @@ class Position(NamedTuple):
             case Call.RELOCK:
                 return deal.relock(seed, self.decks, self.layout)
             case Call.KEYS:
-                return deal.hand_out(seed, seat, self.layout)
+                return {"keys": [deal.key_to(seed, p) for p in self.layout.handed_out_by(seat)]}
         return {"key": deal.key_to(seed, self.layout.spare(self.state.round))}
 
     def try_open(self, place: Place, key: int) -> int | None:

@@ -103,20 +103,8 @@ def committed_move(commit: Entry, salt: bytes, moves: Iterable[Move]) -> Move | 
 # Judging one entry
 
 
-class LockedDecks(NamedTuple):
-    decks: deal.Decks
-
-
 class CardKeys(NamedTuple):
     keys: Mapping[deal.Place, int]
-
-
-class TossLink(NamedTuple):
-    link: bytes
-
-
-class Commitment(NamedTuple):
-    entry: Entry
 
 
 class ShownCards(NamedTuple):
@@ -125,28 +113,18 @@ class ShownCards(NamedTuple):
 
 # What one sound entry adds to its step: `judge` makes it, and `advance` applies it.
 Contribution = (
-    LockedDecks  # `shuffle` and `relock`.
+    Position  # In a step that only one seat can owe, the position after its entry.
     | CardKeys  # `keys` and `spare`.
-    | TossLink
-    | Position  # The position after an open move, which is the only entry of its step.
-    | PeekRecord  # `answer`: the peek, with its answer filled in.
-    | Commitment
+    | bytes  # The link of a `toss`.
+    | Entry  # A `commit`, which is kept until its `reveal`.
     | Bid  # `reveal`, as is `Rate`.
     | Rate
     | ShownCards  # `show` and `vouch`.
     | None  # `confirm` and `done`, which say only that their author has come so far.
 )
 Contributions = Mapping[int, Contribution]  # By seat.
-
-
-class Leavers(NamedTuple):
-    """The seats that go out of play in a step."""
-
-    resigned: Mapping[int, Seed]
-    dropped: frozenset[int] = frozenset()
-
-
-NOBODY = Leavers({})
+# The seats that go out of play in a step: each with its seed if it resigned, or None if dropped.
+Leavers = Mapping[int, Seed | None]
 
 
 def judge(position: Position, seat: int, entry: Entry) -> Contribution:
@@ -179,23 +157,26 @@ def _read_step_entry(position: Position, seat: int, entry: Entry) -> Contributio
             fields(entry.payload)
             return None
         case Call.SHUFFLE:
-            return LockedDecks(deal.read_decks(entry.payload, layout.sizes, shuffled=True))
+            decks = deal.read_decks(entry.payload, layout.sizes, shuffled=True)
+            return position._replace(decks=decks)
         case Call.RELOCK:
-            return LockedDecks(deal.read_decks(entry.payload, layout.in_use, shuffled=False))
+            decks = deal.read_decks(entry.payload, layout.in_use, shuffled=False)
+            return position._replace(decks=decks)
         case Call.KEYS:
             return CardKeys(_read_card_keys(layout.handed_out_by(seat), entry))
         case Call.TOSS:
-            return TossLink(_read_toss_link(position, seat, entry))
+            return _read_toss_link(position, seat, entry)
         case Call.SPARE:
             return CardKeys(_read_card_key(layout.spare(position.state.round), entry))
         case Call.MOVE:
             return _read_move_entry(position, seat, entry)
         case Call.ANSWER:
             blob(fields(entry.payload, "envelope")[0], sealing.ENVELOPE_BYTES)
-            return position.peeks[-1]._replace(answer=entry)
+            peeks = (*position.peeks[:-1], position.peeks[-1]._replace(answer=entry))
+            return position._replace(peeks=peeks, state=turn.answer_peek(position.state))
         case Call.COMMIT:
             blob(*fields(entry.payload, "hash"))
-            return Commitment(entry)
+            return entry
         case Call.REVEAL:
             return _read_reveal(position, seat, entry)
         case Call.SHOW:
@@ -300,17 +281,15 @@ def _read_reveal(position: Position, seat: int, entry: Entry) -> Bid | Rate:
 
 def advance(before: Position, prev: bytes, given: Contributions, leavers: Leavers) -> Position:
     """Close the step of `before`, and return the next position, which `prev` names."""
-    position = before
-    if leavers.resigned or leavers.dropped:
-        position = position._replace(
-            seeds={**position.seeds, **leavers.resigned}, dropped=position.dropped | leavers.dropped
-        )
+    seeds = {seat: seed for seat, seed in leavers.items() if seed}
+    dropped = before.dropped.union(leavers.keys() - seeds.keys())
+    position = before._replace(seeds={**before.seeds, **seeds}, dropped=dropped)
     if before.call is Call.DONE:
         # The scores are settled, so leaving now costs a seat nothing and gains the others nothing.
         return position._replace(step=before.step + 1, prev=prev, call=Call.OVER, owing=())
     if before.call is Call.TOSS:
         # Leaving comes first: a seller who leaves cancels the sale that the toss was for.
-        position = _toss(before, _remove_leavers(position, leavers), given, leavers)
+        position = _toss(before, _remove_leavers(position, leavers), given, seeds)
     else:
         position = _remove_leavers(_apply_all(position, given), leavers)
     if position.commitments and (
@@ -331,23 +310,18 @@ def _apply_all(position: Position, given: Contributions) -> Position:
 
 def _apply(position: Position, seat: int, given: Contribution) -> Position:
     match given:
-        case LockedDecks(decks):
-            return position._replace(decks=decks)
         case CardKeys(keys):
             more = {place: (*position.handed.get(place, ()), key) for place, key in keys.items()}
             return position._replace(handed={**position.handed, **more})
         case Position():  # It was made before this step's leavers were known.
             return given._replace(seeds=position.seeds, dropped=position.dropped)
-        case PeekRecord():
-            peeks = (*position.peeks[:-1], given)
-            return position._replace(peeks=peeks, state=turn.answer_peek(position.state))
-        case Commitment(entry):
-            return position._replace(commitments={**position.commitments, seat: entry})
+        case Entry():
+            return position._replace(commitments={**position.commitments, seat: given})
         case Bid() | Rate():
             return position._replace(state=turn.play(position.state, seat, given))
         case ShownCards(faces):
             return position.seeing(faces)
-        case TossLink() | None:  # `_toss` takes the links all together.
+        case bytes() | None:  # `_toss` takes the links all together.
             return position
     assert_never(given)
 
@@ -364,10 +338,12 @@ def _reveal_spare_card(position: Position, given: Contributions) -> Position:
     )
 
 
-def _toss(before: Position, position: Position, given: Contributions, leavers: Leavers) -> Position:
+def _toss(
+    before: Position, position: Position, given: Contributions, resigned: Mapping[int, Seed]
+) -> Position:
     # A resigner's link still counts, so resigning cannot change a toss.
-    links = {seat: seed.links[before.tosses + 1] for seat, seed in leavers.resigned.items()}
-    links |= {seat: each.link for seat, each in given.items() if isinstance(each, TossLink)}
+    links = {seat: seed.links[before.tosses + 1] for seat, seed in resigned.items()}
+    links |= {seat: link for seat, link in given.items() if isinstance(link, bytes)}
     tossed = toss.outcome(before.prev, [links[seat] for seat in sorted(links)])
     state = position.state
     if (state.phase, state.turn.seller) == (before.state.phase, before.state.turn.seller):
@@ -381,13 +357,14 @@ def _toss(before: Position, position: Position, given: Contributions, leavers: L
 
 
 def _remove_leavers(position: Position, leavers: Leavers) -> Position:
-    if not leavers.resigned and not leavers.dropped:
+    if not leavers:
         return position
-    leaving: dict[int, int | None] = dict.fromkeys(leavers.dropped)
-    for seat, seed in leavers.resigned.items():
-        place = deal.valuation_of(seat)
-        leaving[seat] = valuation = position.open(place, seed.card_key(*place))
-        position = position.seeing({place: valuation})
+    leaving: dict[int, int | None] = dict.fromkeys(leavers)
+    for seat, seed in leavers.items():
+        if seed:
+            place = deal.valuation_of(seat)
+            leaving[seat] = valuation = position.open(place, seed.card_key(*place))
+            position = position.seeing({place: valuation})
     return position._replace(state=turn.leave(position.state, leaving))
 
 
