@@ -49,11 +49,13 @@ def unseal(envelope: bytes, secret: bytes, request_id: bytes) -> bytes:
 
 
 def seal_seat(secrets: bytes, recipient: bytes, table: bytes, author: bytes) -> bytes:
+    """Encrypt a seat's secrets for whoever is to take the seat over."""
     public = X25519PublicKey.from_public_bytes(recipient)
     return _SUITE.encrypt(secrets, public, info=labelled("handover", table, author))
 
 
 def unseal_seat(envelope: bytes, secret: bytes, table: bytes, author: bytes) -> bytes:
+    """Decrypt the secrets of a seat that is handed over."""
     return _decrypt(envelope, secret, labelled("handover", table, author))
 
 

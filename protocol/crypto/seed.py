@@ -45,7 +45,7 @@ class Seed:
         return self._derive_scalar("shuffle-secret", statement, name, index)
 
     def nonce(self, relock_id: bytes, deck: int, place: int, *points: bytes) -> int:
-        """The nonce for one place in the proof of a relock.
+        """Return the nonce for one place in the proof of a relock.
 
         Two answers with one nonce would give a card key away, so it depends on the `points` that
         the challenge covers.

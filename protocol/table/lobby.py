@@ -174,6 +174,10 @@ class Lobby:
             case "open":
                 self.opening = read_opening(entry)
                 self.customs = self.opening.customs
+            case "customs" if author == self.opener and author not in self._starts:
+                # Only a stored table has this entry. The first that sets a custom counts.
+                if self.opening and self.opening.is_stored and self.customs == NO_CUSTOMS:
+                    self.customs = Customs.read(*fields(payload, "clock", "help"))
             case "join":
                 self._joins[entry.id] = _read_join(entry)
             case "runs":
@@ -198,11 +202,6 @@ class Lobby:
                 self.chat.append((author, text.printable(line)))
 
     @property
-    def has_start(self) -> bool:
-        """Whether the opener's `start` has come, even if the joins that it lists have not."""
-        return self.opener in self._starts
-
-    @property
     def opener(self) -> bytes | None:
         return self.opening.entry.author if self.opening else None
 
@@ -225,7 +224,7 @@ class Lobby:
         return next((guest for guest in self._joins.values() if guest.key == key), None)
 
     def owner_of(self, bot: Guest, among: Sequence[Guest]) -> Guest | None:
-        """The guest who has stated, with the bot's own signature, that their machine runs it."""
+        """Return the guest who has stated, with the bot's signature, that their machine runs it."""
         return next((guest for guest in among if (bot.key, guest.key) in self._owners), None)
 
     def mark(self, key: bytes) -> tuple[int, bool]:
@@ -236,11 +235,11 @@ class Lobby:
         return self.mark(key)[1]
 
     def removal(self, key: bytes) -> str | None:
-        """Why the opener turned this guest away, as one of `REMOVALS`."""
+        """Return why the opener turned this guest away, as one of `REMOVALS`, or None."""
         return self._removals.get((self.opener or b"", key))
 
     def successor(self, keys: Sequence[bytes]) -> Opening | None:
-        """The table that the first of these authors to name one has named."""
+        """Return the table to move to, as named by the first of these authors who names one."""
         for key in filter(self._nexts.__contains__, keys):
             if key not in self._successors:
                 # Read only now, since rules are costly to check and any guest can sign a `next`.

@@ -11,7 +11,7 @@ from enum import Enum
 from carats.messages import Message, Text
 from carats.protocol.crypto.seed import Seed
 from carats.protocol.crypto.work import Job
-from carats.protocol.table import deal_proofs, stored_tables
+from carats.protocol.table import deal_proofs
 from carats.protocol.table.adjournment import Adjournments
 from carats.protocol.table.chain import Chain
 from carats.protocol.table.deal_proofs import DealProofs
@@ -98,9 +98,7 @@ class Referee:
             self._record_foul(Foul(entry, Message("signed more entries than a seat may")))
         self.quota.spend(entry)
         self.entries[entry.id] = entry
-        if (entry.kind, entry.step) == ("customs", 0):
-            stored_tables.take_customs(self.lobby, entry)
-        elif not entry.step:
+        if not entry.step:
             self.lobby.take(entry)
         if self.game:
             self._index_entry(self.game, entry)
@@ -109,7 +107,7 @@ class Referee:
         return True
 
     def seat_of(self, key: bytes) -> int | None:
-        """The number of this key's seat. It is None before the start, and for anybody left out."""
+        """Return the number of this key's seat, or None before the start or if it was left out."""
         return self.game.seating.seat_of(key) if self.game else None
 
     def is_party(self, key: bytes) -> bool:
@@ -360,9 +358,8 @@ class Referee:
     @property
     def successor(self) -> Opening | None:
         """The table to move to: the opener's new options, or any player's rematch."""
-        if self.game:
-            return self.lobby.successor(self.game.seating.keys)
-        return self.lobby.successor([self.lobby.opener or b""])
+        authors = self.game.seating.keys if self.game else [self.lobby.opener or b""]
+        return self.lobby.successor(authors)
 
     def name_of(self, key: bytes) -> Text:
         seat = self.seat_of(key)

@@ -1,10 +1,10 @@
-"""All that only a table opened by release 1.0 or 1.1 needs.
+"""What only a table opened by release 1.0 or 1.1 needs.
 
 Nobody takes a new seat at such a table, but its log must audit as it always did, and its players
 can finish their game. A reader of today's protocol can pass over this module. A stored table
 differs in these ways:
 
-- Its clock and level of help are in a `customs` entry, and not in `open`.
+- Its clock and level of help are in a `customs` entry, which the `Lobby` reads, and not in `open`.
 - Its seats may have dealt without proofs, and a seat that meant to prove said so in `can`.
 - A proof of a shuffle may be the cut-and-choose proof of release 1.1, which is checked here.
 - Cards that were dealt without proofs may fail to open. Their owner then signs `challenge`.
@@ -27,7 +27,6 @@ from carats.protocol.crypto.shuffle_proof import Claim
 from carats.protocol.crypto.work import Work
 from carats.protocol.table.entry_index import EntryIndex
 from carats.protocol.table.faults import Fouled, Spoiled
-from carats.protocol.table.lobby import NO_CUSTOMS, Customs, Lobby
 from carats.protocol.table.position import Call, Position
 from carats.protocol.wire.encoding import array, blob, digest, fields, labelled
 from carats.protocol.wire.entries import Entry
@@ -36,15 +35,6 @@ from carats.state import Phase
 
 _ROUNDS = 64
 _MOST_FEATURES = 64
-
-
-def take_customs(lobby: Lobby, entry: Entry) -> None:
-    """Keep the opener's first `customs` entry, unless it came after the start."""
-    is_stored = lobby.opening is not None and lobby.opening.is_stored
-    is_in_time = lobby.customs == NO_CUSTOMS and not lobby.has_start
-    if is_stored and is_in_time and entry.author == lobby.opener:
-        with suppress(Malformed):
-            lobby.customs = Customs.read(*fields(entry.payload, "clock", "help"))
 
 
 def is_challenge(position: Position, entry: Entry) -> bool:
@@ -56,7 +46,7 @@ def is_challenge(position: Position, entry: Entry) -> bool:
 def evidence_of_misdeal(
     position: Position, seat: int, seed: Seed, cards: Sequence[int] | None
 ) -> tuple[str, object] | None:
-    """The kind and payload by which a seat with these cards can show that it was misdealt."""
+    """Return the kind and payload by which a seat with these cards can show a misdeal, if any."""
     if cards is None:
         return ("challenge", {"seed": seed.secret}) if position.call is Call.TOSS else None
     if position.call is Call.MOVE and position.state.phase is Phase.LOT:
@@ -94,23 +84,20 @@ def hear_challenge(
 def absent_from_keys(
     tip: Position, entries: Collection[Entry], unproven: Iterable[int]
 ) -> list[int]:
-    """The seats that an audit lists when a stored table stops at `keys`.
+    """Return the seats that an audit lists when a stored table stops at `keys`.
 
     They are the unproven seats that had announced proofs or, with none, those that owe their keys.
     Once updated players have gone on with the deal, it waits for the proofs of every seat.
     """
     keys = tip.seating.keys
-    if any(e.kind == "proof" and _is_map_with("appendices", e.payload) for e in entries):
+    proofs = (entry.payload for entry in entries if entry.kind == "proof")
+    if any(isinstance(payload, dict) and "appendices" in payload for payload in proofs):
         provers = set(keys)
     else:
         provers = {entry.author for entry in entries if _announces_proofs(entry)}
     signed = {entry.author for entry in entries if entry.prev == tip.prev}
     lacking = [seat for seat in unproven if keys[seat] in provers]
     return lacking or [seat for seat in tip.owing if keys[seat] not in signed]
-
-
-def _is_map_with(key: str, payload: object) -> bool:
-    return isinstance(payload, dict) and key in payload
 
 
 def _announces_proofs(entry: Entry) -> bool:

@@ -29,7 +29,7 @@ def keeps_evenings(referee: Referee, key: bytes | None) -> bool:
 
 
 def asking_again(referee: Referee) -> list[Guest]:
-    """The seats that have asked for a rematch, in seat order."""
+    """Return the seats that have asked for a rematch, in seat order."""
     authors = {entry.author for entry in _entries_of_kind(referee, ASKS_AGAIN)}
     return [guest for guest in referee.seated if guest.key in authors]
 
@@ -41,12 +41,12 @@ def successors(referee: Referee) -> list[Opening]:
 
 
 def replacement(referee: Referee) -> Opening | None:
-    """The table that a guest has named to go on at, in a lobby that its opener has left."""
+    """Return the table that a guest has named to go on at, in a lobby that its opener has left."""
     return referee.lobby.successor([guest.key for guest in referee.lobby.lineup])
 
 
 def claimed_predecessor(referee: Referee) -> Opening | None:
-    """The game that is said to have come before this table, in the same evening.
+    """Return the game that is said to have come before this table, in the same evening.
 
     Only the opener is heard, since any stranger can be a guest. Guests speak for an opener who
     cannot.

@@ -54,7 +54,7 @@ def read_round(value: object) -> int:
 
 
 def read_cast(value: object) -> frozenset[tuple[int, int]]:
-    """The step and round of each ballot that a seat says that it has cast."""
+    """Return the step and round of each ballot that a seat says that it has cast."""
     pairs = [array(pair, 2) for pair in array(value, 0, limits.QUOTAS["ballot"][0])]
     return frozenset((number(s, limits.LAST_STEP), read_round(r)) for s, r in pairs)
 
@@ -97,7 +97,7 @@ class Poll(NamedTuple):
         ]
 
     def standing(self) -> list[tuple[int, Motion]]:
-        """Each motion that has not failed, with its round."""
+        """Return each motion that has not failed, with its round."""
         return [(r, motion) for r, motion in self._drop_motions() if not self._failed(r, motion)]
 
     def binds(self, seat: int) -> bool:
@@ -133,7 +133,7 @@ class Poll(NamedTuple):
         )
 
     def awaits(self, seat: int) -> list[tuple[int, Motion]]:
-        """The motions that need this seat's ballot."""
+        """Return the motions that need this seat's ballot, each with its round."""
         return [
             (r, motion)
             for r, motion in self.standing()
