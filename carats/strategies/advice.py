@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 from carats import deck_odds
 from carats.dealing import check_view
-from carats.items import COLOURS, VALUATIONS, Colour
+from carats.items import COLOURS, NOTHING, VALUATIONS, Colour, Items
 from carats.messages import Message
 from carats.moves import Accept, Bid, Claim, Insure, Move, Offer, Peek, Rate, SellToBank, TakeOption
 from carats.narration import signed
 from carats.state import Phase, State
 from carats.strategies import networks
 from carats.strategies.evaluation import Character, Outlook, card_weights
+from carats.strategies.networks import Row
 from carats.strategies.reading import read, worth
 from carats.strategies.yardsticks import gain
 from carats.view import View, known_values
@@ -45,6 +46,15 @@ class Suggestion(NamedTuple):
     reason: Message
 
 
+class Appraisal(NamedTuple):
+    """All the legal moves of one decision, rated at the notebook's odds."""
+
+    values: dict[Move, float]  # As `move_values` gives them.
+    scores: dict[Move, float]  # The expert's own, which always count what a move reveals.
+    hinted: Move
+    prices: Row  # The expected value of each of `COLOURS`.
+
+
 def beliefs(view: View | State) -> dict[Colour, dict[int, float]]:
     """Return, for each colour in play, the probability of each of the 13 valuations.
 
@@ -65,12 +75,19 @@ def move_values(view: View) -> dict[Move, float]:
     other moves have the expert's scores, which also count what a move reveals and whom it helps,
     and which are rough for very poor moves. Raises `IllegalMove` unless it is this seat's move.
     """
+    return appraise(view).values
+
+
+def appraise(view: View) -> Appraisal:
+    """Work out at once all that a review needs to judge this decision."""
     outlook = _outlook(view, Character())
-    scores = outlook.scores()
+    values = scores = outlook.scores()
     if view.state.phase in (Phase.CLOSE, Phase.OPTION):
-        scores = {move: _gain(outlook, move) for move in scores}
-    best = max(scores.values())
-    return {move: score - best for move, score in scores.items()}
+        values = {move: _gain(outlook, move) for move in scores}
+    best = max(values.values())
+    values = {move: value - best for move, value in values.items()}
+    prices = outlook.position.by_colour(outlook.values)
+    return Appraisal(values, scores, _best(_sound_choices(outlook, scores)), prices)
 
 
 def hint(view: View) -> Hint:
@@ -181,19 +198,39 @@ def _own_gems(view: View, move: Move) -> int:
 
 
 def _gain(outlook: Outlook, move: Move) -> float:
-    """Return the points that this seat expects from the move's exchange, if that is made."""
-    turn, position = outlook.state.turn, outlook.position
+    """Return the points that this seat expects from the move's exchange, and from any claim."""
+    change = outlook.position.row(expected_change(outlook.view, move))
+    received = outlook.position.bids[move.seat] if isinstance(move, Accept) else None
+    insured = outlook.insured_gain(received, outlook.values) if received else 0
+    return worth(change, outlook.values) + insured
+
+
+def expected_change(view: View, move: Move) -> Row:
+    """Return the items that a move brings, less those it gives. The bag gives its average draw."""
+    state, turn = view.state, view.state.turn
     match move:
+        case Offer(_, lot):
+            return NOTHING.minus(lot)
         case Bid(items):
-            return outlook.worth(turn.lot.minus(items))
+            return turn.lot.minus(items)
         case Accept(seat):
-            insured = outlook.insured_gain(position.bids[seat], outlook.values)
-            return outlook.worth(dict(turn.bids)[seat].minus(turn.lot)) + insured
+            return dict(turn.bids)[seat].minus(turn.lot)
         case SellToBank():
-            return worth(position.bank_sale, outlook.values) - outlook.worth(turn.lot)
+            paid = turn.lot.plus(Items(gold=state.bank_fee))
+            bag = state.bank.plus(paid)
+            return [bag[kind] * turn.lot.size / bag.size - paid[kind] for kind in COLOURS]
         case TakeOption() if turn.option:
-            return outlook.worth(turn.option.gets.minus(turn.option.gives))
-    return 0.0
+            return turn.option.gets.minus(turn.option.gives)
+        case Claim(gems):
+            return NOTHING.minus(gems)
+        case Peek() | Insure():
+            return Items(gold=-move.size if isinstance(move, Insure) else -state.peek_fee)
+    return NOTHING
+
+
+def expected_gain(view: View, move: Move, prices: Row) -> float:
+    """Return the points that a move's exchange brings, at these prices for each of `COLOURS`."""
+    return worth(expected_change(view, move), prices)
 
 
 def _reason(outlook: Outlook, move: Move) -> Message:

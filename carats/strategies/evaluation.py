@@ -194,8 +194,7 @@ class Outlook:
 
     def _worths(self, bundles: Sequence[Items], prices: Row) -> Row:
         """The worth of each bundle. Spelling out the sum makes it twice as quick."""
-        by_colour = dict(zip(self.position.kinds, prices, strict=True))
-        a, b, c, d, e, f, g = (by_colour.get(colour, 0.0) for colour in COLOURS)
+        a, b, c, d, e, f, g = self.position.by_colour(prices)
         return [
             a * red + b * blue + c * green + d * black + e * white + f * purple + g * gold
             for red, blue, green, black, white, purple, gold in bundles

@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 from carats import events
 from carats.cards import Card
-from carats.items import GOLD, GOLD_VALUE, MAX_ITEMS, NOTHING, VALUATIONS, Colour, Items
+from carats.items import COLOURS, GOLD, GOLD_VALUE, MAX_ITEMS, NOTHING, VALUATIONS, Colour, Items
 from carats.rules import ROUNDS, Rules
 from carats.state import State, Turn, replaced
 from carats.strategies import networks
@@ -65,6 +65,11 @@ class Position:
     def row(self, by_colour: Sequence[float]) -> Row:
         """Reorder numbers that are indexed by colour, as `Items` is."""
         return [by_colour[colour] for colour in self.kinds]
+
+    def by_colour(self, row: Row) -> Row:
+        """Undo `row`, with 0 for each colour that is not in play."""
+        numbers = dict(zip(self.kinds, row, strict=True))
+        return [numbers.get(colour, 0.0) for colour in COLOURS]
 
     @cached_property
     def bank_sale(self) -> Row:

@@ -22,14 +22,15 @@ from carats.client.storage import game_notes
 from carats.client.text import results
 from carats.extensions import ratings
 from carats.game import Game
-from carats.items import COLOURS, GOLD, GOLD_VALUE, NOTHING, Items
+from carats.items import COLOURS, GOLD, NOTHING
 from carats.messages import Message, Plural, joined, sentences
 from carats.moves import Move
 from carats.narration import player, signed
 from carats.rules import HAND_SIZE
 from carats.state import Phase, State
 from carats.strategies import advice
-from carats.strategies.evaluation import Character, Outlook
+from carats.strategies.advice import expected_change, expected_gain
+from carats.strategies.networks import Row
 from carats.transfers import transfers
 from carats.view import View
 
@@ -42,8 +43,6 @@ LEVELS = {"easy": (1000, 10.5), "normal": (1400, 6.0), "hard": (1800, 1.0)}
 _RATING_SPREAD = 150  # How far the rating of a single game typically strays.
 _RATED_GAMES = 20
 _PAR_BIDS = 600  # Par plays as many games as have about this many bids in all.
-
-Row = Sequence[float]  # A number for each of `COLOURS`.
 
 
 class JudgedMove(NamedTuple):
@@ -115,30 +114,28 @@ _pars: dict[tuple[tuple[e.Event, ...], int], Estimate] = {}  # By a game's histo
 
 def judge(view: View, move: Move) -> JudgedMove:
     """Judge one of the view's legal moves against the best one. The hint never has a loss."""
-    values, odds = advice.move_values(view), advice.beliefs(view)
-    prices = [sum(v * p for v, p in odds.get(colour, {}).items()) for colour in COLOURS]
-    prices[GOLD] = GOLD_VALUE
-    gains = {other: value - values[move] for other, value in values.items()}
-    if view.state.phase in (Phase.CLOSE, Phase.OPTION):
-        # These values count only the items. A poorer deal may be sound, if it keeps a secret.
-        scores = Outlook(view, Character()).scores()
-        gains = {other: min(gain, scores[other] - scores[move]) for other, gain in gains.items()}
+    values, scores, hinted, prices = advice.appraise(view)
+    # A close's value counts only the items. A poorer deal may be sound, if it keeps a secret.
+    gains = {
+        other: min(values[other] - values[move], scores[other] - scores[move]) for other in values
+    }
     best, loss = max(gains, key=gains.__getitem__), round(max(gains.values()))
-    expected = _move_gain(view, move, prices)
+    expected = expected_gain(view, move, prices)
     if isinstance(move, m.Rate):  # The average grid has one colour in its true place.
         expected = ratings.BONUS + values[move] - fmean(values.values())
     if isinstance(move, m.Peek | m.Insure):
         loss = min(loss, round(-expected))  # At worst, its price is wasted.
     # The best move may be a bluff, which a hint never is. Doing as well as the hint is enough.
-    if not loss or values[move] >= values[advice.hint(view).move]:
+    if not loss or values[move] >= values[hinted]:
         reason = Message("No move was clearly better.")
         return JudgedMove(view, move, None, 0, False, reason, expected)
     sure, allowance = SURE_LOSS[view.state.round], _BLUFF_ALLOWANCE[view.state.round]
     is_marked, reason = loss >= sure, _reason(view, move, best, loss, prices)
-    gap = _move_gain(view, best, prices) - expected
+    gap = expected_gain(view, best, prices) - expected
     if isinstance(move, m.Bid) and loss / 2 <= gap < loss * 3 / 4:  # The figures would not add up.
         reason = sentences(reason, Message("What a bid reveals and whom it helps count too."))
-    belied = (_change(view, best)[view.colour] - _change(view, move)[view.colour]) * view.valuation
+    kept, kept_by_best = (expected_change(view, each)[view.colour] for each in (move, best))
+    belied = (kept_by_best - kept) * view.valuation
     is_bluff = type(move) is type(best) and isinstance(move, m.Offer | m.Bid) and belied > 0
     if is_bluff and allowance and loss < sure + allowance:
         is_marked = False
@@ -146,36 +143,9 @@ def judge(view: View, move: Move) -> JudgedMove:
     return JudgedMove(view, move, best, loss, is_marked, reason, expected)
 
 
-def _change(view: View, move: Move) -> Row:
-    """Return the items that a move brings, less those it gives. The bag gives its average draw."""
-    state, turn = view.state, view.state.turn
-    match move:
-        case m.Offer(_, lot):
-            return NOTHING.minus(lot)
-        case m.Bid(items):
-            return turn.lot.minus(items)
-        case m.Accept(seat):
-            return dict(turn.bids)[seat].minus(turn.lot)
-        case m.SellToBank():
-            paid = turn.lot.plus(Items(gold=state.bank_fee))
-            bag = state.bank.plus(paid)
-            return [bag[kind] * turn.lot.size / bag.size - paid[kind] for kind in COLOURS]
-        case m.TakeOption() if turn.option:
-            return turn.option.gets.minus(turn.option.gives)
-        case m.Claim(gems):
-            return NOTHING.minus(gems)
-        case m.Peek() | m.Insure():
-            return Items(gold=-move.size if isinstance(move, m.Insure) else -state.peek_fee)
-    return NOTHING
-
-
-def _move_gain(view: View, move: Move, prices: Row) -> float:
-    return sum(n * price for n, price in zip(_change(view, move), prices, strict=True))
-
-
 def _reason(view: View, move: Move, best: Move, loss: int, prices: Row) -> Message:
     """Say in one sentence why the best move beats the one that was made."""
-    own, other = _move_gain(view, move, prices), _move_gain(view, best, prices)
+    own, other = expected_gain(view, move, prices), expected_gain(view, best, prices)
     is_unexplained = other - own < loss / 2  # The items' worth is not the main cause.
     match move, best:
         case _, m.Peek(seat):
@@ -193,7 +163,7 @@ def _reason(view: View, move: Move, best: Move, loss: int, prices: Row) -> Messa
             return Message("The other offer was likely to sell better, or to tell the table less.")
         case _ if is_unexplained:
             return Message("The other choice made better use of the insurance card.")
-    changes = zip(_change(view, best), _change(view, move), prices, strict=True)
+    changes = zip(expected_change(view, best), expected_change(view, move), prices, strict=True)
     gaps = [(more - less) * price for more, less, price in changes]
     colour = max(COLOURS, key=gaps.__getitem__)
     facts = {"colour": colour, "worth": signed(prices[colour])}
@@ -346,7 +316,7 @@ def _parts(story: Story, seat: int, judged: dict[int, JudgedMove], score: int) -
         elif gains and latest:
             expected += latest.expected
             if isinstance(event, e.SoldToBank):
-                bag += gains[0] - _move_gain(latest.view, latest.move, truth)
+                bag += gains[0] - expected_gain(latest.view, latest.move, truth)
     start = round(story.start.holdings[seat].worth(truth))
     values = score - start - round(expected) - round(bag) - round(unjudged)
     luck = Message("luck of the true values")
