@@ -6,7 +6,7 @@ from pathlib import Path
 
 from carats import rules_file
 from carats.client.storage import rules_files
-from carats.client.text import lessons, lines
+from carats.client.text import lines
 from carats.messages import Message, worded
 from carats.rules import Rules
 
@@ -49,6 +49,12 @@ _STEPS = (
     ),
 )
 _END = Message("After the night all cards are turned up. The highest score wins; gold breaks ties.")
+_EXTENSIONS = {
+    "ratings": Message("At the end, rank the colours: +20 for each in its true place."),
+    "options": Message("Two dice offer each seller a small deal with the bank."),
+    "insurance": Message("Buy a card that later sheds up to 1, 2 or 3 gems just received."),
+    "sharks": Message("Play for tokens: each point above the mean score earns the stake."),
+}
 _MORE = Message(
     "`carats play` teaches each step as it comes. `carats rules --template` prints "
     "the fees and the deck as a file that you can change and use with --rules FILE."
@@ -86,7 +92,7 @@ def _how_to_play() -> Iterator[str]:
     yield from (_wrap_paragraph(step, f"  {number}. ") for number, step in enumerate(_STEPS, 1))
     yield from ("", _wrap_paragraph(_END), "")
     yield worded("Extensions (--extensions a,b or {all})", all="all")
-    yield from (_wrap_paragraph(text, f"  {name:11}") for name, text in lessons.EXTENSIONS.items())
+    yield from (_wrap_paragraph(text, f"  {name:11}") for name, text in _EXTENSIONS.items())
     yield from ("", _wrap_paragraph(_MORE))
 
 
