@@ -23,10 +23,12 @@ from carats.client.bots.guard import Fault
 from carats.client.system.processes import ProcessTree
 from carats.moves import Move
 from carats.scoring import Result
+from carats.server.system import clock
 from carats.view import View
 
 MAX_LINE = 64 * 1024
 _EXIT_SECONDS = 0.5
+_LOOK_SECONDS = 0.5  # How often a wait for an answer reads the clock.
 START_SECONDS = 20.0
 # How often a bot may start in one game. Otherwise one that always hangs would hold up every move.
 LIVES = 3
@@ -70,12 +72,15 @@ class _Process:
     def receive(self, seconds: float) -> dict[str, Any]:
         """Return the next answer, or raise `ProcessError` if none comes."""
         self._wanted.put(True)
-        try:
-            line = self._incoming.get(timeout=seconds)
-        except Empty:
+        ends_at = clock.monotonic() + seconds
+        while (left := ends_at - clock.monotonic()) > 0:
+            with suppress(Empty):
+                line = self._incoming.get(timeout=min(left, _LOOK_SECONDS))
+                break
+        else:
             advice = "; end each answer with a line break, and flush the output"
             silence = f"gave no answer within {seconds:g} s"
-            raise ProcessError(silence if self._is_python else silence + advice) from None
+            raise ProcessError(silence if self._is_python else silence + advice)
         if len(line) > MAX_LINE:
             raise ProcessError(f"printed a line of more than {MAX_LINE // 1024} KiB")
         if not line:

@@ -4,7 +4,7 @@ import signal
 import subprocess
 import sys
 from collections import namedtuple
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import dataclass
 from random import Random
@@ -13,7 +13,7 @@ import pytest
 
 from carats import Bid, CaratsError, Items, State, View
 from carats.client.bots import json_data
-from carats.client.bots.external_bot import LIVES
+from carats.client.bots.external_bot import LIVES, START_SECONDS
 from carats.client.bots.loader import load
 from tests.client.bots.json_views import view_from_data
 from tests.game.strategies.games import EVERYTHING, first_view, positions, python_bot
@@ -163,10 +163,14 @@ def test_endless_blank_lines_are_no_answer(tmp_path):
 
 
 @unix
-def test_a_greeting_that_is_never_flushed_is_explained(tmp_path, monkeypatch):
-    monkeypatch.setattr("carats.client.bots.external_bot.START_SECONDS", 0.05)
+def test_a_greeting_that_is_never_flushed_is_explained(tmp_path, clock):
+    spec = shell_bot(tmp_path, """(echo '{"version": 1}'; cat) | sort""")
+    with ThreadPoolExecutor() as threads:
+        loading = threads.submit(load, spec)
+        while wait([loading], timeout=0.05).not_done:
+            clock.jump(START_SECONDS)
     with pytest.raises(CaratsError, match=r"no answer.*flush"):
-        load(shell_bot(tmp_path, """(echo '{"version": 1}'; cat) | sort"""))
+        loading.result()
 
 
 def test_a_slow_python_bot_is_not_told_to_flush(tmp_path):
