@@ -8,6 +8,7 @@ from pathlib import Path
 from carats.client.session import old_seats
 from carats.client.session.old_seats import OldSeat
 from carats.client.storage import folders, paths, seat_files
+from carats.client.system import shell
 from carats.client.text import phrases
 from carats.client.ui.plain import questions
 from carats.errors import CaratsError
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         for number, path, seat in numbered:
             print(f"{number}. {word(_describe_seat(path, seat))}")
             if seat and seat.state != "over":
-                command = old_seats.written(seat.command())
+                command = shell.join(seat.command())
                 print("  ", worded("To go on: {command}", command=command))
         questions.tell(Message("To give one up: {command}", command="carats seats --give-up N"))
     else:

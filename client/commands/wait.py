@@ -22,7 +22,7 @@ from tempfile import TemporaryFile
 
 from carats.client.bots.group import HouseBots, stop_tasks
 from carats.client.bots.seated_bot import BotSettings
-from carats.client.session import deadlines, given_seats, old_seats, seats
+from carats.client.session import deadlines, given_seats, seats
 from carats.client.session.deadlines import Decision
 from carats.client.session.old_seats import OldSeat
 from carats.client.session.session import Session
@@ -229,7 +229,7 @@ class _Waiter:
             return
         session.save_notes(session.notes.with_call(call))
         command = game.command(as_guest=True)
-        way_in = Message("To go on: {command}", command=old_seats.written(command))
+        way_in = Message("To go on: {command}", command=shell.join(command))
         news = joined(". ", [game.title, game.wanted(decision)])
         now = phrases.day_and_time(datetime.fromtimestamp(clock.wall()))
         _print_message(joined("  ", [now, sentences(news, way_in)]))

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from carats.client.model.snapshot import Invitation
 from carats.client.net import host_access
-from carats.client.net.address import Address
 from carats.client.net.connection import Endpoint
 from carats.client.session import relays
 from carats.client.session.relays import HostSettings
@@ -62,19 +61,14 @@ class LocalHost:
         if self.is_solo:
             return None
         named, endpoint = None if table == DEFAULT_TABLE else table, session.endpoint
-        if self.relay:
-            commands = relays.join_commands(self.relay, named, seat)
-            return Invitation(tuple(commands), has_password=self.relay.has_password)
+        if relay := self.relay:
+            commands = relays.join_commands(relay.public_hosts, relay.port, named, relay.code, seat)
+            return Invitation(tuple(commands), relay.has_password)
         # A guest on the host's own machine came by an address that is no use to friends.
         told = session.public_hosts if endpoint.address.is_loopback else ()
-        addresses = [Address(host, endpoint.address.port) for host in told] or [endpoint.address]
-        commands = [
-            relays.join_command(address, named, code=endpoint.code, seat=seat)
-            for address in addresses
-        ]
-        return Invitation(
-            tuple(commands), has_password=bool(endpoint.guarded and not endpoint.code)
-        )
+        host, port = endpoint.address
+        commands = relays.join_commands(told or [host], port, named, endpoint.code, seat)
+        return Invitation(tuple(commands), bool(endpoint.guarded and not endpoint.code))
 
     def tables_served(self, own_keys: Set[bytes | None]) -> set[bytes]:
         """Return the ids of this relay's live tables that have a player of another process."""

@@ -16,6 +16,7 @@ from carats.client.session import given_seats, old_seats, relays
 from carats.client.session.core import Retention
 from carats.client.session.session import Session
 from carats.client.storage.seat_files import SeatFile
+from carats.client.system import shell
 from carats.errors import CaratsError
 from carats.messages import Message, Text, listed, sentences
 from carats.protocol.seat.holder import is_taken
@@ -324,10 +325,8 @@ class Departure:
         if relay and not session.has_seat_file:
             words = ["carats", "host", "--headless"]
             words += old_seats.host_options(session.notes, relay.port)
-            words += (
-                ["--password"] if relay.has_password else old_seats.option("--code", relay.code)
-            )
-            commands.insert(0, old_seats.written(words))
+            words += ["--password"] if relay.has_password else shell.option("--code", relay.code)
+            commands.insert(0, shell.join(words))
         return commands
 
     async def _watch_to_the_end(self, say: Callable[[Text], None]) -> None:

@@ -28,6 +28,7 @@ from carats.client.session.seats import TableOptions
 from carats.client.session.session import Session, players_at
 from carats.client.storage import folders, seat_files
 from carats.client.storage.seat_files import SeatFile, Ticket
+from carats.client.system import shell
 from carats.client.text import results
 from carats.errors import CaratsError
 from carats.messages import Message, Text, listed
@@ -165,7 +166,7 @@ def _with_way_back(error: PortTaken, port: int) -> CaratsError:
         Message(
             "{problem}.\nIf your unfinished game is hosted there now: {command}",
             problem=error.message,
-            command=old_seats.written(seat.command(as_guest=True)),
+            command=shell.join(seat.command(as_guest=True)),
         )
     )
 

@@ -331,14 +331,14 @@ class OldSeat:
         """
         ticket, address = self.ticket, self.address
         if ticket.strategy:
-            words = ["bot", str(address or "ADDRESS"), *option("--strategy", ticket.strategy)]
+            words = ["bot", str(address or "ADDRESS"), *shell.option("--strategy", ticket.strategy)]
         elif ticket.command == "play":
             words = ["play"]
         elif self.is_host and not as_guest:
             words = ["host", *host_options(self.notes, address.port if address else DEFAULT_PORT)]
         else:
             words = ["join", *([str(address)] if address else [])]
-        return ["carats", *words, *option("--resume", self.id)]
+        return ["carats", *words, *shell.option("--resume", self.id)]
 
 
 def _is_same_host(one: Address, other: Address) -> bool:
@@ -357,24 +357,11 @@ def _describe_ending(referee: Referee) -> Message:
 # Commands for a person to copy
 
 
-def option(name: str, value: str | None) -> list[str]:
-    """Return an option's words, if it has a value. One like `-fun-` must not pass for an option."""
-    if not value:
-        return []
-    return [f"{name}={value}"] if shell.with_hyphens(value)[0] == "-" else [name, value]
-
-
 def host_options(notes: seat_files.HostNotes, port: int) -> list[str]:
     """Return the options of `carats host` that listen as the noted relay did."""
-    words = option("--bind", notes.bind)
+    words = shell.option("--bind", notes.bind)
     words += ["--port", str(port)] if port != DEFAULT_PORT else []
     return [*words, "--public"] if notes.is_public and not notes.guarded else words
-
-
-def written(words: Iterable[str]) -> str:
-    """Return a command as one line for a shell. A strategy's path may hold any character."""
-    quoted = (shell.quote(w) if paths.shown(w) == w else shell.quote_bytes(w) for w in words)
-    return " ".join(quoted)
 
 
 def commands_back(session: Session, *, as_guest: bool = False) -> list[str]:
@@ -385,7 +372,7 @@ def commands_back(session: Session, *, as_guest: bool = False) -> list[str]:
             with closing(bot), suppress(CaratsError):  # It must find the table by itself now.
                 bot.save_notes(session.notes._replace(address=str(session.endpoint.address)))
             found.append(bot.path)
-    return [written(seat.command(as_guest=as_guest)) for seat in filter(None, map(_read, found))]
+    return [shell.join(seat.command(as_guest=as_guest)) for seat in filter(None, map(_read, found))]
 
 
 def after_adjourning(session: Session, commands: Sequence[str]) -> list[Message]:

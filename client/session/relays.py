@@ -6,7 +6,7 @@
 import asyncio
 import ipaddress
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,9 +17,9 @@ from carats.client.net import host_access
 from carats.client.net.address import Address
 from carats.client.net.connection import Endpoint
 from carats.client.net.questions import Questions
-from carats.client.session import old_seats
 from carats.client.storage import folders
 from carats.client.storage.seat_files import HostNotes
+from carats.client.system import shell
 from carats.messages import Message, Text
 from carats.protocol.wire import codes
 from carats.protocol.wire.frames import DEFAULT_PORT
@@ -94,7 +94,7 @@ def _invitation_path(port: int) -> Path:
 def announcement(relay: Relay, table: str | None) -> list[Text]:
     """Return the lines that a new host prints: where it listens, and how to join."""
     listening = f"listening on {Address(relay.host, relay.port)}"  # Programs read this line.
-    commands = join_commands(relay, table)
+    commands = join_commands(relay.public_hosts, relay.port, table, relay.code)
     return [listening, *(Message("To join: {command}", command=words) for words in commands)]
 
 
@@ -121,25 +121,14 @@ def bind_in_place_of(lost: Endpoint) -> str:
     return "127.0.0.1"
 
 
-def join_commands(relay: Relay, table: str | None = None, seat: str | None = None) -> list[str]:
-    """Return the commands that friends should type, one for each network that the host is on."""
-    addresses: list[Address | None] = [Address(host, relay.port) for host in relay.public_hosts]
-    code = relay.code
-    return [join_command(address, table, code=code, seat=seat) for address in addresses or [None]]
-
-
-def join_command(
-    address: Address | None,
-    table: str | None = None,
-    code: str | None = None,
-    seat: str | None = None,
-) -> str:
-    words = ["carats", "join"]
-    if address:
-        words.append(address.host if address.port == DEFAULT_PORT else str(address))
-    for option, value in (("--seat", seat), ("--table", table), ("--code", code)):
-        words += old_seats.option(option, value)
-    return old_seats.written(words)
+def join_commands(
+    hosts: Sequence[str], port: int, table: str | None, code: str | None, seat: str | None = None
+) -> list[str]:
+    """Return the command that friends type for each of a host's addresses, or one that searches."""
+    options = shell.option("--seat", seat) + shell.option("--table", table)
+    options += shell.option("--code", code)
+    places = [[host if port == DEFAULT_PORT else str(Address(host, port))] for host in hosts]
+    return [shell.join(["carats", "join", *place, *options]) for place in places or [[]]]
 
 
 def noted(notes: HostNotes, hosted: HostSettings, own: Endpoint) -> HostNotes:

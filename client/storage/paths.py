@@ -77,4 +77,4 @@ def shown(path: Path | str) -> str:
 def in_command(path: Path) -> str:
     """Quote a path for a command that a person will copy into a shell."""
     name = f".{os.sep}{path}" if str(path).startswith("-") else str(path)
-    return shown(shell.quote(name) if shown(name) == name else shell.quote_bytes(name))
+    return shown(shell.join([name]))

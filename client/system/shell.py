@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from carats.messages import Message
+from carats.protocol.wire.text import printable
 from carats.server.system import files
 
 BACKSLASH_ESCAPES = sys.platform != "win32"  # On Windows it is part of a path.
@@ -32,10 +33,9 @@ def as_option(word: str, options: Container[str]) -> str:
     """Return the word as one of these long options if only its dashes differ, or else as it is."""
     name, equals, value = word.partition("=")
     plain = with_hyphens(name)
-    option = f"--{plain.lstrip('-')}"
-    return (
-        option + equals + value if plain != name and plain[0] == "-" and option in options else word
-    )
+    mended = f"--{plain.lstrip('-')}"
+    has_odd_dashes = plain != name and plain[0] == "-"
+    return mended + equals + value if has_odd_dashes and mended in options else word
 
 
 def split(command: str) -> list[str]:
@@ -54,7 +54,7 @@ def quote(word: str) -> str:
     return word if _SAFE_ON_WINDOWS.fullmatch(word) else '"' + word.replace('"', '""') + '"'
 
 
-def quote_bytes(word: str) -> str:
+def _quote_bytes(word: str) -> str:
     """Quote a word that has control characters or stray bytes, by escaping them."""
     if sys.platform == "win32":
         return quote(word)
@@ -63,7 +63,15 @@ def quote_bytes(word: str) -> str:
 
 
 def join(words: Iterable[str]) -> str:
-    return " ".join(map(quote, words))
+    """Write a command as one printable line for a person to copy, whatever its words hold."""
+    return " ".join(quote(w) if printable(w, len(w)) == w else _quote_bytes(w) for w in words)
+
+
+def option(name: str, value: str | None) -> list[str]:
+    """Return an option's words, if it has a value. One like `-fun-` must not pass for an option."""
+    if not value:
+        return []
+    return [f"{name}={value}"] if with_hyphens(value)[0] == "-" else [name, value]
 
 
 def expand(path: Path) -> list[Path]:

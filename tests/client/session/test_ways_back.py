@@ -20,6 +20,7 @@ from carats.client.session import old_seats, relays, seats
 from carats.client.session.relays import HostSettings
 from carats.client.storage import folders, preferences
 from carats.client.storage.seat_files import SeatFile, Ticket
+from carats.client.system import shell
 from carats.messages import Message
 from carats.protocol.wire import limits
 from carats.server.relay import EVERY_ADDRESS
@@ -226,6 +227,6 @@ def test_the_printed_commands_of_a_private_table_with_awkward_names_all_run(laun
 @posix
 @pytest.mark.parametrize("value", ["-fun-", "—code", "a b", "it's $x", "a\nb", "\udcff.py", "~"])
 def test_a_shell_hands_back_the_very_value_that_was_written(value):
-    line = old_seats.written(["printf", "%s\\0", *old_seats.option("--table", value)])
+    line = shell.join(["printf", "%s\\0", *shell.option("--table", value)])
     words = os.fsdecode(subprocess.check_output(["bash", "-c", line])).split("\0")[:-1]
     assert words == ([f"--table={value}"] if value[0] in "-—" else ["--table", value])
