@@ -16,8 +16,9 @@ from carats.client.bots import loader, seated_bot
 from carats.client.bots.loader import Strategy
 from carats.client.bots.seated_bot import BotSettings
 from carats.client.net.connection import Endpoint
-from carats.client.session import given_seats, old_seats, seats
-from carats.client.session.old_seats import LockedSeat, OldSeat, TableStatus
+from carats.client.session import given_seats, old_seats, seat_choice, seats, visits
+from carats.client.session.old_seats import OldSeat
+from carats.client.session.seat_choice import LockedSeat, TableStatus
 from carats.client.session.session import Session
 from carats.client.storage import folders
 from carats.client.storage.seat_files import HOUSE_BOT, SeatFile, Ticket, is_recent
@@ -216,14 +217,14 @@ class BotGroup:
             return status is TableStatus.ENDED and is_recent(seat.path)
 
         def tell_ending(session: Session) -> None:
-            for line in old_seats.where_it_ended(session):
+            for line in seat_choice.where_it_ended(session):
                 self.settings.report(line)
 
         candidates, table = old_seats.taken_by(ticket), ticket.table_name
-        back = await old_seats.take_best(candidates, reach, owes_result, tell_ending)
+        back = await seat_choice.take_best(candidates, reach, owes_result, tell_ending)
         if back is None or back.status in (TableStatus.LIVE, TableStatus.ENDED):
             return back
-        if await old_seats.has_other_lobby(endpoint, table, back.seat):
+        if await visits.has_other_lobby(endpoint, table, back.seat):
             back.seat_file.close()
             return None
         return back
@@ -318,10 +319,10 @@ async def _until_superseded(old: list[OldSeat], endpoint: Endpoint, name: str | 
     with suppress(CaratsError):  # The seats meet the same refusal, and report it.
         while game and not ours.issuperset(game.seating.keys):
             await asyncio.sleep(_LOOK_AGAIN_SECONDS)
-            status = await old_seats.table_status(old[0], endpoint, ours)
+            status = await seat_choice.table_status(old[0], endpoint, ours)
             if status not in (TableStatus.DESERTED, TableStatus.MISSING, TableStatus.NO_HOST):
                 break
-            if await old_seats.has_other_lobby(endpoint, name, old[0]):
+            if await visits.has_other_lobby(endpoint, name, old[0]):
                 return Message(
                     "Nobody has come back to the unfinished game. It is kept: see `carats seats`"
                 )

@@ -58,9 +58,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if seat_files.with_logs_at(args.logs):  # Only then is the network code worth loading.
-        from carats.client.session import old_seats
+        from carats.client.session import visits
 
-        old_seats.complete_logs(args.logs)
+        visits.complete_logs(args.logs)
     logs = history.find_logs(args.logs)
     readable = not (args.json or args.jsonl or args.entries)
     verdicts = Counter[Verdict]()

@@ -5,7 +5,7 @@ import json
 
 from carats.client.commands import arguments
 from carats.client.reports import games_text, history, log_files
-from carats.client.session import old_seats
+from carats.client.session import visits
 from carats.messages import Message, word, worded
 
 DESCRIPTION = Message(
@@ -32,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    old_seats.complete_logs([])
+    visits.complete_logs([])
     past = history.read(args.name)
     if args.json:
         print(json.dumps(games_text.to_json(past.games)))

@@ -16,7 +16,7 @@ from carats.client.commands import EXIT_USAGE, arguments
 from carats.client.reports import games_text, history, log_files
 from carats.client.reports.history import History
 from carats.client.reports.ledger import EveningGame, Evenings, Ledger
-from carats.client.session import old_seats
+from carats.client.session import visits
 from carats.client.text import keywords, phrases
 from carats.client.text.keywords import Keyword
 from carats.errors import CaratsError, unknown
@@ -64,7 +64,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    old_seats.complete_logs(args.logs)
+    visits.complete_logs(args.logs)
     return _ledger_from_logs(args) if args.logs else _ledger_from_history(args)
 
 

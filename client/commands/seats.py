@@ -5,7 +5,7 @@ import json
 from datetime import datetime
 from pathlib import Path
 
-from carats.client.session import old_seats
+from carats.client.session import old_seats, visits
 from carats.client.session.old_seats import OldSeat
 from carats.client.storage import folders, paths, seat_files
 from carats.client.system import shell
@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
         path = _find_seat_file(list(found), args.give_up)
         _give_up_seat(path, found[path], as_json=args.json)
         return 0
-    event_loop.run(old_seats.refresh(found.values()))
+    event_loop.run(visits.refresh(found.values()))
     numbered = [(number, *pair) for number, pair in enumerate(found.items(), 1)]
     if args.json:
         print(json.dumps({"seats": [_as_json(*each) for each in numbered]}))
@@ -109,7 +109,7 @@ def _find_seat_file(found: list[Path], typed: str) -> Path:
 
 
 def _give_up_seat(path: Path, seat: OldSeat | None, *, as_json: bool) -> None:
-    event_loop.run(old_seats.refresh([seat]))  # It is the last chance to complete the log.
+    event_loop.run(visits.refresh([seat]))  # It is the last chance to complete the log.
     if not as_json:
         loss = seat.loss_on_giving_up if seat else Message("Nobody can take this seat back.")
         questions.tell(_describe_seat(path, seat), loss)

@@ -15,8 +15,8 @@ from carats.client.play.current_table import CurrentTable
 from carats.client.reports import log_files
 from carats.client.reports.ledger import EveningGame, Evenings, Ledger
 from carats.client.reports.log_files import LogFiles
-from carats.client.session import old_seats
-from carats.client.storage import folders, game_notes
+from carats.client.session import visits
+from carats.client.storage import folders, game_notes, seat_files
 from carats.client.storage.game_notes import GameNotes
 from carats.errors import CaratsError
 from carats.protocol import audit
@@ -198,6 +198,6 @@ async def _fetch(endpoint: Endpoint, opening: Opening) -> None:
     table = opening.entry.id
     with suppress(CaratsError, TimeoutError):
         async with asyncio.timeout(_FETCH_SECONDS):
-            sight = await old_seats.look(endpoint, Wanted(table, opening=opening.entry), None)
+            sight = await visits.look(endpoint, Wanted(table, opening=opening.entry), None)
         if sight:
-            old_seats.write_log(sight.referee, game_notes.fetched_log(table))
+            seat_files.write_log(sight.referee, game_notes.fetched_log(table))

@@ -21,9 +21,18 @@ from carats.client.play.controller import Controller
 from carats.client.play.hosting import LocalHost
 from carats.client.play.settings import Settings
 from carats.client.reports.analysis import story_of
-from carats.client.session import deadlines, given_seats, old_seats, relays, seats
-from carats.client.session.old_seats import LockedSeat, OldSeat, TableStatus
+from carats.client.session import (
+    deadlines,
+    given_seats,
+    old_seats,
+    relays,
+    seat_choice,
+    seats,
+    visits,
+)
+from carats.client.session.old_seats import OldSeat
 from carats.client.session.relays import HostSettings
+from carats.client.session.seat_choice import LockedSeat, TableStatus
 from carats.client.session.seats import TableOptions
 from carats.client.session.session import Session, players_at
 from carats.client.storage import folders, seat_files
@@ -145,7 +154,7 @@ async def _seat_to_host(
     if settings.new:
         return None
     for seat in old_seats.taken_by(settings.ticket("host", Address(hosted.bind, hosted.port))):
-        can_go_on = old_seats.could_go_on(seat) and not seat.is_over
+        can_go_on = seat_choice.could_go_on(seat) and not seat.is_over
         if can_go_on and (seat_file := seat_files.claim(seat.path)):
             with _closing_on_failure(seat_file):
                 is_asked = questions.can_ask() and not seat_files.is_recent(seat.path)
@@ -199,7 +208,7 @@ def _own_seats(settings: Settings, address: Address | None) -> Iterator[OldSeat]
     return old_seats.matching(is_own)
 
 
-# Going back to an old seat. `old_seats` ranks them, and one that is passed over is kept.
+# Going back to an old seat. `seat_choice` ranks them, and one that is passed over is kept.
 
 
 async def _best_seat_to_join(
@@ -220,7 +229,7 @@ async def _best_seat_to_join(
         return questions.can_ask() and seat.saved.has_started
 
     tell_ending = partial(_tell_ending, questions=questions)
-    back = await old_seats.take_best(_own_seats(settings, address), reach, is_shown, tell_ending)
+    back = await seat_choice.take_best(_own_seats(settings, address), reach, is_shown, tell_ending)
     if back is None or back.status is TableStatus.LIVE or back.status.has_ended:
         return back
     with _closing_on_failure(back.seat_file):
@@ -237,7 +246,7 @@ def _tell_ending(session: Session, questions: Questions) -> None:
     story = story_of(report) if report.result else None
     told = debrief.of_past_game(story, seat) if story else None
     lines = [*results.lines(report), *(debrief.in_sentences(told) if told else ())]
-    for line in (*old_seats.where_it_ended(session), *lines):
+    for line in (*seat_choice.where_it_ended(session), *lines):
         questions.notice(line)
 
 
@@ -292,7 +301,7 @@ async def _has_todays_table(back: LockedSeat, table: str | None, *, searches: bo
         found = discovery.choices(await discovery.search(), table, to_sit=True)
         if any(choice.address != back.endpoint.address for choice in found):
             return True
-    return await old_seats.has_other_lobby(back.endpoint, table, back.seat)
+    return await visits.has_other_lobby(back.endpoint, table, back.seat)
 
 
 async def _goes_back(back: LockedSeat, questions: Questions) -> bool:

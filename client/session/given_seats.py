@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from carats.client.net.connection import Endpoint
-from carats.client.session import old_seats
+from carats.client.session import old_seats, visits
 from carats.client.session.session import Session
 from carats.client.storage import folders, seat_files
 from carats.client.storage.seat_files import HOUSE_BOT, SavedSeat, SeatFile, Ticket
@@ -55,7 +55,7 @@ def by_code(referee: Referee, code: bytes, ticket: Ticket) -> SeatFile:
 
 async def look_up(endpoint: Endpoint, code: bytes, ticket: Ticket) -> SeatFile:
     """Fetch the table that the ticket names, and take a seat there as `by_code` does."""
-    if (seen := await old_seats.look(endpoint, Wanted(name=ticket.table_name), None)) is None:
+    if (seen := await visits.look(endpoint, Wanted(name=ticket.table_name), None)) is None:
         nowhere = Message("that seat code belongs to another table: this host has no such game")
         raise BadCode(SPENT if os.path.lexists(_spent_mark(code)) else nowhere)
     return by_code(seen.referee, code, ticket)

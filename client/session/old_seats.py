@@ -1,113 +1,37 @@
-"""Unfinished seats: listing them, asking their hosts, and going back to one.
+"""The unfinished seats of this home, as far as their files tell: listing them, and giving one up.
 
-`every_seat` reads the seats of this home, and `refresh` adds what their hosts know. `take_best`
-chooses the seat that a person or a bot goes back to, and `OldSeat.command` tells how to ask for
-one. Hosts are only ever asked by `look`, as a spectator, and a seat is locked only once it is
-chosen. So none of this disturbs a process that is playing the seat.
+`OldSeat` says how a seat's game stands, and `OldSeat.command` how to take the seat back. Reading a
+seat takes no lock, so it never disturbs a process that is playing it. `visits` asks the hosts for
+news, and `seat_choice` picks the seat to go back to.
 """
 
-import asyncio
-from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from datetime import datetime
-from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from carats.client.net import host_access
 from carats.client.net.address import Address
-from carats.client.net.connection import ConnectionLost, Endpoint, HostConnection
+from carats.client.net.connection import Endpoint
 from carats.client.session import deadlines, seats
 from carats.client.session.deadlines import Decision
 from carats.client.session.session import Session
-from carats.client.storage import folders, paths, seat_files
-from carats.client.storage.seat_files import SavedSeat, SeatFile, SessionStore, Ticket
+from carats.client.storage import folders, seat_files
+from carats.client.storage.seat_files import SavedSeat, Ticket
 from carats.client.system import shell
 from carats.client.text import phrases, results
 from carats.errors import CaratsError
-from carats.messages import Message, Text, listed, sentences
+from carats.messages import Message, listed, sentences
 from carats.protocol import audit
-from carats.protocol.crypto import work
 from carats.protocol.seat.holder import Holder
 from carats.protocol.seat.seat import Seat
 from carats.protocol.table.lobby import read_opening
 from carats.protocol.table.referee import Referee, Status
-from carats.protocol.wire import entries, frames, limits, records
-from carats.protocol.wire.errors import Malformed, Refused
+from carats.protocol.wire import limits, records
 from carats.protocol.wire.frames import DEFAULT_PORT
-from carats.protocol.wire.handshake import Wanted
 from carats.protocol.wire.text import folded
 from carats.server.logfile import host_log
-from carats.server.system import event_loop
-
-REFRESH_SECONDS = 2.0  # For all the hosts together.
-
-_MOST_LOOKED_UP = 5  # Each table costs a connection, so only the latest are looked up in turn.
-_LOOK_SECONDS = 15.0
-_SETTLE_SECONDS = 5.0
-
-
-# Looking at a table
-
-
-class TableVisit(NamedTuple):
-    """What a spectator's short visit learnt of a table."""
-
-    referee: Referee
-    present: frozenset[bytes]  # The keys that are connected.
-    has_game: bool  # Whether the host holds more than the table's lobby.
-    uptime: frames.Uptime | None  # Only at a slow table.
-    held: int  # How many entries the host sent.
-
-
-async def look(endpoint: Endpoint, wanted: Wanted, referee: Referee | None) -> TableVisit | None:
-    """Add the host's entries to the referee, as a spectator. Return None for no such table."""
-    connection = await HostConnection.greet(endpoint.address)
-    present, has_game, uptime, held = frozenset[bytes](), False, None, 0
-    try:
-        async with asyncio.timeout(_LOOK_SECONDS):
-            table = await connection.enter(endpoint, wanted, None)
-            referee = referee or Referee(table)
-            while True:
-                for kind, fields in await connection.receive():
-                    if kind == "entry":
-                        has_game |= _add(referee, fields.get("entry"))
-                        held += 1
-                    elif kind == "present":
-                        present = frames.present_keys(fields)
-                    elif kind == "ping":
-                        uptime = frames.Uptime.read(fields.get("uptime"))
-                    elif kind == "synced":
-                        return TableVisit(referee, present, has_game, uptime, held)
-    except TimeoutError:
-        raise ConnectionLost(Message("the host has gone silent")) from None
-    except Refused as refusal:
-        if refusal.code == "no-table":
-            return None
-        raise
-    finally:
-        connection.close()
-
-
-def _add(referee: Referee, raw: object) -> bool:
-    """Give the referee this entry if it is new. Return whether it is a step of the game."""
-    with suppress(Malformed):
-        if isinstance(raw, bytes):
-            if (entry := referee.entries.get(entries.id_of(raw))) is None:
-                referee.take(entry := entries.parse(raw))
-            return bool(entry.step)
-    return False
-
-
-def write_log(referee: Referee, path: Path) -> Path:
-    """Add to a game's log whatever it lacks of the referee's entries."""
-    with closing(SessionStore(None, path)) as store:
-        store.save(referee, sync=True)
-    return path
-
-
-# What is known of a seat
 
 
 def replayed(saved: SavedSeat) -> Referee:
@@ -123,7 +47,7 @@ def has_given(saved: SavedSeat, referee: Referee) -> bool:
     return Holder(Seat(saved.secrets, referee), saved.secrets, saved.holding).given is not None
 
 
-def _is_left_out(referee: Referee, key: bytes) -> bool:
+def is_left_out(referee: Referee, key: bytes) -> bool:
     """Whether the table has gone on without this seat."""
     if (game := referee.game) is None:
         return referee.lobby.removal(key) is not None
@@ -149,7 +73,7 @@ class OldSeat:
                 # A device or a pipe has no size, and so is never read.
                 if referee.entries and 0 < log.stat().st_size <= limits.LOG_BYTES:
                     for _, raw in records.decode(log.read_bytes(), records.LOG).records:
-                        _add(referee, raw)
+                        referee.take_raw(raw)
         return referee
 
     @property
@@ -255,7 +179,7 @@ class OldSeat:
     @property
     def is_over(self) -> bool:
         """Whether the seat has nothing more to play."""
-        return self.referee.status.is_final or _is_left_out(self.referee, self.saved.key)
+        return self.referee.status.is_final or is_left_out(self.referee, self.saved.key)
 
     @property
     def state(self) -> str:
@@ -438,54 +362,6 @@ def taken_by(ticket: Ticket) -> Iterator[OldSeat]:
     yield from matching(lambda other: request(other) == request(ticket) and not is_same(other))
 
 
-async def refresh(old: Iterable[OldSeat | None]) -> None:
-    """Ask the hosts of these seats side by side, and complete the logs. Nobody is prompted."""
-    known = await asyncio.to_thread(lambda: [s for s in old if s and s.referee.entries])
-    with suppress(TimeoutError):
-        async with asyncio.timeout(REFRESH_SECONDS):
-            await asyncio.gather(*map(_ask_host, known))
-    for seat in known:
-        await asyncio.to_thread(work.run, seat.referee.proof_checks())
-        has_news = len(seat.referee.entries) > len(seat.saved.journal)
-        if seat.is_fresh and (has_news or seat.is_slow):
-            with suppress(CaratsError):
-                _store_news(seat, has_entries=has_news)
-
-
-def _store_news(seat: OldSeat, *, has_entries: bool) -> None:
-    """Save what a seat's host has told, unless a process plays the seat and does so itself."""
-    if seat_file := seat_files.take(seat.path):
-        with closing(seat_file):
-            if seat.is_slow:
-                notes = seat_file.notes._replace(timing=seat.notes.timing)
-                seat_files.write_notes(seat.path, notes)
-            if has_entries and seat.saved.log:
-                write_log(seat.referee, seat.saved.log)
-
-
-def complete_logs(named: Sequence[Path]) -> None:
-    """Ask the hosts for the rest of the unfinished games that `with_logs_at` finds."""
-    with suppress(CaratsError):  # The logs may be readable even if the seats are not.
-        if found := seat_files.with_logs_at(named):
-            listed_seats = (seat for path, seat in every_seat().items() if path in found)
-            event_loop.run(refresh([seat for seat in listed_seats if seat and seat.address]))
-
-
-async def _ask_host(seat: OldSeat) -> None:
-    referee, notes = seat.referee, seat.notes
-    # Given a game's opening, a host that has been restarted reads the rest from its own log.
-    opening = referee.lobby.opening if referee.game or seat.is_slow else None
-    wanted = Wanted(referee.table, opening=opening.entry if opening else None)
-    with suppress(CaratsError):
-        if seat.address and not referee.status.is_final:
-            sight = await look(seat.endpoint(), wanted, referee)
-            seat.is_fresh = sight is not None and (sight.has_game or not seat.saved.has_started)
-            # A relay that lacks some entries may not have this step for its player to see.
-            if sight and sight.uptime and sight.held >= len(referee.entries):
-                count = deadlines.after_look(notes.timing, referee, sight.uptime)
-                seat.notes = notes._replace(timing=count)
-
-
 def give_up(seat: OldSeat) -> Path | None:
     """Delete the seat and its house bots. Return the log, if the game had begun."""
     if (seat_file := seat_files.claim(seat.path)) is None:
@@ -496,9 +372,9 @@ def give_up(seat: OldSeat) -> Path | None:
         seat, log, table = OldSeat(seat.path, seat_file.saved), None, seat.saved.table
         if seat.referee.game:
             try:
-                log = write_log(seat.referee, seat.saved.log or folders.new_log())
+                log = seat_files.write_log(seat.referee, seat.saved.log or folders.new_log())
             except CaratsError:
-                log = write_log(seat.referee, folders.new_log())
+                log = seat_files.write_log(seat.referee, folders.new_log())
         # Two people who share a home folder may both be at the table, and either runs its bots.
         others = (each for each in every_seat().values() if each and each.path != seat.path)
         if not any(
@@ -509,129 +385,3 @@ def give_up(seat: OldSeat) -> Path | None:
                 bot.discard()
         seat_file.discard()
     return log
-
-
-# Choosing the seat to go back to
-
-
-class TableStatus(Enum):
-    """What an old seat would find at its table."""
-
-    LIVE = auto()  # Others are at the table.
-    DESERTED = auto()  # The host has the table, and nobody else is there.
-    MISSING = auto()  # The host does not have the table.
-    NO_HOST = auto()
-    DROPPED = auto()  # The others play on without this seat.
-    ENDED = auto()  # The host holds the end of the game.
-    ENDED_WITHOUT_US = auto()  # The same, and this seat was dropped or the game never began.
-    PAST = auto()  # There is nothing to play, and no ending to fetch.
-
-    @property
-    def has_ended(self) -> bool:
-        return self in (TableStatus.ENDED, TableStatus.ENDED_WITHOUT_US)
-
-
-class LockedSeat(NamedTuple):
-    """A seat that has been locked, to go back to."""
-
-    seat: OldSeat
-    seat_file: SeatFile
-    endpoint: Endpoint
-    status: TableStatus
-
-
-async def table_status(
-    seat: OldSeat, endpoint: Endpoint, ours: Collection[bytes] = ()
-) -> TableStatus:
-    """Find out what going back to this seat would bring. The keys in `ours` are no company."""
-    table, key, referee = seat.saved.table, seat.saved.key, replayed(seat.saved)
-    # Given its opening, a slow table's own host reads it from its log again, even after the end.
-    opening = referee.lobby.opening if seat.is_slow and seat.was_at(endpoint.address) else None
-    wanted = Wanted(table, opening=opening.entry if opening else None)
-    try:
-        sight = await look(endpoint, wanted, referee) if table else None
-    except (ConnectionLost, Malformed):
-        return TableStatus.PAST if _is_left_out(seat.referee, key) else TableStatus.NO_HOST
-    except Refused as refusal:
-        if refusal.code == "busy":
-            return TableStatus.LIVE  # Too full for a spectator, but a player always gets in.
-        if endpoint.is_found:
-            return TableStatus.DESERTED  # It may be a stranger's, so the seat goes on searching.
-        if refusal.code == "invitation":
-            return TableStatus.PAST  # The host at its address has another code by now.
-        raise
-    if sight is None:
-        return TableStatus.PAST if _is_left_out(seat.referee, key) else TableStatus.MISSING
-    await asyncio.to_thread(work.run, referee.proof_checks())
-    left_out = _is_left_out(referee, key)
-    if referee.status.is_final:
-        if seat.is_slow and not referee.game and referee.successor and not left_out:
-            return TableStatus.DESERTED  # Its seat goes on to the lobby with the new options.
-        return TableStatus.ENDED_WITHOUT_US if left_out or not referee.game else TableStatus.ENDED
-    company = any(referee.lobby.guest(other) for other in sight.present - {key, *ours})
-    if left_out:
-        plays_on = referee.game and (company or seat.is_slow)
-        return TableStatus.DROPPED if plays_on else TableStatus.PAST
-    return TableStatus.LIVE if company else TableStatus.DESERTED
-
-
-async def take_best(
-    candidates: Iterable[OldSeat],
-    reach: Callable[[OldSeat], Awaitable[Endpoint | None]],
-    takes_ending: Callable[[OldSeat, TableStatus], bool],
-    tell_ending: Callable[[Session], None],
-) -> LockedSeat | None:
-    """Lock the best of these seats that no process is playing, if any is worth going back to.
-
-    A game in which others wait comes first, then an ending that `takes_ending` wants, and then the
-    latest game that could go on. Any other ending is fetched, and goes to `tell_ending`.
-    """
-
-    def take(seat: OldSeat, endpoint: Endpoint, found: TableStatus) -> LockedSeat | None:
-        seat_file = seat_files.claim(seat.path)
-        return LockedSeat(seat, seat_file, endpoint, found) if seat_file else None
-
-    ranked, tables = [], set()
-    for seat in candidates:
-        tables.add(seat.saved.table)
-        if len(tables) > _MOST_LOOKED_UP:
-            break
-        if (endpoint := await reach(seat)) is None:
-            continue
-        found = await table_status(seat, endpoint)
-        if found is TableStatus.LIVE:
-            if back := take(seat, endpoint, found):
-                return back
-        elif found.has_ended and not takes_ending(seat, found):
-            if back := take(seat, endpoint, found):
-                async with Session(endpoint, back.seat_file) as session:
-                    with suppress(CaratsError):  # Fetching the ending retires the seat.
-                        await session.until(lambda: session.over, _SETTLE_SECONDS)
-                if session.referee.game:
-                    tell_ending(session)
-        elif found is not TableStatus.PAST and could_go_on(seat):
-            ranked.append((seat, endpoint, found))
-    ranked.sort(key=lambda each: not each[2].has_ended)
-    return next(filter(None, (take(*each) for each in ranked)), None)
-
-
-def could_go_on(seat: OldSeat) -> bool:
-    """Whether a seat is worth going back to, which a live lobby from another day is not."""
-    return seat.saved.has_started or seat.is_slow or seat_files.is_recent(seat.path)
-
-
-def where_it_ended(session: Session) -> list[Text]:
-    """Return the line that names the log of a game whose ending was fetched, if it has a log."""
-    if session.log_path is None:
-        return []
-    path = paths.shown(session.log_path)
-    return [Message("Your earlier game here has ended. Its log is {path}", path=path)]
-
-
-async def has_other_lobby(endpoint: Endpoint, name: str | None, seat: OldSeat) -> bool:
-    """Whether a newcomer who asked for this name would find people at another table's lobby."""
-    with suppress(ConnectionLost, Malformed, Refused):
-        if sight := await look(endpoint, Wanted(name=name), None):
-            is_other = sight.referee.table != seat.saved.table
-            return is_other and sight.referee.status is Status.LOBBY and bool(sight.present)
-    return False

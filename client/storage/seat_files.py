@@ -9,7 +9,7 @@ import os
 import secrets
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -522,3 +522,10 @@ class SessionStore:
             with suppress(DiskError):  # The seat file, if it is still there, can refill the log.
                 self._log.sync()
             self._log.close()
+
+
+def write_log(referee: Referee, path: Path) -> Path:
+    """Add to a game's log whatever it lacks of the referee's entries."""
+    with closing(SessionStore(None, path)) as store:
+        store.save(referee, sync=True)
+    return path

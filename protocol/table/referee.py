@@ -21,7 +21,7 @@ from carats.protocol.table.handovers import Handovers
 from carats.protocol.table.lobby import Guest, Lobby, Opening, Seating
 from carats.protocol.table.position import Call, Position
 from carats.protocol.table.votes import Poll
-from carats.protocol.wire.entries import Entry, Quota
+from carats.protocol.wire.entries import Entry, Quota, id_of, parse
 from carats.protocol.wire.errors import Malformed
 from carats.state import State
 
@@ -105,6 +105,15 @@ class Referee:
         if entry.kind in ("open", "join", "start"):
             self._try_to_start()
         return True
+
+    def take_raw(self, raw: object) -> Entry | None:
+        """Check an entry's bytes, and add it if it is new. Return it, or None for a forgery."""
+        try:
+            known = self.entries.get(id_of(raw)) if isinstance(raw, bytes) else None
+            self.take(entry := known or parse(raw))
+        except Malformed:
+            return None
+        return entry
 
     def seat_of(self, key: bytes) -> int | None:
         """Return the number of this key's seat, or None before the start or if it was left out."""

@@ -24,7 +24,7 @@ from carats.client.reports.history import PastGame
 from carats.client.reports.html.page import write_page
 from carats.client.reports.log_files import LogFiles
 from carats.client.reports.review import JudgedMove
-from carats.client.session import old_seats
+from carats.client.session import old_seats, visits
 from carats.client.session.old_seats import OldSeat
 from carats.client.storage import paths, preferences
 from carats.client.storage.preferences import Preferences
@@ -265,7 +265,7 @@ async def _unfinished_games() -> list[OldSeat]:
             seat for seat in found if not (seat.ticket.strategy or seat.referee.status.is_final)
         ]
 
-    await old_seats.refresh(games := await asyncio.to_thread(own))
+    await visits.refresh(games := await asyncio.to_thread(own))
     kept = [game for game in games if not game.is_over or (game.is_fresh and game.referee.game)]
     return sorted(kept, key=lambda game: (not _awaits_player(game), game.deadline or inf))
 

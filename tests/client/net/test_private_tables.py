@@ -167,7 +167,7 @@ GUESSER = """
 import asyncio, sys
 from carats.client.net.address import Address
 from carats.client.net.connection import Endpoint
-from carats.client.session.old_seats import look
+from carats.client.session.visits import look
 from carats.protocol.wire.handshake import Wanted
 
 async def main():

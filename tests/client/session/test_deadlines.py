@@ -8,7 +8,7 @@ import pytest
 from carats.client.bots import loader, seated_bot
 from carats.client.net.address import Address
 from carats.client.net.connection import Endpoint
-from carats.client.session import deadlines, old_seats, seats, ways_out
+from carats.client.session import deadlines, old_seats, seats, visits, ways_out
 from carats.client.session.deadlines import Decision
 from carats.client.session.session import Session
 from carats.client.storage import folders, seat_files
@@ -91,7 +91,7 @@ async def test_a_late_seat_is_dropped_by_votes_on_different_days(club, clock):
     async with club.visit(second) as session:
         assert deadlines.decision_for(session.seat, session.late) is Decision.VOTE
     await club.drop(second)
-    await old_seats.refresh([seat := old_seats.OldSeat(club.paths[slowest])])
+    await visits.refresh([seat := old_seats.OldSeat(club.paths[slowest])])
     assert str(seat.standing) == "You were dropped from the game."
 
 
@@ -156,7 +156,7 @@ async def test_a_relay_keeps_a_slow_lobby_by_its_name_for_180_days(club, clock):
         clock.jump(days * DAY)
         await clock.advance(1)
         await club.outage(DAY)
-        found = await old_seats.look(club.endpoint, Wanted(name="main"), None)
+        found = await visits.look(club.endpoint, Wanted(name="main"), None)
         assert (found is not None and found.referee.table == table) == is_kept
     async with club.visit("Ada") as session:
         assert session.referee.table == table

@@ -8,7 +8,7 @@ import pytest
 from carats import Rules
 from carats.client.net.connection import Endpoint
 from carats.client.play.hosting import LocalHost
-from carats.client.session import old_seats, seats
+from carats.client.session import seats, visits
 from carats.client.session.session import Session
 from carats.protocol.wire.errors import Refused
 from carats.protocol.wire.handshake import Wanted
@@ -206,4 +206,4 @@ async def test_a_solo_table_admits_nobody():
             await ada.until(lambda: ada.online)
             assert not ada.notes.guarded  # Its player is never told of a password.
             with pytest.raises(Refused, match="password"):
-                await old_seats.look(Endpoint(own.address), Wanted(), None)
+                await visits.look(Endpoint(own.address), Wanted(), None)
