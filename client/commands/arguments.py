@@ -19,7 +19,7 @@ from carats.rules import EXTENSIONS, Rules, read_extensions
 name = as_argument_type(text.typed_name)
 
 
-def seconds(typed: str) -> float:
+def _seconds(typed: str) -> float:
     """Read a typed number of seconds, as the type of an option."""
     try:
         value = number(typed)
@@ -32,6 +32,13 @@ def seconds(typed: str) -> float:
             worded("give seconds, such as 0.5 or 30, not {typed!r}", typed=typed)
         )
     return value
+
+
+def add_seconds_option(
+    parser: argparse.ArgumentParser, option: str, purpose: str, default: float | None = None
+) -> None:
+    unit = worded("SECONDS")
+    parser.add_argument(option, type=_seconds, default=default, metavar=unit, help=purpose)
 
 
 def add_new_or_resume(parser: argparse.ArgumentParser) -> None:

@@ -7,10 +7,10 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
 from carats.client.commands import EXIT_USAGE
+from carats.client.commands.parser import add_logs_argument
 from carats.client.reports import audit_text, foul_text, history, log_files
 from carats.client.reports.log_files import AuditedGame, LogFiles
 from carats.client.storage import seat_files
@@ -37,13 +37,7 @@ class _Finding(NamedTuple):
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "logs",
-        nargs="*",
-        type=Path,
-        metavar=worded("LOG"),
-        help=worded("logs, folders or numbers of games (default: latest game)"),
-    )
+    add_logs_argument(parser, worded("logs, folders or numbers of games (default: latest game)"))
     form = parser.add_mutually_exclusive_group()
     form.add_argument(
         "--json", action="store_true", help=worded("print one table's result as JSON")

@@ -35,20 +35,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a built-in name, FILE.py:Class or exec:COMMAND (default: steady)",
     )
     add("--count", type=int, metavar="K", help="take K seats, named N-1 to N-K")
-    add(
-        "--delay",
-        type=arguments.seconds,
-        default=0.0,
-        metavar="SECONDS",
-        help="a pause before each decision",
-    )
-    add(
-        "--patience",
-        type=arguments.seconds,
-        default=seated_bot.DEFAULT_PATIENCE,
-        metavar="SECONDS",
-        help="how long to wait before voting out an absent seat (default: 120)",
-    )
+    arguments.add_seconds_option(parser, "--delay", "a pause before each decision", default=0.0)
+    purpose = "how long to wait before voting out an absent seat (default: 120)"
+    arguments.add_seconds_option(parser, "--patience", purpose, seated_bot.DEFAULT_PATIENCE)
     add("--log", type=Path, metavar="FILE", help="where to write the game's log")
     add("--json", action="store_true", help="print the result as one JSON object")
     add("--games", type=int, metavar="N", help="play N games, and print a line of JSON for each")

@@ -10,9 +10,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from decimal import Decimal
-from pathlib import Path
 
 from carats.client.commands import EXIT_USAGE, arguments
+from carats.client.commands.parser import add_logs_argument
 from carats.client.reports import games_text, history, log_files
 from carats.client.reports.history import History
 from carats.client.reports.ledger import EveningGame, Evenings, Ledger
@@ -32,14 +32,8 @@ DESCRIPTION = Message(
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    add_logs_argument(parser, worded("logs, folders or numbers of games"))
     add = parser.add_argument
-    add(
-        "logs",
-        nargs="*",
-        type=Path,
-        metavar=worded("LOG"),
-        help=worded("logs, folders or numbers of games"),
-    )
     add(
         "--since",
         type=lambda typed: read_date(typed, date.today()),

@@ -133,6 +133,11 @@ def as_argument_type(read: Callable[[str], object]) -> Callable[[str], object]:
     return convert
 
 
+def add_logs_argument(parser: argparse.ArgumentParser, purpose: str) -> None:
+    """Add the argument that names past games, by their logs or by their numbers."""
+    parser.add_argument("logs", nargs="*", type=Path, metavar=worded("LOG"), help=purpose)
+
+
 # Which language a command speaks.
 
 _LANGUAGE_OPTION = "--language"

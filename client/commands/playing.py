@@ -16,6 +16,7 @@ from carats.client.session import relays
 from carats.client.session.relays import HostSettings
 from carats.client.session.seats import TableOptions
 from carats.client.storage import preferences
+from carats.client.ui.input import notation
 from carats.client.ui.plain import questions
 from carats.errors import CaratsError
 from carats.items import GEMS
@@ -41,14 +42,7 @@ def _add_display_options(parser: argparse.ArgumentParser) -> None:
     purpose = worded(
         "the pause before your bots' moves, and before each card of the ending (default: 1)"
     )
-    _add_seconds_option(parser, "--pace", purpose, default=preferences.remembered().pace)
-
-
-def _add_seconds_option(
-    parser: argparse.ArgumentParser, option: str, purpose: str, default: float | None = None
-) -> None:
-    unit = worded("SECONDS")
-    parser.add_argument(option, type=arguments.seconds, default=default, metavar=unit, help=purpose)
+    arguments.add_seconds_option(parser, "--pace", purpose, default=preferences.remembered().pace)
 
 
 def _add_seat_options(parser: argparse.ArgumentParser) -> None:
@@ -64,7 +58,7 @@ def _add_seat_options(parser: argparse.ArgumentParser) -> None:
     )
     arguments.add_new_or_resume(parser)
     purpose = worded("a limit on each of your decisions, after which a sound move is made")
-    _add_seconds_option(parser, "--clock", purpose)
+    arguments.add_seconds_option(parser, "--clock", purpose)
     purpose = worded("ring when it is your move")
     add("--bell", action="store_true", default=remembered.bell, help=purpose)
     bots = parser.add_mutually_exclusive_group()
@@ -77,19 +71,19 @@ def _add_seat_options(parser: argparse.ArgumentParser) -> None:
     )
     arguments.add_strategy_option(bots.add_argument)
     purpose = worded("how long those bots wait before voting out an absent seat (default: 120)")
-    _add_seconds_option(parser, "--patience", purpose, default=seated_bot.DEFAULT_PATIENCE)
+    arguments.add_seconds_option(parser, "--patience", purpose, default=seated_bot.DEFAULT_PATIENCE)
     _add_display_options(parser)
     arguments.add_table_options(parser)
     add = parser.add_argument_group(worded("customs, for whoever opens the table")).add_argument
     add(
         "--table-clock",
-        type=as_argument_type(_read_clock),
+        type=as_argument_type(notation.read_clock),
         metavar=worded("SECONDS"),
         help=worded("a limit on everyone's decisions, such as 45, 2min or 1day"),
     )
     add(
         "--assist",
-        type=as_argument_type(_read_assist_level),
+        type=as_argument_type(notation.read_help),
         default=Help.ALL,
         metavar=worded("LEVEL"),
         help=worded("the help on every screen: all (the default), tally or none"),
@@ -100,18 +94,6 @@ def _add_place_options(parser: argparse.ArgumentParser, address_help: str, table
     """Add the arguments that say where a table is."""
     parser.add_argument("address", nargs="?", metavar=worded("ADDRESS"), help=address_help)
     parser.add_argument("--table", type=arguments.name, metavar="T", help=table_help)
-
-
-def _read_clock(typed: str) -> int | None:
-    from carats.client.ui.input import lobby_actions
-
-    return lobby_actions.read_clock(typed)
-
-
-def _read_assist_level(typed: str) -> Help:
-    from carats.client.ui.input import lobby_actions
-
-    return lobby_actions.read_help(typed)
 
 
 def _strategies(args: argparse.Namespace) -> tuple[str, ...]:
@@ -218,7 +200,7 @@ def _run_host(args: argparse.Namespace) -> int:
     if args.password and args.code:
         raise CaratsError(Message("a host has a password or an invitation code, not both"))
     asked = Message("Password for this host: ")
-    password = args.code or (questions.read_password(asked) if args.password else None)
+    password = args.code or (event_loop.run(questions.password(asked)) if args.password else None)
     hosted = HostSettings(
         bind=args.bind,
         port=args.port,

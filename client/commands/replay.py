@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from carats.client.commands import EXIT_USAGE, Command
+from carats.client.commands.parser import add_logs_argument
 from carats.client.reports import history, log_files, replay_text, review
 from carats.client.reports.analysis import Story, story_of
 from carats.client.storage import paths
@@ -19,7 +20,7 @@ from carats.client.text import results
 from carats.client.ui.input import notation
 from carats.client.ui.plain import questions
 from carats.errors import CaratsError, unknown
-from carats.messages import Message, sentences, worded
+from carats.messages import Message, sentences, word, worded
 from carats.protocol.audit import Report
 from carats.server.system import event_loop
 
@@ -27,20 +28,11 @@ DESCRIPTION = Message(
     "Go through a game with all cards face up, or write it as a page to share. In a terminal, "
     "step with the arrow keys; anywhere else the whole game is printed."
 )
-
-
-def _add_logs_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "logs",
-        nargs="*",
-        type=Path,
-        metavar=worded("LOG"),
-        help=worded("one table's logs, or a game's number (default: latest game)"),
-    )
+_LOGS = Message("one table's logs, or a game's number (default: latest game)")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    _add_logs_argument(parser)
+    add_logs_argument(parser, word(_LOGS))
     parser.add_argument(
         "--plain", action="store_true", help=worded("print the game, even in a terminal")
     )
@@ -117,7 +109,7 @@ def _own_seat(story: Story) -> int:
 
 
 def _configure_review(parser: argparse.ArgumentParser) -> None:
-    _add_logs_argument(parser)
+    add_logs_argument(parser, word(_LOGS))
     add = parser.add_argument
     add("--seat", metavar=worded("NAME"), help=worded("review this player (default: you)"))
     add("--json", action="store_true", help=worded("print the review as JSON"))

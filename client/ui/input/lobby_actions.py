@@ -1,6 +1,5 @@
 """The typed words that arrange a table: its seats, rules and customs, nudges and adjourning."""
 
-import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,12 +13,8 @@ from carats.client.ui.input.interpreter import Action, Request
 from carats.client.ui.input.notation import WORDS
 from carats.errors import CaratsError
 from carats.messages import Message, joined, listed
-from carats.protocol.table.lobby import CLOCK_SECONDS, Help
-from carats.protocol.wire.text import folded
 from carats.rules import SEAT_COUNTS, Rules, read_extensions
 
-_DAY = 24 * 3600
-_NUMBER_AND_UNIT = re.compile(r"(.*?) *([^\W\d_]*)", re.DOTALL)
 _EXTENSIONS = {"all": WORDS.every, "none": WORDS.not_one, **keywords.EXTENSIONS}
 
 
@@ -166,10 +161,16 @@ def _rules(game: Controller, request: Request) -> None:
     Message("a limit on every move, or off"),
     Message("SECONDS"),
     when=_may_change,
-    choices=lambda now: ["30", "60", "120", f"1 {WORDS.clock_units[_DAY][1]}", WORDS.off[0]],
+    choices=lambda now: [
+        "30",
+        "60",
+        "120",
+        f"1 {WORDS.clock_units[notation.DAY][1]}",
+        WORDS.off[0],
+    ],
 )
 def _clock(game: Controller, request: Request) -> None:
-    game.lobby.set_customs(game.snapshot.customs._replace(clock=read_clock(request.rest)))
+    game.lobby.set_customs(game.snapshot.customs._replace(clock=notation.read_clock(request.rest)))
 
 
 @Action(
@@ -180,35 +181,7 @@ def _clock(game: Controller, request: Request) -> None:
     choices=lambda now: keywords.written(WORDS.help_levels),
 )
 def _assist(game: Controller, request: Request) -> None:
-    game.lobby.set_customs(game.snapshot.customs._replace(help=read_help(request.rest)))
-
-
-def read_clock(typed: str) -> int | None:
-    """Read a time limit such as "45" or "1.5 min" as seconds. "off" gives None."""
-    words = folded(typed.strip())
-    if words in WORDS.off:
-        return None
-    match = _NUMBER_AND_UNIT.fullmatch(words)
-    if match and (unit := keywords.meaning(match[2], WORDS.clock_units) if match[2] else 1):
-        with suppress(numerals.NotANumber):
-            seconds = numerals.read(match[1]) * unit
-            if seconds == 0:
-                return None
-            if CLOCK_SECONDS[0] <= seconds <= CLOCK_SECONDS[-1] and seconds == int(seconds):
-                return int(seconds)
-    raise CaratsError(
-        Message(
-            "give {least} seconds to {most} days, as in `30`, `2 min` or `1 day`; or `off`",
-            least=CLOCK_SECONDS[0],
-            most=CLOCK_SECONDS[-1] // _DAY,
-        )
-    )
-
-
-def read_help(typed: str) -> Help:
-    if typed.strip() in WORDS.off:
-        return Help.NONE
-    return keywords.chosen(typed.strip(), WORDS.help_levels, Message("unknown level of help"))
+    game.lobby.set_customs(game.snapshot.customs._replace(help=notation.read_help(request.rest)))
 
 
 # Waiting for the others

@@ -1,5 +1,6 @@
 """Reads and writes moves as people type them: `2r 1g`, `c2 2 red + gold`, `peek blue`, `take Bo`.
 
+The customs of a table are read here too, for the lobby and for the command line.
 Each `Keyword` takes its English spellings, and those in the catalogue of the player's language.
 """
 
@@ -27,13 +28,14 @@ from carats.moves import (
     SellToBank,
     TakeOption,
 )
-from carats.protocol.table.lobby import Help
+from carats.protocol.table.lobby import CLOCK_SECONDS, Help
 from carats.protocol.wire.text import folded, matches, printable
 from carats.state import Phase, State
 from carats.view import View
 
 # A letter means one thing at every table, whichever colours are in play, and in every language.
 LETTERS = dict(zip("rbgkwp$", COLOURS, strict=True))
+DAY = 24 * 3600
 
 
 class Vocabulary:
@@ -78,7 +80,7 @@ class Vocabulary:
         1: Keyword("seconds", "second", "secs", "sec", "s"),
         60: Keyword("minutes", "minute", "mins", "min", "m"),
         3600: Keyword("hours", "hour", "h"),
-        24 * 3600: Keyword("days", "day", "d"),
+        DAY: Keyword("days", "day", "d"),
     }
     help_levels: Final = {Help.ALL: every, Help.TALLY: Keyword("tally"), Help.NONE: not_one}
     to_bot = Keyword("bot")  # This and the next follow `handover`.
@@ -98,6 +100,7 @@ WORDS = Vocabulary()
 
 _TOKEN = re.compile(r"\d+|[^\W\d_]+|\S")
 _LONGEST_QUOTED = 20
+_NUMBER_AND_UNIT = re.compile(r"(.*?) *([^\W\d_]*)", re.DOTALL)
 
 
 class NotUnderstood(CaratsError):
@@ -381,3 +384,35 @@ def _ambiguous_colour_error(word: str, meanings: Iterable[object]) -> NotUnderst
 
 def _error_with_choices(choices: Iterable[object], problem: Message) -> NotUnderstood:
     return NotUnderstood(Message("{problem}: choose {any}", problem=problem, any=either(choices)))
+
+
+# The customs of a table
+
+
+def read_clock(typed: str) -> int | None:
+    """Read a time limit such as "45" or "1.5 min" as seconds. "off" gives None."""
+    words = folded(typed.strip())
+    if words in WORDS.off:
+        return None
+    match = _NUMBER_AND_UNIT.fullmatch(words)
+    if match and (unit := keywords.meaning(match[2], WORDS.clock_units) if match[2] else 1):
+        with suppress(numerals.NotANumber):
+            seconds = numerals.read(match[1]) * unit
+            if seconds == 0:
+                return None
+            if CLOCK_SECONDS[0] <= seconds <= CLOCK_SECONDS[-1] and seconds == int(seconds):
+                return int(seconds)
+    raise CaratsError(
+        Message(
+            "give {least} seconds to {most} days, as in `30`, `2 min` or `1 day`; or `off`",
+            least=CLOCK_SECONDS[0],
+            most=CLOCK_SECONDS[-1] // DAY,
+        )
+    )
+
+
+def read_help(typed: str) -> Help:
+    """Read a level of help, such as "tally"."""
+    if typed.strip() in WORDS.off:
+        return Help.NONE
+    return keywords.chosen(typed.strip(), WORDS.help_levels, Message("unknown level of help"))

@@ -16,7 +16,6 @@ from carats.client.system import console, processes
 from carats.client.ui.input.notation import WORDS
 from carats.errors import CaratsError
 from carats.messages import Message, Text, word
-from carats.server.system import event_loop
 
 _PASSWORD = Message("Password: ")
 _readers: list[asyncio.Event] = []  # Those who wait for a typed line. The first gets the next.
@@ -149,8 +148,3 @@ async def password(question: Message = _PASSWORD) -> str:
             Message("a password is needed, and there is no terminal: set CARATS_PASSWORD")
         )
     return required_password(await read_secret(question, ctrl_c_quits=True))
-
-
-def read_password(question: Message) -> str:
-    """Do as `password` does, before the event loop has started."""
-    return event_loop.run(password(question))

@@ -12,7 +12,7 @@ from carats.client.reports import review
 from carats.client.session import seats
 from carats.client.storage import folders
 from carats.client.storage.seat_files import Ticket
-from carats.client.ui.input import lobby_actions, notation
+from carats.client.ui.input import notation
 from carats.client.ui.input.interpreter import Page
 from carats.errors import CaratsError
 from carats.protocol.table.lobby import NO_CUSTOMS, Customs, Help
@@ -51,7 +51,7 @@ def alarms_of(person):
     [("45", 45), (" 45 S", 45), ("2min", 120), ("1,5 minutes", 90), ("OFF", None), ("0", None)],
 )
 def test_a_clock_is_read_as_people_write_it(typed, seconds):
-    assert lobby_actions.read_clock(typed) == seconds
+    assert notation.read_clock(typed) == seconds
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_a_clock_is_read_as_people_write_it(typed, seconds):
 )
 def test_a_clock_that_cannot_be_kept_is_refused(typed):
     with pytest.raises(CaratsError, match="5 seconds to 14 days"):
-        lobby_actions.read_clock(typed)
+        notation.read_clock(typed)
 
 
 async def test_changed_customs_are_shown_and_need_a_fresh_ready(party):
