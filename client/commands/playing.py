@@ -105,9 +105,9 @@ def _settings(args: argparse.Namespace, table: str | None = None) -> "Settings":
     from carats.client.play.settings import Settings
 
     options = TableOptions(arguments.chosen_rules(args, args.players), args.players)
-    return Settings(
+    return replace(
+        Settings.remembering(preferences.remembered()),
         name=args.name,
-        usual_name=preferences.remembered().name,
         colour=args.colour,
         table=table,
         options=options if arguments.has_table_options(args) else None,
@@ -266,13 +266,8 @@ def _run_watch(args: argparse.Namespace) -> int:
     from carats.client.ui import launch
 
     address = None if args.address is None else Address.parse(args.address)
-    settings = Settings(
-        name=args.name,
-        usual_name=preferences.remembered().name,
-        table=args.table,
-        code=args.code,
-        pace=args.pace,
-    )
+    usual = Settings.remembering(preferences.remembered())
+    settings = replace(usual, name=args.name, table=args.table, code=args.code, pace=args.pace)
     return launch.run(start.watch(settings, address, questions), plain=args.plain)
 
 

@@ -8,7 +8,7 @@ from carats.client.bots.seated_bot import DEFAULT_PATIENCE
 from carats.client.net.address import Address
 from carats.client.session.seats import TableOptions
 from carats.client.storage import folders
-from carats.client.storage.preferences import DEFAULT_LEVEL, DEFAULT_PACE
+from carats.client.storage.preferences import DEFAULT_LEVEL, DEFAULT_PACE, Preferences
 from carats.client.storage.seat_files import Ticket
 from carats.errors import CaratsError
 from carats.protocol.table.lobby import NO_CUSTOMS, Customs
@@ -34,6 +34,17 @@ class Settings:
     clock: float | None = None  # Seconds for each of this person's own decisions.
     bell: bool = False
     is_scripted: bool = False  # The input is piped, so no table is moved to or stopped at unasked.
+
+    @staticmethod
+    def remembering(chosen: Preferences) -> "Settings":
+        """Return the settings of a person who asks only for what their preferences say."""
+        return Settings(
+            usual_name=chosen.name,
+            colour=chosen.colour,
+            level=chosen.level,
+            pace=chosen.pace,
+            bell=chosen.bell,
+        )
 
     def ticket(self, command: str, address: Address) -> Ticket:
         """Return the request that a seat file keeps, by which the same command finds it again."""

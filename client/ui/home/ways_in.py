@@ -253,13 +253,7 @@ class WaysIn:
 
     def __init__(self, front: Front, news: list[Note], chosen: Preferences) -> None:
         self._front, self._questions = front, HomeQuestions(front, news)
-        self._settings = Settings(
-            usual_name=chosen.name,
-            colour=chosen.colour,
-            level=chosen.level,
-            pace=chosen.pace,
-            bell=chosen.bell,
-        )
+        self._settings = Settings.remembering(chosen)
 
     async def play(self, resume: str | None = None) -> Controller | None:
         """Start a game against bots, or resume the one with this id."""
