@@ -66,7 +66,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             if is_closed_pipe:
                 return EXIT_BROKEN_PIPE
             failure = Message("cannot go on: {reason}", reason=error_codes.described(error))
-        print(f"carats: {word(failure)}", file=sys.stderr)
+        console.complain(failure)
         return EXIT_USAGE
 
 
@@ -114,7 +114,7 @@ def _print_settings_problems() -> None:
         from carats.client.storage import preferences
 
         for problem in preferences.problems():
-            print(f"carats: {word(problem)}", file=sys.stderr)
+            console.complain(problem)
 
 
 def _run_alone(words: list[str]) -> int:

@@ -31,6 +31,7 @@ from carats.client.storage.preferences import DEFAULT_LEVEL
 from carats.client.storage.seat_files import SeatFile
 from carats.client.system import console, processes, shell
 from carats.client.text import phrases, typeset
+from carats.client.text.typeset import print_legibly
 from carats.errors import CaratsError
 from carats.messages import Message, Text, joined, sentences, word, worded
 from carats.protocol.wire.encoding import digest
@@ -74,10 +75,6 @@ def run(args: argparse.Namespace) -> int:
         return event_loop.run(_Waiter(args.notify, once=args.once).run())
 
 
-def _print_message(text: Text) -> None:
-    print(typeset.legible(word(text), console.output_encoding()), flush=True)
-
-
 class _Waiter:
     """Takes every seat that is free, with a task for each, and gives up any that is asked for."""
 
@@ -93,7 +90,7 @@ class _Waiter:
         """Look after the games until told to end, and return the exit status."""
         scan_at = 0.0
         if not self._once:
-            _print_message(Message("Looking after your games. Ctrl-C stops."))
+            print_legibly(Message("Looking after your games. Ctrl-C stops."))
         try:
             with processes.handling(signal.SIGTERM, self._request_stop):
                 while not self._is_ending:
@@ -203,10 +200,10 @@ class _Waiter:
                 self._call_if_awaited(game, session)
                 if game.is_over and not was_over:
                     was_over = True
-                    _print_message(joined(". ", [game.title, game.standing]))
+                    print_legibly(joined(". ", [game.title, game.standing]))
             if session.over and not bots.are_running:
                 if referee.game and session.log_path:
-                    _print_message(Message("The log is {path}", path=paths.shown(session.log_path)))
+                    print_legibly(Message("The log is {path}", path=paths.shown(session.log_path)))
                 session.retire()
                 return
             if self._once and bots.are_at_rest_with(session):
@@ -232,7 +229,7 @@ class _Waiter:
         way_in = Message("To go on: {command}", command=shell.join(command))
         news = joined(". ", [game.title, game.wanted(decision)])
         now = phrases.day_and_time(datetime.fromtimestamp(clock.wall()))
-        _print_message(joined("  ", [now, sentences(news, way_in)]))
+        print_legibly(joined("  ", [now, sentences(news, way_in)]))
         if console.is_terminal(sys.stdout):
             alert = typeset.legible(word(news), console.output_encoding())
             print(f"\x1b]9;{alert}\a\a", end="", flush=True)
@@ -265,7 +262,7 @@ class _Waiter:
 
     def _warn(self, problem: Text) -> None:
         self._has_failed = True
-        print(f"carats: {word(problem)}", file=sys.stderr, flush=True)
+        console.complain(problem)
 
 
 async def _exit_status(command: Sequence[str], data: bytes) -> int:

@@ -23,7 +23,7 @@ from carats.client.storage.paths import shown
 from carats.client.system import console, processes, shell
 from carats.client.text import languages, results
 from carats.errors import CaratsError
-from carats.messages import Message, Text, clauses, sentences, speak, spoken, word, worded
+from carats.messages import Message, Text, clauses, sentences, speak, spoken, word
 from carats.protocol import audit
 from carats.protocol.audit import Copy, Report, Verdict
 from carats.protocol.table import succession
@@ -153,7 +153,7 @@ class LogFiles:
 def complain(files: Sequence[Unreadable]) -> None:
     """Print to standard error why each of these files could not be read."""
     for file in files:
-        print("carats:", worded("{log}: {why}", log=file.log, why=file.reason), file=sys.stderr)
+        console.complain(Message("{log}: {why}", log=file.log, why=file.reason))
 
 
 def _describe_files(

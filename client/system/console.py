@@ -11,6 +11,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
+from carats.messages import Text, word
+
 if TYPE_CHECKING:  # Every command loads this module, and some need no event loop.
     from asyncio import AbstractEventLoop, TimerHandle
 
@@ -44,6 +46,11 @@ def prepare_output() -> None:
             encoding = "utf-8" if _has_legacy_encoding() else None
             # A name in a script that the terminal lacks must not end a game.
             stream.reconfigure(encoding=encoding, errors="replace", line_buffering=True)
+
+
+def complain(problem: Text) -> None:
+    """Print a problem on standard error, after the program's name."""
+    print(f"carats: {word(problem)}", file=sys.stderr, flush=True)
 
 
 def output_encoding() -> str:

@@ -4,7 +4,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from carats.messages import Message, joined, word
+from carats.client.system import console
+from carats.messages import Message, Text, joined, word
 
 _GAP = 2  # Between columns.
 _JOINER = "\u200d"
@@ -98,6 +99,11 @@ def legible(text: str, encoding: str) -> str:
         char if char.encode(encoding, "ignore") else _stand_in(char)
         for char in text.translate(_ASCII)
     )
+
+
+def print_legibly(text: Text) -> None:
+    """Print a line in characters that the terminal can show."""
+    print(legible(word(text), console.output_encoding()), flush=True)
 
 
 def _stand_in(char: str) -> str:

@@ -1,7 +1,6 @@
 """Starting the home menu, the tutorial or one game from the command line, and ending it."""
 
 import signal
-import sys
 from collections.abc import Awaitable, Coroutine
 from typing import Any
 
@@ -10,11 +9,12 @@ from carats.client.play.controller import Controller
 from carats.client.play.settings import login_name
 from carats.client.storage import paths, preferences
 from carats.client.system import console
-from carats.client.text import results, typeset
+from carats.client.text import results
+from carats.client.text.typeset import print_legibly
 from carats.client.ui import attendance
 from carats.client.ui.front import Front, unless_signalled
 from carats.errors import CaratsError
-from carats.messages import Message, Text, joined, word
+from carats.messages import Message, joined
 from carats.server.system import event_loop
 
 _TERMINATED = 128 + signal.SIGTERM
@@ -35,7 +35,7 @@ def tutorial(*, plain: bool) -> int:
     front, name = _front(plain), preferences.remembered().name or login_name()
     if not event_loop.run(_survives(front.run(attendance.teach(front, name)))):
         return _TERMINATED
-    _print_message(Message("For a real game, run `carats`."))
+    print_legibly(Message("For a real game, run `carats`."))
     return 0
 
 
@@ -82,14 +82,14 @@ async def _run_interface(starting: Awaitable[Controller], plain: bool) -> int:
             if not departure.serves_others:
                 raise
             # The relay needs neither this seat nor a disk, and the others need the relay.
-            print(f"carats: {word(error)}", file=sys.stderr)
+            console.complain(error.message)
             status = _FAILED
-        await departure.host_on(controller.snapshot.company, _print_message)
+        await departure.host_on(controller.snapshot.company, print_legibly)
         return status
     finally:
         await departure.close()
         for line in departure.last_words() if controller.arrived.is_set() else ():
-            _print_message(line)
+            print_legibly(line)
 
 
 def _sum_up(controller: Controller, *, again: bool) -> int:
@@ -97,17 +97,13 @@ def _sum_up(controller: Controller, *, again: bool) -> int:
     snapshot = controller.snapshot
     if snapshot.state is None:
         if not (snapshot.is_spectator or snapshot.is_solo or controller.departure.keeps_seat):
-            _print_message(Message("You have left the lobby. The same command takes a seat again."))
+            print_legibly(Message("You have left the lobby. The same command takes a seat again."))
         return 0
     if not (snapshot.stage is Stage.OVER or controller.departure.has_abandoned):
         return 0
     report = controller.report()
     if again or not snapshot.is_concluded:
-        _print_message(joined("\n", results.lines(report)))
+        print_legibly(joined("\n", results.lines(report)))
         if snapshot.log:
-            _print_message(Message("The log is {path}", path=paths.shown(snapshot.log)))
+            print_legibly(Message("The log is {path}", path=paths.shown(snapshot.log)))
     return report.verdict.exit_status
-
-
-def _print_message(text: Text) -> None:
-    print(typeset.legible(word(text), console.output_encoding()))

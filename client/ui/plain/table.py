@@ -13,7 +13,6 @@ from carats.client.model.snapshot import Snapshot
 from carats.client.reports import review
 from carats.client.reports.analysis import story_of
 from carats.client.storage import paths
-from carats.client.system import console
 from carats.client.text import lessons, lines, typeset
 from carats.client.text.typeset import indented
 from carats.client.ui.input.interpreter import Interpreter, Page, Reply, Suggestion
@@ -209,7 +208,7 @@ async def say_par(told: debrief.Debrief, report: Report) -> None:
 def say(*told: Text) -> None:
     """Print each text on a line, without styles, in characters that the terminal can show."""
     for text in told:
-        print(typeset.legible(lines.bare(lines.tinted(text)), console.output_encoding()))
+        typeset.print_legibly(lines.bare(lines.tinted(text)))
 
 
 # The table in sentences, since a screen reader cannot make sense of a grid
