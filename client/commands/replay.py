@@ -86,8 +86,7 @@ def _step_through(story: Story, viewer: int | None) -> None:
     from carats.client.ui.screen.screen_front import ScreenFront
 
     async def show() -> None:
-        front = ScreenFront()
-        front.apply(preferences.load())
+        front = ScreenFront(preferences.load())
         await front.run(front.show_replay(story, viewer, _own_seat(story)))
 
     event_loop.run(show())

@@ -25,9 +25,9 @@ async def attend(controller: Controller, front: Front, *, owns_terminal: bool) -
     async def show() -> None:
         if not owns_terminal:
             await controller.arrived.wait()
-            await front.run(front.show_table(controller, interpreter))
+            await front.run(front.show_table(interpreter))
         elif await front.wait(Message("Connecting…"), controller.arrived.wait()):
-            await front.show_table(controller, interpreter)
+            await front.show_table(interpreter)
 
     running = asyncio.create_task(controller.run())
     try:
@@ -43,7 +43,7 @@ async def play_locally(front: Front, script: Script, pace: float = 0) -> bool:
     """Run a local game, and return whether the person played it to its end."""
     game = LocalGame(script, pace)
     with on_signal(signal.SIGINT, game.leave):
-        await unless(game.run(), front.show_table(game, Interpreter(game, LOCAL_ACTIONS)))
+        await unless(game.run(), front.show_table(Interpreter(game, LOCAL_ACTIONS)))
     return game.is_finished
 
 

@@ -12,7 +12,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from carats.client.model.debrief import Debrief
-from carats.client.model.snapshot import Note, Snapshot
+from carats.client.model.snapshot import Note
 from carats.client.reports.analysis import Story
 from carats.client.storage.preferences import Preferences
 from carats.client.system import processes
@@ -47,18 +47,6 @@ class TextQuestion(NamedTuple):
     is_secret: bool = False
 
 
-class Sitting(Protocol):
-    """A person's time at a table: a `Controller`, or a `LocalGame`."""
-
-    on_change: list[Callable[[], None]]
-    on_turn: list[Callable[[], None]]
-    on_alarm: list[Callable[[], None]]
-
-    @property
-    def snapshot(self) -> Snapshot: ...
-    def report(self) -> Report: ...
-
-
 class Front(Protocol):
     """A way to show things. The defaults suit a front that leaves the terminal as it is."""
 
@@ -81,7 +69,7 @@ class Front(Protocol):
     async def wait(self, text: Text, work: Awaitable[T]) -> T | None:
         """Show the text during `work`, and return its result, or None if the person cancels."""
 
-    async def show_table(self, sitting: Sitting, interpreter: Interpreter) -> None:
+    async def show_table(self, interpreter: Interpreter) -> None:
         """Show a game and take the person's input, until cancelled or until the input ends."""
 
     async def show_replay(self, story: Story, seat: int | None) -> None:

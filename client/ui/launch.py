@@ -52,9 +52,7 @@ def _front(plain: bool) -> Front:
         return PlainFront()
     from carats.client.ui.screen.screen_front import ScreenFront
 
-    front = ScreenFront()
-    front.apply(preferences.remembered())
-    return front
+    return ScreenFront(preferences.remembered())
 
 
 async def _survives(work: Coroutine[Any, Any, object]) -> bool:

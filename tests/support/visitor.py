@@ -24,7 +24,7 @@ class Visitor:
         self._stack = ExitStack()
         self._keyboard = self._stack.enter_context(create_pipe_input())
         with create_app_session(self._keyboard, DummyOutput()):
-            self.front = ScreenFront()
+            self.front = ScreenFront(preferences.load())
             home = Home(self.front, preferences.load())
             self.task = asyncio.create_task(self.front.run(home.run()))
         await self.see(worded("Home"))

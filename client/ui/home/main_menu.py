@@ -407,7 +407,6 @@ class SettingsMenu:
     def __init__(self, front: Front, chosen: Preferences, news: list[Note]) -> None:
         self.chosen = chosen
         self._front, self._news = front, news
-        front.apply(self.chosen)
         news += (Note(problem, "warning") for problem in preferences.problems())
 
     @property

@@ -1,7 +1,7 @@
 """Turns a typed line into a move or an action, in the same way for both fronts.
 
 The `Interpreter` also asks for confirmation, previews a line and completes it. It is given its
-actions (see `table_actions`), so that a page which holds it has no way to a session.
+actions (see `table_actions`), so that a page which imports it does not import a session.
 """
 
 import re
@@ -22,6 +22,7 @@ from carats.errors import CaratsError, unknown
 from carats.items import GOLD, Items
 from carats.messages import ENGLISH, Message, Text, joined, speaking
 from carats.moves import Bid, Claim, Move, Offer, Rate
+from carats.protocol.audit import Report
 from carats.protocol.wire import codes
 from carats.protocol.wire.text import folded, without_stray_marks
 from carats.state import Phase
@@ -37,11 +38,16 @@ _TIPS_AFTER_GAME = {
 }
 
 
-class Playable(Protocol):
-    """What an `Interpreter` needs of its game, which is a `Controller` or a `LocalGame`."""
+class Sitting(Protocol):
+    """A person's time at a table, as a front sees it: a `Controller` or a `LocalGame`."""
+
+    on_change: list[Callable[[], None]]
+    on_turn: list[Callable[[], None]]
+    on_alarm: list[Callable[[], None]]
 
     @property
     def snapshot(self) -> Snapshot: ...
+    def report(self) -> Report: ...
     def play(self, move: Move, /) -> None: ...
     def wake(self) -> None: ...
     def leave(self) -> None: ...
@@ -148,8 +154,8 @@ def _is_completion_of(whole: str, typed: str) -> bool:
 
 
 class Interpreter:
-    def __init__(self, game: Playable, actions: Sequence[Action]) -> None:
-        self._game = game
+    def __init__(self, sitting: Sitting, actions: Sequence[Action]) -> None:
+        self.sitting = sitting
         self._actions = {action.word: action for action in actions}
         self.question: Request | None = None  # An action that waits for a yes.
         # A script's line that is a move in English is that move, whatever else it could mean.
@@ -157,7 +163,7 @@ class Interpreter:
 
     @property
     def snapshot(self) -> Snapshot:
-        return self._game.snapshot
+        return self.sitting.snapshot
 
     @property
     def actions(self) -> list[Action]:
@@ -229,7 +235,7 @@ class Interpreter:
                 )
             return self._answer(self.question, line) if self.question else self._execute_line(line)
         finally:
-            self._game.wake()
+            self.sitting.wake()
 
     def cancel_question(self) -> None:
         self.question = None
@@ -238,7 +244,7 @@ class Interpreter:
         """Handle Ctrl-C as `quit`. If leaving needs a yes, a second Ctrl-C gives it."""
         asked, self.question = self.question, None
         if asked and asked.action.word == "quit":
-            self._game.leave()
+            self.sitting.leave()
         else:
             self.enter("quit")
 
@@ -275,7 +281,7 @@ class Interpreter:
         if line.strip():
             if (view := self.snapshot.deciding) is None:
                 raise CaratsError(self._explain_no_move(line))
-            self._game.play(self._parse_move(line, view))
+            self.sitting.play(self._parse_move(line, view))
         return None
 
     def _answer(self, question: Request, line: str) -> Reply:
@@ -290,7 +296,7 @@ class Interpreter:
 
     def _run(self, request: Request) -> Reply:
         self._require_available(request.action)
-        return request.action.run(self._game, request)
+        return request.action.run(self.sitting, request)
 
     def _require_available(self, action: Action) -> None:
         if not action.when(self.snapshot):

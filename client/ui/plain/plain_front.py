@@ -12,7 +12,7 @@ from carats.client.reports.replay_text import Replay
 from carats.client.text import lessons
 from carats.client.text.keywords import begins
 from carats.client.ui import front
-from carats.client.ui.front import Item, Menu, Sitting, TextQuestion
+from carats.client.ui.front import Item, Menu, TextQuestion
 from carats.client.ui.input.interpreter import Interpreter
 from carats.client.ui.input.notation import WORDS
 from carats.client.ui.plain import questions
@@ -55,11 +55,12 @@ class PlainFront(front.Front):
         say(text)
         return await front.unless_signalled(signal.SIGINT, work)
 
-    async def show_table(self, sitting: Sitting, interpreter: Interpreter) -> None:
+    async def show_table(self, interpreter: Interpreter) -> None:
+        sitting = interpreter.sitting
         # The tutorial begins with the aim in its own words, and a spectator has no aim.
         if not (sitting.snapshot.coaching or sitting.snapshot.is_spectator):
             self._greet_once()
-        plain = Plain(interpreter, sitting.report)
+        plain = Plain(interpreter)
         sitting.on_change.append(plain.catch_up)
         sitting.on_alarm.append(plain.ring)
         await plain.run()

@@ -31,8 +31,8 @@ from carats.view import View
 class Plain:
     """Prints a table's news and reads the player's lines. Call `catch_up` at each change."""
 
-    def __init__(self, interpreter: Interpreter, report: Callable[[], Report]) -> None:
-        self._interpreter, self._report = interpreter, report
+    def __init__(self, interpreter: Interpreter) -> None:
+        self._interpreter = interpreter
         self._changed = asyncio.Event()
         self._told = 0
         self._said: dict[str, object] = {}  # The last news of each kind, which is not repeated.
@@ -126,7 +126,7 @@ class Plain:
                 self._said.pop("details", None)
             case Page.DEBRIEF if snapshot.debrief:
                 say(*debrief.in_sentences(snapshot.debrief))
-                await say_par(snapshot.debrief, self._report())
+                await say_par(snapshot.debrief, self._interpreter.sitting.report())
             case Page.REPLAY if snapshot.log:
                 log = paths.in_command(snapshot.log)
                 say(Message("To go through the game: carats replay {log}", log=log))

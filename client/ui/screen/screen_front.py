@@ -21,7 +21,7 @@ from carats.client.text import lines, results
 from carats.client.text.lines import Line
 from carats.client.text.typeset import cells
 from carats.client.ui import attendance, front
-from carats.client.ui.front import Menu, Sitting, TextQuestion
+from carats.client.ui.front import Menu, TextQuestion
 from carats.client.ui.input.interpreter import Interpreter
 from carats.client.ui.screen import boxes, gems, theme
 from carats.client.ui.screen.application import FullScreen
@@ -156,9 +156,9 @@ class ScreenFront(front.Front):
 
     themes: Mapping[str, Message] = {name: each.title for name, each in theme.THEMES.items()}
 
-    def __init__(self) -> None:
+    def __init__(self, preferences: Preferences) -> None:
         self.screen = FullScreen()
-        self._preferences = Preferences()
+        self.apply(preferences)
         # By game and seat. None until its thread has finished.
         self._pars: dict[Hashable, review.Estimate | None] = {}
 
@@ -181,7 +181,8 @@ class ScreenFront(front.Front):
         with self.screen.showing(page):
             return await front.unless(page.answers.get(), work)
 
-    async def show_table(self, sitting: Sitting, interpreter: Interpreter) -> None:
+    async def show_table(self, interpreter: Interpreter) -> None:
+        sitting = interpreter.sitting
         sitting.on_change.append(self.screen.refresh)
         sitting.on_alarm.append(self.screen.ring)
         if sitting.snapshot.rings_bell:

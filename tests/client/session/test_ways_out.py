@@ -183,7 +183,7 @@ class Walk:
     def check_screens(self, person):
         interpreter = person.interpreter
         self.capsys.readouterr()
-        plain = Plain(interpreter, person.controller.report)
+        plain = Plain(interpreter)
         plain._told = len(person.snapshot.notes)  # Only what it says of the present.
         plain.catch_up()
         asking = " ".join(span[1] for row in person.front.prompt.rows(80) for span in row)

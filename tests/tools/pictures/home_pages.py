@@ -79,7 +79,7 @@ def _practice(screen, *, is_answered):
 
 def _home():
     with create_app_session(DummyInput(), DummyOutput()):
-        return main_menu.Home(ScreenFront(), Preferences(name="Ada"))
+        return main_menu.Home(ScreenFront(Preferences()), Preferences(name="Ada"))
 
 
 PAGES = {

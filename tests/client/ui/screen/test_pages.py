@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from carats.client.storage.preferences import Preferences
 from carats.client.ui.screen.screen_front import ScreenFront
 from tests.support.party import Party
 from tests.support.terminals import ENTER, RIGHT, TAB
@@ -19,9 +20,9 @@ async def display():
 
 
 def seat(display, person):
-    front = ScreenFront()
+    front = ScreenFront(Preferences())
     front.screen = display.screen
-    display.table = asyncio.create_task(front.show_table(person.controller, person.interpreter))
+    display.table = asyncio.create_task(front.show_table(person.interpreter))
 
 
 @pytest.mark.slow
