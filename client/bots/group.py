@@ -30,6 +30,7 @@ from carats.protocol.seat.seat import Seat
 from carats.protocol.table.lobby import Opening
 from carats.protocol.wire.text import folded
 from carats.rules import Rules
+from carats.server.system.event_loop import stop_tasks, unless
 from carats.strategies import LEVELS
 
 _NAMES = ("Mona", "Otto", "Ines", "Hugo", "Vera", "Luca", "Nell", "Theo", "Edda", "Sami", "Zoe")
@@ -44,13 +45,6 @@ def bot_names(count: int, taken: Collection[str]) -> list[str]:
 
 def _seat_keys_of(sessions: Iterable[Session | None]) -> set[bytes]:
     return {session.holder.seat.key for session in sessions if session and session.holder}
-
-
-async def stop_tasks(tasks: Collection[asyncio.Task[object]]) -> None:
-    """Cancel these tasks, and wait until they have ended."""
-    for task in tasks:
-        task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)
 
 
 class HouseBots:
@@ -197,15 +191,12 @@ class BotGroup:
         found = [await self._old_seat(ticket, endpoint) for ticket in self.tickets]
         seat_files = self._seat_files([back.seat_file if back else None for back in found])
         old, table = [back.seat for back in found if back], self.tickets[0].table_name
-        playing = asyncio.create_task(self.play(endpoint, seat_files))
-        watching = asyncio.create_task(_until_superseded(old, endpoint, table))
-        try:
-            await asyncio.wait([playing, watching], return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            await stop_tasks([playing, watching])
-        if not playing.cancelled():
-            return playing.result()
-        self.settings.report(watching.result())
+        superseded = _until_superseded(old, endpoint, table)
+        if sessions := await unless(superseded, self.play(endpoint, seat_files)):
+            return sessions
+        self.settings.report(
+            Message("Nobody has come back to the unfinished game. It is kept: see `carats seats`")
+        )
         return await self.play_anew(endpoint)
 
     async def _old_seat(self, ticket: Ticket, endpoint: Endpoint) -> LockedSeat | None:
@@ -313,8 +304,8 @@ class BotGroup:
             report(Message("The bot in that seat has stopped: {why}.", why=error.message))
 
 
-async def _until_superseded(old: list[OldSeat], endpoint: Endpoint, name: str | None) -> Message:
-    """Wait for a new table to open, and say so. Wait for ever once others are back at the old."""
+async def _until_superseded(old: list[OldSeat], endpoint: Endpoint, name: str | None) -> None:
+    """Wait for a new table to open. Wait for ever once others are back at the old."""
     game, ours = old[0].referee.game if old else None, {seat.saved.key for seat in old}
     with suppress(CaratsError):  # The seats meet the same refusal, and report it.
         while game and not ours.issuperset(game.seating.keys):
@@ -323,7 +314,5 @@ async def _until_superseded(old: list[OldSeat], endpoint: Endpoint, name: str | 
             if status not in (TableStatus.DESERTED, TableStatus.MISSING, TableStatus.NO_HOST):
                 break
             if await visits.has_other_lobby(endpoint, name, old[0]):
-                return Message(
-                    "Nobody has come back to the unfinished game. It is kept: see `carats seats`"
-                )
-    return await asyncio.Future()
+                return
+    await asyncio.Future()

@@ -20,7 +20,7 @@ from math import inf
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from carats.client.bots.group import HouseBots, stop_tasks
+from carats.client.bots.group import HouseBots
 from carats.client.bots.seated_bot import BotSettings
 from carats.client.session import deadlines, given_seats, seats
 from carats.client.session.deadlines import Decision
@@ -36,6 +36,7 @@ from carats.errors import CaratsError
 from carats.messages import Message, Text, joined, sentences, word, worded
 from carats.protocol.wire.encoding import digest
 from carats.server.system import clock, error_codes, event_loop
+from carats.server.system.event_loop import stop_tasks
 
 DESCRIPTION = Message(
     "Look after your unfinished games: sign what needs no decision, run your bots, "

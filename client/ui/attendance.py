@@ -7,10 +7,11 @@ from carats.client.play.controller import Controller
 from carats.client.play.local_game import LocalGame, PlayOn, Script
 from carats.client.play.tutorial import Tutorial
 from carats.client.storage.preferences import Preferences
-from carats.client.ui.front import Front, on_signal, unless
+from carats.client.ui.front import Front, on_signal
 from carats.client.ui.input.interpreter import Interpreter
 from carats.client.ui.input.table_actions import GAME_ACTIONS, LOCAL_ACTIONS
 from carats.messages import Message
+from carats.server.system.event_loop import unless
 from carats.view import View
 
 

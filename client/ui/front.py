@@ -20,6 +20,7 @@ from carats.client.ui.input.interpreter import Interpreter
 from carats.errors import CaratsError
 from carats.messages import Message, Text
 from carats.protocol.audit import Report
+from carats.server.system.event_loop import unless
 
 T = TypeVar("T")
 
@@ -78,24 +79,7 @@ class Front(Protocol):
     async def show_debrief(self, debrief: Debrief, report: Report) -> None: ...
 
 
-# Work that something else may cut short: a key, a signal, or a terminal that goes away.
-
-
-async def unless(stop: Awaitable[object], work: Awaitable[T]) -> T | None:
-    """Return the result of `work`, or cancel it and return None if `stop` ends first.
-
-    Either way, both have cleaned up when this returns.
-    """
-    stopping, working = asyncio.ensure_future(stop), asyncio.ensure_future(work)
-    try:
-        await asyncio.wait([stopping, working], return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        for task in (working, stopping):
-            task.cancel()
-            await asyncio.wait([task])
-    if not stopping.cancelled():
-        stopping.result()
-    return None if working.cancelled() else working.result()
+# Work that a signal may cut short.
 
 
 def on_signal(kind: signal.Signals, handle: Callable[[], None]) -> AbstractContextManager[None]:

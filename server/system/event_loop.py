@@ -1,4 +1,4 @@
-"""One kind of event loop on every system, and how many sockets it can serve.
+"""One kind of event loop on every system, stopping its tasks, and how many sockets it can serve.
 
 On Windows, asyncio would choose its proactor loop. There, a connection that is reset as it arrives
 closes the listener for good (CPython issue 93821), a datagram to somebody who has gone stops the
@@ -12,7 +12,7 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Collection, Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
@@ -54,6 +54,30 @@ def _woken_by_signals(loop: asyncio.AbstractEventLoop) -> Iterator[None]:
         finally:
             signal.set_wakeup_fd(before)
             loop.remove_reader(receiver)
+
+
+async def stop_tasks(tasks: Collection[asyncio.Task[object]]) -> None:
+    """Cancel these tasks, and wait until they have ended."""
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def unless(stop: Awaitable[object], work: Awaitable[T]) -> T | None:
+    """Return the result of `work`, or cancel it and return None if `stop` ends first.
+
+    Either way, both have cleaned up when this returns.
+    """
+    stopping, working = asyncio.ensure_future(stop), asyncio.ensure_future(work)
+    try:
+        await asyncio.wait([stopping, working], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in (working, stopping):
+            task.cancel()
+            await asyncio.wait([task])
+    if not stopping.cancelled():
+        stopping.result()
+    return None if working.cancelled() else working.result()
 
 
 @contextmanager

@@ -38,6 +38,7 @@ from carats.items import GEMS
 from carats.messages import InContext, Message, Plural, Text, joined, listed, sentences, speak
 from carats.protocol.audit import Report, Verdict
 from carats.protocol.wire import text
+from carats.server.system.event_loop import stop_tasks
 
 _MenuAction = Callable[[], Awaitable[object]]
 
@@ -234,9 +235,7 @@ class BackgroundTables:
             await controller.departure.close()
 
     async def stop(self) -> None:
-        for task in self._tables:
-            task.cancel()
-        await asyncio.gather(*self._tables, return_exceptions=True)
+        await stop_tasks(self._tables)
 
     def _running(self) -> list[Controller]:
         return [controller for task, controller in self._tables.items() if not task.done()]

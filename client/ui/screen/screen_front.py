@@ -32,6 +32,7 @@ from carats.client.ui.screen.replay_page import ReplayPage
 from carats.client.ui.screen.table_front import TableFront
 from carats.messages import Message, Text, unaccented, word
 from carats.protocol.audit import Report
+from carats.server.system.event_loop import unless
 
 T = TypeVar("T")
 
@@ -168,7 +169,7 @@ class ScreenFront(front.Front):
         self.screen.animator.is_on = preferences.animation
 
     async def run(self, work: Coroutine[Any, Any, T]) -> T | None:
-        return await front.unless(self.screen.run(), work)
+        return await unless(self.screen.run(), work)
 
     async def choose(self, menu: Menu[T]) -> T | None:
         return await self._answer_of(MenuPage(menu))
@@ -179,7 +180,7 @@ class ScreenFront(front.Front):
     async def wait(self, text: Text, work: Awaitable[T]) -> T | None:
         page = WaitPage(text)
         with self.screen.showing(page):
-            return await front.unless(page.answers.get(), work)
+            return await unless(page.answers.get(), work)
 
     async def show_table(self, interpreter: Interpreter) -> None:
         sitting = interpreter.sitting
