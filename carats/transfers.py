@@ -1,6 +1,5 @@
 """The items that change hands in each event, for whoever follows a game from its history."""
 
-from enum import Enum, auto
 from typing import NamedTuple
 
 from carats import events as e
@@ -8,17 +7,8 @@ from carats.items import NOTHING, Items
 from carats.state import State
 
 
-class Source(Enum):
-    TRADING = auto()
-    BAG = auto()
-    OPTIONS = auto()
-    INSURANCE = auto()
-    PEEKS = auto()
-
-
 class Transfer(NamedTuple):
     seat: int
-    source: Source
     gave: Items
     got: Items
 
@@ -31,24 +21,23 @@ def transfers(event: e.Event) -> list[Transfer]:
     """List what each seat gave and got in an event. Except in a swap, it dealt with the bag."""
     match event:
         case e.Swapped(seller, buyer, lot, bid):
-            trading = Source.TRADING
-            return [Transfer(seller, trading, lot, bid), Transfer(buyer, trading, bid, lot)]
+            return [Transfer(seller, lot, bid), Transfer(buyer, bid, lot)]
         case e.SoldToBank(seat, lot, fee, drawn):
-            return [Transfer(seat, Source.BAG, lot.plus(Items(gold=fee)), drawn)]
+            return [Transfer(seat, lot.plus(Items(gold=fee)), drawn)]
         case e.OptionDecided(seat, option, taken) if taken:
-            return [Transfer(seat, Source.OPTIONS, option.gives, option.gets)]
+            return [Transfer(seat, option.gives, option.gets)]
         case e.Insured(seat, size):
-            return [Transfer(seat, Source.INSURANCE, Items(gold=size), NOTHING)]
+            return [Transfer(seat, Items(gold=size), NOTHING)]
         case e.ClaimDecided(seat, _, shed):
-            return [Transfer(seat, Source.INSURANCE, shed, NOTHING)]
+            return [Transfer(seat, shed, NOTHING)]
         case e.Peeked(seat, _, fee):
-            return [Transfer(seat, Source.PEEKS, Items(gold=fee), NOTHING)]
+            return [Transfer(seat, Items(gold=fee), NOTHING)]
     return []
 
 
 def transferred(state: State, event: e.Event) -> State:
     """Return the state with only its holdings and bag changed, as the event leaves them."""
-    for seat, _, gave, got in transfers(event):
+    for seat, gave, got in transfers(event):
         # The two sides of a swap pass through the bag too, and leave it as it was.
         state = state.banking(seat, gives=gave, gets=got)
     return state

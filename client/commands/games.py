@@ -4,7 +4,8 @@ import argparse
 import json
 
 from carats.client.commands import arguments
-from carats.client.reports import games_text, history, log_files
+from carats.client.reports import games_text, log_files
+from carats.client.reports.history import History
 from carats.client.session import visits
 from carats.messages import Message, word, worded
 
@@ -33,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     visits.complete_logs([])
-    past = history.read(args.name)
+    past = History(args.name)
     if args.json:
         print(json.dumps(games_text.to_json(past.games)))
     elif args.csv:

@@ -76,7 +76,7 @@ def _ledger_from_logs(args: argparse.Namespace) -> int:
 
 
 def _ledger_from_history(args: argparse.Namespace) -> int:
-    past, is_league = history.read(), bool(args.since or args.company)
+    past, is_league = History(), bool(args.since or args.company)
     evenings = _league(past, args) if is_league else [past.latest_evening(solo=args.solo)]
     days = [day for evening in evenings for day in past.days(evening)]
     _print_ledger(Ledger(evenings), args, _title(days, args.solo, is_league))

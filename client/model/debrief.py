@@ -107,11 +107,7 @@ def of_game(story: Story, view: View | None, guesses: Mapping[Colour, int]) -> D
 
 def of_past_game(story: Story, seat: int | None) -> Debrief | None:
     """Return a seat's debrief from the log alone, which keeps none of the person's guesses."""
-    if seat is None or (valuation := story.dealt[seat]) is None:
-        return of_game(story, None, {})
-    cards = {target: story.dealt[target] for target in analysis.peeks(story, seat)}
-    peeked = {target: card for target, card in cards.items() if card is not None}
-    return of_game(story, View(story.state, seat, valuation, (), peeked), {})
+    return of_game(story, None if seat is None else story.view(story.state, seat), {})
 
 
 def before_the_cards(state: State) -> State:

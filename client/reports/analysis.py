@@ -209,11 +209,6 @@ def wealth_lines(story: Story) -> list[list[int]] | None:
     return [[worth(held[seat], story.prices) or 0 for held in tables] for seat in story.state.seats]
 
 
-def peeks(story: Story, seat: int) -> list[int]:
-    """Return the seats at whose cards this seat peeked."""
-    return [target for who, target in story.state.peeks if who == seat]
-
-
 def bluffs(story: Story) -> list[Bluff]:
     """Return the swaps that went against what a seat knew of its own colour."""
     found, state = [], story.state

@@ -1,6 +1,6 @@
 """A person's past games: when each was played, in which seat, and in which evening.
 
-`read` audits the logs in the person's home folder, and keeps their summaries in a cache, so that a
+`History` audits the logs in the person's home folder, and keeps their summaries in a cache, so that a
 log is audited only once. `carats games`, `carats ledger` and the home screen show the result.
 """
 
@@ -74,9 +74,12 @@ class PastGame:
 
 
 class History:
-    """The games in this home. With a `name`, the player of that name counts as this person."""
+    """The games in this home. Making one audits any new or changed log, which can take a while.
 
-    def __init__(self, name: str | None) -> None:
+    With a `name`, the player of that name counts as this person.
+    """
+
+    def __init__(self, name: str | None = None) -> None:
         notes = game_notes.read_all()
         tables, self.unreadable = _home_tables()
         started = [_with_notes(each, notes) for each in tables if not each.summary.is_mere_lobby]
@@ -141,15 +144,10 @@ class History:
         return [next(each, datetime.min).date() for each in near]
 
 
-def read(name: str | None = None) -> History:
-    """Return the history of this home. It audits new or changed logs, which can take a while."""
-    return History(name)
-
-
 def find_logs(paths: Sequence[Path]) -> LogFiles:
     """Return the logs at these paths. A number that names no file is a game of `carats games`."""
     numbers = {path: number for path in paths if (number := _parse_game_number(path)) is not None}
-    games = read().games if numbers else []
+    games = History().games if numbers else []
     logs = {path: games[n - 1].logs for path, n in numbers.items() if 1 <= n <= len(games)}
     files = LogFiles([log for path in paths for log in logs.get(path, [path])])
     reason: Message = Plural(

@@ -16,7 +16,7 @@ from carats.client.reports.log_files import Player, Summary, Unreadable
 from carats.client.text import results
 from carats.client.text.results import sum_of_tokens
 from carats.client.text.typeset import columns, indented
-from carats.extensions.sharks import settle, tokens
+from carats.extensions.sharks import in_whole_hundredths, settle, tokens
 from carats.messages import Message, Plural, Text, joined, listed
 from carats.protocol.audit import Verdict
 from carats.protocol.wire.text import folded
@@ -236,7 +236,7 @@ class Ledger:
             return []
         dues = [account.balance or 0 for account in accounts]
         if self.is_among_people:
-            dues = results.in_whole_hundredths([self._shares[account.name] for account in accounts])
+            dues = in_whole_hundredths([self._shares[account.name] for account in accounts])
         self.accounts = [each._replace(due=due) for each, due in zip(accounts, dues, strict=True)]
         return [
             (accounts[p.payer].name, accounts[p.payee].name, p.hundredths) for p in settle(dues)

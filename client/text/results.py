@@ -8,8 +8,7 @@ from carats import scoring
 from carats.client.text import handovers
 from carats.client.text.typeset import columns, indented
 from carats.extensions import ratings
-from carats.extensions.sharks import in_whole_hundredths as in_whole_hundredths
-from carats.extensions.sharks import settle, tokens
+from carats.extensions.sharks import in_whole_hundredths, settle, tokens
 from carats.items import GOLD, Colour
 from carats.messages import InContext, Message, Plural, Text, joined, listed, sentences
 from carats.narration import player, signed

@@ -18,9 +18,9 @@ from carats.client.model.snapshot import Note
 from carats.client.play.controller import Controller
 from carats.client.play.local_game import Practice
 from carats.client.play.settings import login_name
-from carats.client.reports import games_text, history, review
+from carats.client.reports import games_text, review
 from carats.client.reports.analysis import story_of
-from carats.client.reports.history import PastGame
+from carats.client.reports.history import History, PastGame
 from carats.client.reports.html.page import write_page
 from carats.client.reports.log_files import LogFiles
 from carats.client.reports.review import JudgedMove
@@ -297,7 +297,7 @@ _PUZZLES = 3  # In a batch.
 
 
 async def _browse_past_games(front: Front, chosen: Preferences) -> None:
-    past = await front.wait(Message("Reading your games…"), asyncio.to_thread(history.read))
+    past = await front.wait(Message("Reading your games…"), asyncio.to_thread(History))
     if past is None:
         return
     if not past.games:
@@ -374,7 +374,7 @@ async def _play_on(front: Front, moves: Sequence[JudgedMove], chosen: Preference
 async def _practise(front: Front) -> None:
     """Set puzzles until the person leaves. Finding them takes a while, so they come in batches."""
     looking = Message("Looking for puzzles…")
-    if (past := await front.wait(looking, asyncio.to_thread(history.read))) is None:
+    if (past := await front.wait(looking, asyncio.to_thread(History))) is None:
         return
     puzzles = review.puzzles(past.games, secrets.randbits(64))
     for first in itertools.count(1, _PUZZLES):

@@ -114,7 +114,7 @@ class ReplayPage(DialoguePage[View]):
     def _take_snapshot(self) -> Snapshot:
         story, state = self._story, self._states[self._number]
         is_last = self._number == len(self._states) - 1
-        view = None if self._viewer is None else _view(story, state, self._viewer)
+        view = None if self._viewer is None else story.view(state, self._viewer)
         if self._viewer is None and not is_last:
             state = _face_up(story, state)
         ending = tuple(replay_text.ending(story.report))
@@ -203,15 +203,6 @@ def _steps(story: Story) -> list[State]:
     states |= {len(state.history): state for _, state in story.waits}
     sound = sorted(length for length in states if length <= len(story.state.history))
     return [*(states[length] for length in sound), story.state]
-
-
-def _view(story: Story, state: State, seat: int) -> View | None:
-    """Return what a seat saw in this state, or None if its card never came out."""
-    if (valuation := story.dealt[seat]) is None:
-        return None
-    cards = {target: story.dealt[target] for who, target in state.peeks if who == seat}
-    peeked = {target: card for target, card in cards.items() if card is not None}
-    return View(state, seat, valuation, sorted({*story.hands[seat]} - state.spent), peeked)
 
 
 def _face_up(story: Story, state: State) -> State:

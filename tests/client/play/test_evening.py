@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 from carats.client.model import status, table_text
-from carats.client.reports import history
+from carats.client.reports.history import History
 from carats.client.storage import game_notes
 from carats.errors import CaratsError
 from carats.protocol.table import succession
@@ -148,7 +148,7 @@ async def test_a_restart_keeps_the_evening_and_a_drop_counts_as_provisional(part
 @pytest.mark.parametrize("is_scripted", [False, True])
 async def test_a_solo_rematch_stops_in_its_lobby_unless_input_is_piped(party, is_scripted):
     [ada] = await played(party, "Ada", solo=True, is_scripted=is_scripted)
-    [game] = history.read().games
+    [game] = History().games
     assert (game.you.name, game.level, ada.snapshot.standings) == ("Ada", "easy", None)
     await ada.type("rematch")
     await ada.until(lambda: ada.snapshot.can_start_now or ada.snapshot.deciding)

@@ -7,8 +7,9 @@ from random import Random
 import pytest
 
 from carats import Accept, Bid, Game, Items, Offer, Rules, SellToBank
-from carats.client.reports import history, review
+from carats.client.reports import review
 from carats.client.reports.analysis import story_of
+from carats.client.reports.history import History
 from carats.client.reports.html.markup import Html
 from carats.client.reports.html.page import render
 from carats.client.storage import folders, game_notes
@@ -173,7 +174,7 @@ def test_the_command_the_replay_and_the_page_tell_the_same_mistakes(carats, save
 
 def test_past_games_give_a_rating_once_and_then_puzzles(monkeypatch):
     folders.write_whole(folders.logs() / "a.carats", logged_games.log(logged_games.fair()))
-    games = history.read("Ada").games
+    games = History("Ada").games
     own = review.of_seat(story_of(logged_games.report("three seats")), 0)
     *mine, of_a_bot = islice(review.puzzles(games, 1), len(own.mistakes) + 1)
     assert {each.mistake.place for each in mine} == {each.place for each in own.mistakes}
