@@ -31,11 +31,16 @@ def host_log(logs: Path, table: bytes) -> Path:
     return logs / f"host-{table.hex()[:24]}{SUFFIX}"
 
 
+def first_record(path: Path, kind: str) -> bytes:
+    """Return the first record of a log or a seat file. Raises `OSError` or `CaratsError`."""
+    for _, raw in records.decode(files.read_start(path, 2 * limits.FRAME_BYTES), kind).records:
+        return raw
+    raise Malformed("the file has no record")
+
+
 def opening_in(path: Path) -> Entry:
     """Return the first entry of a log. Raises `OSError` or `CaratsError`."""
-    with path.open("rb") as file:
-        found = records.decode(file.read(2 * limits.FRAME_BYTES), records.LOG).records
-    return entries.parse(found[0][1] if found else None)
+    return entries.parse(first_record(path, records.LOG))
 
 
 class LogFile:

@@ -28,7 +28,7 @@ from carats.protocol.audit import Verdict
 from carats.protocol.wire import limits, text
 from carats.protocol.wire.errors import Malformed, NotALog
 from carats.protocol.wire.text import folded
-from carats.server.system.files import disk
+from carats.server.system.files import disk, read_start
 
 _CACHE_VERSION = 4
 
@@ -288,7 +288,7 @@ def _every_log() -> Iterator[Path]:
 def _digest(path: Path) -> str:
     """Return a log's hash. An unreadable file gets its path instead, so that its audit says why."""
     with suppress(OSError, NotALog):
-        return sha256(log_files.read_start(path, limits.LOG_BYTES + 1)).hexdigest()
+        return sha256(read_start(path, limits.LOG_BYTES + 1)).hexdigest()
     return str(path)
 
 
@@ -311,7 +311,7 @@ def remembered(games: Sequence[PastGame], tally: Callable[[PastGame], _Tally]) -
 
 def _read_cache(name: str, parse_row: Callable[[Any], V]) -> dict[str, V]:
     with suppress(OSError, NotALog, Malformed, ValueError, LookupError, TypeError, RecursionError):
-        data = log_files.read_start(folders.folder() / "cache" / name, _MOST_BYTES)
+        data = read_start(folders.folder() / "cache" / name, _MOST_BYTES)
         body = data.rpartition(b"\n")[2]
         if data == _sealed(body):
             return {key: parse_row(row) for key, row in dict(json.loads(body)).items()}

@@ -6,7 +6,6 @@ report to the plain values that a list of games or a ledger needs.
 
 import os
 import re
-import stat
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -27,10 +26,11 @@ from carats.messages import Message, Text, clauses, sentences, speak, spoken, wo
 from carats.protocol import audit
 from carats.protocol.audit import Copy, Report, Verdict
 from carats.protocol.table import succession
-from carats.protocol.wire import entries, limits, records
+from carats.protocol.wire import limits, records
 from carats.protocol.wire.errors import Malformed, NotALog
-from carats.server.logfile import SUFFIX
+from carats.server.logfile import SUFFIX, opening_in
 from carats.server.system import error_codes
+from carats.server.system.files import read_start
 
 _HOST_PREFIX = "host-"
 # What systems, editors and archivers leave beside a file that they copy or open.
@@ -46,7 +46,6 @@ _LINE_ENDINGS = Message(
     "or in a zip; in git, mark `*.carats binary`"
 )
 _MOST_LINE_FEEDS_TRIED = 64
-_OPENING_BYTES = 2 * limits.FRAME_BYTES  # Room for the header and any first record.
 _TABLES_WORTH_A_PROCESS = 3  # Starting one costs about as much as auditing one or two.
 
 T = TypeVar("T")
@@ -65,14 +64,6 @@ class Unreadable(NamedTuple):
 
 
 _Outcome = tuple[list[T], list[Unreadable]]  # The games of one table, and its unreadable files.
-
-
-def read_start(path: Path, size: int) -> bytes:
-    """Return up to `size` bytes of a file. Refuse a pipe or a device, which could block."""
-    if not stat.S_ISREG(path.stat().st_mode):
-        raise NotALog(Message("not a regular file: save the log to a file first"))
-    with path.open("rb") as file:
-        return file.read(min(size, os.fstat(file.fileno()).st_size))
 
 
 class LogFiles:
@@ -234,8 +225,7 @@ def _error_reason(error: OSError | NotALog) -> Text:
 def _opening_table(path: Path) -> bytes | None:
     """Return the table id of a log's first entry, without reading the rest of the log."""
     with suppress(OSError, NotALog, Malformed):
-        for _, raw in records.decode(read_start(path, _OPENING_BYTES), records.LOG).records:
-            return entries.parse(raw).table
+        return opening_in(path).table
     return None
 
 

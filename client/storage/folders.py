@@ -90,10 +90,8 @@ _ATTEMPTS = 5
 
 def read_small(path: Path) -> bytes:
     """Return the start of a small file, or nothing if it is missing, unreadable or a device."""
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return file.read(MOST_SMALL_BYTES)
+    with suppress(OSError, CaratsError):
+        return files.read_start(path, MOST_SMALL_BYTES)
     return b""
 
 

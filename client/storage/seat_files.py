@@ -25,7 +25,7 @@ from carats.protocol.wire import codes, entries, limits, password, records
 from carats.protocol.wire.encoding import blob, digest, fields, flag, pack, unpack
 from carats.protocol.wire.entries import Entry, Signer
 from carats.protocol.wire.errors import Malformed, NotALog
-from carats.server.logfile import LogFile, renew_header
+from carats.server.logfile import LogFile, first_record, renew_header
 from carats.server.system import clock, files
 from carats.server.system.files import DiskError, disk, write_all
 from carats.server.table import name_in
@@ -471,10 +471,8 @@ def _never_finished(data: bytes) -> bool:
 def head_in(path: Path) -> SavedSeat | None:
     """Return a seat file's contents without the journal, or None if they are unreadable."""
     try:
-        with path.open("rb") as file:
-            start = file.read(2 * limits.FRAME_BYTES)
-        return _read_head(records.decode(start, records.SEAT).records[0][1])
-    except (OSError, CaratsError, IndexError):
+        return _read_head(first_record(path, records.SEAT))
+    except (OSError, CaratsError):
         return None
 
 

@@ -12,6 +12,7 @@ from typing import BinaryIO
 from carats.errors import CaratsError
 from carats.messages import Message
 from carats.protocol.wire import limits, text
+from carats.protocol.wire.errors import NotALog
 from carats.server.system import error_codes
 
 # A lock on Windows forbids reading too, so it goes on a byte that no file of ours reaches.
@@ -41,6 +42,14 @@ def with_printable_paths(message: Message) -> Message:
         for key, value in message.values
     }
     return Message(message.template, **values)
+
+
+def read_start(path: Path, size: int) -> bytes:
+    """Return up to `size` bytes of a file. Refuse a pipe or a device, which could block."""
+    if not stat.S_ISREG(path.stat().st_mode):
+        raise NotALog(Message("not a regular file: save the log to a file first"))
+    with path.open("rb") as file:
+        return file.read(min(size, os.fstat(file.fileno()).st_size))
 
 
 def write_all(file: BinaryIO, data: bytes) -> None:

@@ -7,7 +7,7 @@ from importlib import resources
 from pathlib import Path
 
 from carats import messages
-from carats.client.reports import analysis, audit_text, log_files, review
+from carats.client.reports import analysis, audit_text, review
 from carats.client.reports.analysis import Story, story_of
 from carats.client.reports.audit_text import UNPROVED, checks
 from carats.client.reports.foul_text import describe_fouls
@@ -23,7 +23,7 @@ from carats.protocol.audit import Report, Verdict
 from carats.protocol.wire import limits, records
 from carats.protocol.wire.errors import NotALog
 from carats.server.logfile import SUFFIX
-from carats.server.system.files import disk
+from carats.server.system.files import disk, read_start
 
 _PREAMBLE = Html('<meta charset="utf-8">\n<meta name="generator" content="Carats">\n')
 _HEAD = Html(
@@ -56,7 +56,7 @@ def _why_not_replace(path: Path, name: str) -> Message | None:
         return None
     if not path.is_file():
         return Message("{name} is a folder or a device, not a file for a page.", name=name)
-    start = log_files.read_start(path, limits.FRAME_BYTES)
+    start = read_start(path, limits.FRAME_BYTES)
     if _holds_records(start):
         return Message("{name} is a log or a seat file, and is never overwritten.", name=name)
     if start and path.suffix.lower() not in _PAGE_SUFFIXES and _PREAMBLE.encode() not in start:
