@@ -19,7 +19,7 @@ from carats.items import GOLD, Items
 from carats.messages import Message, Text
 from carats.protocol import evidence
 from carats.protocol.crypto import work
-from carats.protocol.evidence import Evidence, Tally
+from carats.protocol.evidence import Evidence
 from carats.protocol.table import deal_proofs, steps, stored_tables, votes
 from carats.protocol.table.deal_proofs import DealProofs
 from carats.protocol.table.faults import Fouled, Spoiled
@@ -134,10 +134,6 @@ class Report:
     @property
     def evidence(self) -> list[Evidence]:
         return [evidence.of_foul(self.referee, foul) for foul in self.referee.fouls]
-
-    @property
-    def tally(self) -> Tally:
-        return evidence.tally(self.referee)
 
     @property
     def proven(self) -> list[str]:

@@ -9,7 +9,7 @@ from carats.client.bots import loader, seated_bot
 from carats.client.bots.group import BotGroup
 from carats.client.commands import arguments
 from carats.client.net.address import Address
-from carats.client.net.host_access import reach
+from carats.client.net.host_access import HostAccess
 from carats.client.session import old_seats, seats
 from carats.client.session.session import Session
 from carats.client.storage import folders, paths
@@ -81,7 +81,8 @@ async def _run_bots(args: argparse.Namespace, address: Address, group: BotGroup)
     resumed = seats.by_id(args.resume, "bot", HOUSE_BOT) if args.resume else None
     own = (seat for seat in old_seats.taken_by(group.tickets[0]) if seat.was_at(address))
     old = resumed or (None if args.new else next(own, None))
-    endpoint = await reach(address, questions, args.code, old.notes.code if old else None)
+    access = HostAccess(questions, args.code)
+    endpoint = await access.reach(address, old.notes.code if old else None)
     statuses = set[int]()
     for played in range(args.games or 1):
         if args.log and (args.games or 1) > 1:

@@ -27,10 +27,31 @@ class HostAccess:
     async def reach(
         self, address: Address, old_code: str | None = None, *, is_given: bool = True
     ) -> Endpoint:
-        """Call `reach` once for a host. `is_given` is false unless the person named the address."""
+        """Return the way into a host, and ask for its password or code if none is known.
+
+        `old_code` is an invitation code that a seat remembers. `is_given` is false unless the
+        person named the address.
+        """
         if (key := (address, old_code)) not in self._reached:
-            self._reached[key] = await reach(address, self._questions, self._code, old_code)
+            self._reached[key] = await self._greet(address, old_code)
         return replace(self._reached[key], is_given=is_given)
+
+    async def _greet(self, address: Address, old_code: str | None) -> Endpoint:
+        code, questions = self._code, self._questions
+        secret, prompt = code or secret_from_environment(), shared_password(questions)
+        try:
+            connection = await HostConnection.greet(address)
+        except ConnectionLost:
+            # A seat that is taken back may outwait its host; any other soon gets this error.
+            secret = code or old_code or secret
+            return Endpoint(address, secret, roams=not address.is_loopback, prompt=prompt)
+        connection.close()
+        if connection.handshake.is_private:
+            given = code or code_from_environment() or old_code
+            secret = given or await _ask_for_code(questions)
+        elif connection.handshake.has_secret and secret is None:
+            secret = await questions.password()
+        return Endpoint(address, secret, roams=not connection.is_loopback, prompt=prompt)
 
     async def unseen(self, address: Address, old_code: str | None, *, guarded: bool) -> Endpoint:
         """Return the way to a table whose host is in doubt, without asking any host."""
@@ -39,31 +60,6 @@ class HostAccess:
             secret = await self._questions.password()
         prompt = shared_password(self._questions)
         return Endpoint(address, secret, roams=True, prompt=prompt, is_given=False)
-
-
-async def reach(
-    address: Address,
-    questions: Questions,
-    code: str | None = None,
-    old_code: str | None = None,
-) -> Endpoint:
-    """Return the way into a host, and ask for its password or code if none is known.
-
-    `code` is an invitation code that was given, and `old_code` one that a seat remembers.
-    """
-    secret, prompt = code or secret_from_environment(), shared_password(questions)
-    try:
-        connection = await HostConnection.greet(address)
-    except ConnectionLost:
-        # A seat that is taken back may outwait its host; any other gets this error soon enough.
-        return Endpoint(address, code or old_code or secret, not address.is_loopback, prompt=prompt)
-    connection.close()
-    if connection.handshake.is_private:
-        given = code or code_from_environment() or old_code
-        secret = given or await _ask_for_code(questions)
-    elif connection.handshake.has_secret and secret is None:
-        secret = await questions.password()
-    return Endpoint(address, secret, roams=not connection.is_loopback, prompt=prompt)
 
 
 async def _ask_for_code(questions: Questions) -> str:

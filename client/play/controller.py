@@ -282,7 +282,7 @@ class Controller:
             adjournment=_adjournment_state(session, table.adjourner),
             nudgeable=tuple(guest.name for guest in table.nudger.candidates),
             is_spectator=table.key is None,
-            seat=session.seat.number if session.seat else None,
+            seat=session.seat_number,
             view=table.view,
             is_deciding=table.deciding is not None,
             sealed_bid=feed.sealed_bid,

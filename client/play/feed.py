@@ -298,7 +298,7 @@ class Feed:
 
 def _last_move(session: Session) -> int | None:
     """Return how many events the game had before this seat's latest decision, if it made one."""
-    referee, own = session.referee, session.seat.number if session.seat else None
+    referee, own = session.referee, session.seat_number
     decisions = (each for each in reversed(referee.positions) if each.call.needs_decision)
     return next((len(p.state.history) for p in decisions if own in referee.entries_at(p)), None)
 

@@ -15,7 +15,7 @@ from carats.client.net import discovery, host_access, reconnection
 from carats.client.net.address import Address
 from carats.client.net.connection import ConnectionLost, Endpoint, HostConnection
 from carats.client.net.discovery import FoundHost
-from carats.client.net.host_access import HostAccess, reach
+from carats.client.net.host_access import HostAccess
 from carats.client.net.questions import Questions, shared_password
 from carats.client.play.controller import Controller
 from carats.client.play.hosting import LocalHost
@@ -126,7 +126,7 @@ async def watch(settings: Settings, address: Address | None, questions: Question
     table = settings.table
     if address is None:
         address, table, _ = await questions.choose_table(table, to_sit=False)
-    endpoint = await reach(address, questions, settings.code)
+    endpoint = await HostAccess(questions, settings.code).reach(address)
     return Controller(Session(endpoint, table_name=table, log=folders.new_log()), settings)
 
 
@@ -242,7 +242,7 @@ async def _best_seat_to_join(
 
 
 def _tell_ending(session: Session, questions: Questions) -> None:
-    report, seat = audit.report(session.referee), session.seat.number if session.seat else None
+    report, seat = audit.report(session.referee), session.seat_number
     story = story_of(report) if report.result else None
     told = debrief.of_past_game(story, seat) if story else None
     lines = [*results.lines(report), *(debrief.in_sentences(told) if told else ())]

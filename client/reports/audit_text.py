@@ -9,6 +9,7 @@ from carats.client.text import handovers, results
 from carats.client.text.phrases import check_number, moment, table_words
 from carats.client.text.typeset import columns, indented
 from carats.messages import InContext, Message, Plural, Text, joined, listed, sentences
+from carats.protocol import evidence
 from carats.protocol.audit import Report, Verdict
 from carats.protocol.table.position import Call
 
@@ -32,7 +33,7 @@ class Check(NamedTuple):
 
 def checks(report: Report) -> list[Check]:
     """Return a row for each kind of thing that the audit checked, with how many there were."""
-    referee, (calls, grids, dealing, redone) = report.referee, report.tally
+    referee, (calls, grids, dealing, redone) = report.referee, evidence.tally(report.referee)
     n = len(referee.entries)
     how = Plural("entry, signed by its author's key", "entries, each signed by its author's key", n)
     found = [_check(Message("signatures"), n, how, InContext("after 0", "entries"))]

@@ -17,7 +17,7 @@ from carats.messages import Message, Text
 from carats.protocol.crypto.work import Job
 from carats.protocol.seat import admission
 from carats.protocol.seat.admission import TurnedAway
-from carats.protocol.seat.holder import Holder, already_taken
+from carats.protocol.seat.holder import SPENT, Holder
 from carats.protocol.seat.seat import Seat, Unsendable
 from carats.protocol.table.referee import Referee, Status
 from carats.protocol.wire import entries, frames, limits, text
@@ -144,6 +144,11 @@ class SessionCore(ABC):
             self._store.retire_seat()
 
     @property
+    def seat_number(self) -> int | None:
+        """The number of this session's seat, or None for a spectator and before the start."""
+        return self.seat.number if self.seat else None
+
+    @property
     def has_seat_file(self) -> bool:
         """Whether the same command would take this seat back."""
         return self._store.seat_file is not None
@@ -230,7 +235,7 @@ class SessionCore(ABC):
         if holder is None or not holder.is_contradicted_by(unknown):
             return
         if holder.is_taking:
-            raise already_taken()
+            raise TurnedAway(SPENT)
         raise CorruptSeat(
             Message(
                 "the seat file {path} lacks an entry that it signed, so it is a copy or was "

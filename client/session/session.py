@@ -210,7 +210,7 @@ class Session(SessionCore):
 
     def nudge(self, key: bytes) -> None:
         if connection := self._reconnector.connection:
-            connection.send(frames.nudge_request(key))
+            connection.send(frames.encode("nudge", to=key))
 
     @property
     def endpoint(self) -> Endpoint:
@@ -242,14 +242,14 @@ class Session(SessionCore):
     @property
     def late(self) -> list[int]:
         """The other seats that have missed a slow table's deadline."""
-        own = self.seat.number if self.seat else None
-        return deadlines.late_seats(self._count, self.referee, own) if self.online else []
+        return (
+            deadlines.late_seats(self._count, self.referee, self.seat_number) if self.online else []
+        )
 
     @property
     def deadline(self) -> float | None:
         """When a slow table's step is due, in seconds since 1970."""
-        own = self.seat.number if self.seat else None
-        return deadlines.deadline(self._count, self.referee, own)
+        return deadlines.deadline(self._count, self.referee, self.seat_number)
 
     @property
     def attending(self) -> frozenset[bytes]:

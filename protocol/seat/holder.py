@@ -89,10 +89,6 @@ def is_taken(referee: Referee, handover: Handover) -> bool:
     return bool(referee.handovers.takeovers_of(handover)) or has_gone_on or has_voted
 
 
-def already_taken() -> TurnedAway:
-    return TurnedAway(SPENT)
-
-
 class Holder:
     """Signs one machine's part in handovers, and knows whether it may sign for its seat."""
 
@@ -242,7 +238,7 @@ class Holder:
         if not self.is_taking or (handover := self._received_handover) is None or self._takeover:
             return
         if is_taken(self._referee, handover):
-            raise already_taken()
+            raise TurnedAway(SPENT)
         if self._has_caught_up_with(handover) and not self._referee.fouls:
             nonce = self._derive_secret("holder-nonce")
             payload = {"handover": handover.id, "nonce": nonce, "name": name, "bot": bot}

@@ -94,11 +94,6 @@ class Nudge(NamedTuple):
     to: bytes
 
 
-def nudge_request(to: bytes) -> bytes:
-    """Return the frame that asks the relay to nudge the player with this key."""
-    return encode("nudge", to=to)
-
-
 def read_nudge_delivery(fields: dict[str, Any]) -> Nudge:
     """Return the nudge that a relay has passed on to a table."""
     return Nudge(blob(fields.get("by")), blob(fields.get("to")))
