@@ -7,7 +7,6 @@ of a seat that they have given away.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,19 +18,12 @@ from carats.items import Colour, Items
 from carats.messages import Message, Text, listed
 from carats.moves import Move
 from carats.protocol.table.lobby import NO_CUSTOMS, Customs, Help
+from carats.protocol.table.referee import Status
 from carats.rules import Rules
 from carats.state import Phase, State
 from carats.view import View
 
 Seats = tuple[int, ...]  # In seat order.
-
-
-class Stage(Enum):
-    LOBBY = "lobby"
-    DEALING = "dealing"
-    PLAYING = "playing"
-    DISCLOSING = "disclosing"  # Played out, with seeds still to come.
-    OVER = "over"  # Finished, abandoned or void.
 
 
 class Table(NamedTuple):
@@ -195,7 +187,7 @@ class Outcome(NamedTuple):
 class Snapshot:
     # The table
     table: Table | None  # None until the host has sent it.
-    stage: Stage
+    stage: Status
     lobby: Lobby | None = None  # None unless the table waits for its start.
     company: tuple[str, ...] = ()  # The others at the table, apart from this process's bots.
     is_online: bool
@@ -315,7 +307,7 @@ def local_snapshot(
     others = tuple(seat for seat in state.seats if view is None or seat != view.seat)
     return Snapshot(
         table=Table(b"local", "local", state.rules, (len(state.names),), ""),
-        stage=Stage.OVER if is_over else Stage.PLAYING,
+        stage=Status.FINISHED if is_over else Status.PLAYING,
         is_online=True,
         moment=len(notes),
         state=state,

@@ -1,9 +1,10 @@
 """Words a table's status for both fronts: whom it waits for, and what this person can do."""
 
 from carats.client.model import leaving_text
-from carats.client.model.snapshot import Lobby, Proofs, Seats, Snapshot, Stage
+from carats.client.model.snapshot import Lobby, Proofs, Seats, Snapshot
 from carats.client.text.lessons import PHASE_TEXTS
 from carats.messages import Message, Plural, either, listed, sentences
+from carats.protocol.table.referee import Status
 
 
 def headline(snapshot: Snapshot) -> Message:
@@ -19,7 +20,7 @@ def headline(snapshot: Snapshot) -> Message:
         return Message("The seat is changing hands")
     if snapshot.adjournment.is_adjourned:
         return Message("The game is adjourned")
-    if not snapshot.is_online and snapshot.stage is not Stage.OVER:
+    if not snapshot.is_online and not snapshot.stage.is_final:
         return Message("Waiting for the host")
     if view := snapshot.deciding:
         return PHASE_TEXTS[view.state.phase].task(view)
@@ -30,9 +31,9 @@ def headline(snapshot: Snapshot) -> Message:
     if snapshot.in_suspense:
         return Message("Turning the cards")
     who = snapshot.who(snapshot.awaited)
-    if snapshot.stage is Stage.DEALING:
+    if snapshot.stage is Status.DEALING:
         return _dealing_headline(snapshot.proofs, who)
-    if snapshot.stage is Stage.DISCLOSING:
+    if snapshot.stage is Status.DISCLOSING:
         return Message("Waiting for {who} to disclose a seed", who=who)
     if snapshot.needs_decision:
         return PHASE_TEXTS[state.phase].waiting(who)
@@ -81,8 +82,8 @@ def tip(snapshot: Snapshot) -> Message | None:
 
 def way_out(snapshot: Snapshot) -> Message | None:
     """Say how to leave the table now, or return None if it is about to move on by itself."""
-    passing = snapshot.stage in (Stage.DEALING, Stage.DISCLOSING) and not snapshot.company
-    if passing or snapshot.is_moving or (snapshot.is_ending and snapshot.stage is Stage.OVER):
+    passing = snapshot.stage in (Status.DEALING, Status.DISCLOSING) and not snapshot.company
+    if passing or snapshot.is_moving or (snapshot.is_ending and snapshot.stage.is_final):
         return None
     if snapshot.handovers.is_under_way:
         return None
@@ -102,7 +103,7 @@ def trouble(snapshot: Snapshot) -> Message | None:
     if snapshot.is_concluded and snapshot.is_online:
         return _rematch_headline(snapshot)
     is_leaving = snapshot.is_moving or snapshot.adjournment.must_leave
-    if snapshot.is_concluded or snapshot.stage is Stage.OVER or is_leaving:
+    if snapshot.is_concluded or snapshot.stage.is_final or is_leaving:
         return None  # Whoever has gone is not needed.
     if snapshot.vote.is_against_you and snapshot.is_deciding:
         return Message("There is a vote to go on without you: move now to keep your seat.")
@@ -201,7 +202,7 @@ def _absence(snapshot: Snapshot) -> Message | None:
     away, stage, needed = set(snapshot.away), snapshot.stage, snapshot.vote.returns_needed
     if away <= set(snapshot.house_bots):
         return None  # Nobody is missing but our own bots, which are connecting.
-    if stage is Stage.DISCLOSING and away.isdisjoint(snapshot.awaited):
+    if stage is Status.DISCLOSING and away.isdisjoint(snapshot.awaited):
         return None
     who = snapshot.who(snapshot.away)
     if snapshot.customs.is_slow:
@@ -214,15 +215,15 @@ def _absence(snapshot: Snapshot) -> Message | None:
             "or type `drop` to call a vote to go on without them.",
             who=who,
         )
-    if stage is Stage.PLAYING and not needed:
+    if stage is Status.PLAYING and not needed:
         return None
     if not snapshot.may.abandon:
         return Message("Not connected: {who}. Wait, or `quit`.", who=who)
-    if stage is Stage.DEALING:
+    if stage is Status.DEALING:
         return Message(
             "Not connected: {who}. The deal needs everyone: wait, or `abandon`.", who=who
         )
-    if stage is Stage.DISCLOSING:
+    if stage is Status.DISCLOSING:
         return Message(
             "Not connected: {who}. Wait, or `abandon` and leave the result provisional.", who=who
         )

@@ -20,7 +20,6 @@ from carats.client.model.snapshot import (
     Proofs,
     Seats,
     Snapshot,
-    Stage,
     Table,
     Vote,
 )
@@ -256,7 +255,7 @@ class Controller:
         ours, bots = table.own_keys, filter(referee.is_played_by_bot, referee.seated)
         return Snapshot(
             table=self._table_facts(),
-            stage=Stage.OVER if referee.status.is_final else Stage(referee.status.value),
+            stage=referee.status,
             lobby=self._lobby_facts(),
             company=tuple(guest.name for guest in guests if guest.key not in ours),
             is_online=session.online,

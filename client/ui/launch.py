@@ -4,7 +4,6 @@ import signal
 from collections.abc import Awaitable, Coroutine
 from typing import Any
 
-from carats.client.model.snapshot import Stage
 from carats.client.play.controller import Controller
 from carats.client.play.settings import login_name
 from carats.client.storage import paths, preferences
@@ -97,7 +96,7 @@ def _sum_up(controller: Controller, *, again: bool) -> int:
         if not (snapshot.is_spectator or snapshot.is_solo or controller.departure.keeps_seat):
             print_legibly(Message("You have left the lobby. The same command takes a seat again."))
         return 0
-    if not (snapshot.stage is Stage.OVER or controller.departure.has_abandoned):
+    if not (snapshot.stage.is_final or controller.departure.has_abandoned):
         return 0
     report = controller.report()
     if again or not snapshot.is_concluded:

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 
-from carats.client.model.snapshot import Stage
 from carats.client.net.address import Address
 from carats.client.play import start
 from carats.client.play.settings import Settings
@@ -21,6 +20,7 @@ from carats.client.storage import folders, seat_files
 from carats.client.ui.input.interpreter import Interpreter
 from carats.client.ui.input.table_actions import GAME_ACTIONS
 from carats.errors import CaratsError
+from carats.protocol.table.referee import Status
 from carats.rules import EXTENSIONS, Rules
 from carats.view import View
 from tests.support.terminals import PATIENCE
@@ -102,7 +102,7 @@ async def test_games_follow_one_another_in_one_loop_and_print_nothing(capfd):
             codes.append((await until(controller, lambda snapshot: snapshot.view)).code)
         assert answers.heard[0] == "You have an unfinished game against Mona and Otto."
     assert codes[0] == codes[1] != codes[2]
-    assert (ending.stage, ending.outcome.exit_status) == (Stage.OVER, 0)
+    assert (ending.stage, ending.outcome.exit_status) == (Status.FINISHED, 0)
     assert str(ending.outcome.lines[-1]).startswith("Verdict: fair")
     assert seat_files.heads() == []
     assert capfd.readouterr() == ("", "")
@@ -178,7 +178,7 @@ async def test_snapshots_are_frozen_and_hold_no_secret_but_their_own_view():
         await asyncio.gather(*map(play_out, kept))
     assert len(secrets) == 6 and all(isinstance(secret, bytes) for secret in secrets)
     for controller, snapshots in kept.items():
-        assert {snapshot.stage for snapshot in snapshots} >= {Stage.PLAYING, Stage.OVER}
+        assert {snapshot.stage for snapshot in snapshots} >= {Status.PLAYING, Status.FINISHED}
         seen = {}
         things = [thing for snapshot in snapshots for thing in reachable(snapshot, seen)]
         assert [thing for thing in things if not is_frozen(thing)] == []

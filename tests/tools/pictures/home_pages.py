@@ -9,7 +9,7 @@ from prompt_toolkit.output import DummyOutput
 
 from carats import Game
 from carats.client.model.debrief import of_game
-from carats.client.model.snapshot import Note, Outcome, Stage
+from carats.client.model.snapshot import Note, Outcome
 from carats.client.play.local_game import LocalGame, PlayOn, Practice
 from carats.client.play.tutorial import Tutorial
 from carats.client.reports import review
@@ -18,6 +18,7 @@ from carats.client.text import results
 from carats.client.ui.home import main_menu, ways_in
 from carats.client.ui.screen.replay_page import ReplayPage
 from carats.client.ui.screen.screen_front import MenuPage, QuestionPage, ScreenFront
+from carats.protocol.table.referee import Status
 from carats.strategies import make
 from tests.support.stories import played_out
 from tests.tools.pictures.tables import NAMES, front, snapshot_of
@@ -33,7 +34,7 @@ def lost_game(seats, rules=None, seed=3):
 
 
 def ended(game, seat=0, **changes):
-    now = snapshot_of(game, seat, stage=Stage.OVER, is_ending=True, **changes)
+    now = snapshot_of(game, seat, stage=Status.FINISHED, is_ending=True, **changes)
     story = replace(game.story, state=now.state)
     told = tuple(results.lines(story.report))
     notes = (*now.notes, *map(Note, told))

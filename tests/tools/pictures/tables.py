@@ -13,7 +13,6 @@ from carats.client.model.snapshot import (
     Permissions,
     Proofs,
     Snapshot,
-    Stage,
     Table,
     Vote,
 )
@@ -23,6 +22,7 @@ from carats.client.ui.input.table_actions import GAME_ACTIONS, LOCAL_ACTIONS
 from carats.client.ui.screen.table_front import TableFront
 from carats.items import GEMS
 from carats.messages import Message
+from carats.protocol.table.referee import Status
 from carats.rules import EXTENSIONS
 from carats.strategies import make
 
@@ -57,7 +57,7 @@ def snapshot_of(game, seat=0, names=NAMES, **changes):
     )
     snapshot = Snapshot(
         table=Table(b"id", "main", state.rules, (len(state.names),), names[0]),
-        stage=Stage.PLAYING,
+        stage=Status.PLAYING,
         lobby=None,
         company=state.names[1:2],
         is_online=True,
@@ -120,7 +120,7 @@ def lobby(count=4, **changes):
     return snapshot_of(
         Game(count, 0),
         table=Table(b"id", "main", EVERYTHING, (3, 4, 5, 6), NAMES[0]),
-        stage=Stage.LOBBY,
+        stage=Status.LOBBY,
         lobby=Lobby(guests, guests[1:], True, True, obstacle, "normal", invitation),
         state=None,
         view=None,
