@@ -1,7 +1,7 @@
 """A person's past games: when each was played, in which seat, and in which evening.
 
-`History` audits the logs in the person's home folder, and keeps their summaries in a cache, so that a
-log is audited only once. `carats games`, `carats ledger` and the home screen show the result.
+`History` audits the logs in the person's home folder, and keeps their summaries in a cache, so that
+a log is audited only once. `carats games`, `carats ledger` and the home screen show the result.
 """
 
 import json
