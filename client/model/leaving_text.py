@@ -1,9 +1,8 @@
 """Words the ways to leave a game in play, each with its price, and where a handover stands."""
 
 from carats.client.model.snapshot import Invitation, Snapshot
-from carats.client.text.results import with_own_decimal_mark
+from carats.client.text import results
 from carats.messages import Message, Text, sentences
-from carats.rules_file import tokens_as_written
 
 _NO_TOKENS = Message("No tokens are at stake.")
 _TOKENS_WHEN_HANDED = Message("After a handover, the tokens won or lost are still yours.")
@@ -71,18 +70,16 @@ def _is_for_tokens(now: Snapshot) -> bool:
 def _last_place_token_warning(now: Snapshot) -> Message:
     assert now.state is not None
     rules = now.state.rules
-    stake, ante = (with_own_decimal_mark(tokens_as_written(n)) for n in (rules.stake, rules.ante))
     if rules.ante:
         return Message(
             "Whoever resigns or is voted out pays as the lowest score does: "
             "{stake} a point below the mean, and the ante of {ante}.",
-            stake=stake,
-            ante=ante,
+            **results.stakes(rules),
         )
     return Message(
         "Whoever resigns or is voted out pays as the lowest score does: "
         "{stake} a point below the mean.",
-        stake=stake,
+        **results.stakes(rules),
     )
 
 

@@ -15,6 +15,8 @@ from carats.narration import player, signed
 from carats.protocol.audit import Report, Verdict
 from carats.protocol.table.faults import Foul
 from carats.protocol.table.referee import Referee, Status
+from carats.rules import Rules
+from carats.rules_file import tokens_as_written
 from carats.scoring import Result
 from carats.state import State
 
@@ -99,10 +101,16 @@ def marked(state: State, colour: Colour, value: Text) -> Text:
 
 def sum_of_tokens(hundredths: int) -> Message:
     """Return a sum of play tokens, written with the decimal mark of the reader's language."""
-    return with_own_decimal_mark(tokens(hundredths))
+    return _with_own_decimal_mark(tokens(hundredths))
 
 
-def with_own_decimal_mark(number: str) -> Message:
+def stakes(rules: Rules) -> dict[str, Message]:
+    """Return the values of `stake` and `ante` for a message, as a rules file would give them."""
+    amounts = {"stake": rules.stake, "ante": rules.ante}
+    return {name: _with_own_decimal_mark(tokens_as_written(n)) for name, n in amounts.items()}
+
+
+def _with_own_decimal_mark(number: str) -> Message:
     """Write a number such as "1.50" with the decimal mark of the reader's language."""
     whole, _, part = number.partition(".")
     if not part:

@@ -175,9 +175,9 @@ def _game(story: Story) -> Iterator[Html]:
         note = Message("Each colour ranked in its true place earns {bonus}.", bonus=ratings.BONUS)
         yield _section("ratings", Message("Ratings"), note, sections.rating_grids(story, result))
     if result and result.balances:
-        terms = {"stake": state.rules.stake, "ante": state.rules.ante}
+        terms = results.stakes(state.rules)
         note = Message("In play tokens, at {stake} a point.", **terms)
-        if terms["ante"]:
+        if state.rules.ante:
             note = Message("In play tokens, at {stake} a point, with an ante of {ante}.", **terms)
         balances = sections.balances(story, results.settled(story.report))
         yield _section("balances", Message("Balances"), note, balances)

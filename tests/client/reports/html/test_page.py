@@ -88,6 +88,12 @@ def test_each_line_of_the_chart_ends_on_the_score_less_the_bonus(name):
         assert (x, round(drawn) + result.bonuses[seat]) == (100, result.scores[seat])
 
 
+def test_the_stake_is_written_as_it_is_at_the_table():
+    [name] = [n for n in logged_games.FINISHED if logged_games.report(n).state.rules.ante][:1]
+    text = Parsed(page.render(logged_games.report(name))).text
+    assert "at 0.5 a point, with an ante of 5." in text
+
+
 def test_a_void_game_shows_its_proof_and_no_chart():
     parsed = Parsed(page.render(logged_games.report("a changed bid")))
     assert re.search("Bo cheated in the .* round.*Signeda bid of .*Owedwhat it sealed", parsed.text)
