@@ -24,7 +24,7 @@ from carats.client.storage.game_notes import GameNotes
 from carats.client.storage.paths import shown
 from carats.errors import CaratsError
 from carats.messages import Message, Plural
-from carats.protocol.audit import Verdict
+from carats.protocol.audit import Report, Verdict
 from carats.protocol.wire import limits, text
 from carats.protocol.wire.errors import Malformed, NotALog
 from carats.protocol.wire.text import folded
@@ -71,6 +71,13 @@ class PastGame:
     @property
     def was_watched(self) -> bool:
         return self.you is None and self.notes is not None and self.notes.key is None
+
+    def report(self) -> Report:
+        """Audit this game again. If its table was started twice, the logs hold another too."""
+        for _, report in LogFiles(self.logs).games():
+            if tuple(guest.key.hex() for guest in report.referee.seated) == self.summary.keys:
+                return report
+        raise CaratsError(Message("that game's log cannot be read"))
 
 
 class History:

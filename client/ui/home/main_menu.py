@@ -22,7 +22,6 @@ from carats.client.reports import games_text, review
 from carats.client.reports.analysis import story_of
 from carats.client.reports.history import History, PastGame
 from carats.client.reports.html.page import write_page
-from carats.client.reports.log_files import LogFiles
 from carats.client.reports.review import JudgedMove
 from carats.client.session import old_seats, visits
 from carats.client.session.old_seats import OldSeat
@@ -312,15 +311,8 @@ async def _browse_past_games(front: Front, chosen: Preferences) -> None:
     news, focus = [*map(Note, told)], 0
     while game := await front.choose(Menu(Message("Past games"), items, news=news, focus=focus)):
         focus = past.games.index(game)
-        auditing = asyncio.to_thread(_load_audit_report, game)
-        if report := await front.wait(Message("Checking the log…"), auditing):
+        if report := await front.wait(Message("Checking the log…"), asyncio.to_thread(game.report)):
             await _show_game(front, game, report, chosen)
-
-
-def _load_audit_report(game: PastGame) -> Report:
-    for logged in LogFiles(game.logs).games():
-        return logged.report
-    raise CaratsError(Message("that game's log cannot be read"))
 
 
 def _outcome(report: Report, seat: int | None) -> Message:

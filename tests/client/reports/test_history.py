@@ -10,6 +10,7 @@ from functools import cache
 import pytest
 
 from carats.client.reports import history
+from carats.client.reports.history import History
 from carats.client.storage import folders, game_notes
 from carats.client.storage.game_notes import GameNotes
 from carats.protocol import audit
@@ -307,6 +308,14 @@ def test_ones_own_log_wins_over_a_second_game_at_its_table(carats, listed, is_fi
         assert [each["culprits"] for each in ledger["tables"] + ledger["left_out"]] == [["Ada"]]
         points = {each["name"]: each["points"] for each in ledger["players"]}
         assert points.get("Bo") == alone_in_the_home[0]["score"]
+
+
+def test_each_of_two_games_at_one_table_has_its_own_report():
+    keep(with_bo(), "20260102-200000")
+    keep(invented(), "20260102-210000")
+    shown = [(g.report().result.scores, g.summary.players) for g in History().games]
+    assert len({scores for scores, _ in shown}) == 2
+    assert all(scores == tuple(each.score for each in players) for scores, players in shown)
 
 
 def test_given_logs_of_two_games_at_one_table_are_both_named(carats, saved):
