@@ -188,7 +188,6 @@ def _handover_json(referee: Referee, handover: Handover) -> dict[str, Any]:
 def _player_json(report: Report, state: State, seat: int) -> dict[str, Any]:
     referee, result = report.referee, report.result
     guest = referee.seated[seat]
-    owner = referee.owner_of(guest)
     return {
         "name": state.names[seat],
         "colour": str(state.colours[seat]),
@@ -199,7 +198,7 @@ def _player_json(report: Report, state: State, seat: int) -> dict[str, Any]:
         "holdings": _counts_by_colour(state, state.holdings[seat]),
         "balance": tokens(result.balances[seat]) if result and result.balances else None,
         "bot": referee.is_played_by_bot(guest),
-        "owner": owner.name if owner else None,
+        "owner": referee.owner_name(guest),
     }
 
 

@@ -39,7 +39,6 @@ from carats.messages import Message
 from carats.moves import Bid, Move
 from carats.protocol import audit
 from carats.protocol.table.lobby import NO_CUSTOMS, colours_for
-from carats.protocol.table.lobby import Guest as JoinedGuest
 from carats.rules import SEAT_COUNTS
 from carats.server.system import clock
 from carats.state import Phase
@@ -273,7 +272,7 @@ class Controller:
             connected=self._seats_of(session.attending),
             away=tuple(session.away()),
             bots=self._seats_of({bot.key for bot in bots}),
-            owners=tuple(map(self._owner, referee.seated)),
+            owners=tuple(map(referee.owner_name, referee.seated)),
             house_bots=self._seats_of(self.bots.running_keys),
             vote=vote,
             proofs=self._proof_progress(),
@@ -321,10 +320,6 @@ class Controller:
     def _seats_of(self, keys: Container[bytes]) -> Seats:
         return tuple(n for n, guest in enumerate(self.table.referee.seated) if guest.key in keys)
 
-    def _owner(self, guest: JoinedGuest) -> str | None:
-        owner = self.table.referee.owner_of(guest)
-        return owner.name if owner else None
-
     def _proof_progress(self) -> Proofs:
         session, referee = self.table.session, self.table.referee
         if not (referee.game and referee.keys_are_owed):
@@ -364,7 +359,7 @@ class Controller:
                 is_opener=guest.key == lobby.opener,
                 is_connected=guest.key in present,
                 is_ready=lobby.is_ready(guest.key),
-                owner=self._owner(guest),
+                owner=table.referee.owner_name(guest),
             )
             for guest in lobby.guests
         }

@@ -167,8 +167,7 @@ class Feed:
             self._once("customs", table_text.customs_summary(customs))
         for guest in position.seating.guests:
             if guest.bot and not self._is_alone:
-                owner = self._referee.owner_of(guest)
-                told = handovers.bot_and_owner(guest.name, owner.name if owner else None)
+                told = handovers.bot_and_owner(self._referee, guest)
                 self._once(("owner", guest.key), told, "faint")
         if view:
             colour, worth = view.colour, narration.signed(view.valuation)

@@ -6,6 +6,7 @@ from carats.messages import Message, either
 from carats.protocol import evidence
 from carats.protocol.table.faults import Foul
 from carats.protocol.table.handovers import Handover, Takeover
+from carats.protocol.table.lobby import Guest
 from carats.protocol.table.referee import Referee
 
 
@@ -41,17 +42,16 @@ def _describe_takeover(name: str, takeovers: list[Takeover]) -> Message:
     return Message("{who} takes {name}'s seat.", who=who, name=name)
 
 
-def bot_and_owner(name: str, owner: str | None) -> Message:
+def bot_and_owner(referee: Referee, bot: Guest) -> Message:
     """Say that a seat is a bot, and whose machine knows its card."""
-    if owner is None:
-        return Message("{name} is a bot. Whose machine runs it is not stated.", name=name)
-    return Message("{name} is a bot on {owner}'s machine.", name=name, owner=owner)
+    if (owner := referee.owner_name(bot)) is None:
+        return Message("{name} is a bot. Whose machine runs it is not stated.", name=bot.name)
+    return Message("{name} is a bot on {owner}'s machine.", name=bot.name, owner=owner)
 
 
 def bots(referee: Referee) -> list[Message]:
     """Return a sentence for each seat that a bot played, which says whose machine ran it."""
-    owners = ((g, referee.owner_of(g)) for g in referee.seated if referee.is_played_by_bot(g))
-    return [bot_and_owner(guest.name, owner.name if owner else None) for guest, owner in owners]
+    return [bot_and_owner(referee, bot) for bot in filter(referee.is_played_by_bot, referee.seated)]
 
 
 def doubt(referee: Referee, foul: Foul) -> Message | None:

@@ -342,17 +342,19 @@ class Referee:
         takeover = None if seat is None else self.handovers.holders().get(seat)
         return (takeover or guest).bot
 
-    def owner_of(self, guest: Guest) -> Guest | None:
-        """Return the player who has stated that their machine runs this bot, if any has."""
+    def owner_name(self, guest: Guest) -> str | None:
+        """Name the player who has stated that their machine runs this bot, if any has."""
         if not self.is_played_by_bot(guest):
             return None
         guests = self.seated or self.lobby.guests
         seat = self.seat_of(guest.key)
         if seat is None or not (handovers := self.handovers.of_seat(seat)):
-            return self.lobby.owner_of(guest, guests)
-        if (machine := self.handovers.machine_of(handovers[-1])) is None:
+            owner = self.lobby.owner_of(guest, guests)
+        elif (machine := self.handovers.machine_of(handovers[-1])) is None:
             return None
-        return self.lobby.owner_of(guests[machine], guests) or guests[machine]
+        else:
+            owner = self.lobby.owner_of(guests[machine], guests) or guests[machine]
+        return owner.name if owner else None
 
     @property
     def adjourned(self) -> int | None:
