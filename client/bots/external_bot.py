@@ -7,7 +7,6 @@ always lines of JSON.
 
 import codecs
 import json
-import os
 import pickle
 import subprocess
 from collections.abc import Iterator
@@ -20,7 +19,7 @@ from typing import IO, Any, NamedTuple
 
 from carats.client.bots import json_data
 from carats.client.bots.guard import Fault
-from carats.client.system.processes import ProcessTree
+from carats.client.system.processes import ProcessTree, child_environment
 from carats.moves import Move
 from carats.scoring import Result
 from carats.server.system import clock
@@ -32,6 +31,8 @@ _LOOK_SECONDS = 0.5  # How often a wait for an answer reads the clock.
 START_SECONDS = 20.0
 # How often a bot may start in one game. Otherwise one that always hangs would hold up every move.
 LIVES = 3
+# A fixed order for sets of strings lets a seed repeat a Python bot's games.
+_PYTHON_DEFAULTS = {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1"}
 
 
 class ProcessError(Fault):
@@ -54,8 +55,9 @@ class _Process:
     """
 
     def __init__(self, program: Program) -> None:
+        environment = _PYTHON_DEFAULTS | child_environment()
         try:
-            self._tree = ProcessTree(program.command, _child_environment(), quiet=program.quiet)
+            self._tree = ProcessTree(program.command, environment, quiet=program.quiet)
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
             raise ProcessError(f"cannot run {program.command[0]!r}: {reason}") from None
@@ -122,12 +124,6 @@ class _Process:
 
 def _is_blank(line: bytes) -> bool:
     return len(line) <= MAX_LINE and not line.removeprefix(codecs.BOM_UTF8).strip()
-
-
-def _child_environment() -> dict[str, str]:
-    inherited = {key: value for key, value in os.environ.items() if key != "CARATS_PASSWORD"}
-    # A fixed order for sets of strings, so that a seed repeats a Python bot's games.
-    return {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1"} | inherited
 
 
 class ExternalBot:

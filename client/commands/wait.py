@@ -9,7 +9,6 @@ lets go of the seat until it is free again.
 import argparse
 import asyncio
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -268,11 +267,10 @@ class _Waiter:
 
 async def _exit_status(command: Sequence[str], data: bytes) -> int:
     """Run a command on this input, and return its exit status. Cancelling kills the command."""
-    environment = {name: value for name, value in os.environ.items() if name != "CARATS_PASSWORD"}
     with TemporaryFile() as given:  # Unlike a pipe, it cannot block if the command never reads.
         given.write(data)
         given.seek(0)
-        child = subprocess.Popen(command, stdin=given, env=environment)
+        child = subprocess.Popen(command, stdin=given, env=processes.child_environment())
     try:
         while (status := child.poll()) is None:
             await asyncio.sleep(_LOOK_SECONDS / 10)

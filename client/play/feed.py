@@ -352,9 +352,7 @@ class Tutor:
 
     def __init__(self) -> None:
         self._path = folders.folder() / "lessons"
-        self._taught: set[str] = set()
-        with suppress(OSError, UnicodeError):
-            self._taught = set(self._path.read_text("ascii").split())
+        self._taught = set(folders.read_small(self._path).decode("ascii", "ignore").split())
 
     def introduction(self, rules: Rules) -> Text | None:
         """Explain the extensions in these rules that the person has not met in a lobby before."""
@@ -374,5 +372,5 @@ class Tutor:
             return False
         self._taught.add(topic)
         with suppress(OSError):  # At worst, the lesson is given again.
-            self._path.write_text("\n".join(sorted(self._taught)) + "\n", "ascii")
+            folders.write_whole(self._path, ("\n".join(sorted(self._taught)) + "\n").encode())
         return True

@@ -22,6 +22,11 @@ def cores() -> int:
     return min(usable or 1, MOST_WORKERS)
 
 
+def child_environment() -> dict[str, str]:
+    """Return the environment for somebody else's program, which is ours without the password."""
+    return {name: value for name, value in os.environ.items() if name != "CARATS_PASSWORD"}
+
+
 class ProcessTree:
     """A child with pipes for its input and output, and all the processes that it starts.
 
