@@ -3,9 +3,12 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import TypeVar
 
 from carats.client.system import console
 from carats.messages import Message, Text, joined, word
+
+N = TypeVar("N", int, float)
 
 _GAP = 2  # Between columns.
 _JOINER = "\u200d"
@@ -50,6 +53,15 @@ def columns(rows: Sequence[Sequence[object]], left: int = 1) -> list[Message]:
 
 def indented(lines: Iterable[object], margin: str = "  ") -> list[Message]:
     return [joined("", [margin, line]) for line in lines]
+
+
+def apart(wanted: Sequence[N], gap: N, last: N) -> list[N]:
+    """Return places for labels that are near the wanted ones, `gap` apart and not past `last`."""
+    given, before = list(wanted), -gap
+    for number, index in enumerate(sorted(range(len(wanted)), key=wanted.__getitem__), 1):
+        furthest = last - gap * (len(wanted) - number)
+        before = given[index] = min(max(wanted[index], before + gap), furthest)
+    return given
 
 
 def head(text: str, width: int) -> str:

@@ -12,7 +12,7 @@ from carats.client.reports.html import markup
 from carats.client.reports.html.markup import Content, Html, card, joined, row, tag, term
 from carats.client.reports.review import JudgedMove, Review
 from carats.client.text.results import BOTS_ARE_SHARED, redraws, sum_of_tokens
-from carats.client.text.typeset import cells, clip
+from carats.client.text.typeset import apart, cells, clip
 from carats.extensions import ratings
 from carats.extensions.sharks import settle
 from carats.items import NOTHING, Amount, Colour, Items, gold
@@ -285,7 +285,7 @@ def wealth_figure(story: Story) -> Html:
 def _chart(state: State, sales: Sequence[PastSale], lines: Sequence[Sequence[int]]) -> Html:
     """Return the chart of `lines`, each seat's wealth from the start. There must be a sale."""
     plot = _Plot(len(sales), [wealth for line in lines for wealth in line])
-    label_heights = _spread([plot.y(line[-1]) for line in lines])
+    label_heights = apart([plot.y(line[-1]) for line in lines], _LABEL_GAP, _BOTTOM)
     ends = messages.joined(", ", (f"{state.names[n]} {line[-1]}" for n, line in enumerate(lines)))
     chart = tag(
         "svg.chart",
@@ -358,17 +358,6 @@ def _curve(plot: _Plot, state: State, seat: int, line: Sequence[int], label_y: f
         markup.marker(colour, x=22),
         tag("text", clip(name, _LABEL_CELLS), x=33, y=4.5),
         x="100%",
-        y=label_y,
+        y=round(label_y, 1),
     )
     return tag(f"g.series.{colour}", stretched, markers, label)
-
-
-def _spread(heights: Sequence[float]) -> list[float]:
-    """Return the nearest heights at which labels do not overlap, in the same order."""
-    order = sorted(range(len(heights)), key=heights.__getitem__)
-    spread, above, below = list(heights), float(-_LABEL_GAP), float(_BOTTOM + _LABEL_GAP)
-    for index in order:
-        above = spread[index] = max(spread[index], above + _LABEL_GAP)
-    for index in reversed(order):
-        below = spread[index] = round(min(spread[index], below - _LABEL_GAP), 1)
-    return spread

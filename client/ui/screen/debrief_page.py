@@ -12,7 +12,7 @@ from carats.client.model.snapshot import Snapshot, Standings
 from carats.client.reports.ledger import account_rows
 from carats.client.text import lines, results
 from carats.client.text.lines import Line, Span
-from carats.client.text.typeset import cells
+from carats.client.text.typeset import apart, cells
 from carats.client.ui.screen import boxes, gems
 from carats.client.ui.screen.page import DialoguePage, Scroll
 from carats.items import COLOURS, GOLD, GOLD_VALUE, Amount
@@ -238,7 +238,7 @@ def _plot(
     for each in reversed(shown):
         heights = [row_of(each.wealth[x * len(each.wealth) // columns]) for x in range(columns)]
         _draw(plot, heights, each)
-    ends = _apart([row_of(each.wealth[-1]) for each in shown], bottom)
+    ends = apart([row_of(each.wealth[-1]) for each in shown], 1, bottom)
     names = {
         y: lines.clipped(gems.named(each.colour, each.name, "strong" * each.is_you), name_width)
         for y, each in zip(ends, shown, strict=True)
@@ -266,15 +266,6 @@ def _draw(plot: list[list[Span]], heights: list[int], finisher: SeatResult) -> N
         for y, sign in signs.items():
             is_marked = sign == across and x in marked
             plot[y][x] = gems.gem(finisher.colour)[0] if is_marked else (str(finisher.colour), sign)
-
-
-def _apart(wanted: Sequence[int], bottom: int) -> list[int]:
-    """Move labels as little as possible so that no two share a row, keeping their order."""
-    given, above = [0] * len(wanted), -1
-    for place, index in enumerate(sorted(range(len(wanted)), key=wanted.__getitem__)):
-        lowest = bottom - (len(wanted) - 1 - place)
-        above = given[index] = min(max(wanted[index], above + 1), lowest)
-    return given
 
 
 def _round_names(rounds: Sequence[int], columns: int) -> Line:

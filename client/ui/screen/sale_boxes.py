@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from carats import events
+from carats.client.reports.analysis import Close
 from carats.client.text import lines
 from carats.client.text.lines import Click, Line
 from carats.client.ui.screen import boxes, gems
-from carats.client.ui.screen.scene import Draft, End, Scene
+from carats.client.ui.screen.scene import Draft, Scene
 from carats.extensions import insurance, ratings
 from carats.items import NOTHING, Colour, Items, gold
 from carats.legal import can_pay_bank
@@ -164,7 +165,7 @@ class _SaleBox:
         title = Message("Your ratings: +{bonus} for each true place", bonus=ratings.BONUS)
         return _Contents(title, boxes.beside(*places), Message("click a colour to move it up"))
 
-    def _ended(self, end: End) -> _Contents:
+    def _ended(self, end: Close) -> _Contents:
         state = self._state
         who, footer = player(state, end.seat), _HELD if self._scene.is_held else _LAST_SALE
         other: object = Message("the bank")
@@ -228,7 +229,7 @@ def _label_width() -> int:
     return 2 + max(lines.length(lines.tinted(label)) for label in (*labels, *more))
 
 
-def _summary(state: State, end: End) -> Line:
+def _summary(state: State, end: Close) -> Line:
     """Sum up a finished sale in one faint line."""
     who, lot = player(state, end.seat), end.lot
     match end:

@@ -14,6 +14,7 @@ from itertools import groupby, islice
 from carats import events
 from carats.client.model.estimates import Estimates
 from carats.client.model.snapshot import Snapshot
+from carats.client.reports.analysis import Close
 from carats.client.text.lines import Click
 from carats.client.ui.input import notation
 from carats.errors import CaratsError
@@ -190,8 +191,6 @@ class Animator:
         self._timer = loop.call_later(seconds, self._repaint)
 
 
-End = events.Swapped | events.SoldToBank | events.LotWentHome
-
 _READING_PACES = 3  # How long a sale that has ended keeps the next one off the board.
 _TURNING_SECONDS, _SWAP_SECONDS = 0.7, 0.7
 
@@ -205,8 +204,8 @@ class Scene:
     draft: Draft | None  # If it is this person's move.
     offer: events.LotOffered | None = None  # It opened the sale on show.
     bids: Mapping[int, Items] = field(default_factory=dict)  # By seat, in the order shown.
-    end: End | None = None  # How the sale on show ended.
-    last_end: End | None = None  # How the latest finished sale ended, on show or not.
+    end: Close | None = None  # How the sale on show ended.
+    last_end: Close | None = None  # How the latest finished sale ended, on show or not.
     is_held: bool = False  # The game has gone on, but the sale on show is still being read.
     turned: float = 1  # How far its sealed bids have turned over, from 0 to 1.
     swapped: float = 1  # How far its gems have changed hands.
@@ -264,5 +263,5 @@ def _latest_sales(empty: Scene) -> Iterator[Scene]:
             sale = empty
         elif isinstance(event, events.BidMade):
             sale = replace(sale, bids={event.seat: event.items, **sale.bids})
-        elif isinstance(event, End):
+        elif isinstance(event, Close):
             sale = replace(sale, end=event)

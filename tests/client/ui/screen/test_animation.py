@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from carats import events
-from carats.client.ui.screen import scene
+from carats.client.reports.analysis import Close
 from tests.tools.pictures import tables
 from tests.tools.pictures.display import opened
 
@@ -16,7 +16,7 @@ def after_a_sealed_swap(game):
     """With the next lot up already."""
     history = game.state.history
     offers = [event for event in history if isinstance(event, events.LotOffered)]
-    match [e for e in history if isinstance(e, events.LotOffered | events.BidMade | scene.End)]:
+    match [e for e in history if isinstance(e, events.LotOffered | events.BidMade | Close)]:
         case [*_, events.Swapped(), events.LotOffered()]:
             return game.state.rules.deck[offers[-2].card].sealed
     return False
