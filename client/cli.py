@@ -42,7 +42,9 @@ COMMANDS = {  # A player's come first.
     "bot": Message("seat headless bots at a table"),
     "arena": Message("run a tournament between strategies"),
 }
-_FOR_PLAYING = ("tutorial", "play", "host", "join", "watch")
+# The commands that share a module, which lists them. Any other has a module of its own name.
+_SHARING = dict.fromkeys(("tutorial", "play", "host", "join", "watch"), "playing")
+_SHARING["review"] = "replay"
 _FOR_BOT_AUTHORS = ("bot", "arena")  # These speak English alone.
 
 
@@ -88,15 +90,10 @@ def _run_command(words: list[str]) -> int:
 
 
 def _load_command(name: str) -> Command:
-    if name in _FOR_PLAYING:
-        from carats.client.commands import playing
-
-        return playing.COMMANDS[name]
-    if name == "review":
-        from carats.client.commands import replay
-
-        return replay.REVIEW
-    module = importlib.import_module(f"carats.client.commands.{name}")
+    module = importlib.import_module(f"carats.client.commands.{_SHARING.get(name, name)}")
+    if name in _SHARING:
+        shared: Command = module.COMMANDS[name]
+        return shared
     return Command(
         getattr(module, "DESCRIPTION", module.__doc__ or ""), module.configure, module.run
     )

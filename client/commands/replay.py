@@ -154,11 +154,8 @@ def _review_to_json(story: Story, reviewed: review.Review) -> dict[str, object]:
     }
 
 
-REVIEW = Command(
-    Message(
-        "Judge each move of a finished game by what its player knew then, and split the score "
-        "into skill and luck."
-    ),
-    _configure_review,
-    partial(_run, _run_review),
+_REVIEW = Message(
+    "Judge each move of a finished game by what its player knew then, and split the score "
+    "into skill and luck."
 )
+COMMANDS = {"review": Command(_REVIEW, _configure_review, partial(_run, _run_review))}

@@ -89,8 +89,7 @@ def test_each_line_of_the_chart_ends_on_the_score_less_the_bonus(name):
 
 
 def test_the_stake_is_written_as_it_is_at_the_table():
-    [name] = [n for n in logged_games.FINISHED if logged_games.report(n).state.rules.ante][:1]
-    text = Parsed(page.render(logged_games.report(name))).text
+    text = Parsed(page.render(logged_games.report("six seats and every extension"))).text
     assert "at 0.5 a point, with an ante of 5." in text
 
 
