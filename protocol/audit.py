@@ -268,9 +268,8 @@ def _hear(table: bytes, found: Sequence[Entry]) -> Referee:
     listed: list[bytes] = []
     with suppress(Malformed, IndexError):
         listed = listed_in(start[0])
-    referee = Referee(table)
-    for entry in (*opening, *(entry for entry in found if entry.id in listed), *start, *found):
-        referee.take(entry)
+    joins = (entry for entry in found if entry.id in listed)
+    referee = Referee(table, (*opening, *joins, *start, *found))
     work.run(referee.proof_checks())
     return referee
 

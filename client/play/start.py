@@ -288,7 +288,7 @@ async def _best_holder(
     guarded = holders[0].reply.password if notes.guarded is None else notes.guarded
     home = await access.unseen(last or addresses[0], notes.code, guarded=guarded)
     assert saved.table is not None
-    players = players_at(old_seats.replayed(saved), saved.key)
+    players = players_at(saved.replayed(), saved.key)
     offers = await reconnection.survey(map(home.moved_to, addresses), saved.table, players)
     if offers:
         return offers[0][1]

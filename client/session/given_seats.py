@@ -88,7 +88,7 @@ def _already_here(referee: Referee, gift: OpenedHandover) -> SeatFile | None:
     for path, head in seat_files.heads():
         is_own = head and head.secrets == gift.secrets and not head.ticket.is_house_bot
         saved = seat_files.read(path) if is_own else None
-        if saved and not old_seats.has_given(saved, old_seats.replayed(saved)):
+        if saved and not old_seats.has_given(saved, saved.replayed()):
             if seat_file := seat_files.take(path):
                 return seat_file
             raise BadCode(Message("that seat code is spent: another process here plays the seat"))

@@ -34,14 +34,6 @@ from carats.protocol.wire.text import folded
 from carats.server.logfile import host_log
 
 
-def replayed(saved: SavedSeat) -> Referee:
-    """Return a referee that has the seat's journal, and nothing else."""
-    referee = Referee(saved.table or b"")
-    for entry in saved.journal:
-        referee.take(entry)
-    return referee
-
-
 def has_given(saved: SavedSeat, referee: Referee) -> bool:
     """Whether this file's holder has handed the seat over."""
     return Holder(Seat(saved.secrets, referee), saved.secrets, saved.holding).given is not None
@@ -67,7 +59,7 @@ class OldSeat:
     @cached_property
     def referee(self) -> Referee:
         """The game as far as it is known. Its logs may have gone on after the journal stopped."""
-        referee = replayed(self.saved)
+        referee = self.saved.replayed()
         for log in filter(None, (self.saved.log, host_log(folders.logs(), referee.table))):
             with suppress(OSError, CaratsError):
                 # A device or a pipe has no size, and so is never read.

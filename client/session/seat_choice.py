@@ -11,7 +11,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from carats.client.net.connection import ConnectionLost, Endpoint
-from carats.client.session import old_seats, visits
+from carats.client.session import visits
 from carats.client.session.old_seats import OldSeat, is_left_out
 from carats.client.session.session import Session
 from carats.client.storage import paths, seat_files
@@ -56,7 +56,7 @@ async def table_status(
     seat: OldSeat, endpoint: Endpoint, ours: Collection[bytes] = ()
 ) -> TableStatus:
     """Find out what going back to this seat would bring. The keys in `ours` are no company."""
-    table, key, referee = seat.saved.table, seat.saved.key, old_seats.replayed(seat.saved)
+    table, key, referee = seat.saved.table, seat.saved.key, seat.saved.replayed()
     # Given its opening, a slow table's own host reads it from its log again, even after the end.
     opening = referee.lobby.opening if seat.is_slow and seat.was_at(endpoint.address) else None
     wanted = Wanted(table, opening=opening.entry if opening else None)

@@ -128,6 +128,10 @@ class SavedSeat(NamedTuple):
         has_moved = self.journal and not os.path.isdir(path.parent)  # noqa: PTH112
         return folders.logs() / path.name if has_moved else path
 
+    def replayed(self) -> Referee:
+        """Return a referee that has the seat's journal, and nothing else."""
+        return Referee(self.table or b"", self.journal)
+
 
 def parse(data: bytes) -> SavedSeat:
     """Read a seat file's bytes. Raises `NotALog` or `Malformed`, except for a torn last record."""

@@ -3,7 +3,7 @@
 Players, bots, spectators, the audit and the replay all run this one object. It holds no secret.
 """
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
@@ -65,7 +65,7 @@ class StartedGame:
 
 
 class Referee:
-    def __init__(self, table: bytes) -> None:
+    def __init__(self, table: bytes, heard: Iterable[Entry] = ()) -> None:
         self.table = table
         self.entries: dict[bytes, Entry] = {}  # By id, in the order taken.
         self.lobby = Lobby()
@@ -77,6 +77,8 @@ class Referee:
         self._rigged: set[int] = set()  # The seats whose part in the deal is not their seed's.
         self._fouls: dict[bytes, Foul] = {}  # The first for each author.
         self.quota = Quota()
+        for entry in heard:
+            self.take(entry)
 
     @property
     def started(self) -> StartedGame:
