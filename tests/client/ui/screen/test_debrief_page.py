@@ -43,7 +43,7 @@ async def test_the_smallest_screen_says_what_the_ratings_added(fullest):
 
 
 async def test_the_smallest_screen_has_the_balances_after_a_game_and_in_the_lobby(fullest):
-    owed = (replace(each, balance=12550 - 5020 * n) for n, each in enumerate(STANDINGS.players))
+    owed = (each._replace(balance=12550 - 5020 * n) for n, each in enumerate(STANDINGS.players))
     standings = STANDINGS._replace(players=tuple(owed))
     for now in (fullest, tables.lobby()):
         async with display.opened((80, 24)) as shown:
