@@ -386,8 +386,11 @@ static void play_game(const Bots *bots, const Fixture *fixture, Finish *finishes
     learner = slopes[EXPERT]       ? &t->readings[EXPERT]
               : slopes[CHALLENGER] ? &t->readings[CHALLENGER]
                                    : 0;
+    int has_learner = 0;
+    EACH(s, n) has_learner |= t->styles[s]->learns != NOTHING;
+    if (!has_learner) learner = 0; /* Then only the notebook learns from this game. */
     EACH(i, READINGS)
-        if (slopes[i == CHALLENGER]) t->readings[i].deeds = deeds[i];
+        if (slopes[i == CHALLENGER] && (learner || i == NOTEBOOK)) t->readings[i].deeds = deeds[i];
     thought_count = 0;
     EACH(number, 3 * n) {
         Sale *sale = &sales[number];
@@ -404,13 +407,13 @@ static void play_game(const Bots *bots, const Fixture *fixture, Finish *finishes
         if (t->seller == n - 1) grade_reading(t, finishes);
     }
     settle(t, finishes);
-    if (!learner) return;
     EACH(i, READINGS)
         if (t->readings[i].deed_count) {
             Networks *slope = slopes[i == CHALLENGER];
             learn_reading(t, &t->readings[i],
                           (Reader *)(i == NOTEBOOK ? slope->notebook_notice : slope->notice));
         }
+    if (!learner) return;
     learn_forecasts(learner->networks, slopes[learner - t->readings], n, sales);
     EACH(i, thought_count) {
         const Thought *th = &thoughts[i];

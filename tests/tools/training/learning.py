@@ -1,4 +1,4 @@
-"""The training loops: the expert among its population, and a challenger against one fixed bot."""
+"""The training loops: for the expert, for a challenger of one fixed bot, and for the notebook."""
 
 from functools import partial
 
@@ -12,7 +12,30 @@ TEMPERATURE = Character().temperature
 BATCH = 128
 _READER = ("notice", "remember", "conclude")
 _EXPLOITERS, _POOL = 16, 128
-_CHALLENGE_EVERY = 3000  # Batches.
+_CHALLENGE_EVERY = 1500  # Batches.
+# The kinds of table: a share of the games, who has one seat, and who has each of the others.
+_EXPERT_TABLES = (
+    (0.20, "shaper", "learner"),
+    (0.15, "challenger", "learner"),
+    (0.06, "exploiter", "learner"),
+    (0.03, "eccentric", "learner"),
+    (0.04, "learner", "learner"),
+    (0.08, "learner", "anyone"),
+    (0.07, "learner", "released"),
+    (0.14, "learner", "amateur"),
+    (0.07, "learner", "reader"),
+    (0.05, "learner", "aimless"),
+    (0.04, "learner", "weaker"),
+    (0.07, "learner", "script"),
+)
+_NOTEBOOK_TABLES = (
+    (0.55, "expert", "released"),
+    (0.09, "eccentric", "expert"),
+    (0.08, "anyone", "anyone"),
+    (0.10, "expert", "weaker"),
+    (0.15, "expert", "script"),
+    (0.03, "expert", "aimless"),
+)
 
 
 def untrained(random):
@@ -110,47 +133,41 @@ def _pace(done):
 
 
 def _pools(random, temperature):
-    """Learners, eccentrics, released experts, weaker bots, scripts and shapers: `_POOL` of each."""
-    learner = {
-        "learns": LEARNS_NETWORKS,
-        "notebook_weight": 0.6,
-        "peeking": 0.004,
-        "insuring": 0.02,
+    """Draw `_POOL` styles of each kind of player that does not change during the training."""
+    learner = {"learns": LEARNS_NETWORKS, "peeking": 0.004, "insuring": 0.02}
+    draws = {
+        "learner": partial(population.expert, temperature=temperature, **learner),
+        "expert": partial(population.expert, temperature=temperature),
+        "eccentric": partial(population.eccentric, temperature=temperature),
+        "released": population.released_expert,
+        "amateur": partial(population.built_in, "amateur"),
+        "reader": partial(population.built_in, "reader"),
+        "weaker": population.weaker_bot,
+        "script": population.script,
+        "aimless": population.aimless,
+        "shaper": population.shaper,
     }
-    draws = (
-        lambda random: population.expert(random, temperature, **learner),
-        lambda random: population.eccentric(random, temperature),
-        population.released_expert,
-        population.weaker_bot,
-        population.script,
-        population.shaper,
-    )
-    return np.concatenate([draw(random) for draw in draws for _ in range(_POOL)])
+    pools = {
+        name: np.concatenate([draw(random) for _ in range(_POOL)]) for name, draw in draws.items()
+    }
+    mixed = ("expert", "eccentric", "released", "amateur", "weaker", "script")
+    return pools | {"anyone": np.concatenate([pools[name] for name in mixed])}
 
 
-def _seat(random, fixtures):
-    """Choose each seat's style: a place in `_pools`, or after those a challenger or exploiter."""
-    for game, (styles, seats) in enumerate(zip(fixtures["styles"], fixtures["seats"], strict=True)):
-        styles[:] = random.integers(_POOL, size=SEATS)
-        draw, place = random.random(), game % seats
-        fixtures["has_notebook"][game] = not 0.3 <= draw < 0.45
-        if draw < 0.3:
-            styles[place] += 5 * _POOL
-        elif draw < 0.4:
-            styles[place] = 6 * _POOL
-        elif draw < 0.45:
-            styles[place] = 6 * _POOL + 1 + random.integers(_EXPLOITERS)
-        elif draw < 0.5:
-            styles[place] += _POOL * random.integers(2)
-        elif draw < 0.54:
-            styles += _POOL * random.choice((0, 0, 1, 2, 3, 4), SEATS)
-        else:
-            pool, own = random.choice((2, 3, 4), p=(0.48, 0.32, 0.2)), styles[place]
-            if pool == 4 and random.random() < 0.7:
-                styles[:] = styles[0]
-            styles += pool * _POOL
-            # Too much practice against release 1.1 teaches tricks that a better player punishes.
-            styles[place] = own + _POOL * (pool == 2 and random.random() < 0.65)
+def _seated(random, pools, tables):
+    """Draw a batch of games. Returns its fixtures, all the styles, and the kind of each style."""
+    styles = np.concatenate(list(pools.values()), dtype=STYLE)
+    kinds = np.repeat(list(pools), [len(pool) for pool in pools.values()])
+    numbers = {name: np.flatnonzero(kinds == name) for name in pools}
+    fixtures = population.varied_fixtures(random, BATCH)
+    shares, ones, rests = map(np.array, zip(*tables, strict=True))
+    drawn = random.choice(len(tables), BATCH, p=shares)
+    others = np.array([random.choice(numbers[rest], SEATS) for rest in rests[drawn]])
+    alike = (rests[drawn] == "script") & (random.random(BATCH) < 0.7)
+    others[alike] = others[alike, :1]
+    heroes = [random.choice(numbers[one]) for one in ones[drawn]]
+    population.one_against_the_rest(fixtures, heroes, others)
+    return fixtures, styles, kinds
 
 
 def train(networks, random, progress, challengers):
@@ -169,22 +186,37 @@ def train(networks, random, progress, challengers):
             pools = _pools(random, temperature)
             exploiters.styles["temperature"] = temperature
             exploiters.replace_weakest()
-        if step % _CHALLENGE_EVERY == _CHALLENGE_EVERY - 1 and done < 0.93:
+        if step % _CHALLENGE_EVERY == _CHALLENGE_EVERY - 1 and done < 0.95:
             target = partial(population.expert, temperature=TEMPERATURE)
-            challengers.append(best_response(networks, target, random, np.linspace(0, 1, 350)))
-        styles = np.concatenate([pools, rival, exploiters.styles])
-        fixtures, rules = population.varied_fixtures(random, BATCH), np.zeros(len(styles), STYLE)
-        _seat(random, fixtures)
+            challengers.append(best_response(networks, target, random, np.linspace(0, 1, 300)))
+        pools |= {"challenger": rival, "exploiter": exploiters.styles}
+        fixtures, styles, kinds = _seated(random, pools, _EXPERT_TABLES)
+        seated = kinds[fixtures["styles"]]
+        # A shaper reads with the notebook's network, which learns to read the expert meanwhile.
+        fixtures["has_notebook"] = (seated == "shaper").any(1)
         rivals = challengers or [networks]
         challenger = rivals[-1 if random.random() < 0.4 else random.integers(len(rivals))]
-        slopes = optimiser.slope, None
+        slopes, rules = (optimiser.slope, None), np.zeros(len(styles), STYLE)
         wins = compiled.play(fixtures, styles, networks, challenger, slopes, rules)["win"]
         optimiser.step(_pace(done))
-        numbers = fixtures["styles"] - len(pools) - 1
         wins *= fixtures["seats"][:, None] / 4
-        exploiters.learn(rules[-_EXPLOITERS:], numbers[numbers >= 0], wins[numbers >= 0])
-        challenger_wins += (wins[numbers == -1] - challenger_wins).sum() / 4000
+        exploiting = seated == "exploiter"
+        numbers = fixtures["styles"][exploiting] - len(styles) + _EXPLOITERS
+        exploiters.learn(rules[-_EXPLOITERS:], numbers, wins[exploiting])
+        challenger_wins += (wins[seated == "challenger"] - challenger_wins).sum() / 4000
         yield challenger_wins, exploiters.wins.max()
+
+
+def train_notebook(networks, random, progress):
+    """Train the notebook's network alone, on players who mostly do not try to mislead it."""
+    optimiser = Optimiser(networks, only="notebook")
+    for step, done in enumerate(progress):
+        if step % 100 == 0:
+            pools = _pools(random, TEMPERATURE)
+        fixtures, styles, _ = _seated(random, pools, _NOTEBOOK_TABLES)
+        fixtures["has_notebook"] = 1
+        compiled.play(fixtures, styles, networks, None, (optimiser.slope, None))
+        optimiser.step(_pace(done))
 
 
 def best_response(networks, target, random, progress):
