@@ -62,6 +62,7 @@ def test_expert_peeks_only_when_it_pays():
 
 def test_expert_insures_only_against_a_bad_colour_with_time_to_claim():
     rules = Rules(extensions=("insurance",))
+    assert hint(situation(Phase.LOT, rules)).move == Insure(3)
     assert hint(situation(Phase.LOT, rules, round=1)).move == Insure(3)
     assert not isinstance(hint(situation(Phase.LOT, rules, {})).move, Insure)
     assert not isinstance(hint(situation(Phase.LOT, rules, {1: 5, 2: 25, 3: 0})).move, Insure)
@@ -161,8 +162,7 @@ def test_experts_morning_bids_are_mixed_whatever_its_card():
                     if abs(card := game.view(seat).valuation) >= 15:
                         shown[card > 0].append(bid[game.state.colours[seat]] > 0)
     good, bad = fmean(shown[True]), fmean(shown[False])
-    # Neither showing its colour nor keeping it back makes one kind of card three times as likely.
-    assert 1 / 3 < good / bad < 3 and 1 / 3 < (1 - good) / (1 - bad) < 3
+    assert 0.05 < good < 0.95 and 0.05 < bad < 0.95 and abs(good - bad) < 0.25
 
 
 @pytest.mark.parametrize("level", LEVELS)
@@ -171,7 +171,9 @@ def test_the_bots_of_a_level_differ_from_seat_to_seat_and_game_to_game(level):
     assert len({character.bluff[0] for character in characters}) > 4
 
 
-@pytest.mark.parametrize(("opponent", "least"), [("steady", 0.8), ("bluffer", 0.35)])
+@pytest.mark.parametrize(
+    ("opponent", "least"), [("steady", 0.8), ("reader", 0.35), ("bluffer", 0.35), ("random", 0.7)]
+)
 @pytest.mark.slow
 def test_expert_beats_the_other_built_ins(opponent, least):
     assert wins(BUILT_IN["expert"], [BUILT_IN[opponent]] * 3, 40) >= least
@@ -179,7 +181,6 @@ def test_expert_beats_the_other_built_ins(opponent, least):
 
 @pytest.mark.slow
 def test_expert_beats_the_reader_of_release_1_1():
-    """That one is a fixed yardstick. Today's `reader` shares the expert's networks and gains."""
     assert wins(BUILT_IN["expert"], [partial(Released, "reader")] * 3, 160) >= 0.35
 
 

@@ -7,7 +7,6 @@ challenger is compiled, and the search or the training that finds it. The rows t
 
 import argparse
 import os
-from copy import copy
 from functools import partial
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The matrices are too small to share out.
@@ -18,11 +17,10 @@ from carats import Insure, Peek, Rules, SellToBank, TakeOption
 from carats.rules import EXTENSIONS
 from carats.strategies import BUILT_IN, LEVELS
 from tests.game.strategies.strangers import Gambler, Liar, Miser, Moody, PokerFace, Spy
-from tests.tools.strength import exploiters
-from tests.tools.strength.matches import win_rate, win_rate_and_beliefs
+from tests.tools.strength.matches import Abstainer, win_rate, win_rate_and_beliefs
 from tests.tools.strength.newcomers import Copycat, Spoiler
 from tests.tools.strength.release import Released
-from tests.tools.training import compiled, learning, population
+from tests.tools.training import compiled, exploiters, population
 
 EXPERT, STEADY = BUILT_IN["expert"], BUILT_IN["steady"]
 OLD_EXPERT = partial(Released, "expert")
@@ -50,19 +48,6 @@ ABSTENTIONS = {
 SEARCH_BATCHES, RESPONSE_BATCHES = 200, 500
 
 
-class Abstainer:
-    """The expert, but it never makes a move of this kind if it has another."""
-
-    def __init__(self, kind, random):
-        self._kind, self._expert = kind, EXPERT(random)
-
-    def choose(self, view):
-        others = tuple(move for move in view.legal_moves if not isinstance(move, self._kind))
-        narrowed = copy(view)
-        vars(narrowed)["_moves"] = others or view.legal_moves
-        return self._expert.choose(narrowed)
-
-
 def per_cent(estimate):
     return "{:.1f} ({:.1f} to {:.1f})".format(*(100 * figure for figure in estimate))
 
@@ -79,7 +64,7 @@ def searched_wins(target, games, seed):
     networks, random = compiled.shipped(), np.random.default_rng(list(seed.encode()))
     style = exploiters.search(networks, random, SEARCH_BATCHES)
     if target is None:
-        return compiled_wins(lambda _: style, exploiters.expert, games, seed)
+        return compiled_wins(lambda _: style, population.expert, games, seed)
     styles = np.concatenate([style, population.style()])
     return wins(partial(compiled.CompiledBot, styles, networks, None), target, games, seed)
 
@@ -87,8 +72,7 @@ def searched_wins(target, games, seed):
 def response_wins(compiled_target, target, games, seed):
     """Train a best response, and play it against `target`, or with None, in the compiled game."""
     networks, random = compiled.shipped(), np.random.default_rng(list(seed.encode()))
-    progress = np.linspace(0, 1, RESPONSE_BATCHES)
-    challenger = learning.best_response(networks, compiled_target, random, progress)
+    challenger = exploiters.best_response(networks, random, RESPONSE_BATCHES, compiled_target)
     style = population.style(player=compiled.CHALLENGER, temperature=exploiters.TEMPERATURE)
     if target is None:
         return compiled_wins(lambda _: style, compiled_target, games, seed, challenger=challenger)
@@ -105,7 +89,7 @@ def compiled_wins(hero, other, games, seed, **settings):
 
 
 def compiled_rows():
-    expert, old = exploiters.expert, population.released_expert
+    expert, old = population.expert, population.released_expert
     for seats in (3, 6):
         yield f"tables: {seats} seats", partial(compiled_wins, expert, old, seats=seats)
     for level, [name] in LEVELS.items():
@@ -121,7 +105,7 @@ def compiled_rows():
         ("the bank", compiled.NO_BANK, {}),
         ("peeks", compiled.NO_PEEKS, {}),
     ):
-        hero = partial(population.expert, temperature=learning.TEMPERATURE, abstains=flag)
+        hero = partial(population.expert, abstains=flag)
         yield f"without {name}", partial(compiled_wins, hero, expert, **settings)
     yield "shaper", partial(compiled_wins, population.shaper, expert, has_notebook=1)
     yield "response to expert", partial(response_wins, expert, None)
@@ -139,7 +123,7 @@ def rows():
     for name, (kind, rules) in ABSTENTIONS.items():
         yield f"without {name}", partial(wins, partial(Abstainer, kind), EXPERT, rules=rules)
     yield "fixed rules", partial(searched_wins, EXPERT)
-    yield "response to expert", partial(response_wins, exploiters.expert, EXPERT)
+    yield "response to expert", partial(response_wins, population.expert, EXPERT)
     yield "response to 1.1", partial(response_wins, population.released_expert, OLD_EXPERT)
     for name, measure in compiled_rows():
         yield f"compiled {name}", measure

@@ -6,7 +6,23 @@ from random import Random
 
 from carats import Game
 from carats.client.bots.arena_standings import interval
+from carats.strategies.evaluation import Outlook
+from carats.strategies.networks import chances
+from carats.strategies.traders import expert
 from tests.tools.strength import log_loss
+
+
+class Abstainer:
+    """The expert, but it never makes a move of this kind if it has another."""
+
+    def __init__(self, kind, random):
+        self._kind, self._character, self._random = kind, expert(random).character, random
+
+    def choose(self, view):
+        scores = Outlook(view, self._character).scores()
+        moves = [move for move in scores if not isinstance(move, self._kind)] or list(scores)
+        odds = chances([scores[move] for move in moves], self._character.temperature)
+        return self._random.choices(moves, odds)[0]
 
 
 def games(hero, others, count, seed, rules=None, repeats=None):

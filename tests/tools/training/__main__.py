@@ -10,37 +10,38 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The matrices are too small
 
 import numpy as np
 
-from tests.tools.training import compiled, learning, population
+from tests.tools.training import compiled, learning, optimiser, population
 
 REPORT_EVERY = 1000
 
 
 def report(networks, rivals, random):
-    def expert(random):
-        return population.expert(random, learning.TEMPERATURE)
-
-    hero, others = population.match(
-        random, expert, population.released_expert, 1000, networks, has_notebook=1
+    hero, _ = population.match(
+        random, population.expert, population.released_expert, 1000, networks
     )
-    read = ", ".join(f"{gain:.0%}" for gain in others["read"][:, 1].mean(0))
     return (
-        f"wins {hero['win'].mean():.0%} against release 1.1, and reads it {read} better by round; "
-        f"the challengers win {rivals[0]:.0%}, and the best fixed rules {rivals[1]:.0%}"
+        f"wins {hero['win'].mean():.0%} against release 1.1; "
+        f"the challengers win {rivals[0]:.0%}, and the newest fixed rules {rivals[1]:.0%}"
     )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m tests.tools.training", description=__doc__)
-    parser.add_argument("--batches", type=int, default=16000, help=f"of {learning.BATCH} games")
+    parser.add_argument("--batches", type=int, default=25000, help=f"of {optimiser.BATCH} games")
     parser.add_argument("--resume", action="store_true", help="start from the networks that ship")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     random = np.random.default_rng(options.seed)
     networks = compiled.shipped() if options.resume else compiled.Networks()
+    notebook = {n: layer.copy() for n, layer in networks.layers.items() if "notebook" in n}
     progress = np.linspace(0, 1, options.batches)
     for batch, rivals in enumerate(
-        learning.train(learning.with_critic(networks, random), random, progress, []), 1
+        learning.train(optimiser.with_critic(networks, random), random, progress, []), 1
     ):
         if batch % REPORT_EVERY == 0:
             print(f"batch {batch}: {report(networks, rivals, random)}", flush=True)
+    for name, layer in notebook.items():  # It has just been reading nobody but the expert.
+        networks.layers[name][:] = layer
+    networks = optimiser.with_critic(networks, random)
+    learning.train_notebook(networks, random, np.linspace(0, 1, options.batches // 2))
     networks.save(compiled.SHIPPED)

@@ -7,10 +7,12 @@ so that the networks learn kinds of play and not particular players.
 import numpy as np
 
 from carats.strategies import make
+from carats.strategies.evaluation import Character
 from carats.strategies.traders import APPETITE
 from tests.tools.training import compiled
 from tests.tools.training.compiled import FIXTURE, RELEASED, SCRIPT, SEATS, STYLE
 
+TEMPERATURE = Character().temperature
 _BLUFFING_HABITS = ((-1, -1, -1), (0, 0, 0), (1, 0, -0.5), (1, 0.7, 0))
 _SINCERITIES = ((1, 1, 1), (-1, -1, -1), (0, 0, 0), (-1, 1, 1), (-1, -1, 1), (0, 1, 1), (0, 0, 1))
 
@@ -27,7 +29,7 @@ def style(**fields):
     return made
 
 
-def expert(random, temperature, **fields):
+def expert(random, temperature=TEMPERATURE, **fields):
     urge = random.uniform(-APPETITE, APPETITE)
     return style(temperature=temperature, bluff=(urge, urge / 3, 0), **fields)
 

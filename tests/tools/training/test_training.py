@@ -14,7 +14,7 @@ from tests.tools.strength.release import Released
 
 np = pytest.importorskip("numpy")
 
-from tests.tools.training import compiled, learning, population  # noqa: E402
+from tests.tools.training import compiled, learning, optimiser, population  # noqa: E402
 
 STORED = json.loads(compiled.SHIPPED.read_bytes())
 EXTENDED = Rules(extensions=("options", "insurance"), peek_fee=(1, 3, 2), bank_fee=(2, 6, 0))
@@ -96,10 +96,11 @@ def test_a_short_training_improves_both_the_play_and_the_reading(tmp_path):
         )
         return hero["win"].mean(), others["read"][:, 1, 2].mean()
 
-    networks = learning.untrained(np.random.default_rng(0))
+    networks = optimiser.untrained(np.random.default_rng(0))
     wins, read = measured()
     for _ in learning.train(networks, np.random.default_rng(0), [0.0] * 70, []):
         pass
+    learning.train_notebook(networks, np.random.default_rng(0), [0.0] * 70)
     networks.save(tmp_path / "weights.json")
     networks = compiled.Networks().load((tmp_path / "weights.json").read_text())
-    assert np.all(np.subtract(measured(), (wins, read)) > (0.2, 0.01))
+    assert np.all(np.subtract(measured(), (wins, read)) > (0.2, 0.05))
