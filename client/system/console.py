@@ -53,6 +53,16 @@ def complain(problem: Text) -> None:
     print(f"carats: {word(problem)}", file=sys.stderr, flush=True)
 
 
+def show(prompt: str) -> None:
+    """Write a prompt on the person's terminal, even if standard error has been sent to a file."""
+    if is_terminal(sys.stderr):
+        print(prompt, end="", file=sys.stderr, flush=True)
+        return
+    terminal = Path("CONOUT$" if sys.platform == "win32" else "/dev/tty")
+    with suppress(OSError):
+        terminal.write_text(prompt, errors="replace")
+
+
 def output_encoding() -> str:
     """Return the encoding that the terminal reads, which in the C locale is not Python's."""
     written = sys.stdout.encoding

@@ -74,12 +74,12 @@ async def read_secret(question: Text, *, ctrl_c_quits: bool = False) -> str | No
             processes.handling(signal.SIGTERM, stop),
             console.echo_off(),
         ):
-            print(word(question), end="", file=sys.stderr, flush=True)
+            console.show(word(question))
             try:
                 await asyncio.wait([reading])
             finally:
                 reading.cancel()
-                print(file=sys.stderr)
+                console.show("\n")
         if signal.SIGTERM in caught:
             signal.raise_signal(signal.SIGTERM)  # For whoever was to handle it.
     if signal.SIGINT in caught and ctrl_c_quits:

@@ -1,5 +1,6 @@
 """The real command behind pipes."""
 
+import shlex
 import signal
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import sys
 import pytest
 
 from tests.support import marks
+from tests.support.terminals import CARATS
 
 HOST = "host --bind 127.0.0.1 --name Ada --pace 0 --level easy"
 
@@ -135,6 +137,15 @@ def test_only_the_full_screen_imports_prompt_toolkit():
     modules = "carats.client.commands.playing, carats.client.play.start, carats.client.ui.launch"
     code = f"import sys, {modules}; sys.exit('prompt_toolkit' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_password_is_asked_for_on_the_terminal_when_the_output_is_redirected(launch):
+    shell = launch.shell("ada")
+    command = f"{shlex.join(CARATS)} {HOST} --port 0 --plain --password"
+    shell.send(f"{command} >/dev/null 2>&1; echo status $?\r")
+    assert shell.see("Password for this host:")
+    shell.send("\x04")
+    assert shell.see("^status 2")
 
 
 @pytest.mark.parametrize(("kind", "status"), [("SIGINT", 130), ("SIGTERM", -signal.SIGTERM)])
