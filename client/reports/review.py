@@ -6,6 +6,7 @@ the expert scores with the same cards, `progress` rates a person over their past
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from math import log1p, sqrt
 from random import Random
 from statistics import fmean, stdev
@@ -17,9 +18,9 @@ from carats import strategies
 from carats.client.reports import history
 from carats.client.reports.analysis import Story, story_of
 from carats.client.reports.history import PastGame
-from carats.client.reports.log_files import LogFiles
 from carats.client.storage import game_notes
 from carats.client.text import results
+from carats.errors import CaratsError
 from carats.extensions import ratings
 from carats.game import Game
 from carats.items import COLOURS, GOLD, NOTHING
@@ -409,10 +410,9 @@ def _counted_own_games(games: Sequence[PastGame]) -> list[PastGame]:
 
 
 def _review_past_game(game: PastGame) -> Review | None:
-    for _, report in LogFiles(game.logs).games():
-        keys = tuple(guest.key.hex() for guest in report.referee.seated)
-        if game.you and keys == game.summary.keys and (story := story_of(report)):
-            return of_seat(story, keys.index(game.you.key))
+    with suppress(CaratsError):
+        if game.you and (story := story_of(game.report())):
+            return of_seat(story, game.summary.keys.index(game.you.key))
     return None
 
 
