@@ -123,11 +123,13 @@ def _from_data(data: dict[str, Any]) -> Record:
     """Make the record, and play its moves through to check them against its scores."""
     seats, rules = _member(data, "seats", list), Rules.from_data(_member(data, "rules", dict))
     entrants = tuple(
-        Entrant(_member(seat, "strategy", str), _seed(seat), _optional(seat, "fingerprint", str))
+        Entrant(
+            _member(seat, "strategy", str), _read_seed(seat), _optional(seat, "fingerprint", str)
+        )
         for seat in seats
     )
     steps = tuple(map(_step_from_data, _member(data, "steps", list)))
-    game = Game(len(seats), _seed(data), rules)
+    game = Game(len(seats), _read_seed(data), rules)
     for number, (seat, move, fault, _) in enumerate(steps, 1):
         try:
             if move:
@@ -138,7 +140,7 @@ def _from_data(data: dict[str, Any]) -> Record:
             raise CaratsError(f"step {number}: {error}") from None
     if not game.is_over or game.scores != tuple(_member(seat, "score", int) for seat in seats):
         raise CaratsError("its moves do not lead to its scores")
-    return Record(rules, _seed(data), entrants, steps, game)
+    return Record(rules, _read_seed(data), entrants, steps, game)
 
 
 def _step_from_data(data: Any) -> Step:
@@ -151,7 +153,7 @@ def _step_from_data(data: Any) -> Step:
     return Step(seat, None if move is None else json_data.move_from_data(move), fault, seconds)
 
 
-def _seed(data: object) -> str:
+def _read_seed(data: object) -> str:
     if not (seed := _member(data, "seed", str)).isascii():
         raise CaratsError('"seed" is not ASCII')
     return seed
@@ -177,7 +179,7 @@ def replay(record: Record, strategy: Strategy | None = None) -> None:
             for seat in _seats_for(strategy, record):
                 bot = strategy.start(Random(record.entrants[seat].seed))
                 bots[seat] = stack.enter_context(closing(bot))
-        _tell(record, bots)
+        _print_game(record, bots)
 
 
 def _seats_for(strategy: Strategy, record: Record) -> list[int]:
@@ -197,7 +199,7 @@ def _seats_for(strategy: Strategy, record: Record) -> list[int]:
     )
 
 
-def _tell(record: Record, bots: Mapping[int, GuardedBot]) -> None:
+def _print_game(record: Record, bots: Mapping[int, GuardedBot]) -> None:
     game, told = Game(len(record.entrants), record.seed, record.rules), 0
     names = game.state.names
     for seat, (strategy, *_) in enumerate(record.entrants):
@@ -211,7 +213,7 @@ def _tell(record: Record, bots: Mapping[int, GuardedBot]) -> None:
         if step.seat not in bots:
             _print_fault(names[step.seat], step.fault)
         elif step.move:
-            _ask_again(bots[step.seat], game, step)
+            _print_fresh_choice(bots[step.seat], game, step)
         if step.move:
             game.play(step.seat, step.move)
     _narrate(game, told)
@@ -228,7 +230,7 @@ def _narrate(game: Game, told: int) -> int:
     return len(game.state.history)
 
 
-def _ask_again(bot: GuardedBot, game: Game, step: Step) -> None:
+def _print_fresh_choice(bot: GuardedBot, game: Game, step: Step) -> None:
     name, move = game.state.names[step.seat], bot.choose(game.view(step.seat))
     if bot.fault:
         _print_fault(name, bot.fault)

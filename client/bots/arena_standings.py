@@ -92,6 +92,7 @@ class Standing:
 
     @property
     def interval(self) -> tuple[float, float]:
+        """The 95% confidence interval of the win rate."""
         return interval([(self._wins[deal], games) for deal, games in self._games.items()])
 
     def lead_over(self, other: "Standing") -> tuple[float, tuple[float, float]]:
@@ -281,18 +282,20 @@ def as_table(results: Results) -> str:
         f"seed {tournament.seed}. An equal share is {1 / tournament.seats:.1%}.",
         "",
         f"{'strategy':{width}}  games    wins     95% interval  mean score  95% interval  faults",
-        *(named(standing, _figures(standing)) for standing in standings),
+        *(named(standing, _format_standing(standing)) for standing in standings),
     ]
     if compared:
         lines += ["", "In place of the first, on the same deals:"]
-        lines += [named(compared, _figures(compared))]
+        lines += [named(compared, _format_standing(compared))]
     lines += ["", "Wins by place in the order of selling, and time to think:"]
     lines += [f"{'strategy':{width}}{turns}  ms a move  longest"]
     lines += [named(standing, habits(standing)) for standing in everyone]
-    return "\n".join([*lines, *(["", _verdict(standings[0], compared, test)] if compared else [])])
+    return "\n".join(
+        [*lines, *(["", _comparison(standings[0], compared, test)] if compared else [])]
+    )
 
 
-def _figures(standing: Standing) -> str:
+def _format_standing(standing: Standing) -> str:
     wins = "{:.1%} to {:.1%}".format(*standing.interval)
     scores = "{:+.0f} to {:+.0f}".format(*ends) if (ends := standing.score_interval) else "-"
     return (
@@ -301,7 +304,7 @@ def _figures(standing: Standing) -> str:
     )
 
 
-def _verdict(first: Standing, compared: Standing, test: SequentialTest | None) -> str:
+def _comparison(first: Standing, compared: Standing, test: SequentialTest | None) -> str:
     lead, (low, high) = first.lead_over(compared)
     lines = [f"Difference in wins: {lead:+.1%}, 95% interval {low:+.1%} to {high:+.1%}."]
     verdict = test.verdict if test else "first" if low > 0 else "compared" if high < 0 else None

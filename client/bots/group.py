@@ -67,6 +67,7 @@ class HouseBots:
 
     @property
     def keys(self) -> set[bytes]:
+        """The public keys of the bots' seats."""
         return _seat_keys_of(self._bots.values())
 
     @property
@@ -184,11 +185,12 @@ class BotGroup:
         return replace(self, tickets=tickets, log=None)
 
     async def play_anew(self, endpoint: Endpoint) -> list[Session]:
+        """Play with a new seat for every bot, taking no old seat back."""
         return await self.play(endpoint, self._seat_files([None] * len(self.tickets)))
 
     async def resume_or_play_anew(self, endpoint: Endpoint) -> list[Session]:
         """Go back to an unfinished game, but join a new table if nobody else comes back."""
-        found = [await self._old_seat(ticket, endpoint) for ticket in self.tickets]
+        found = [await self._take_back_old_seat(ticket, endpoint) for ticket in self.tickets]
         seat_files = self._seat_files([back.seat_file if back else None for back in found])
         old, table = [back.seat for back in found if back], self.tickets[0].table_name
         superseded = _until_superseded(old, endpoint, table)
@@ -199,7 +201,7 @@ class BotGroup:
         )
         return await self.play_anew(endpoint)
 
-    async def _old_seat(self, ticket: Ticket, endpoint: Endpoint) -> LockedSeat | None:
+    async def _take_back_old_seat(self, ticket: Ticket, endpoint: Endpoint) -> LockedSeat | None:
         async def reach(_: OldSeat) -> Endpoint:
             return endpoint
 

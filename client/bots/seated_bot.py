@@ -115,6 +115,7 @@ class _BotLobby:
         return due
 
     def _check_opener_delay(self, session: Session, seat: Seat, is_full: bool) -> float:
+        """Return when to stop waiting for the opener, or raise `TurnedAway` if it is time."""
         opener, now = seat.referee.lobby.opener or b"", clock.monotonic()
         name = str(seat.referee.name_of(opener))
         self._note_delaying({name} if is_full else set(), now)

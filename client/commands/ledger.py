@@ -101,7 +101,7 @@ def _print_ledger(ledger: Ledger, args: argparse.Namespace, *title: Message) -> 
 def _league(past: History, args: argparse.Namespace) -> list[list[EveningGame]]:
     """Choose games by day and by company. A game with no log goes with the rest of its evening."""
     evenings, wanted = past.evenings(solo=args.solo), set(map(folded, args.company))
-    known = _names(game for evening in past.evenings(solo=True) for game in evening)
+    known = _who_played(game for evening in past.evenings(solo=True) for game in evening)
     for name in args.company:
         if known and folded(name) not in known:
             raise CaratsError(unknown(Message("no game with"), name, sorted(known.values())))
@@ -109,12 +109,12 @@ def _league(past: History, args: argparse.Namespace) -> list[list[EveningGame]]:
     for evening in evenings:
         dated = zip(evening, past.days(evening), strict=True)
         games = [game for game, day in dated if day >= (args.since or date.min)]
-        if wanted <= _names(evening).keys():
-            league.append([g for g in games if not g.summary or wanted <= _names([g]).keys()])
+        if wanted <= _who_played(evening).keys():
+            league.append([g for g in games if not g.summary or wanted <= _who_played([g]).keys()])
     return league
 
 
-def _names(games: Iterable[EveningGame]) -> dict[str, str]:
+def _who_played(games: Iterable[EveningGame]) -> dict[str, str]:
     players = (player for game in games if game.summary for player in game.summary.players)
     return {folded(player.name): player.name for player in players}
 

@@ -152,7 +152,10 @@ def in_sentences(debrief: Debrief) -> list[Message]:
 
 
 def par_remark(par: review.Estimate | None) -> Remark:
-    """Return the remark on a player's par, which is None while it is worked out."""
+    """Return the remark on a player's par: the expert bot's average score with the same cards.
+
+    If `par` is None, the remark says that the figure is still being worked out.
+    """
     text = Message("Working out what the expert scores with your cards.")
     if par:
         text = Message("{value} ±{error}: the expert's average with your cards.", **par._asdict())

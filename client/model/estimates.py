@@ -54,6 +54,7 @@ class Estimates:
 
     @property
     def has_tally(self) -> bool:
+        """Whether the table's level of help shows who offered and took each colour."""
         return self.help is not Help.NONE
 
     @property

@@ -30,6 +30,7 @@ def choices(now: Snapshot) -> list[Text]:
 
 
 def price_of_resigning(now: Snapshot) -> list[Text]:
+    """Return the warnings and advice that go with the question whether to resign."""
     instead = Message("`handover bot` or `handover code` would have your game played on instead.")
     return [
         *([_last_place_token_warning(now)] if _is_for_tokens(now) else []),
@@ -57,6 +58,7 @@ def price_of_handover(now: Snapshot, machine: int | None) -> list[Text]:
 
 
 def price_of_taking() -> Message:
+    """Return the warning for a person who is about to take over another's seat."""
     return Message(
         "The seat keeps its name, and its result counts for that name. "
         "Its earlier holder knows its card, and could still sign for it."

@@ -37,6 +37,7 @@ class HostAccess:
         return replace(self._reached[key], is_given=is_given)
 
     async def _greet(self, address: Address, old_code: str | None) -> Endpoint:
+        """Ask the host which secret it needs, if any, and return an endpoint with it."""
         code, questions = self._code, self._questions
         secret, prompt = code or secret_from_environment(), shared_password(questions)
         try:

@@ -51,22 +51,28 @@ class Subscriber(Protocol):
 
     signer: Signer | None
 
-    def wanted(self) -> Wanted: ...
+    def table_to_enter(self) -> Wanted:
+        """Return the table to ask a relay for."""
 
-    def reached(self, endpoint: Endpoint) -> None: ...
+    def reached(self, endpoint: Endpoint) -> None:
+        """Note the endpoint of a relay that has let the session in."""
 
-    def entered(self, table: bytes, namesake: object) -> None: ...
+    def entered(self, table: bytes, namesake: object) -> None:
+        """Note the id of the table that the relay has let the session into."""
 
-    def received(self, frames: list[Frame]) -> None: ...
+    def received(self, frames: list[Frame]) -> None:
+        """Handle frames that have come from the relay."""
 
-    def lost(self, reason: CaratsError) -> None: ...
+    def lost(self, reason: CaratsError) -> None:
+        """Note that the connection has failed, and will be tried again."""
 
     def warn(self, warning: Message) -> None: ...
 
     def reentering(self) -> None:
         """Note that the connection is being replaced at once, since `signer` has changed."""
 
-    def players(self) -> Players: ...
+    def players(self) -> Players:
+        """Return the players' keys, whose signatures count when relays are ranked."""
 
     def misses_somebody(self) -> bool:
         """Whether a player is not connected here, and so may be at another relay."""
@@ -144,7 +150,7 @@ class Reconnector:
         endpoint = self.endpoint  # A move during the handshake must not lend this relay its trust.
         with closing(await HostConnection.greet(endpoint.address)) as connection:
             signer = self._subscriber.signer
-            table = await connection.enter(endpoint, self._subscriber.wanted(), signer)
+            table = await connection.enter(endpoint, self._subscriber.table_to_enter(), signer)
             if not self._moved.is_set():
                 guarded = connection.handshake.has_secret and not endpoint.is_solo
                 self.connection, self.endpoint = connection, replace(endpoint, guarded=guarded)
@@ -161,14 +167,14 @@ class Reconnector:
         """Search the network for a better relay, while the link or a player is missing."""
         while self.endpoint.roams:
             await asyncio.sleep(_SEARCH_SECONDS)
-            table = self._subscriber.wanted().table
+            table = self._subscriber.table_to_enter().table
             is_settled = self.connection and self.is_trusted
             if table and (not is_settled or self._subscriber.misses_somebody()):
                 await self.consider(each.address for each in await discovery.search(table))
 
     async def consider(self, found: Iterable[Address]) -> None:
         """Move to the best of these relays, or back home, if it is better than the present one."""
-        table, endpoint = self._subscriber.wanted().table, self.endpoint
+        table, endpoint = self._subscriber.table_to_enter().table, self.endpoint
         assert table is not None
         players = self._subscriber.players()
         # Whoever is here is not there, so another relay gains nothing by their old signatures.

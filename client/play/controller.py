@@ -269,11 +269,11 @@ class Controller:
             needs_decision=position is not None and position.call.needs_decision,
             awaited=tuple(referee.awaited),
             sealed=tuple(sorted(referee.sealed)),
-            connected=self._seats_of(session.attending),
+            connected=self._seats_of_keys(session.attending),
             away=tuple(session.away()),
-            bots=self._seats_of({bot.key for bot in bots}),
+            bots=self._seats_of_keys({bot.key for bot in bots}),
             owners=tuple(map(referee.owner_name, referee.seated)),
-            house_bots=self._seats_of(self.bots.running_keys),
+            house_bots=self._seats_of_keys(self.bots.running_keys),
             vote=vote,
             proofs=self._proof_progress(),
             handovers=self.handover.facts(),
@@ -317,7 +317,7 @@ class Controller:
             return False
         return self.bots.are_at_rest_with(table.session)
 
-    def _seats_of(self, keys: Container[bytes]) -> Seats:
+    def _seats_of_keys(self, keys: Container[bytes]) -> Seats:
         return tuple(n for n, guest in enumerate(self.table.referee.seated) if guest.key in keys)
 
     def _proof_progress(self) -> Proofs:

@@ -139,6 +139,7 @@ class CurrentTable:
 
     @property
     def opening(self) -> Opening | None:
+        """The table's name, rules and seats as its opener signed them, once they are known."""
         return self.referee.lobby.opening
 
     @property
@@ -181,6 +182,7 @@ class CurrentTable:
 
     @property
     def is_host_overdue(self) -> bool:
+        """Whether we have been offline for so long that the person is invited to host."""
         return not self.session.online and clock.monotonic() >= self._hostless_deadline
 
     @property

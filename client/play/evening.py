@@ -49,6 +49,7 @@ class Evening:
         self._noted_stage: object = None
 
     def catch_up(self) -> None:
+        """Note the current table, look up the evening's earlier games, and update the totals."""
         referee, session = self._table.referee, self._table.session
         if referee is not self._referee:
             self._note_current_table(referee)
@@ -126,9 +127,9 @@ class Evening:
     def _record_game(self, report: Report, *, is_claimed: bool) -> None:
         table = report.referee.table.hex()
         self._games[table] = EveningGame(table, log_files.summarize(report), is_claimed=is_claimed)
-        self._learn_openings(report.referee)
+        self._remember_openings(report.referee)
 
-    def _learn_openings(self, referee: Referee) -> None:
+    def _remember_openings(self, referee: Referee) -> None:
         named = [referee.lobby.opening, succession.claimed_predecessor(referee)]
         self._openings |= {each.entry.id.hex(): each for each in named if each}
 
@@ -141,7 +142,7 @@ class Evening:
         if not self._earlier:
             return None
         if self._earlier[-1].hex() not in self._openings:
-            self._learn_openings(self._table.referee)
+            self._remember_openings(self._table.referee)
         wanted = (game.table for game in reversed(self._games_so_far()) if not game.is_unlinked)
         return next((t for t in wanted if t and (t not in self._games or self._is_due(t))), None)
 

@@ -70,6 +70,7 @@ class Feed:
 
     @property
     def in_suspense(self) -> bool:
+        """Whether the ending is being shown card by card, and another card is to come."""
         return self.next_card_at is not None
 
     @property
@@ -86,6 +87,7 @@ class Feed:
 
     @property
     def sealed_bid(self) -> Items | None:
+        """The person's own sealed bid in the current sale, if they have made one."""
         state = self._referee.state
         return self._own_bids.get(state.turn.card) if state else None
 
@@ -100,6 +102,7 @@ class Feed:
         self._wake()
 
     def catch_up(self, view: View | None, guesses: Mapping[Colour, int]) -> None:
+        """Add notes for whatever has happened at the table since the last call."""
         referee = self._referee
         if referee.status is Status.LOBBY:
             self._tell_lobby()
@@ -127,6 +130,7 @@ class Feed:
         self.notes.append(Note(text, style, on_board))
 
     def _once(self, key: Hashable, text: Text, style: str = "", *, on_board: bool = False) -> None:
+        """Add a note, unless one has already been added under this key."""
         if key not in self._told:
             self._told.add(key)
             self._note(text, style, on_board=on_board)

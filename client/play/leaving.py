@@ -45,6 +45,7 @@ class SeatHandover:
 
     @property
     def given(self) -> Handover | None:
+        """The handover by which the person gave their seat away, if they did."""
         return self._session.holder.given if self._session.holder else None
 
     def arrive(self) -> None:
@@ -231,6 +232,7 @@ class Departure:
 
     @property
     def is_still_needed(self) -> bool:
+        """Whether this process must go on hosting, or running bots, after the person leaves."""
         return self.serves_others or self.hosts_game_in_play or bool(self.playing_for)
 
     @property

@@ -98,6 +98,7 @@ class LobbyKeeper:
     # What the person asks for
 
     def start(self) -> None:
+        """Start the game now, or as soon as the expected bots have sat down."""
         waits_for_bots = self._is_solo or self._bots_to_replace
         if waits_for_bots and len(self._expected) in self._opening.seat_counts:
             self.starts_itself = True  # The bots may still be sitting down.
@@ -149,6 +150,7 @@ class LobbyKeeper:
             self._table.reopen(self._opening.rules, self._opening.seats, customs)
 
     def rematch(self) -> None:
+        """Ask for a rematch, and open or follow its table as soon as that is possible."""
         session = self._table.session
         if not (session.referee.successor or _is_next_opener(session)):
             session.do(lambda seat: seat.sign(succession.ASKS_AGAIN, {}))
@@ -161,13 +163,13 @@ class LobbyKeeper:
     def catch_up(self) -> None:
         """Take the next step towards what was asked. Raises `TurnedAway` at a closed table."""
         table, session, referee = self._table, self._table.session, self._table.referee
-        if table.next_session or not (session.online or self._is_closed):
+        if table.next_session or not (session.online or self._is_lobby_closed):
             return
         if referee.game:
             self._go_to_rematch()
         elif referee.successor:
             self._follow_opener(referee.successor)
-        elif self._is_closed:
+        elif self._is_lobby_closed:
             self._go_on_without_opener()
         elif self._searched_at != referee.table:
             self._searched_at = referee.table
@@ -206,7 +208,7 @@ class LobbyKeeper:
             self.starts_itself = self._is_solo and self._is_scripted
 
     @property
-    def _is_closed(self) -> bool:
+    def _is_lobby_closed(self) -> bool:
         referee = self._table.referee
         return referee.status is Status.ABANDONED and not (referee.game or referee.successor)
 

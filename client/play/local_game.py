@@ -86,6 +86,7 @@ class Practice(Script):
         self._puzzles, self._first = puzzles, first
 
     def answer(self, move: Move) -> None:
+        """Judge the move that the person gives as the puzzle's answer."""
         self.view.check(move)
         self._answer = review.judge(self.view, move)
 

@@ -102,7 +102,7 @@ async def join(settings: Settings, address: Address | None, questions: Questions
     settings = replace(settings, is_scripted=not questions.can_ask())
     access, is_given = HostAccess(questions, settings.code), address is not None
     is_new = settings.new or settings.seat_code
-    if not is_new and (back := await _seat_to_join(settings, address, access, questions)):
+    if not is_new and (back := await _old_seat_to_rejoin(settings, address, access, questions)):
         seat_file, endpoint = back
         with _closing_on_failure(seat_file):
             endpoint = await _offer_to_drop_password(seat_file, endpoint, questions)
@@ -180,7 +180,7 @@ def _with_way_back(error: PortTaken, port: int) -> CaratsError:
     )
 
 
-async def _seat_to_join(
+async def _old_seat_to_rejoin(
     settings: Settings, address: Address | None, access: HostAccess, questions: Questions
 ) -> tuple[SeatFile, Endpoint] | None:
     if settings.resume is None:

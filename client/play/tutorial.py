@@ -63,7 +63,7 @@ class Tutorial(Script):
     def _play_legal_move(self, seat: int, wish: Move) -> None:
         self._play_move(seat, self._legal(seat, wish))
 
-    def _sell(self, seat: int, lot: Items) -> None:
+    def _offer_lot(self, seat: int, lot: Items) -> None:
         self._play_legal_move(seat, Offer(_CARDS[seat], lot))
 
     def _bid(self, bids: dict[int, Items]) -> None:
@@ -104,7 +104,7 @@ class Tutorial(Script):
 
     def _buy_your_colour(self) -> Steps:
         title, lot = Message("1 of 5: a value is everyone's"), Items(red=3)
-        self._sell(_MONA, lot)
+        self._offer_lot(_MONA, lot)
         self._bid({_OTTO: Items(green=1), _INES: Items(black=1)})
         text = Message(
             "Your secret: each {red} is worth +25, to whoever holds it. Only you know that, so "
@@ -141,7 +141,7 @@ class Tutorial(Script):
 
     def _read_an_offer(self) -> Steps:
         title, lot = Message("2 of 5: reading an offer"), Items(green=5)
-        self._sell(_OTTO, lot)
+        self._offer_lot(_OTTO, lot)
         self._bid({_MONA: Items(gold=1), _INES: Items(black=2)})
         text = Message(
             "Otto knows what {green} is worth. His card made him sell 2, but he puts up all 5! "
@@ -171,7 +171,7 @@ class Tutorial(Script):
         yield Coaching(title, text)
 
     def _bluff(self) -> Generator[Coaching, None, bool]:
-        self._sell(_INES, Items(black=4))
+        self._offer_lot(_INES, Items(black=4))
         text = Message(
             "The others read you in the same way, so mislead them. These bids are open for all to "
             "see: bid {bid}, as if {red} were junk. The risk is that Ines takes it.",

@@ -67,6 +67,7 @@ class Story:
 
     @property
     def start(self) -> State:
+        """The game's state before anything had happened."""
         return State.new(self.state.rules, self.state.names, self.state.colours)
 
     @cached_property

@@ -66,6 +66,7 @@ class PastGame:
 
     @property
     def level(self) -> str | None:
+        """The level of the bots, if the game's notes give it."""
         return self.notes.level if self.notes else None
 
     @property
@@ -109,7 +110,7 @@ class History:
         self._began = {table: folders.time_in_name(Path(each.log)) for table, each in notes.items()}
         self._began |= {table: game.when for table, game in logged.items()}
         self._evenings = Evenings(
-            (g._replace(is_claimed=g.table not in played) for g in map(_in_evening, tables)),
+            (g._replace(is_claimed=g.table not in played) for g in map(_as_evening_game, tables)),
             {table: [t.hex() for t in each.earlier] for table, each in notes.items()},
         )
 
@@ -132,7 +133,7 @@ class History:
             named = set(before.summary.successors)
             is_lost = game.summary.table == table and not game.notes and not named & self._known
             if named and is_lost and len(_humans(game) & _humans(before)) > 1:
-                return [_in_evening(before)._replace(is_unlinked=True)]
+                return [_as_evening_game(before)._replace(is_unlinked=True)]
         return []
 
     def evenings(self, *, solo: bool) -> list[list[EveningGame]]:
@@ -176,7 +177,7 @@ def _parse_game_number(path: Path) -> int | None:
     return None
 
 
-def _in_evening(game: PastGame) -> EveningGame:
+def _as_evening_game(game: PastGame) -> EveningGame:
     return EveningGame(game.summary.table, game.summary, tuple(map(shown, game.logs)))
 
 

@@ -86,11 +86,11 @@ class Evenings:
             evenings[chain[0].table].update((game.identity, game) for game in chain)
         return [list(evening.values()) for evening in evenings.values()]
 
-    def _summary(self, table: str) -> Summary | None:
+    def _game_summary(self, table: str) -> Summary | None:
         return self._games[table][0].summary if table in self._games else None
 
     def _signed_earlier(self, table: str) -> Sequence[str]:
-        summary = self._summary(table)
+        summary = self._game_summary(table)
         return summary.earlier if summary else ()
 
     def _predecessors(self, table: str) -> Sequence[str]:
@@ -104,7 +104,7 @@ class Evenings:
         reached = [table]
         for each in reached:
             for namer in self._named_by.get(each, ()):
-                summary = self._summary(namer)
+                summary = self._game_summary(namer)
                 if summary and not summary.is_mere_lobby:
                     return [namer]
                 reached += [] if namer in reached else [namer]
@@ -346,7 +346,7 @@ class Ledger:
         if self.counted:
             lines += ["", *account_rows(self.accounts)]
         if self.for_tokens:
-            lines += ["", Message("Running balances, in play tokens:"), *self._running_lines()]
+            lines += ["", Message("Running balances, in play tokens:"), *self._balance_lines()]
             paid = [results.payment(*payment) for payment in self.payments]
             lines += ["", Message("To settle:")]
             lines += indented(paid or [Message("Nobody owes anything.")])
@@ -354,7 +354,7 @@ class Ledger:
             lines += ["", Message("Left out:"), *indented(game.message for game in self.left_out)]
         return lines
 
-    def _running_lines(self) -> list[Message]:
+    def _balance_lines(self) -> list[Message]:
         names = [each.name for each in self.accounts if not (each.is_bot and self.is_among_people)]
         rows: list[list[object]] = [[Message("game"), Message("won by"), *names]]
         for game in self.counted:

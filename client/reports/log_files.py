@@ -360,7 +360,7 @@ class Summary(NamedTuple):
         return sentences(Message("Sound so far, but not played to the end."), missing)
 
 
-def _player(report: Report, seat: int) -> Player:
+def _summarize_player(report: Report, seat: int) -> Player:
     guest, result, handovers = report.referee.seated[seat], report.result, report.referee.handovers
     taker, given = handovers.holders().get(seat), handovers.of_seat(seat)
     is_to_bot = taker.bot if taker else any(each.consent for each in given[-1:])
@@ -384,7 +384,7 @@ def summarize(report: Report) -> Summary:
     return Summary(
         referee.table.hex() or None,
         report.verdict,
-        tuple(_player(report, seat) for seat in range(len(referee.seated))),
+        tuple(_summarize_player(report, seat) for seat in range(len(referee.seated))),
         earlier=tuple(table.hex() for table in succession.earlier_games(referee)),
         successors=tuple(each.entry.id.hex() for each in succession.successors(referee)),
         was_adjourned=any(entry.kind == "adjourn" for entry in referee.entries.values()),

@@ -171,6 +171,7 @@ class SessionCore(ABC):
         return self.seat.jobs() if self.seat else self.referee.proof_checks()
 
     def job_done(self) -> None:
+        """Sign and send whatever has become due, and wake those who wait on the session."""
         self._sign_save_send()
         self.wake()
 
@@ -189,6 +190,7 @@ class SessionCore(ABC):
                 self._follow_holder()
 
     def _follow_holder(self) -> None:
+        """Set `seat` and `signer` by whether the holder still holds the seat."""
         if self.holder:
             self.seat = self.holder.seat if self.holder.holds else None
             self.signer = self.seat.signer if self.seat else None

@@ -69,7 +69,7 @@ class OldSeat:
         return referee
 
     @property
-    def _number(self) -> int | None:
+    def _seat_number(self) -> int | None:
         return self.referee.seat_of(self.saved.key)
 
     @property
@@ -130,7 +130,7 @@ class OldSeat:
     @property
     def deadline(self) -> float | None:
         """When the step is due, in seconds since 1970, if the table is slow."""
-        due = deadlines.deadline(self.notes.timing, self.referee, self._number)
+        due = deadlines.deadline(self.notes.timing, self.referee, self._seat_number)
         return None if self.is_over else due
 
     @property
@@ -149,7 +149,7 @@ class OldSeat:
 
     @property
     def _late_seats(self) -> list[int]:
-        return deadlines.late_seats(self.notes.timing, self.referee, self._number)
+        return deadlines.late_seats(self.notes.timing, self.referee, self._seat_number)
 
     def wanted(self, decision: Decision) -> Message:
         """Say what the table awaits from this seat's player."""
@@ -194,14 +194,14 @@ class OldSeat:
     @property
     def is_my_move(self) -> bool:
         """Whether the game waits for this seat, be it only for a step that needs no decision."""
-        is_awaited = bool(self.awaited) and self._number in self.referee.awaited
+        is_awaited = bool(self.awaited) and self._seat_number in self.referee.awaited
         return is_awaited and not has_given(self.saved, self.referee)
 
     @property
     def standing(self) -> Message:
         """How the game stands, in sentences, and as of when if its host has not just said so."""
         referee, game = self.referee, self.referee.game
-        dropped = game and self._number in game.position.dropped
+        dropped = game and self._seat_number in game.position.dropped
         fate = Message("You were dropped from the game.") if dropped else None
         if referee.status.is_final:
             return sentences(fate, _describe_ending(referee))

@@ -101,7 +101,7 @@ def take_all(paths: list[Path]) -> list[SeatFile]:
 
 def following(session: Session, successor: Opening) -> SeatFile:
     """Create the seat that follows the session's seat to the next table."""
-    return _with_notes_of(session, beside(_next_ticket(session), successor))
+    return _with_notes_of(session, beside(_ticket_for_next_table(session), successor))
 
 
 def announce_next(
@@ -117,7 +117,7 @@ def announce_next(
     """
     room = session.referee.lobby
     assert room.opening is not None
-    ticket = replace(_next_ticket(session), follows=room.opening.name)
+    ticket = replace(_ticket_for_next_table(session), follows=room.opening.name)
     seat_file = new(ticket, rules, seats, customs or room.customs, earlier)
     try:
         _with_notes_of(session, seat_file)
@@ -135,7 +135,7 @@ def _with_notes_of(session: Session, seat_file: SeatFile) -> SeatFile:
     return seat_file
 
 
-def _next_ticket(session: Session) -> Ticket:
+def _ticket_for_next_table(session: Session) -> Ticket:
     assert session.saved is not None
     ticket = session.saved.ticket
     if session.referee.game and ticket.log:  # The path of a mere lobby's log is still free.

@@ -209,6 +209,7 @@ class Session(SessionCore):
                 self.fail(error)
 
     def nudge(self, key: bytes) -> None:
+        """Ask the relay to remind the player with this key that the table is waiting."""
         if connection := self._reconnector.connection:
             connection.send(frames.encode("nudge", to=key))
 
@@ -237,6 +238,7 @@ class Session(SessionCore):
 
     @property
     def is_slow(self) -> bool:
+        """Whether the table plays by correspondence."""
         return self.referee.lobby.customs.is_slow
 
     @property
@@ -296,7 +298,7 @@ class Session(SessionCore):
 
     # For the reconnector
 
-    def wanted(self) -> Wanted:
+    def table_to_enter(self) -> Wanted:
         opening = self.referee.lobby.opening
         return Wanted(self.referee.table, opening=opening.entry) if opening else self._first_wanted
 
@@ -382,6 +384,7 @@ class Session(SessionCore):
         return is_own_join and self.referee.game is None
 
     def lost(self, reason: CaratsError) -> None:
+        """Note that the connection to the host has failed, and warn the player once."""
         if self.online or not self._was_lost:
             self.warn(Message("Lost the host: {reason}. Trying again.", reason=reason))
         if self.online:
@@ -415,6 +418,7 @@ class Session(SessionCore):
             connection.send(b"".join(frames.encode("entry", entry=e.raw) for e in outgoing))
 
     def wake(self) -> None:
+        """Start the jobs that are due, and tell listeners that the session has changed."""
         if self.online or self.failure:
             self._job_runner.run_only(() if self.failure else self.jobs())
         if self._seed_timer is None and self._expects_seeds:

@@ -82,7 +82,7 @@ async def refresh(old: Iterable[OldSeat | None]) -> None:
     known = await asyncio.to_thread(lambda: [s for s in old if s and s.referee.entries])
     with suppress(TimeoutError):
         async with asyncio.timeout(REFRESH_SECONDS):
-            await asyncio.gather(*map(_ask_host, known))
+            await asyncio.gather(*map(_refresh_from_host, known))
     for seat in known:
         await asyncio.to_thread(work.run, seat.referee.proof_checks())
         has_news = len(seat.referee.entries) > len(seat.saved.journal)
@@ -110,7 +110,7 @@ def complete_logs(named: Sequence[Path]) -> None:
             event_loop.run(refresh([seat for seat in listed_seats if seat and seat.address]))
 
 
-async def _ask_host(seat: OldSeat) -> None:
+async def _refresh_from_host(seat: OldSeat) -> None:
     referee, notes = seat.referee, seat.notes
     # Given a game's opening, a host that has been restarted reads the rest from its own log.
     opening = referee.lobby.opening if referee.game or seat.is_slow else None

@@ -141,12 +141,12 @@ class Adjourner:
     def unanswered(self) -> list[int]:
         """The connected seats that have yet to agree to the open proposal."""
         agreeing = self._who_said(self._session.referee.adjournment_proposed, Word.YES)
-        return sorted(self._reachable() - agreeing)
+        return sorted(self._reachable_seats() - agreeing)
 
     @property
     def unasked(self) -> list[int]:
         """The seats that have no say, since they are away."""
-        return sorted(self._players() - self._reachable())
+        return sorted(self._players() - self._reachable_seats())
 
     @property
     def missing(self) -> list[int]:
@@ -158,7 +158,7 @@ class Adjourner:
         in_force = self._session.referee.adjourned
         asked = self._players() if self._session.is_slow else self._who_said(in_force, Word.YES)
         leaving = asked - self._who_said(in_force, Word.BACK)
-        return sorted(self._players() - (self._reachable() - leaving))
+        return sorted(self._players() - (self._reachable_seats() - leaving))
 
     # What a person decides
 
@@ -167,16 +167,17 @@ class Adjourner:
         referee = self._session.referee
         if referee.adjournment_proposed is None and (reason := self._why_not_propose()):
             raise CaratsError(reason)
-        self._say(referee.adjournment_proposed or referee.adjournments.fresh_round, Word.YES)
+        self._sign_word(referee.adjournment_proposed or referee.adjournments.fresh_round, Word.YES)
         self.attend()
 
     def refuse(self) -> None:
+        """Say no to the proposal to adjourn, if there is one."""
         if (proposed := self._session.referee.adjournment_proposed) is not None:
-            self._say(proposed, Word.NO)
+            self._sign_word(proposed, Word.NO)
 
     def resume(self) -> None:
         if (in_force := self._session.referee.adjourned) is not None:
-            self._say(in_force, Word.RESUME)
+            self._sign_word(in_force, Word.RESUME)
 
     def _why_not_propose(self) -> Message | None:
         referee = self._session.referee
@@ -186,7 +187,7 @@ class Adjourner:
                 "`quit` keeps your seat",
                 most=limits.ADJOURNMENTS,
             )
-        if not adjournment.are_enough(len(self._reachable()), len(referee.in_play)):
+        if not adjournment.are_enough(len(self._reachable_seats()), len(referee.in_play)):
             return Message(
                 "it takes half the table to adjourn, and too many are away. `quit` keeps your seat"
             )
@@ -210,17 +211,17 @@ class Adjourner:
             if (proposed := referee.adjournment_proposed) is not None:
                 self._settle_proposal(proposed)
             elif (in_force := referee.adjourned) is not None and not self.must_leave:
-                self._say(in_force, Word.BACK)
+                self._sign_word(in_force, Word.BACK)
                 if not self.missing:
-                    self._say(in_force, Word.RESUME)
+                    self._sign_word(in_force, Word.RESUME)
 
     def _settle_proposal(self, proposed: int) -> None:
         referee, undecided = self._session.referee, (self._own_seat, *self.unanswered)
         if all(referee.is_played_by_bot(referee.seated[seat]) for seat in undecided):
-            self._say(proposed, Word.YES)  # Last, so that bots never make up for a person.
+            self._sign_word(proposed, Word.YES)  # Last, so that bots never make up for a person.
         agreeing = self._who_said(proposed, Word.YES)
         if not self.unanswered and adjournment.are_enough(len(agreeing), len(referee.in_play)):
-            self._say(proposed, Word.STOP)
+            self._sign_word(proposed, Word.STOP)
 
     def _repeat_closing_words(self) -> None:
         """Keep the rounds that this seat agreed to closed, even if their closer leaves play."""
@@ -228,9 +229,9 @@ class Adjourner:
             if self._own_seat in self._who_said(round_number, Word.YES):
                 for word in (Word.NO, Word.RESUME):
                     if self._who_said(round_number, word):
-                        self._say(round_number, word)
+                        self._sign_word(round_number, word)
 
-    def _say(self, round_number: int, word: Word) -> None:
+    def _sign_word(self, round_number: int, word: Word) -> None:
         if self._own_seat not in self._who_said(round_number, word):
             payload = adjournment.payload(round_number, word)
             self._session.do(lambda seat: seat.sign("adjourn", payload))
@@ -250,6 +251,6 @@ class Adjourner:
         """Return the seats that are in play and have not resigned."""
         return set(self._session.referee.in_play).difference(self._session.referee.resigned)
 
-    def _reachable(self) -> set[int]:
+    def _reachable_seats(self) -> set[int]:
         present, seated = self._session.attending, self._session.referee.seated
         return {seat for seat in self._players() if seated[seat].key in present}

@@ -105,11 +105,11 @@ def write_whole(path: Path, data: bytes, *, is_secret: bool = False) -> None:
     target.parent.mkdir(0o700 if is_secret else 0o777, parents=True, exist_ok=True)
     for _ in range(_ATTEMPTS - 1):
         with suppress(FileNotFoundError):
-            return _write_once(target, data, is_secret)
-    return _write_once(target, data, is_secret)
+            return _write_through_draft(target, data, is_secret)
+    return _write_through_draft(target, data, is_secret)
 
 
-def _write_once(target: Path, data: bytes, is_secret: bool) -> None:
+def _write_through_draft(target: Path, data: bytes, is_secret: bool) -> None:
     draft = target.with_name(f"{target.name}.{secrets.token_hex(4)}.draft")
     try:
         with open(draft, "xb", opener=open_privately if is_secret else None) as file:

@@ -85,6 +85,7 @@ def fetched_logs() -> Path:
 
 
 def fetched_log(table: bytes) -> Path:
+    """Return the path for a log of this table that is fetched from a host."""
     return fetched_logs() / f"{table.hex()}{SUFFIX}"
 
 

@@ -42,6 +42,8 @@ class Preferences(NamedTuple):
 
 
 def _one_of(choices: Collection[str]) -> Callable[[object], str]:
+    """Return a function that reads a setting, and accepts only these choices."""
+
     def read(value: object) -> str:
         if not isinstance(value, str) or (choice := value.strip().lower()) not in choices:
             raise CaratsError(Message("choose {any}", any=either(choices)))

@@ -159,6 +159,7 @@ def beginning(saved: SavedSeat) -> bytes:
 
 
 def holding_record(holding: Holding) -> bytes:
+    """Encode a `Holding` as a record of a seat file."""
     return records.encode(pack(_holding_to_dict(holding)))
 
 

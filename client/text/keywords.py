@@ -27,6 +27,7 @@ class Keyword(InContext):
 
     @property
     def english(self) -> tuple[str, ...]:
+        """Every English spelling of the word."""
         return (self.template, *self.synonyms)
 
     @property

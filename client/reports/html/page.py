@@ -44,12 +44,12 @@ def write_page(report: Report, path: Path) -> None:
     page = render(report).encode()
     with disk(Message("cannot write the page {path}", path=path)):
         target = Path(os.path.realpath(path))
-        if problem := _why_not_replace(target, paths.shown(path)):
+        if problem := _why_not_overwrite(target, paths.shown(path)):
             raise CaratsError(sentences(problem, Message("Choose another name, such as game.html")))
         folders.write_whole(target, page)
 
 
-def _why_not_replace(path: Path, name: str) -> Message | None:
+def _why_not_overwrite(path: Path, name: str) -> Message | None:
     if path.suffix.lower() == SUFFIX:
         return Message("{name} is a log's name, and a page never overwrites a log.", name=name)
     if not path.exists():

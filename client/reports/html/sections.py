@@ -104,14 +104,14 @@ def _review_card(story: Story, reviewed: Review, largest: int) -> Html:
     return tag("article.card.account", heading, sources, tag("dl", facts))
 
 
-def _in_sale(number: int, deed: Message) -> Message:
+def _with_sale_link(number: int, deed: Message) -> Message:
     link = tag("a", Message("Sale {n}", n=number), href=f"#sale-{number}")
     return Message("{sale}: {deed}", sale=link, deed=deed)
 
 
 def _mistake_words(mistake: JudgedMove) -> Message:
     made = Message("{move}.", move=review.move_words(mistake.view, mistake.move))
-    return _in_sale(mistake.sale, sentences(made, review.verdict(mistake)))
+    return _with_sale_link(mistake.sale, sentences(made, review.verdict(mistake)))
 
 
 def _bluff_words(state: State, bluff: Bluff) -> Message:
@@ -119,7 +119,7 @@ def _bluff_words(state: State, bluff: Bluff) -> Message:
     deed = Message("took in {gems}, knowing it was bad.", gems=own)
     if bluff.gems < 0:
         deed = Message("gave up {gems}, knowing it was good.", gems=own)
-    return _in_sale(bluff.sale.number, deed)
+    return _with_sale_link(bluff.sale.number, deed)
 
 
 def rating_grids(story: Story, result: Result) -> Html:
@@ -312,6 +312,7 @@ class _Plot:
         self.levels = range(low, high + 1, step)
 
     def percent(self, sale: float) -> float:
+        """Return how far across the chart a sale is, as a percentage of its width."""
         return round(100 * sale / self._sales, 2)
 
     def x(self, sale: float) -> str:

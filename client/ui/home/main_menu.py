@@ -149,7 +149,7 @@ class Home:
         listing = [Item(game, game.when, _game_summary(game)) for game in games]
         if not (game := await self._front.choose(Menu(Message("Continue"), listing))):
             return
-        items, give_up = self._ways_back(game), partial(self._give_up, game)
+        items, give_up = self._ways_back(game), partial(self._offer_to_give_up_seat, game)
         items.append(Item(give_up, Message("Give it up"), Message("for good; its log is kept")))
         if choice := await self._front.choose(Menu(game.title, items, news=[Note(game.standing)])):
             await choice()
@@ -180,7 +180,7 @@ class Home:
             ]
         return [Item(partial(self._sit, way), label, detail) for way, label, detail in ways]
 
-    async def _give_up(self, game: OldSeat) -> None:
+    async def _offer_to_give_up_seat(self, game: OldSeat) -> None:
         items = [Item(False, Message("Keep it")), Item(True, Message("Give it up"))]
         menu = Menu(Message("Give it up?"), items, news=[Note(game.loss_on_giving_up, "warning")])
         if await self._front.choose(menu):
@@ -224,6 +224,7 @@ class BackgroundTables:
         return bool(self._running())
 
     def hosts(self, table: bytes | None) -> bool:
+        """Whether the table with this id is one of those that run in the background."""
         return any((own := each.snapshot.table) and own.id == table for each in self._running())
 
     async def take_over(self, controller: Controller) -> None:

@@ -186,6 +186,7 @@ class Interpreter:
 
     @property
     def tip(self) -> Message | None:
+        """A line of advice on what to type now, if there is any."""
         now = self.snapshot
         if now.coaching and now.coaching.move and now.view:
             line = notation.write_move(now.coaching.move, now.view)
@@ -328,7 +329,7 @@ def for_move(text: str, view: View) -> list[str]:
     text = text.lower()
     # All the lots that one card allows begin alike.
     moves = {m.card if isinstance(m, Offer) else m: m for m in view.legal_moves}
-    whole = dict.fromkeys(_opening_words(move, view) for move in moves.values())
+    whole = dict.fromkeys(_typed_start_of_move(move, view) for move in moves.values())
     found = [words for words in whole if words and begins(text.lstrip(), words)]
     before = _LAST_WORD.sub("", text, 1)
     try:
@@ -339,7 +340,7 @@ def for_move(text: str, view: View) -> list[str]:
     return found + [before + gap + c for c in colours if begins(text[len(before) :], c)]
 
 
-def _opening_words(move: Move, view: View) -> str:
+def _typed_start_of_move(move: Move, view: View) -> str:
     if isinstance(move, Offer):
         return notation.card_label(view, move.card)
     return "" if isinstance(move, Bid | Claim | Rate) else notation.write_move(move, view)

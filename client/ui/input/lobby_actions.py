@@ -18,7 +18,7 @@ from carats.rules import SEAT_COUNTS, Rules, read_extensions
 _EXTENSIONS = {"all": WORDS.every, "none": WORDS.not_one, **keywords.EXTENSIONS}
 
 
-def _may_change(now: Snapshot) -> bool:
+def _may_change_table(now: Snapshot) -> bool:
     return now.may.change_table
 
 
@@ -34,23 +34,23 @@ def _other_names(now: Snapshot) -> list[str]:
 # Who sits at the table
 
 
-@Action("start", Message("start the game"), when=_may_change)
-def _start(game: Controller, request: Request) -> None:
+@Action("start", Message("start the game"), when=_may_change_table)
+def _start_game(game: Controller, request: Request) -> None:
     game.lobby.start()
 
 
 @Action("ready", Message("say that you are ready"), when=lambda now: now.may.get_ready)
-def _ready(game: Controller, request: Request) -> None:
+def _mark_ready(game: Controller, request: Request) -> None:
     game.session.do(lambda seat: seat.set_ready(True))
 
 
 @Action("wait", Message("take your ready mark back"), when=lambda now: now.may.stop_being_ready)
-def _wait(game: Controller, request: Request) -> None:
+def _mark_not_ready(game: Controller, request: Request) -> None:
     game.session.do(lambda seat: seat.set_ready(False))
 
 
 @Action("bot", Message("add a bot"), when=lambda now: now.may.add_bot)
-def _bot(game: Controller, request: Request) -> None:
+def _add_bot(game: Controller, request: Request) -> None:
     game.lobby.add_bots(1)
 
 
@@ -58,7 +58,7 @@ def _bot(game: Controller, request: Request) -> None:
     "remove",
     Message("remove a bot or a player"),
     Message("NAME"),
-    when=lambda now: _may_change(now) and _other_names(now),
+    when=lambda now: _may_change_table(now) and _other_names(now),
     choices=_other_names,
 )
 def _remove(game: Controller, request: Request) -> None:
@@ -74,10 +74,10 @@ def _remove(game: Controller, request: Request) -> None:
     "level",
     Message("easy, normal or hard bots"),
     Message("LEVEL"),
-    when=_may_change,
+    when=_may_change_table,
     choices=lambda now: keywords.written(keywords.LEVELS),
 )
-def _level(game: Controller, request: Request) -> None:
+def _set_level(game: Controller, request: Request) -> None:
     game.lobby.set_level(keywords.chosen(request.rest, keywords.LEVELS, Message("unknown level")))
 
 
@@ -85,10 +85,10 @@ def _level(game: Controller, request: Request) -> None:
     "players",
     Message("the number of seats, or any"),
     Message("N"),
-    when=_may_change,
+    when=_may_change_table,
     choices=lambda now: [*map(str, _table_rules(now).seat_counts), WORDS.any_number[0]],
 )
-def _players(game: Controller, request: Request) -> None:
+def _set_players(game: Controller, request: Request) -> None:
     game.lobby.set_players(_read_seat_count(request.rest))
 
 
@@ -109,10 +109,10 @@ def _read_seat_count(typed: str) -> int | None:
     "extensions",
     Message("some, all or none"),
     Message("A,B"),
-    when=_may_change,
+    when=_may_change_table,
     choices=lambda now: keywords.written(_EXTENSIONS),
 )
-def _extensions(game: Controller, request: Request) -> None:
+def _set_extensions(game: Controller, request: Request) -> None:
     if not request.rest:
         names = joined(", ", keywords.EXTENSIONS.values())
         raise CaratsError(
@@ -135,7 +135,7 @@ _stake = Action(
     "stake",
     Message("play sharks for this many tokens a point"),
     Message("N"),
-    when=_may_change,
+    when=_may_change_table,
     choices=lambda now: ["1", "2", "5"],
     run=_set_tokens,
 )
@@ -143,14 +143,14 @@ _ante = Action(
     "ante",
     Message("play sharks with this ante"),
     Message("N"),
-    when=_may_change,
+    when=_may_change_table,
     choices=lambda now: ["0", "10", "50"],
     run=_set_tokens,
 )
 
 
-@Action("rules", Message("play by a rules file"), Message("FILE"), when=_may_change)
-def _rules(game: Controller, request: Request) -> None:
+@Action("rules", Message("play by a rules file"), Message("FILE"), when=_may_change_table)
+def _load_rules_file(game: Controller, request: Request) -> None:
     if not request.rest:
         raise CaratsError(Message("name a rules file; `carats rules --template` prints one"))
     game.lobby.set_rules(rules_files.read(paths.read(request.rest), may_wait=False))
@@ -160,7 +160,7 @@ def _rules(game: Controller, request: Request) -> None:
     "clock",
     Message("a limit on every move, or off"),
     Message("SECONDS"),
-    when=_may_change,
+    when=_may_change_table,
     choices=lambda now: [
         "30",
         "60",
@@ -169,7 +169,7 @@ def _rules(game: Controller, request: Request) -> None:
         WORDS.off[0],
     ],
 )
-def _clock(game: Controller, request: Request) -> None:
+def _set_clock(game: Controller, request: Request) -> None:
     game.lobby.set_customs(game.snapshot.customs._replace(clock=notation.read_clock(request.rest)))
 
 
@@ -177,10 +177,10 @@ def _clock(game: Controller, request: Request) -> None:
     "assist",
     Message("help on screens: all, tally or none"),
     Message("LEVEL"),
-    when=_may_change,
+    when=_may_change_table,
     choices=lambda now: keywords.written(WORDS.help_levels),
 )
-def _assist(game: Controller, request: Request) -> None:
+def _set_help_level(game: Controller, request: Request) -> None:
     game.lobby.set_customs(game.snapshot.customs._replace(help=notation.read_help(request.rest)))
 
 
@@ -194,7 +194,7 @@ def _assist(game: Controller, request: Request) -> None:
     when=lambda now: now.nudgeable,
     choices=lambda now: now.nudgeable,
 )
-def _nudge(game: Controller, request: Request) -> None:
+def _nudge_player(game: Controller, request: Request) -> None:
     now = game.snapshot
     guests = [guest.name for guest in now.lobby.guests] if now.lobby else []
     names = list(now.state.names) if now.state else guests
@@ -207,7 +207,7 @@ def _nudge(game: Controller, request: Request) -> None:
 @Action(
     "adjourn", Message("stop, to go on another day"), when=lambda now: now.adjournment.may_agree
 )
-def _adjourn(game: Controller, request: Request) -> None:
+def _agree_to_adjourn(game: Controller, request: Request) -> None:
     adjournment = game.snapshot.adjournment
     who = game.snapshot.who(adjournment.unasked)
     question = Message("{who} cannot be asked. Propose to adjourn all the same?", who=who)
@@ -216,7 +216,7 @@ def _adjourn(game: Controller, request: Request) -> None:
 
 
 @Action("stay", Message("play on, and do not adjourn"), when=lambda now: now.adjournment.may_refuse)
-def _stay(game: Controller, request: Request) -> None:
+def _refuse_to_adjourn(game: Controller, request: Request) -> None:
     game.table.adjourner.refuse()
 
 
@@ -225,14 +225,14 @@ def _stay(game: Controller, request: Request) -> None:
     Message("stop waiting for everyone to be back"),
     when=lambda now: now.adjournment.may_resume,
 )
-def _resume(game: Controller, request: Request) -> None:
+def _resume_adjourned_game(game: Controller, request: Request) -> None:
     who = game.snapshot.who(game.snapshot.adjournment.waits_for)
     if request.confirm(Message("Stop waiting for {who}, who could then be voted out?", who=who)):
         game.table.adjourner.resume()
 
 
 ACTIONS = (
-    *(_start, _ready, _wait, _bot, _remove, _level, _players),
-    *(_extensions, _stake, _ante, _rules, _clock, _assist),
-    *(_nudge, _adjourn, _stay, _resume),
+    *(_start_game, _mark_ready, _mark_not_ready, _add_bot, _remove, _set_level, _set_players),
+    *(_set_extensions, _stake, _ante, _load_rules_file, _set_clock, _set_help_level),
+    *(_nudge_player, _agree_to_adjourn, _refuse_to_adjourn, _resume_adjourned_game),
 )

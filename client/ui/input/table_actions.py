@@ -30,7 +30,7 @@ _GUESS = re.compile(r"([^\W\d]+) *=? *(\W?\d.*)?")
 
 
 @Action("next", Message("go on to the next step"), when=lambda now: now.is_coach_waiting)
-def _next(game: LocalGame, request: Request) -> None:
+def _next_coached_step(game: LocalGame, request: Request) -> None:
     game.go_on()
 
 
@@ -38,7 +38,7 @@ def _next(game: LocalGame, request: Request) -> None:
 
 
 @Action("rematch", Message("play again"), when=lambda now: now.may.rematch)
-def _rematch(game: Controller, request: Request) -> None:
+def _ask_for_rematch(game: Controller, request: Request) -> None:
     game.lobby.rematch()
 
 
@@ -47,13 +47,13 @@ _debrief = Action("debrief", Message("why the game went as it did"), when=lambda
 
 
 @Action("browser", Message("open the game as a web page"), when=lambda now: now.may.review)
-def _browser(game: Controller, request: Request) -> Message:
+def _open_web_page(game: Controller, request: Request) -> Message:
     shell.show(game.write_page())
     return shell.OPENING
 
 
 @Action("page", Message("write the game as a web page"), when=lambda now: now.may.review)
-def _page(game: Controller, request: Request) -> None:
+def _write_web_page(game: Controller, request: Request) -> None:
     game.write_page()
 
 
@@ -63,7 +63,7 @@ def _page(game: Controller, request: Request) -> None:
 @Action(
     "hint", Message("suggest a move, and say why"), when=lambda now: now.deciding and now.has_hints
 )
-def _hint(game: Controller | LocalGame, request: Request) -> Suggestion:
+def _suggest_move(game: Controller | LocalGame, request: Request) -> Suggestion:
     now = game.snapshot
     view = now.deciding
     assert view is not None
@@ -81,7 +81,7 @@ def _hint(game: Controller | LocalGame, request: Request) -> Suggestion:
 
 
 @Action("auto", Message("make a sound move for you"), when=lambda now: now.deciding)
-def _auto(game: Controller | LocalGame, request: Request) -> None:
+def _play_hinted_move(game: Controller | LocalGame, request: Request) -> None:
     game.play_hint()
 
 
@@ -105,7 +105,7 @@ def _unknown_colours(now: Snapshot) -> list[str]:
     when=_unknown_colours,
     choices=_unknown_colours,
 )
-def _guess(game: Controller | LocalGame, request: Request) -> Message:
+def _record_guess(game: Controller | LocalGame, request: Request) -> Message:
     estimates, match = game.snapshot.estimates, _GUESS.fullmatch(request.rest)
     if estimates is None or match is None:
         raise CaratsError(
@@ -133,7 +133,7 @@ def _guess(game: Controller | LocalGame, request: Request) -> Message:
 
 
 @Action("say", Message("chat"), Message("TEXT"), when=lambda now: now.may.say)
-def _say(game: Controller, request: Request) -> None:
+def _send_chat(game: Controller, request: Request) -> None:
     if not request.rest:
         raise CaratsError(Message("say what? As in `say good luck`"))
     game.session.chat(request.rest)
@@ -146,7 +146,7 @@ def _say(game: Controller, request: Request) -> None:
     when=lambda now: now.may.vote_to_drop,
     choices=lambda now: now.names(now.vote.candidates),
 )
-def _drop(game: Controller, request: Request) -> None:
+def _vote_to_drop(game: Controller, request: Request) -> None:
     state = game.session.referee.started.state
     named = notation.read_seat(request.rest, state) if request.rest else None
     motion = ways_out.requested_motion(game.session, named)
@@ -159,12 +159,12 @@ def _drop(game: Controller, request: Request) -> None:
 @Action(
     "keep", Message("vote against dropping"), when=lambda now: now.is_online and now.vote.motion
 )
-def _keep(game: Controller, request: Request) -> None:
+def _vote_to_keep(game: Controller, request: Request) -> None:
     game.session.do(lambda seat: seat.vote(KEEP))
 
 
 @Action("host", Message("host the table here"), when=lambda now: now.may.host)
-def _host(game: Controller, request: Request) -> None:
+def _take_over_hosting(game: Controller, request: Request) -> None:
     game.wants_to_host = True
 
 
@@ -198,7 +198,7 @@ def _machine(now: Snapshot, rest: str) -> int | None:
     when=lambda now: now.handovers.machines or now.handovers.limit,
     choices=lambda now: [WORDS.to_bot[0], *[WORDS.by_code[0]] * (not now.is_solo)],
 )
-def _handover(game: Controller, request: Request) -> None:
+def _hand_seat_over(game: Controller, request: Request) -> None:
     now = game.snapshot
     if (machine := _machine(now, request.rest)) is None:
         question = Message("Give your seat up for a seat code?")
@@ -216,7 +216,7 @@ def _handover(game: Controller, request: Request) -> None:
     Message("CODE"),
     when=lambda now: now.may.take_seat,
 )
-def _seat(game: Controller, request: Request) -> None:
+def _take_seat(game: Controller, request: Request) -> None:
     """Take a seat. If none waits for a code, nothing is asked, since trying it can only fail."""
     if not request.rest:
         raise CaratsError(Message("type the seat code that the player gave you"))
@@ -246,13 +246,13 @@ def _resign(game: Controller, request: Request) -> None:
     Message("show your cards, so that a spoiled deal can be checked"),
     when=lambda now: now.may.expose_deal,
 )
-def _disclose(game: Controller, request: Request) -> None:
+def _disclose_cards(game: Controller, request: Request) -> None:
     if request.confirm(Message("Show everyone your cards? You cannot play on after that.")):
         game.session.do(lambda seat: seat.expose_deal())
 
 
 @Action("abandon", Message("give the seat up for good"), when=lambda now: now.may.abandon)
-def _abandon(game: Controller, request: Request) -> None:
+def _abandon_seat(game: Controller, request: Request) -> None:
     if request.confirm(Message("Abandon the table? You could never take this seat back.")):
         game.departure.abandon()
         game.leave()
@@ -286,10 +286,10 @@ def _quit(game: Controller | LocalGame, request: Request) -> None:
 
 _ALL_BUT_QUIT = (
     *lobby_actions.ACTIONS,
-    *(_next, _rematch, _replay, _debrief, _browser, _page),
-    *(_hint, _auto, _notebook, _guess),
-    *(_say, _drop, _keep, _host, _table, _help),
-    *(_handover, _seat, _resign, _disclose, _abandon),
+    *(_next_coached_step, _ask_for_rematch, _replay, _debrief, _open_web_page, _write_web_page),
+    *(_suggest_move, _play_hinted_move, _notebook, _record_guess),
+    *(_send_chat, _vote_to_drop, _vote_to_keep, _take_over_hosting, _table, _help),
+    *(_hand_seat_over, _take_seat, _resign, _disclose_cards, _abandon_seat),
 )
 GAME_ACTIONS = (*_ALL_BUT_QUIT, _quit)
 LOCAL_ACTIONS = (*_ALL_BUT_QUIT, replace(_quit, summary=Message("leave")))

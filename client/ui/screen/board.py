@@ -156,7 +156,7 @@ def _contents(scene: Scene, seat: int, width: int, spare: int) -> list[Line]:
     cut = gems.cut_for_lot(width, max(gems.LARGE_HEIGHT, spare - gems.LARGE_HEIGHT))
     if spare < cut.height + (gems.LARGE_HEIGHT if cut is gems.MEDIUM else 0):
         cut = gems.SMALL
-    picture, about, caption = _part_in_sale(scene, seat, width, cut)
+    picture, about, caption = _draw_role_in_sale(scene, seat, width, cut)
     offer = lines.filled(boxes.middle(picture, 0, cut.height), cut.height)
     spare -= cut.height - 1
     price = gems.named_price(colour, estimates, width)
@@ -175,7 +175,7 @@ def _contents(scene: Scene, seat: int, width: int, spare: int) -> list[Line]:
     return [*belief, *between, *offer, about, *_holdings_rows(scene, seat, width)]
 
 
-def _part_in_sale(scene: Scene, seat: int, width: int, cut: Cut) -> _Part:
+def _draw_role_in_sale(scene: Scene, seat: int, width: int, cut: Cut) -> _Part:
     state, offer = scene.state, scene.offer
     if seat in state.left:
         return _Part([lines.tinted(Message("has quit"), "faint")], [], [])

@@ -42,7 +42,7 @@ def rows(
     interpreter: Interpreter, choose: Callable[[str], None], width: int, height: int
 ) -> list[Line]:
     """Draw the help, which may be taller than `height`. `choose` gets an action that is clicked."""
-    snapshot, actions = interpreter.snapshot, partial(_actions, interpreter.actions, choose)
+    snapshot, actions = interpreter.snapshot, partial(_actions_box, interpreter.actions, choose)
     if width < _TWO_COLUMNS:
         return [*_rules(snapshot, width), *actions(width), *_board_legend(snapshot, width)]
     left, right = boxes.shares(width, 2)
@@ -57,7 +57,7 @@ def _rules(now: Snapshot, width: int, least_height: int = 0, *, airy: bool = Fal
     return boxes.text_box(Message("The rules"), texts, width, least_height, airy=airy)
 
 
-def _actions(
+def _actions_box(
     actions: list[Action], choose: Callable[[str], None], width: int, least_height: int = 0
 ) -> list[Line]:
     inside = []

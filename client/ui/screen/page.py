@@ -94,6 +94,7 @@ class Scroll:
         self.move(self.stride)
 
     def rewind(self) -> None:
+        """Go back to the unscrolled position."""
         self.distance = 0
 
     def in_view(self, rows: list[Line], width: int, height: int) -> list[Line]:

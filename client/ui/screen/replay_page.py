@@ -40,10 +40,10 @@ class ReplayPage(DialoguePage[View]):
         self._animator = Animator(lambda: None, is_on=False)
         self._table = table_page.TablePage(self._animator, lambda word: None)
         self._set_viewer(viewer)
-        self.bind(partial(self._step, 1), "right", "space", "enter", "l")
-        self.bind(partial(self._step, -1), "left", "backspace", "h")
-        self.bind(partial(self._skip_sale, 1), "pagedown")
-        self.bind(partial(self._skip_sale, -1), "pageup")
+        self.bind(partial(self._move_by_steps, 1), "right", "space", "enter", "l")
+        self.bind(partial(self._move_by_steps, -1), "left", "backspace", "h")
+        self.bind(partial(self._move_by_sales, 1), "pagedown")
+        self.bind(partial(self._move_by_sales, -1), "pageup")
         self.bind(partial(self._go_to_step, 0), "home", "g")
         self.bind(partial(self._go_to_step, len(self._states)), "end", "G")
         self.bind(partial(self.wheel, 1), "down", "j")
@@ -61,14 +61,14 @@ class ReplayPage(DialoguePage[View]):
         self._snapshot = self._take_snapshot()
         self._table.scroll.rewind()
 
-    def _step(self, steps: int) -> None:
+    def _move_by_steps(self, steps: int) -> None:
         self._go_to_step(self._number + steps)
 
     def _go_to_sale(self, sale: int) -> None:
         later = (n for n, state in enumerate(self._states) if state.sale_number >= sale)
         self._go_to_step(next(later, len(self._states)))
 
-    def _skip_sale(self, sales: int) -> None:
+    def _move_by_sales(self, sales: int) -> None:
         self._go_to_sale(self._states[self._number].sale_number + sales)
 
     def _set_viewer(self, viewer: int | None) -> None:
@@ -90,6 +90,7 @@ class ReplayPage(DialoguePage[View]):
             self._set_viewer(self._seats[0])
 
     def _next_mistake(self) -> None:
+        """Go to the viewer's next mistake, or back to the first one after the last."""
         self._take_a_seat()
         if self._marks:
             self._go_to_step(next((n for n in self._marks if n > self._number), self._marks[0]))
@@ -131,7 +132,9 @@ class ReplayPage(DialoguePage[View]):
         if decision is None or estimates is None:
             return None
         move = notation.write_move(decision.move, decision.view)
-        return Draft(decision.view, estimates, move, lambda line: None, partial(self._step, 1))
+        return Draft(
+            decision.view, estimates, move, lambda line: None, partial(self._move_by_steps, 1)
+        )
 
     def rows(self, width: int, height: int) -> list[Line]:
         if plea := table_page.too_small(width, height + 1):
@@ -184,13 +187,13 @@ class ReplayPage(DialoguePage[View]):
         has_marks = self._marks or (self._viewer is None and review.is_over(self._story))
         hints = [
             key_hint("q", Message("quit"), self._go_back),
-            key_hint("←", back, partial(self._step, -1)),
-            key_hint("→", on, partial(self._step, 1)),
+            key_hint("←", back, partial(self._move_by_steps, -1)),
+            key_hint("→", on, partial(self._move_by_steps, 1)),
             key_hint("m", Message("next mistake"), self._next_mistake) if has_marks else [],
             key_hint("p", Message("play on"), self._play_on) if self._may_play_on else [],
             key_hint(Message("Tab"), Message("viewpoint"), partial(self._change_viewer, 1)),
-            key_hint(Message("PgDn"), Message("next sale"), partial(self._skip_sale, 1)),
-            key_hint(Message("PgUp"), Message("last sale"), partial(self._skip_sale, -1)),
+            key_hint(Message("PgDn"), Message("next sale"), partial(self._move_by_sales, 1)),
+            key_hint(Message("PgUp"), Message("last sale"), partial(self._move_by_sales, -1)),
             key_hint("↑", Message("history"), partial(self.wheel, -1)),
         ]
         return lines.flow(filter(None, hints), width, 0)[0]

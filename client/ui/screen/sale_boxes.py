@@ -166,6 +166,7 @@ class _SaleBox:
         return _Contents(title, boxes.beside(*places), Message("click a colour to move it up"))
 
     def _ended(self, end: Close) -> _Contents:
+        """Return the box's contents for a sale that has ended."""
         state = self._state
         who, footer = player(state, end.seat), _HELD if self._scene.is_held else _LAST_SALE
         other: object = Message("the bank")

@@ -137,7 +137,7 @@ class TableFront(ScreenPage):
             escape if self.line.text or not is_resting else [],
             for_action("rematch", "^R", Message("rematch")),
             for_action("browser", "^O", Message("open in a browser")),
-            key_hint("←→↑↓", self.prompt.picker().legend, partial(self._pick, 1, 0)),
+            key_hint("←→↑↓", self.prompt.picker().legend, partial(self._on_arrow, 1, 0)),
             for_action("hint", "^T", Message("hint")),
             for_action("notebook", "^N", Message("notebook")),
             for_action("help", "?", Message("help")),
@@ -158,7 +158,7 @@ class TableFront(ScreenPage):
         # Left and right belong to the cursor while a line is being typed by hand.
         picking = empty | Condition(lambda: self.line.is_picked)
         for arrow, (across, up) in _ARROWS.items():
-            self.bind(partial(self._pick, across, up), arrow, when=picking if across else True)
+            self.bind(partial(self._on_arrow, across, up), arrow, when=picking if across else True)
         for key, word in _SHORTCUTS.items():
             self.bind(partial(self._shortcut, word), key)
         self.bind(partial(self._shortcut, "help"), "?", when=empty)
@@ -171,7 +171,7 @@ class TableFront(ScreenPage):
         self.bind(self._on_escape, "escape")
         self.keys.add("escape", "escape")(lambda event: self._on_escape())
 
-    def _pick(self, across: int, up: int) -> None:
+    def _on_arrow(self, across: int, up: int) -> None:
         self.line.pick(self.prompt.picker().press(self.line.text, across, up))
 
     def _on_escape(self) -> None:
