@@ -89,6 +89,7 @@ def _deviation(signed: list[bytes], owed: list[bytes]) -> Deviation | None:
 
 
 def _values(payload: object) -> list[bytes]:
+    """Return the locked cards and the keys that an entry's payload holds."""
     if not isinstance(payload, dict):
         return []
     parts = [payload.get(name) for name in (*deal.DECK_NAMES, "keys", "key")]
@@ -106,6 +107,7 @@ class Tally(NamedTuple):
 
 
 def tally(referee: Referee) -> Tally:
+    """Count the entries of the closed steps by call, and those checked against a seed."""
     closed = [(p, *pair) for p in referee.positions[:-1] for pair in referee.entries_at(p).items()]
     dealing = [(seat, entry) for p, seat, entry in closed if p.call.is_seeded]
     # A seat that has fouled may have strayed from its seed, and is then checked no further.

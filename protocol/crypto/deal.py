@@ -45,6 +45,7 @@ def card_of(seat: int, slot: int) -> Place:
 
 
 def places_of(seat: int) -> list[Place]:
+    """Return the places in the decks of a seat's valuation card and hand."""
     return [valuation_of(seat), *(card_of(seat, slot) for slot in range(HAND_SIZE))]
 
 

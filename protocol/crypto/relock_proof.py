@@ -43,6 +43,7 @@ class Proof(NamedTuple):
     places: list[list[PlaceProof]]  # By deck, then by place.
 
     def write(self) -> list[list[list[bytes]]]:
+        """Return the proof in the form that an entry carries."""
         return [[[*p[:3], curve.write_scalar(p.response)] for p in deck] for deck in self.places]
 
 

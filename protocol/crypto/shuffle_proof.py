@@ -85,6 +85,7 @@ class Proof(NamedTuple):
         return [Point(deck.marker[1:]) for deck in self.decks]
 
     def write(self) -> bytes:
+        """Return the proof as bytes."""
         return b"".join(deck.write() for deck in self.decks)
 
 

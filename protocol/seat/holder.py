@@ -220,6 +220,7 @@ class Holder:
 
     @property
     def is_taking(self) -> bool:
+        """Whether we are taking over a seat that was handed over, and await confirmation."""
         return bool(self.holding and self.holding.handover and not self.holding.is_confirmed)
 
     @property

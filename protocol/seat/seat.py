@@ -148,6 +148,7 @@ class Seat:
             pass
 
     def _take_step(self) -> bool:
+        """Sign this step's entry if it needs no decision, and return whether one was signed."""
         position, seat = self._owed(), self.number
         if position is None or seat is None or self.referee.awaits_proofs:
             return False

@@ -85,7 +85,7 @@ class Adjournments:
     @property
     def in_force(self) -> int | None:
         """The round in which the game was adjourned, unless it has been resumed."""
-        stopped = filter(self._has_stopped, self.rounds)
+        stopped = filter(self._has_round_stopped_play, self.rounds)
         return next((each for each in stopped if not self.who_said(each, Word.RESUME)), None)
 
     @property
@@ -97,7 +97,7 @@ class Adjournments:
         is_closed = self.who_said(round_number, Word.NO) or self.who_said(round_number, Word.RESUME)
         return bool(self.who_said(round_number, Word.YES)) and not is_closed
 
-    def _has_stopped(self, round_number: int) -> bool:
+    def _has_round_stopped_play(self, round_number: int) -> bool:
         agreeing = self.who_said(round_number, Word.YES)
         is_declared = not agreeing.isdisjoint(self.who_said(round_number, Word.STOP))
         return is_declared and are_enough(len(agreeing), len(self._in_play()))

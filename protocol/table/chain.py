@@ -93,6 +93,7 @@ class Chain:
         return after.seating.seat_of(entry.author) not in (*after.seeds, *after.dropped)
 
     def poll(self, position: Position) -> Poll:
+        """Return the ballots that have been cast at this position, as a `Poll`."""
         rounds: dict[int, dict[int, Motion]] = defaultdict(dict)
         for seat, round_number, motion, entry in self._index.ballots.get(position.step, ()):
             if entry.prev == position.prev:

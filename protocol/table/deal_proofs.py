@@ -69,11 +69,11 @@ class DealProofs:
             self._appendices[entry.id] = entry
             return
         try:
-            self._posted[entry.id] = self._file(seat, entry)
+            self._posted[entry.id] = self._read_proof_entry(seat, entry)
         except Malformed:
             self._posted[entry.id] = _Posted(entry, seat, holds=False)
 
-    def _file(self, seat: int, entry: Entry) -> _Posted:
+    def _read_proof_entry(self, seat: int, entry: Entry) -> _Posted:
         payload = entry.payload
         if not isinstance(payload, dict) or "shuffle" not in payload:
             relock, follows, _ = fields(payload, "relock", "follows", "proof")

@@ -139,6 +139,7 @@ class Handovers:
         return sorted(each for each in self.taken.values() if (each.seat, each.handover) == wanted)
 
     def consent_to(self, request: Request) -> Consent | None:
+        """Return the consent that answers a request, if the seat that was asked has given it."""
         wanted = (request.asked, request.id)
         return next((c for c in self.consents.values() if (c.seat, c.request) == wanted), None)
 

@@ -163,6 +163,7 @@ class Lobby:
         self._successors: dict[bytes, Opening | None] = {}
 
     def take(self, entry: Entry) -> None:
+        """Record an entry. A bad one is ignored, but a bad `open` makes the table unplayable."""
         try:
             self._record_entry(entry, entry.author, entry.payload)
         except CaratsError as error:

@@ -114,6 +114,7 @@ class Position(NamedTuple):
         return self.layout.open(self.decks, place, [key, *self.handed[place]])
 
     def open(self, place: Place, key: int) -> int:
+        """Return the face of the card that `key` unlocks at a place, or raise `Malformed`."""
         face = self.try_open(place, key)
         if face is None:
             raise Malformed(Message("its key opens no card"))

@@ -212,7 +212,7 @@ def _read_move_entry(position: Position, seat: int, entry: Entry) -> Position:
     shown: tuple[int, ...] = ()
     move: Move
     if entry.kind == "offer":
-        position, move, shown = _offer(position, seat, entry)
+        position, move, shown = _read_offer(position, seat, entry)
     elif entry.kind == "peek":
         target, key = fields(entry.payload, "seat", "key")
         move = Peek(read_seat(target))
@@ -223,7 +223,9 @@ def _read_move_entry(position: Position, seat: int, entry: Entry) -> Position:
     return position._replace(state=turn.play(position.state, seat, move, shown))
 
 
-def _offer(position: Position, seat: int, entry: Entry) -> tuple[Position, Offer, tuple[int, ...]]:
+def _read_offer(
+    position: Position, seat: int, entry: Entry
+) -> tuple[Position, Offer, tuple[int, ...]]:
     cards, show, lot = fields(entry.payload, "cards", "show", "lot")
     pairs = [array(pair, 2) for pair in array(cards, 1, HAND_SIZE if flag(show) else 1)]
     places = [deal.card_of(seat, number(slot, HAND_SIZE - 1)) for slot, _ in pairs]
@@ -289,7 +291,7 @@ def advance(before: Position, prev: bytes, given: Contributions, leavers: Leaver
         return position._replace(step=before.step + 1, prev=prev, call=Call.OVER, owing=())
     if before.call is Call.TOSS:
         # Leaving comes first: a seller who leaves cancels the sale that the toss was for.
-        position = _toss(before, _remove_leavers(position, leavers), given, seeds)
+        position = _apply_toss(before, _remove_leavers(position, leavers), given, seeds)
     else:
         position = _remove_leavers(_apply_all(position, given), leavers)
     if position.commitments and (
@@ -321,7 +323,7 @@ def _apply(position: Position, seat: int, given: Contribution) -> Position:
             return position._replace(state=turn.play(position.state, seat, given))
         case ShownCards(faces):
             return position.seeing(faces)
-        case bytes() | None:  # `_toss` takes the links all together.
+        case bytes() | None:  # `_apply_toss` takes the links all together.
             return position
     assert_never(given)
 
@@ -338,7 +340,7 @@ def _reveal_spare_card(position: Position, given: Contributions) -> Position:
     )
 
 
-def _toss(
+def _apply_toss(
     before: Position, position: Position, given: Contributions, resigned: Mapping[int, Seed]
 ) -> Position:
     # A resigner's link still counts, so resigning cannot change a toss.

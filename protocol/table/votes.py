@@ -43,6 +43,7 @@ class Motion(NamedTuple):
         return [seat for seat in position.state.in_play if seat not in self.drop + self.excused]
 
     def has_majority(self, position: Position) -> bool:
+        """Whether the seats that may vote outnumber those that the motion would drop."""
         return len(self.drop) < len(self.voters(position))
 
 
@@ -98,7 +99,9 @@ class Poll(NamedTuple):
 
     def standing(self) -> list[tuple[int, Motion]]:
         """Return each motion that has not failed, with its round."""
-        return [(r, motion) for r, motion in self._drop_motions() if not self._failed(r, motion)]
+        return [
+            (r, motion) for r, motion in self._drop_motions() if not self._has_failed(r, motion)
+        ]
 
     def binds(self, seat: int) -> bool:
         """Whether this seat has cast a motion that is undecided, and so may not play on."""
@@ -127,7 +130,7 @@ class Poll(NamedTuple):
                 for r in (*seconding, *range(limits.VOTE_ROUNDS))
                 if seat not in self.rounds.get(r, ())
                 and self.excuses_hold(r, motion)
-                and not self._failed(r, motion)
+                and not self._has_failed(r, motion)
             ),
             None,
         )
@@ -143,7 +146,7 @@ class Poll(NamedTuple):
     def _drop_motions(self) -> list[tuple[int, Motion]]:
         return sorted({(r, m) for r, cast in self.rounds.items() for m in cast.values() if m.drop})
 
-    def _failed(self, round_number: int, motion: Motion) -> bool:
+    def _has_failed(self, round_number: int, motion: Motion) -> bool:
         return any(
             self.rounds.get(round_number, {}).get(seat, motion) != motion
             or self._never_votes(seat, round_number)
