@@ -128,7 +128,7 @@ class HostLog:
                 self._file = LogFile(self._path, self._table)
                 earlier, self._file.earlier = self._file.earlier, []
             except DiskError as error:
-                self._give_up(error)
+                self._stop_logging(error)
         return earlier
 
     def append(self, added: list[Entry]) -> None:
@@ -136,14 +136,14 @@ class HostLog:
             try:
                 self._file.append(added)
             except DiskError as error:
-                self._give_up(error)
+                self._stop_logging(error)
 
     def close(self) -> None:
         if self._file:
             self._file.close()
             self._file = None
 
-    def _give_up(self, error: DiskError) -> None:
+    def _stop_logging(self, error: DiskError) -> None:
         self.close()
         self._path = None
         self._warn(

@@ -26,9 +26,11 @@ class Visitor(Protocol):
     credentials: Credentials | None  # Likewise.
     origin: Origin
 
-    def catch_up(self) -> None: ...
+    def catch_up(self) -> None:
+        """Send the client whatever it has yet to get from the room."""
 
-    def pass_on(self, frame: bytes) -> None: ...
+    def pass_on(self, frame: bytes) -> None:
+        """Send the client a frame that the room does not keep, such as a nudge."""
 
     def refuse(self, error: Refused) -> None: ...
 

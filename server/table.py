@@ -58,6 +58,7 @@ class Table:
 
     @property
     def size(self) -> int:
+        """The bytes that the table's entries take up."""
         return sum(self._sizes.values())
 
     @property
@@ -66,6 +67,7 @@ class Table:
 
     @property
     def seats(self) -> int:
+        """The number of players on the table's roster."""
         return len(self._roster)
 
     def has(self, entry: Entry) -> bool:
