@@ -104,13 +104,12 @@ class Outlook:
             return 0.0
         each = [prices[gem] for gem in self.state.seats for _ in range(int(received[gem]))]
         saved = -sum(price for price in sorted(each)[:size] if price < 0)
-        return max(0.0, saved - size * (self._kept_value if kept is None else kept))
+        return max(0.0, saved - size * (self._kept_value(self.values) if kept is None else kept))
 
-    @cached_property
-    def _kept_value(self) -> float:
+    def _kept_value(self, values: Row) -> float:
         """What an insurance card that is kept should save later, for each gem that it covers."""
         rounds_left = self.position.sales_left / self.position.seats
-        return max(0.0, -min(self.values)) / 2 * min(1.0, rounds_left)
+        return max(0.0, -min(values)) / 2 * min(1.0, rounds_left)
 
     # Lots and bids
 
@@ -132,8 +131,9 @@ class Outlook:
             if isinstance(move, Peek):
                 scores[move] = best + self._peek_gain(move.seat)
             elif isinstance(move, Insure):
-                gain = move.size * (1.5 * self._kept_value - GOLD_VALUE)
-                scores[move] = best + gain + 6 * table[11 + move.size]
+                # By a search over whole games, it pays only against another seat's colour.
+                saving = 0.9 * self._kept_value(priced(self.values, view.seat, 0))
+                scores[move] = best + move.size * (saving - GOLD_VALUE)
         return scores
 
     def _peek_gain(self, seat: int) -> float:
@@ -216,7 +216,7 @@ class Outlook:
                 return -self.worth(gems)
             case Decline() if state.phase is Phase.CLAIM:
                 size = state.insurance[self.view.seat]
-                return size * (self._kept_value + 3 * self._outputs[-1][1])
+                return size * (self._kept_value(self.values) + 3 * self._outputs[-1][1])
             case Decline():
                 return 0.0
             case TakeOption() if option := state.turn.option:

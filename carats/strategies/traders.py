@@ -42,7 +42,7 @@ def bluffer(random: Random) -> Trader:
 
 def amateur(random: Random) -> Trader:
     """Half sees through bluffs. Frank, unremarkable or a bluffer, as the game finds it."""
-    return _drawn(random, wary=random.uniform(0.2, 0.6), temperature=random.uniform(2, 4))
+    return _drawn(random, wary=random.uniform(0.2, 0.7), temperature=random.uniform(2, 4))
 
 
 def novice(random: Random) -> Trader:
@@ -52,7 +52,7 @@ def novice(random: Random) -> Trader:
 
 def _drawn(random: Random, wary: float, temperature: float) -> Trader:
     """Make a bot with its trust and its habit of bluffing drawn at random."""
-    trust = (1 - wary) * random.uniform(0.6, 1)
+    trust = (1 - wary) * random.uniform(0.2, 1)
     # A high temperature blurs every score, so a habit must be that much stronger to show.
     strength = random.uniform(20, 35) + temperature
     bluff = [strength * urge for urge in random.choice(_HABITS)]

@@ -200,7 +200,7 @@ def test_expert_sees_through_players_who_always_lie():
 @pytest.mark.slow
 def test_each_level_is_harder_than_the_last():
     easy, normal, hard = (
-        wins(BUILT_IN["steady"], [BUILT_IN[name] for name in (LEVELS[level] * 3)[:3]], 24)
+        wins(BUILT_IN["steady"], [BUILT_IN[name] for name in (LEVELS[level] * 3)[:3]], 120)
         for level in ("easy", "normal", "hard")
     )
     assert easy > normal > hard

@@ -24,6 +24,7 @@ _USED = {
     "conclude": 30,
     "notebook_conclude": 30,
     "lot_colour": 12,
+    "lot_table": 12,
     "bid_colour": 11,
     "choice_colour": 3,
     "choice_table": 2,

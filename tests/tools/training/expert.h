@@ -316,7 +316,8 @@ static void score_lots(Table *t, Thought *th) {
     int n = t->n, me = th->seat, count = padded(t);
     const Deck *deck = deck_of(t);
     float bundles[BUNDLES], *table = th->out[n + 1], *extras = th->scores + 3 * count;
-    float kept = kept_value(t, th->values);
+    Row others;
+    EACH(c, KINDS) others[c] = (c != me) * th->values[c];
     th->count = allow_lots(t, th->scores);
     score_bundles(t, th, bundles);
     EACH(slot, 3) {
@@ -338,7 +339,7 @@ static void score_lots(Table *t, Thought *th) {
     EACH(s, n)
         extras[s] +=
             best + 10 * th->out[s][11] - 10 * peek_fee(t) + fminf(t->left, 8) * th->doubts[s] / 6;
-    EACH(i, 3) extras[SEATS + i] += best + 6 * table[12 + i] + (i + 1) * (1.5f * kept - 10);
+    EACH(i, 3) extras[SEATS + i] += best + (i + 1) * (0.9f * kept_value(t, others) - 10);
 }
 
 static void score_closes(const Table *t, Thought *th) {

@@ -290,7 +290,6 @@ static void lot_slopes(const Table *t, const Thought *th, float *slopes, float d
     float bundles[BUNDLES], *extras = slopes + 3 * count, *table = dout[t->n + 1];
     EACH(i, LANES) slopes[th->best_lot] += extras[i];
     EACH(s, t->n) dout[s][11] = 10 * extras[s];
-    EACH(i, 3) table[12 + i] = 6 * extras[SEATS + i];
     EACH(b, count) bundles[b] = 0;
     EACH(slot, 3)
         if (th->cards[slot] >= 0) {

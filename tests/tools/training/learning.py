@@ -40,7 +40,7 @@ _NOTEBOOK_TABLES = (
 
 def _pools(random, temperature):
     """Draw `_POOL` styles of each kind of player that does not change during the training."""
-    learner = {"learns": LEARNS_NETWORKS, "peeking": 0.004, "insuring": 0.02}
+    learner = {"learns": LEARNS_NETWORKS, "peeking": 0.004, "insuring": 0.06}
     draws = {
         "learner": partial(population.expert, temperature=temperature, **learner),
         "expert": partial(population.expert, temperature=temperature),

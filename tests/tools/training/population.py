@@ -141,7 +141,7 @@ def fixtures(random, count, seats=4):
 def varied_fixtures(random, count):
     """Mostly the base game at four seats, but also every size, extension and a range of fees."""
     made = fixtures(random, count, random.choice((3, 4, 5, 6), count, p=(0.12, 0.82, 0.03, 0.03)))
-    extended = random.random(count) < 0.25
+    extended = random.random(count) < 0.45
     for extension in ("has_options", "has_insurance"):
         made[extension] = extended & (random.random(count) < 0.8)
     for fees in ("peek_fees", "bank_fees"):
