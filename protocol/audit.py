@@ -416,7 +416,7 @@ class _Search:
         return needed
 
     def _ways_on(self, branch: _Branch) -> Iterator[_Branch]:
-        """Yield the branch one step longer, for each way to close its step that may lead on."""
+        """Yield this history extended by one step, once for each usable choice of entries."""
         position = branch.positions[-1]
         choices = [self._candidate_entries(position, seat) for seat in position.owing]
         ways = {}

@@ -41,7 +41,7 @@ def bluffer(random: Random) -> Trader:
 
 
 def amateur(random: Random) -> Trader:
-    """Half sees through bluffs. Frank, unremarkable or a bluffer, as the game finds it."""
+    """Half sees through bluffs. In each game it is frank, unremarkable or a bluffer, by chance."""
     return _drawn(random, wary=random.uniform(0.2, 0.7), temperature=random.uniform(2, 4))
 
 
