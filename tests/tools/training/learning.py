@@ -29,7 +29,8 @@ _EXPERT_TABLES = (
     (0.07, "learner", "script"),
 )
 _NOTEBOOK_TABLES = (
-    (0.55, "expert", "released"),
+    (0.53, "expert", "released"),
+    (0.02, "expert", "reader"),
     (0.09, "eccentric", "expert"),
     (0.08, "anyone", "anyone"),
     (0.10, "expert", "weaker"),
