@@ -163,11 +163,11 @@ def test_a_redrawn_card_is_not_called_true():
 @pytest.mark.slow
 def test_the_command_the_replay_and_the_page_tell_the_same_mistakes(carats, saved):
     path, report = saved(logged_games.log(logged_games.fair())), logged_games.report("three seats")
-    told = json.loads(carats("review", path, "--seat", "bo", "--json").out)
-    assert sum(part["points"] for part in told["parts"]) == told["score"] == report.result.scores[1]
+    told = json.loads(carats("review", path, "--seat", "cy", "--json").out)
+    assert sum(part["points"] for part in told["parts"]) == told["score"] == report.result.scores[2]
     assert told["par"] > told["score"]
     marked = [each for each in told["decisions"] if each["marked"]]
-    texts = [carats(command, path, "--seat", "bo").out for command in ("review", "replay")]
+    texts = [carats(command, path, "--seat", "cy").out for command in ("review", "replay")]
     for text in (*texts, Html(render(report)).as_read):
         assert marked and all(f"{each['better']}. {each['reason']}" in text for each in marked)
 

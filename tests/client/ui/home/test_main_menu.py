@@ -57,9 +57,9 @@ async def test_a_game_is_left_continued_finished_and_found_among_the_past(ada):
     assert locked_seats() == 0
     await ada.click("Continue", "20", "Go on")
     await ada.see("Your secret")
-    table = ada.front.screen.page._snapshot  # Drawing the page at each look would take longer.
-    while not table().is_concluded:
-        ada.send("auto" + ENTER + control("u") if table().is_deciding else "")
+    table = ada.front.screen.page  # Drawing the page at each look would take longer.
+    while not table._snapshot.is_concluded:
+        ada.send("auto" + ENTER + control("u") if table._snapshot.is_deciding else "")
         await asyncio.sleep(0.02)
     await ada.see("Your play")
     ada.send("quit" + ENTER)
