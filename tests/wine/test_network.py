@@ -1,4 +1,8 @@
-"""A host on Windows Python, with guests from both systems."""
+"""A host on Windows Python, with guests from both systems.
+
+Wine never frees the port of a process that is killed inside `select`. So only one test listens on
+the usual port, and every other host picks a free one.
+"""
 
 import socket
 import struct
@@ -103,7 +107,7 @@ def test_more_connections_than_select_can_watch_leave_the_host_serving(windows, 
 
 
 def test_a_host_that_is_on_no_network_says_so(windows):
-    assert "on no network" in windows.start("host", "--headless").stderr.readline()
+    assert "on no network" in windows.start("host", "--headless", "--port", 0).stderr.readline()
 
 
 def test_errors_of_the_network_are_named(windows):
@@ -122,7 +126,7 @@ def test_a_bot_whose_input_is_nul_is_not_asked_for_a_password(windows):
 
 def test_a_host_names_its_address_and_is_found_after_searchers_have_gone(windows, lan):
     host = windows.start("host", "--headless", home="host")
-    assert host.stdout.readline().startswith("listening")
+    assert host.stdout.readline().startswith("listening"), host.stderr.read()
     assert host.stdout.readline() == f"To join: carats join {LAN_ADDRESS}\n"
     assert "Windows Firewall" in host.stderr.readline()
     query = datagrams.encode_query(datagrams.Query(bytes(16), None))
