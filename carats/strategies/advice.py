@@ -6,6 +6,7 @@ their being wrong, and a hint never gives up points to mislead the other players
 """
 
 from collections.abc import Mapping
+from operator import sub
 from statistics import fmean
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from carats.state import Phase, State
 from carats.strategies import networks
 from carats.strategies.evaluation import Character, Outlook, card_weights
 from carats.strategies.networks import Row
-from carats.strategies.reading import read, worth
+from carats.strategies.reading import Position, read, worth
 from carats.strategies.yardsticks import gain
 from carats.view import View, known_values
 
@@ -75,19 +76,15 @@ def move_values(view: View) -> dict[Move, float]:
     other moves have the expert's scores, which also count what a move reveals and whom it helps,
     and which are rough for very poor moves. Raises `IllegalMove` unless it is this seat's move.
     """
-    return appraise(view).values
+    outlook = _outlook(view, Character())
+    return _values(outlook, outlook.scores())
 
 
 def appraise(view: View) -> Appraisal:
     """Work out at once all that a review needs to judge this decision."""
     outlook = _outlook(view, Character())
-    values = scores = outlook.scores()
-    if view.state.phase in (Phase.CLOSE, Phase.OPTION):
-        values = {move: _gain(outlook, move) for move in scores}
-    best = max(values.values())
-    values = {move: value - best for move, value in values.items()}
-    prices = outlook.position.by_colour(outlook.values)
-    return Appraisal(values, scores, _best(_sound_choices(outlook, scores)), prices)
+    scores = outlook.scores()
+    return Appraisal(_values(outlook, scores), scores, _hinted(outlook, scores), outlook.prices)
 
 
 def hint(view: View) -> Hint:
@@ -108,7 +105,7 @@ def bluff(view: View) -> Hint | None:
 def suggest_move(view: View) -> Suggestion:
     """Return the move of `hint`, with a reason that can be translated."""
     outlook = _outlook(view, Character())
-    move = _best(_sound_choices(outlook, outlook.scores()))
+    move = _hinted(outlook, outlook.scores())
     return Suggestion(move, _reason(outlook, move))
 
 
@@ -161,6 +158,17 @@ def _outlook(view: View, character: Character) -> Outlook:
     return Outlook(view, character, _odds_by_seat(view.state, view.known))
 
 
+def _values(outlook: Outlook, scores: Mapping[Move, float]) -> dict[Move, float]:
+    if outlook.state.phase in (Phase.CLOSE, Phase.OPTION):
+        scores = {move: _gain(outlook, move) for move in scores}
+    best = max(scores.values())
+    return {move: score - best for move, score in scores.items()}
+
+
+def _hinted(outlook: Outlook, scores: Mapping[Move, float]) -> Move:
+    return _best(_sound_choices(outlook, scores))
+
+
 def _best(scored: Mapping[Move, float]) -> Move:
     return max(scored, key=scored.__getitem__)
 
@@ -199,10 +207,9 @@ def _own_gems(view: View, move: Move) -> int:
 
 def _gain(outlook: Outlook, move: Move) -> float:
     """Return the points that this seat expects from the move's exchange, and from any claim."""
-    change = outlook.position.row(expected_change(outlook.view, move))
     received = outlook.position.bids[move.seat] if isinstance(move, Accept) else None
     insured = outlook.insured_gain(received, outlook.values) if received else 0
-    return worth(change, outlook.values) + insured
+    return expected_gain(outlook.view, move, outlook.prices) + insured
 
 
 def expected_change(view: View, move: Move) -> Row:
@@ -216,9 +223,8 @@ def expected_change(view: View, move: Move) -> Row:
         case Accept(seat):
             return dict(turn.bids)[seat].minus(turn.lot)
         case SellToBank():
-            paid = turn.lot.plus(Items(gold=state.bank_fee))
-            bag = state.bank.plus(paid)
-            return [bag[kind] * turn.lot.size / bag.size - paid[kind] for kind in COLOURS]
+            position = Position(state)
+            return list(map(sub, position.by_colour(position.bank_sale), turn.lot))
         case TakeOption() if turn.option:
             return turn.option.gets.minus(turn.option.gives)
         case Claim(gems):

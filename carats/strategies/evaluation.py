@@ -80,6 +80,11 @@ class Outlook:
         others = set(self.state.in_play) - {view.seat, self.position.seller}
         self._unseen_rivals = others - set(self.position.bids)
 
+    @cached_property
+    def prices(self) -> Row:
+        """The same numbers as `values`, but indexed by colour."""
+        return self.position.by_colour(self.values)
+
     def worth(self, items: Items) -> float:
         """The points that this seat expects the items to be worth at the end."""
         return worth(self.position.row(items), self.values)
@@ -107,7 +112,7 @@ class Outlook:
         return max(0.0, saved - size * (self._kept_value(self.values) if kept is None else kept))
 
     def _kept_value(self, values: Row) -> float:
-        """What an insurance card that is kept should save later, for each gem that it covers."""
+        """Estimate the points that an unused insurance card will save later, for each gem."""
         rounds_left = self.position.sales_left / self.position.seats
         return max(0.0, -min(values)) / 2 * min(1.0, rounds_left)
 
@@ -131,7 +136,7 @@ class Outlook:
             if isinstance(move, Peek):
                 scores[move] = best + self._peek_gain(move.seat)
             elif isinstance(move, Insure):
-                # By a search over whole games, it pays only against another seat's colour.
+                # In whole games, insurance against one's own colour did not repay its price.
                 saving = 0.9 * self._kept_value(priced(self.values, view.seat, 0))
                 scores[move] = best + move.size * (saving - GOLD_VALUE)
         return scores

@@ -67,7 +67,7 @@ class Position:
         return [by_colour[colour] for colour in self.kinds]
 
     def by_colour(self, row: Row) -> Row:
-        """Undo `row`, with 0 for each colour that is not in play."""
+        """Reorder a row so that it is indexed by colour. A colour that is not in play gets 0."""
         numbers = dict(zip(self.kinds, row, strict=True))
         return [numbers.get(colour, 0.0) for colour in COLOURS]
 
