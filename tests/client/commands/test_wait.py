@@ -218,3 +218,10 @@ def test_the_home_screen_opens_a_game_that_wait_is_holding(club, launch, clock):
     ada.send("quit\r")
     ada.see("Learn")
     assert "It is your move." in waiting.stdout.readline()
+
+
+@pytest.mark.slow
+def test_wait_rings_and_notifies_at_a_terminal(club, launch, clock):
+    club.visit("Ada", "bot\nbot\n", "--table-clock", "3 days", "--players", 3)
+    ada = launch.terminal("Ada", "wait", (200, 24), **clock.env)
+    ada.until(lambda: re.search(rb"\x1b]9;Your game with [^\a]*It is your move[^\a]*\a\a", ada.raw))

@@ -163,3 +163,18 @@ def test_a_signal_at_a_secret_prompt_turns_the_echo_back_on(launch, prompt, kind
     bo.process.send_signal(signal.Signals[kind])
     assert bo.wait() == status
     assert termios.tcgetattr(bo.tty)[3] & termios.ECHO
+
+
+@pytest.mark.slow
+def test_a_spectator_takes_a_seat_under_their_remembered_name(launch):
+    ada, bo, port = hosted_game(launch)
+    (home := launch.folder / "cy").mkdir()
+    (home / "settings.json").write_text('{"version": 1, "name": "Grace"}', encoding="utf-8")
+    cy = launch.terminal("cy", f"watch localhost:{port} --plain", (200, 60))
+    bo.send("handover code", "yes")
+    code = bo.see(r"--seat (\S+)")[1]
+    cy.see("type the seat code")
+    cy.send(f"{code}\r")
+    cy.see("Sit down, and play for Bo")
+    cy.send("yes\r")
+    ada.see("Grace takes Bo's seat")
