@@ -13,13 +13,13 @@ static void remember(const Table *t, Reading *r, int subject, const float *clues
     memset(deed->released_odds, 0, sizeof deed->released_odds);
     memcpy(deed->input, clues, CLUES * sizeof(float));
     memcpy(deed->input + CLUES, memory, MEMORY * sizeof(float));
-    FORWARD(r->reader->notice, deed->input, deed->hidden);
-    rectify(deed->hidden, 96);
-    FORWARD(r->reader->remember, deed->hidden, both);
+    READ_FORWARD(r, notice, deed->input, deed->hidden);
+    rectify(deed->hidden, r->is_wide ? WIDE : NARROW);
+    READ_FORWARD(r, remember, deed->hidden, both);
     EACH(i, MEMORY) deed->gate[i] = logistic(2 * both[i] - 1);
     EACH(i, MEMORY) deed->news[i] = 2 * logistic(2 * both[MEMORY + i]) - 1;
     EACH(i, MEMORY) deed->memory[i] = memory[i] += deed->gate[i] * (deed->news[i] - memory[i]);
-    FORWARD(r->reader->conclude, memory, out);
+    READ_FORWARD(r, conclude, memory, out);
     EACH(head, 2) softmax(out + head * VALUES, VALUES, 1, deed->odds[head]);
     EACH(h, HABITS) r->habits[subject][h] = deed->habits[h] = out[2 * VALUES + h];
     memcpy(r->odds[subject], deed->odds, sizeof deed->odds);

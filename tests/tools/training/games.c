@@ -47,6 +47,7 @@ void begin(Table *t, const Bots *bots, const Fixture *fixture) {
     t->readings[EXPERT].networks = bots->expert,
     t->readings[CHALLENGER].networks = bots->challenger;
     t->readings[EXPERT].reader = (const Reader *)bots->expert->notice;
+    t->readings[NOTEBOOK].is_wide = 1;
     if (fixture->has_notebook)
         t->readings[NOTEBOOK].reader = (const Reader *)bots->expert->notebook_notice;
     EACH(s, n) {
@@ -411,7 +412,7 @@ static void play_game(const Bots *bots, const Fixture *fixture, Finish *finishes
         if (t->readings[i].deed_count) {
             Networks *slope = slopes[i == CHALLENGER];
             learn_reading(t, &t->readings[i],
-                          (Reader *)(i == NOTEBOOK ? slope->notebook_notice : slope->notice));
+                          (Reader *)(i == NOTEBOOK ? slope->notebook_notice[0] : slope->notice[0]));
         }
     if (!learner) return;
     learn_forecasts(learner->networks, slopes[learner - t->readings], n, sales);

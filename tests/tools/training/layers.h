@@ -13,21 +13,21 @@ enum { LANES = 16, WIDTH = 8 }; /* Outputs come in multiples of LANES, and a Vec
 typedef float Vector __attribute__((vector_size(4 * WIDTH), aligned(4), may_alias));
 
 enum { CLUES = 67, MEMORY = 48, COLOUR_FEATURES = 41, TABLE_FEATURES = 34, SEAT_FEATURES = 48 };
-enum { CODE = 48, TRUNK = 96, PLAN = 64, HEAD = 16 };
+enum { CODE = 48, TRUNK = 96, PLAN = 64, HEAD = 16, NARROW = 96, WIDE = 288 };
 
 /* Name, inputs, outputs. The critic's layers are for training only. */
-#define READER_LAYERS(X, prefix)                                                                  \
-    X(prefix##notice, CLUES + MEMORY, 96) X(prefix##remember, 96, 2 * MEMORY)                     \
+#define READER_LAYERS(X, prefix, hidden)                                                          \
+    X(prefix##notice, CLUES + MEMORY, hidden) X(prefix##remember, hidden, 2 * MEMORY)             \
     X(prefix##conclude, MEMORY, 32)
 #define LAYERS(X)                                                                                 \
-    READER_LAYERS(X, )                                                                            \
+    READER_LAYERS(X, , NARROW)                                                                    \
     X(colour, COLOUR_FEATURES, CODE) X(table, 3 * CODE + TABLE_FEATURES, TRUNK)                   \
     X(plan, TRUNK, PLAN) X(apply, CODE, PLAN)                                                     \
     X(lot_colour, PLAN, HEAD) X(lot_table, TRUNK, HEAD)                                           \
     X(bid_colour, PLAN, HEAD) X(bid_table, TRUNK, HEAD)                                           \
     X(choice_colour, PLAN, HEAD) X(choice_table, TRUNK, HEAD)                                     \
     X(critic_seat, SEAT_FEATURES, 64) X(critic_table, 64, 48) X(critic_apply, 64, 48)             \
-    X(critic_gain, 48, HEAD) READER_LAYERS(X, notebook_)
+    X(critic_gain, 48, HEAD) READER_LAYERS(X, notebook_, WIDE)
 
 /* The networks of release 1.1, with their outputs padded. */
 #define RELEASED_LAYERS(X)                                                                        \
@@ -36,7 +36,8 @@ enum { CODE = 48, TRUNK = 96, PLAN = 64, HEAD = 16 };
     X(bid, 48, HEAD) X(close, 48, HEAD)
 
 #define DECLARE(name, inputs, outputs) float name[(inputs) + 1][outputs];
-typedef struct { READER_LAYERS(DECLARE, ) } Reader; /* Either reading network of a Networks. */
+typedef struct { READER_LAYERS(DECLARE, , NARROW) } Reader;   /* The bots' reading network. */
+typedef struct { READER_LAYERS(DECLARE, , WIDE) } WideReader; /* The notebook's. */
 typedef struct { LAYERS(DECLARE) } Networks;
 typedef struct { RELEASED_LAYERS(DECLARE) } ReleasedNetworks;
 
@@ -48,6 +49,14 @@ const Shape shapes[] = {LAYERS(DESCRIBE){0}}, released_shapes[] = {RELEASED_LAYE
 #define FORWARD(layer, x, y) forward((layer)[0], SIZES(layer), x, y)
 #define BACKWARD(layer, slope, x, dy, dx) backward((layer)[0], (slope)[0], SIZES(layer), x, dy, dx)
 
+/* The same for a layer of either reading network, each compiled for its own width. */
+#define WIDELY(reader) ((WideReader *)(reader))
+#define READ_FORWARD(r, layer, x, y)                                                              \
+    ((r)->is_wide ? FORWARD(WIDELY((r)->reader)->layer, x, y) : FORWARD((r)->reader->layer, x, y))
+#define READ_BACKWARD(r, slope, layer, x, dy, dx)                                                 \
+    ((r)->is_wide ? BACKWARD(WIDELY((r)->reader)->layer, WIDELY(slope)->layer, x, dy, dx)         \
+                  : BACKWARD((r)->reader->layer, (slope)->layer, x, dy, dx))
+
 /* About half of all inputs are 0, so the loops below visit only the others. */
 INLINE int nonzero(const float *x, int count, int *places) {
     int found = 0;
@@ -55,29 +64,41 @@ INLINE int nonzero(const float *x, int count, int *places) {
     return found;
 }
 
+/* Outputs are worked through in blocks that fit in the registers. A longer row has whole blocks. */
+enum { BLOCK = 12 };
+#define EACH_BLOCK(at, width) for (int at = 0; at < (width); at += BLOCK)
+#define IN_BLOCK(j, width) EACH(j, (width) < BLOCK ? (width) : BLOCK)
+
 INLINE void forward(const float *weights, int inputs, int outputs, const float *x, float *y) {
-    int places[256], found = nonzero(x, inputs, places), width = outputs / WIDTH;
-    const Vector *rows = (const Vector *)weights;
-    Vector sums[12];
-    EACH(j, width) sums[j] = rows[inputs * width + j];
-    EACH(k, found) EACH(j, width) sums[j] += x[places[k]] * rows[places[k] * width + j];
-    EACH(j, width) ((Vector *)y)[j] = sums[j];
+    int places[WIDE + 1], found = nonzero(x, inputs, places), width = outputs / WIDTH;
+    EACH_BLOCK(at, width) {
+        const Vector *rows = (const Vector *)weights + at;
+        Vector sums[BLOCK];
+        IN_BLOCK(j, width) sums[j] = rows[inputs * width + j];
+        EACH(k, found) IN_BLOCK(j, width) sums[j] += x[places[k]] * rows[places[k] * width + j];
+        IN_BLOCK(j, width) ((Vector *)y)[at + j] = sums[j];
+    }
 }
 
 /* Add to the weights' gradient, and to that of the inputs that are not 0. Leaving out the rest is
  * the derivative of the rectifier before them. */
 INLINE void backward(const float *weights, float *slope, int inputs, int outputs, const float *x,
                      const float *dy, float *dx) {
-    int places[256], found = nonzero(x, inputs, places), width = outputs / WIDTH;
-    Vector *slopes = (Vector *)slope, change[12];
-    EACH(j, width) change[j] = ((const Vector *)dy)[j], slopes[inputs * width + j] += change[j];
+    int places[WIDE + 1], found = nonzero(x, inputs, places), width = outputs / WIDTH;
+    EACH_BLOCK(at, width) {
+        Vector *slopes = (Vector *)slope + at, change[BLOCK];
+        IN_BLOCK(j, width) change[j] = ((const Vector *)dy)[at + j];
+        IN_BLOCK(j, width) slopes[inputs * width + j] += change[j];
+        EACH(k, found) {
+            float input = x[places[k]];
+            IN_BLOCK(j, width) slopes[places[k] * width + j] += input * change[j];
+        }
+    }
+    if (!dx) return;
     EACH(k, found) {
-        int i = places[k];
-        float input = x[i], total = 0;
-        EACH(j, width) slopes[i * width + j] += input * change[j];
-        if (!dx) continue;
-        EACH(j, outputs) total += weights[i * outputs + j] * dy[j];
-        dx[i] += total;
+        float total = 0;
+        EACH(j, outputs) total += weights[places[k] * outputs + j] * dy[j];
+        dx[places[k]] += total;
     }
 }
 

@@ -206,7 +206,7 @@ static void learn_reading(const Table *t, const Reading *r, Reader *slope) {
     for (const Deed *deed = r->deeds + r->deed_count - 1; deed >= r->deeds; deed--) {
         const Style *style = t->styles[deed->subject];
         int card = (int)(t->values[deed->subject] + 30) / 5;
-        float dout[32] = {0}, dboth[2 * MEMORY], dhidden[96] = {0}, dinput[CLUES + MEMORY] = {0};
+        float dout[32] = {0}, dboth[2 * MEMORY], dhidden[WIDE] = {0}, dinput[CLUES + MEMORY] = {0};
         float bold_weight =
             style->shaping && r == &t->readings[NOTEBOOK] ? 0 : style->notebook_weight;
         float *dmemory = dmemories[deed->subject];
@@ -218,14 +218,14 @@ static void learn_reading(const Table *t, const Reading *r, Reader *slope) {
             dout[VALUES + v] = bold_weight * ((v == card) - deed->odds[1][v]);
         }
         EACH(h, HABITS) dout[2 * VALUES + h] = 0.5f * (style->habits[h] - deed->habits[h]);
-        BACKWARD(r->reader->conclude, slope->conclude, deed->memory, dout, dmemory);
+        READ_BACKWARD(r, slope, conclude, deed->memory, dout, dmemory);
         EACH(i, MEMORY) {
             float gate = deed->gate[i], news = deed->news[i];
             dboth[i] = dmemory[i] * (news - deed->input[CLUES + i]) * 2 * gate * (1 - gate);
             dboth[MEMORY + i] = dmemory[i] * gate * (1 - news * news);
         }
-        BACKWARD(r->reader->remember, slope->remember, deed->hidden, dboth, dhidden);
-        BACKWARD(r->reader->notice, slope->notice, deed->input, dhidden, dinput);
+        READ_BACKWARD(r, slope, remember, deed->hidden, dboth, dhidden);
+        READ_BACKWARD(r, slope, notice, deed->input, dhidden, dinput);
         EACH(i, MEMORY) dmemory[i] = dmemory[i] * (1 - deed->gate[i]) + dinput[CLUES + i];
     }
 }

@@ -41,7 +41,7 @@ Deck decks[SEATS + 1];
 /* One step of the reading network, kept for learning. */
 typedef struct {
     int subject;
-    float input[CLUES + MEMORY], hidden[96], gate[MEMORY], news[MEMORY], memory[MEMORY];
+    float input[CLUES + MEMORY], hidden[WIDE], gate[MEMORY], news[MEMORY], memory[MEMORY];
     float odds[2][VALUES], habits[HABITS];
     float released_odds[VALUES]; /* What release 1.1 made of the seat then, or zeros. */
 } Deed;
@@ -49,6 +49,7 @@ typedef struct {
 typedef struct {
     const Networks *networks;
     const Reader *reader; /* Null if this reading is not kept in this game. */
+    int is_wide;          /* Whether `reader` is really a WideReader. */
     const float *opinion; /* The prices that the other seats go by. */
     float memory[SEATS][MEMORY], odds[SEATS][2][VALUES], habits[SEATS][HABITS];
     Row mean, doubt, bold;
