@@ -45,7 +45,7 @@ ABSTENTIONS = {
     "the bank": (SellToBank, None),
     "peeks": (Peek, None),
 }
-SEARCH_BATCHES, RESPONSE_BATCHES = 200, 500
+SEARCH_BATCHES, RESPONSE_BATCHES, MATCHES = 200, 500, 50
 
 
 def per_cent(estimate):
@@ -81,10 +81,11 @@ def response_wins(compiled_target, target, games, seed):
 
 
 def compiled_wins(hero, other, games, seed, **settings):
-    random = np.random.default_rng(list(f"{seed} compiled".encode()))
-    finishes, _ = population.match(random, hero, other, games, compiled.shipped(), **settings)
-    rate = finishes["win"].mean()
-    reach = 1.96 * finishes["win"].std() / games**0.5
+    """A match draws only a few characters, so the interval goes by many short matches."""
+    random, networks = np.random.default_rng(list(f"{seed} compiled".encode())), compiled.shipped()
+    match = partial(population.match, random, hero, other, -(-games // MATCHES), networks)
+    rates = np.array([match(**settings)[0]["win"].mean() for _ in range(MATCHES)])
+    rate, reach = rates.mean(), 2.01 * rates.std(ddof=1) / MATCHES**0.5  # Student's t.
     return per_cent((rate, rate - reach, rate + reach))
 
 
