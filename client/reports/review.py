@@ -40,8 +40,8 @@ from carats.view import View
 SURE_LOSS = (25, 20, 15)
 _BLUFF_ALLOWANCE = (10, 3, 0)  # By round, the points that misleading the table may be worth.
 # For each level of bots, its rating and the points that it typically loses in a decision.
-LEVELS = {"easy": (1000, 12.2), "normal": (1400, 6.9), "hard": (1800, 1.6)}
-_RATING_SPREAD = 150  # How far the rating of a single game typically strays.
+LEVELS = {"easy": (1000, 13.3), "normal": (1400, 8.1), "hard": (1800, 1.2)}
+_RATING_SPREAD = 300  # How far the rating of a single game typically strays.
 _RATED_GAMES = 20
 _PAR_BIDS = 600  # Par plays as many games as have about this many bids in all.
 

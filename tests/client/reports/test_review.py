@@ -97,9 +97,9 @@ def test_a_card_that_the_player_could_not_know_changes_no_judgement(mixed):
 
 
 def test_the_expert_loses_fewer_points_and_is_rated_higher_than_the_novice():
-    """Over several games, since the rating of a single one strays by about 200."""
+    """Over several games, since the rating of a single one strays by about 350."""
     names = ("novice", "expert", "random", "steady")
-    stories = [played_out(Game(4, seed), [Recorded(n, seed) for n in names]) for seed in range(4)]
+    stories = [played_out(Game(4, seed), [Recorded(n, seed) for n in names]) for seed in range(12)]
     ratings = []
     for seat in (0, 1):
         reviews = [review.of_seat(story, seat) for story in stories]
