@@ -6,6 +6,7 @@ from itertools import product
 import pytest
 
 from carats.client.text import lines
+from tests.support.files import ROOT
 from tests.tools.pictures.display import opened
 from tests.tools.pictures.pages import PAGES, SIZES, SNAPSHOTS, each_shown
 
@@ -33,3 +34,13 @@ async def test_between_those_sizes_and_beyond_nothing_on_the_board_is_cut_off(na
             assert len(rows) == height and max(map(lines.length, rows)) <= width, shown
             assert "…" not in re.sub(f"thinking…|{LARGE_PILE}", "", shown), shown
             assert sum(map(shown.count, "╭┏")) == sum(map(shown.count, "╯┛")), shown
+
+
+@pytest.mark.parametrize(
+    ("heading", "page"), [("Read the table", "take"), ("Read your review", "debrief")]
+)
+def test_the_guide_shows_rows_of_the_real_screens(heading, page):
+    guide = (ROOT / "docs" / "guide.md").read_text(encoding="utf-8")
+    shown = guide.split(f"### {heading}\n")[1].split("```")[1].splitlines()[1:]
+    stored = (SNAPSHOTS / f"{page}-80x24.txt").read_text(encoding="utf-8").splitlines()
+    assert shown and set(shown) <= set(map(str.rstrip, stored))
