@@ -84,7 +84,8 @@ def appraise(view: View) -> Appraisal:
     """Work out at once all that a review needs to judge this decision."""
     outlook = _outlook(view, Character())
     scores = outlook.scores()
-    return Appraisal(_values(outlook, scores), scores, _hinted(outlook, scores), outlook.prices)
+    values, hinted = _values(outlook, scores), _hinted(outlook, scores)
+    return Appraisal(values, scores, hinted, outlook.values_by_colour)
 
 
 def hint(view: View) -> Hint:
@@ -159,6 +160,7 @@ def _outlook(view: View, character: Character) -> Outlook:
 
 
 def _values(outlook: Outlook, scores: Mapping[Move, float]) -> dict[Move, float]:
+    """Turn the expert's scores into the ratings that `move_values` describes."""
     if outlook.state.phase in (Phase.CLOSE, Phase.OPTION):
         scores = {move: _gain(outlook, move) for move in scores}
     best = max(scores.values())
@@ -166,6 +168,7 @@ def _values(outlook: Outlook, scores: Mapping[Move, float]) -> dict[Move, float]
 
 
 def _hinted(outlook: Outlook, scores: Mapping[Move, float]) -> Move:
+    """Return the best move that gives up no points to mislead the other players."""
     return _best(_sound_choices(outlook, scores))
 
 
@@ -209,7 +212,7 @@ def _gain(outlook: Outlook, move: Move) -> float:
     """Return the points that this seat expects from the move's exchange, and from any claim."""
     received = outlook.position.bids[move.seat] if isinstance(move, Accept) else None
     insured = outlook.insured_gain(received, outlook.values) if received else 0
-    return expected_gain(outlook.view, move, outlook.prices) + insured
+    return expected_gain(outlook.view, move, outlook.values_by_colour) + insured
 
 
 def expected_change(view: View, move: Move) -> Row:

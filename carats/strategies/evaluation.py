@@ -81,8 +81,8 @@ class Outlook:
         self._unseen_rivals = others - set(self.position.bids)
 
     @cached_property
-    def prices(self) -> Row:
-        """The same numbers as `values`, but indexed by colour."""
+    def values_by_colour(self) -> Row:
+        """The points that this seat expects each kind of item to be worth, indexed by colour."""
         return self.position.by_colour(self.values)
 
     def worth(self, items: Items) -> float:
@@ -136,7 +136,7 @@ class Outlook:
             if isinstance(move, Peek):
                 scores[move] = best + self._peek_gain(move.seat)
             elif isinstance(move, Insure):
-                # In whole games, insurance against one's own colour did not repay its price.
+                # The seat's own colour is left out, since insuring against it does not pay.
                 saving = 0.9 * self._kept_value(priced(self.values, view.seat, 0))
                 scores[move] = best + move.size * (saving - GOLD_VALUE)
         return scores

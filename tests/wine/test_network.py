@@ -1,7 +1,7 @@
 """A host on Windows Python, with guests from both systems.
 
-Wine never frees the port of a process that is killed inside `select`. So only one test listens on
-the usual port, and every other host picks a free one.
+Wine may never free the port of a process that is killed inside `select`. So only one test listens
+on the usual port, and every other host picks a free one.
 """
 
 import socket

@@ -81,7 +81,10 @@ def response_wins(compiled_target, target, games, seed):
 
 
 def compiled_wins(hero, other, games, seed, **settings):
-    """A match draws only a few characters, so the interval goes by many short matches."""
+    """Return the hero's win rate in the compiled game, with its 95% interval.
+
+    One match draws only a few characters for its bots, so the games are split into many matches.
+    """
     random, networks = np.random.default_rng(list(f"{seed} compiled".encode())), compiled.shipped()
     match = partial(population.match, random, hero, other, -(-games // MATCHES), networks)
     rates = np.array([match(**settings)[0]["win"].mean() for _ in range(MATCHES)])

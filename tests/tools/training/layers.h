@@ -49,7 +49,7 @@ const Shape shapes[] = {LAYERS(DESCRIBE){0}}, released_shapes[] = {RELEASED_LAYE
 #define FORWARD(layer, x, y) forward((layer)[0], SIZES(layer), x, y)
 #define BACKWARD(layer, slope, x, dy, dx) backward((layer)[0], (slope)[0], SIZES(layer), x, dy, dx)
 
-/* The same for a layer of either reading network, each compiled for its own width. */
+/* These run a layer of a reading network forwards or backwards, at that network's own width. */
 #define WIDELY(reader) ((WideReader *)(reader))
 #define READ_FORWARD(r, layer, x, y)                                                              \
     ((r)->is_wide ? FORWARD(WIDELY((r)->reader)->layer, x, y) : FORWARD((r)->reader->layer, x, y))
@@ -64,7 +64,8 @@ INLINE int nonzero(const float *x, int count, int *places) {
     return found;
 }
 
-/* Outputs are worked through in blocks that fit in the registers. A longer row has whole blocks. */
+/* Outputs are worked out in blocks of vectors that fit in the registers. A row that is longer than
+ * one block must be a whole number of blocks. */
 enum { BLOCK = 12 };
 #define EACH_BLOCK(at, width) for (int at = 0; at < (width); at += BLOCK)
 #define IN_BLOCK(j, width) EACH(j, (width) < BLOCK ? (width) : BLOCK)

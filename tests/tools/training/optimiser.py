@@ -53,7 +53,8 @@ class Optimiser:
             second += 0.01 * ((left.T @ slope @ right) ** 2 - second)
             change = left @ ((left.T @ first @ right) / (np.sqrt(second) + 1e-5)) @ right.T
             rate = pace * (3e-3 if name.endswith(_READER) or name.startswith("critic") else 1.5e-3)
-            if name == "notebook_remember":  # It has three times the inputs, each moved by a step.
+            # This layer has three times the usual inputs, so a full step would move it too far.
+            if name == "notebook_remember":
                 rate /= 3
             layer += warmed * rate * (change - 0.01 * layer) * slope.any(axis=0)
             if self._steps % 2:
